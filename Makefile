@@ -1,0 +1,18 @@
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: build test lint generate
+
+build:
+	go build -o bin/capi-migrate ./cmd/capi-migrate
+
+test:
+	hack/tools.sh kustomize helm
+	go test -timeout 30m ./...
+
+lint:
+	hack/tools.sh golangci-lint
+	go vet ./...
+	$(SHELL) -c 'golangci-lint run'
+
+generate:
+	go generate ./...

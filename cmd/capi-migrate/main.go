@@ -1,0 +1,53 @@
+// Command capi-migrate moves Cluster API users from v1beta1 to v1beta2.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capi-migrate/capi-migrate/internal/output"
+)
+
+const (
+	exitClean    = 0
+	exitFindings = 1
+	exitFailure  = 2
+)
+
+// errFindings ends a command whose report, already printed, holds an error.
+var errFindings = errors.New("something needs a person")
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	root := newRootCommand()
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return exitClean
+	case errors.Is(err, errFindings):
+		return exitFindings
+	default:
+		fmt.Fprintf(os.Stderr, "%s: %s\n", root.DisplayName(), output.Printable(err.Error()))
+		return exitFailure
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "capi-migrate",
+		Short:         "Move Cluster API manifests and clusters from v1beta1 to v1beta2",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	return root
+}

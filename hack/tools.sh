@@ -1,0 +1,33 @@
+#!/bin/sh
+# Makes the named programs available in .tools/bin: from the PATH where they are on it, else from
+# conda-forge where micromamba is, else from their Go modules.
+set -eu
+tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
+mkdir -p "$tools/bin"
+
+from_conda() { # PROGRAM PACKAGE
+	micromamba create --quiet --yes --prefix "$tools/conda/$1" --channel conda-forge "$2" >&2
+	ln -sf "$tools/conda/$1/bin/$1" "$tools/bin/$1"
+}
+
+provide() { # PROGRAM CONDA_PACKAGE GO_PACKAGE
+	if [ -x "$tools/bin/$1" ] || command -v "$1" >/dev/null; then
+		return
+	elif command -v micromamba >/dev/null; then
+		from_conda "$1" "$2"
+	else
+		GOBIN=$tools/bin go install "$3"
+	fi
+}
+
+for program; do
+	case $program in
+	kustomize) provide kustomize kustomize=5.8 sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 ;;
+	helm) provide helm kubernetes-helm=4 helm.sh/helm/v4/cmd/helm@v4.3.2 ;;
+	golangci-lint) provide golangci-lint golangci-lint=2 github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
+	*)
+		echo "tools.sh: unknown program $program" >&2
+		exit 2
+		;;
+	esac
+done

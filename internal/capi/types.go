@@ -1,0 +1,125 @@
+// Package capi is what Cluster API itself says about its kinds: their Go types, their schemas
+// and their conversion webhooks. It is the authority that every rewrite is held against, and so
+// knows nothing of the rule table.
+package capi
+
+import (
+	"context"
+	"reflect"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	bootstrap "sigs.k8s.io/cluster-api/bootstrap/kubeadm/webhooks/conversion"
+	controlplane "sigs.k8s.io/cluster-api/controlplane/kubeadm/webhooks/conversion"
+	core "sigs.k8s.io/cluster-api/core/webhooks/conversion"
+)
+
+// Cluster API's groups. Providers put kinds of their own into the last three.
+const (
+	CoreGroup           = "cluster.x-k8s.io"
+	AddonsGroup         = "addons." + CoreGroup
+	IPAMGroup           = "ipam." + CoreGroup
+	RuntimeGroup        = "runtime." + CoreGroup
+	BootstrapGroup      = "bootstrap." + CoreGroup
+	ControlPlaneGroup   = "controlplane." + CoreGroup
+	InfrastructureGroup = "infrastructure." + CoreGroup
+)
+
+// The versions that have a converter, and the one that they convert to.
+const (
+	V1Alpha1 = "v1alpha1"
+	V1Beta1  = "v1beta1"
+	V1Beta2  = "v1beta2"
+)
+
+// ConversionData is the annotation in which an old view of an object carries its v1beta2 form.
+const ConversionData = "cluster.x-k8s.io/conversion-data"
+
+// Type is one of Cluster API's kinds at one version.
+type Type struct {
+	Group, Version, Kind string
+	// Current is the kind at v1beta2: the type itself, if that is its version.
+	Current *Type
+
+	goType   reflect.Type
+	up, down func(from, to runtime.Object) error
+	schema   func() *schema
+	shape    func() *Shape
+}
+
+var (
+	types   []*Type
+	typesBy = map[[2]string]*Type{}
+)
+
+func init() {
+	register(CoreGroup, V1Beta1, core.ConvertClusterV1Beta1ToHub, nil)
+	register(CoreGroup, V1Beta1, core.ConvertClusterClassV1Beta1ToHub, nil)
+	register(CoreGroup, V1Beta1, core.ConvertMachineV1Beta1ToHub, nil)
+	register(CoreGroup, V1Beta1, core.ConvertMachineSetV1Beta1ToHub, nil)
+	register(CoreGroup, V1Beta1, core.ConvertMachineDeploymentV1Beta1ToHub, nil)
+	register(CoreGroup, V1Beta1, core.ConvertMachinePoolV1Beta1ToHub, nil)
+	register(CoreGroup, V1Beta1, core.ConvertMachineHealthCheckV1Beta1ToHub, nil)
+	register(CoreGroup, V1Beta1, core.ConvertMachineDrainRuleV1Beta1ToHub, nil)
+	register(AddonsGroup, V1Beta1, core.ConvertClusterResourceSetV1Beta1ToHub, nil)
+	register(AddonsGroup, V1Beta1, core.ConvertClusterResourceSetBindingV1Beta1ToHub, nil)
+	register(IPAMGroup, V1Alpha1, core.ConvertIPAddressV1Alpha1ToHub, nil)
+	register(IPAMGroup, V1Beta1, core.ConvertIPAddressV1Beta1ToHub, nil)
+	register(IPAMGroup, V1Alpha1, core.ConvertIPAddressClaimV1Alpha1ToHub, nil)
+	register(IPAMGroup, V1Beta1, core.ConvertIPAddressClaimV1Beta1ToHub, nil)
+	register(RuntimeGroup, V1Alpha1, core.ConvertExtensionConfigV1Alpha1ToHub, nil)
+	register(BootstrapGroup, V1Beta1, bootstrap.ConvertKubeadmConfigV1Beta1ToHub, nil)
+	register(BootstrapGroup, V1Beta1, bootstrap.ConvertKubeadmConfigTemplateV1Beta1ToHub, bootstrap.ConvertKubeadmConfigTemplateHubToV1Beta1)
+	register(ControlPlaneGroup, V1Beta1, controlplane.ConvertKubeadmControlPlaneV1Beta1ToHub, nil)
+	register(ControlPlaneGroup, V1Beta1, controlplane.ConvertKubeadmControlPlaneTemplateV1Beta1ToHub, controlplane.ConvertKubeadmControlPlaneTemplateHubToV1Beta1)
+}
+
+// register adds an old type and its v1beta2 counterpart. Only the templates that a ClusterClass
+// patches are ever read back at the old version, so only they have a converter down.
+func register[Old, New runtime.Object](group, version string, up func(context.Context, Old, New) error, down func(context.Context, New, Old) error) {
+	old := addType(group, version, reflect.TypeFor[Old]().Elem())
+	old.Current = addType(group, V1Beta2, reflect.TypeFor[New]().Elem())
+	old.Current.Current = old.Current
+	old.up = adapt(up)
+	if down != nil {
+		old.down = adapt(down)
+	}
+}
+
+func adapt[From, To runtime.Object](convert func(context.Context, From, To) error) func(from, to runtime.Object) error {
+	return func(from, to runtime.Object) error { return convert(context.Background(), from.(From), to.(To)) }
+}
+
+func addType(group, version string, goType reflect.Type) *Type {
+	t := &Type{Group: group, Version: version, Kind: goType.Name(), goType: goType}
+	if known := Lookup(t.APIVersion(), t.Kind); known != nil {
+		return known
+	}
+	t.schema = sync.OnceValue(t.loadSchema)
+	t.shape = sync.OnceValue(t.buildShape)
+	types = append(types, t)
+	typesBy[[2]string{t.APIVersion(), t.Kind}] = t
+	return t
+}
+
+// Lookup returns the type of an object, or nil for a kind or version without a webhook converter.
+// The Docker provider's kinds are among those.
+func Lookup(apiVersion, kind string) *Type { return typesBy[[2]string{apiVersion, kind}] }
+
+// Types returns every type, old and current.
+func Types() []*Type { return types }
+
+// APIVersion gives "group/version".
+func (t *Type) APIVersion() string { return t.Group + "/" + t.Version }
+
+// IsOld reports whether the type is one that converts to v1beta2.
+func (t *Type) IsOld() bool { return t != t.Current }
+
+// New returns an empty value of the type's Go struct.
+func (t *Type) New() runtime.Object { return reflect.New(t.goType).Interface().(runtime.Object) }
+
+// IsClusterAPIGroup reports whether a group is Cluster API's or one that its providers share.
+func IsClusterAPIGroup(group string) bool {
+	return group == CoreGroup || strings.HasSuffix(group, "."+CoreGroup)
+}

@@ -1,0 +1,51 @@
+// Package catalog names and describes every rule that a finding can carry.
+// Rule names are a public interface: one that was released is never renamed.
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// Rule is one kind of finding.
+type Rule struct {
+	Name string
+	// Severity is the usual one; a single finding may be milder or graver.
+	Severity report.Severity
+	// Summary is one sentence.
+	Summary string
+	// Detail says why it matters and what to do, in Markdown paragraphs.
+	Detail string
+	// Before and After are an optional example of the fault and its mending.
+	Before, After string
+}
+
+var byName = map[string]*Rule{}
+
+func define(rule Rule) *Rule {
+	if byName[rule.Name] != nil {
+		panic("catalog: two rules are named " + rule.Name)
+	}
+	byName[rule.Name] = &rule
+	return &rule
+}
+
+// Lookup returns the rule of that name, or nil.
+func Lookup(name string) *Rule { return byName[name] }
+
+// All returns every rule, sorted by name.
+func All() []*Rule {
+	var rules []*Rule
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		rules = append(rules, byName[name])
+	}
+	return rules
+}
+
+// Findingf starts a finding of this rule at its usual severity.
+func (r *Rule) Findingf(format string, args ...any) report.Finding {
+	return report.Finding{Rule: r.Name, Severity: r.Severity, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,46 @@
+package catalog
+
+import "github.com/capi-migrate/capi-migrate/report"
+
+// Rules about a file as a whole.
+var (
+	ParseError = define(Rule{
+		Name: "parse-error", Severity: report.Error,
+		Summary: "A file that mentions Cluster API is not valid YAML or JSON.",
+		Detail:  "The file stays as it is, and the other files are still converted. Mend the line that the finding names.",
+		Before:  "metadata:\n  name: demo\n   namespace: fleet",
+		After:   "metadata:\n  name: demo\n  namespace: fleet",
+	})
+	LimitExceeded = define(Rule{
+		Name: "limit-exceeded", Severity: report.Error,
+		Summary: "A file is larger or deeper than capi-migrate reads.",
+		Detail:  "The finding names the limit. The file stays as it is: split it, or leave it out with `--exclude`.",
+	})
+	EncryptedFile = define(Rule{
+		Name: "encrypted-file", Severity: report.Error,
+		Summary: "The file is encrypted with SOPS.",
+		Detail:  "Any edit breaks the file's message authentication code, also an edit to a part in clear text.",
+		Before:  "capi-migrate convert cluster.yaml",
+		After:   "sops decrypt -i cluster.yaml && capi-migrate convert cluster.yaml && sops encrypt -i cluster.yaml",
+	})
+	UnsupportedTemplate = define(Rule{
+		Name: "unsupported-template", Severity: report.Error,
+		Summary: "The file is a template in a language that capi-migrate cannot render.",
+		Detail: "Jinja, ytt and Go templates outside a Helm chart cannot be rendered here, so no rewrite of them " +
+			"can be proved. Convert a rendering, and carry the difference over to the template.",
+		Before: "ytt -f config/ | kubectl apply -f -",
+		After:  "ytt -f config/ | capi-migrate convert --diff -",
+	})
+	OutsidePaths = define(Rule{
+		Name: "outside-paths", Severity: report.Error,
+		Summary: "A symbolic link leads to a file outside the paths given.",
+		Detail:  "capi-migrate writes only below the paths on its command line. Name the link's target too.",
+		Before:  "capi-migrate convert clusters/",
+		After:   "capi-migrate convert clusters/ ../shared-templates/",
+	})
+	InternalError = define(Rule{
+		Name: "internal-error", Severity: report.Error,
+		Summary: "capi-migrate failed on a file through a fault of its own.",
+		Detail:  "The file stays as it is and the command exits with status 2. Please report it, with the file if you can.",
+	})
+)

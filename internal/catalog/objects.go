@@ -1,0 +1,101 @@
+package catalog
+
+import "github.com/capi-migrate/capi-migrate/report"
+
+// Rules about one object's conversion.
+var (
+	UnsupportedVersion = define(Rule{
+		Name: "unsupported-version", Severity: report.Error,
+		Summary: "The object is at a version that cannot be converted.",
+		Detail: "Cluster API no longer serves v1alpha3 or v1alpha4 and has no converter for them. Bring the object " +
+			"to v1beta1 first. A version that is itself a variable hides which fields the object should have, so write it out.",
+		Before: "apiVersion: cluster.x-k8s.io/${VERSION}",
+		After:  "apiVersion: cluster.x-k8s.io/v1beta1",
+	})
+	VariableValue = define(Rule{
+		Name: "variable-value", Severity: report.Error,
+		Summary: "A variable stands where v1beta2 needs a value of another form.",
+		Detail: "Substitution has no arithmetic and no loops, and changing what a variable means would break whoever " +
+			"sets it. The object stays as it is. Give the variable a new name and the new form, then convert again.",
+		Before: "nodeDrainTimeout: ${DRAIN_TIMEOUT:=5m}",
+		After:  "nodeDrainTimeout: ${DRAIN_TIMEOUT_SECONDS:=300}s",
+	})
+	SplicedText = define(Rule{
+		Name: "spliced-text", Severity: report.Warning,
+		Summary: "A variable alone on a line adds YAML to a converted object.",
+		Detail: "What the variable holds is not in the file, so it was not converted. Whoever sets it must now use " +
+			"v1beta2 fields. It is an error, and the object stays, when converting would change where that YAML lands.",
+		Before: "KUBEADM_EXTRA='    useExperimentalRetryJoin: true'",
+		After:  "KUBEADM_EXTRA=''",
+	})
+	DuplicateArgument = define(Rule{
+		Name: "duplicate-argument", Severity: report.Error,
+		Summary: "An argument is set twice in one map.",
+		Detail:  "Names must be unique in a v1beta2 argument list. kubectl used the last value; keep the one you mean.",
+		Before:  "extraArgs:\n  v: \"2\"\n  v: \"4\"",
+		After:   "extraArgs:\n  v: \"4\"",
+	})
+	InvalidValue = define(Rule{
+		Name: "invalid-value", Severity: report.Error,
+		Summary: "A value has no certain meaning, so the object stays as it is.",
+		Detail: "Examples are a duration without a unit, an argument without a value, and an argument such as 1.10 " +
+			"or yes that YAML reads as something other than its text.",
+		Before: "nodeDrainTimeout: 300",
+		After:  "nodeDrainTimeout: 300s",
+	})
+	FieldRemoved = define(Rule{
+		Name: "field-removed", Severity: report.Info,
+		Summary: "A field that v1beta2 does not have was dropped.",
+		Detail: "It is a warning when the value had an effect, or may have had one. Cluster API's own conversion " +
+			"drops the same fields, so a cluster that runs v1.11 or later already ignores them.",
+		Before: "replicas: 3\nprogressDeadlineSeconds: 600",
+		After:  "replicas: 3",
+	})
+	DurationTruncated = define(Rule{
+		Name: "duration-truncated", Severity: report.Warning,
+		Summary: "A duration was cut to whole seconds.",
+		Detail:  "v1beta2 counts in whole seconds, up to 2147483647. For several timeouts 0 means no limit.",
+		Before:  "nodeDrainTimeout: 1500ms",
+		After:   "deletion:\n  nodeDrainTimeoutSeconds: 1",
+	})
+	UnknownField = define(Rule{
+		Name: "unknown-field", Severity: report.Warning,
+		Summary: "A field is unknown to both versions, and was kept.",
+		Detail:  "The API server ignores or refuses such a field. It is usually misspelled or indented wrongly.",
+		Before:  "preKubeadmCommand: [sync]",
+		After:   "preKubeadmCommands: [sync]",
+	})
+	InvalidOriginal = define(Rule{
+		Name: "invalid-original", Severity: report.Warning,
+		Summary: "The object was already invalid before it was converted.",
+		Detail: "The converted object has the same fault. That is harmless where an admission webhook fills the " +
+			"field in, or where another tool completes the object before it is applied.",
+		Before: "spec:\n  replicas: 3",
+		After:  "spec:\n  clusterName: demo\n  replicas: 3",
+	})
+	InvalidResult = define(Rule{
+		Name: "invalid-result", Severity: report.Error,
+		Summary: "The API server would refuse the converted object.",
+		Detail: "v1beta2 validates more strictly than v1beta1. The object stays as it is: mend the value that the " +
+			"finding names, then convert again.",
+		Before: "infrastructureRef: {kind: AWSCluster, name: demo}",
+		After:  "infrastructureRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSCluster, name: demo}",
+	})
+	NotProved = define(Rule{
+		Name: "not-proved", Severity: report.Error,
+		Summary: "The conversion could not be shown to match Cluster API's own.",
+		Detail: "Nothing is written unless it means what the conversion webhooks make of the original. The finding " +
+			"names the first field where the two differ, or why they could not be compared. A common cause is a " +
+			"v1beta2 field in a v1beta1 object: it is ignored today, and would take effect.",
+		Before: "apiVersion: cluster.x-k8s.io/v1beta1\nspec:\n  deletion: {nodeDrainTimeoutSeconds: 60}",
+		After:  "apiVersion: cluster.x-k8s.io/v1beta1\nspec:\n  nodeDrainTimeout: 60s",
+	})
+	SetterComment = define(Rule{
+		Name: "setter-comment", Severity: report.Error,
+		Summary: "A kpt or Flux setter writes a value whose form changes.",
+		Detail: "The setter would put the old form into the new field on its next run. Take the comment off, " +
+			"convert, and put it back with a setter that holds the new form.",
+		Before: "nodeDrainTimeout: 5m # kpt-set: ${drain}",
+		After:  "deletion:\n  nodeDrainTimeoutSeconds: 300 # kpt-set: ${drain-seconds}",
+	})
+)

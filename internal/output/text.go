@@ -1,0 +1,136 @@
+package output
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/fatih/color"
+
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// placesShown is how many further places of a repeated finding are listed without --verbose.
+const placesShown = 3
+
+// Text writes the findings, mildest first so that what matters ends up next to the summary.
+func Text(w io.Writer, r Report, opts Options) error {
+	var b strings.Builder
+	for _, severity := range []report.Severity{report.Info, report.Warning, report.Error} {
+		if severity == report.Info && !opts.Verbose {
+			continue
+		}
+		for _, repeats := range Fold(r.Findings, severity) {
+			writeRepeats(&b, repeats, opts)
+		}
+	}
+	if b.Len() > 0 {
+		b.WriteString("\n")
+	}
+	for _, line := range r.Summary.Lines() {
+		b.WriteString(Printable(line) + "\n")
+	}
+	if hidden := Count(r.Findings, report.Info); hidden > 0 && !opts.Verbose {
+		fmt.Fprintf(&b, "--verbose shows %s.\n", Plural(hidden, "more note"))
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// Fold groups the findings of one severity that say the same thing in different places.
+func Fold(findings []report.Finding, severity report.Severity) [][]report.Finding {
+	var groups [][]report.Finding
+	index := map[[3]string]int{}
+	for _, f := range findings {
+		if f.Severity != severity {
+			continue
+		}
+		key := [3]string{f.Rule, f.Message, f.Fix}
+		if _, seen := index[key]; !seen {
+			index[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], f)
+	}
+	return groups
+}
+
+func writeRepeats(b *strings.Builder, repeats []report.Finding, opts Options) {
+	first := repeats[0]
+	if place := Place(first); place != "" {
+		b.WriteString(Printable(place) + ": ")
+	}
+	b.WriteString(Paint(string(first.Severity), first.Severity, opts) + ": ")
+	if object := first.Object.String(); object != "" {
+		b.WriteString(Printable(object) + ": ")
+	}
+	fmt.Fprintf(b, "%s [%s]\n", indented(first.Message), first.Rule)
+	if first.Fix != "" {
+		fmt.Fprintf(b, "    fix: %s\n", indented(first.Fix))
+	}
+	for i, f := range repeats[1:] {
+		if i == placesShown && !opts.Verbose {
+			fmt.Fprintf(b, "    and %d more\n", len(repeats)-1-i)
+			break
+		}
+		fmt.Fprintf(b, "    also %s\n", Printable(strings.TrimSpace(Place(f)+" "+f.Object.String())))
+	}
+}
+
+// indented keeps a text's own lines, but below the finding, where they cannot pass for another.
+func indented(text string) string {
+	lines := strings.Split(text, "\n")
+	for i := range lines {
+		lines[i] = Printable(lines[i])
+	}
+	return strings.Join(lines, "\n         ")
+}
+
+// Place gives "file:line:column", as far as it is known.
+func Place(f report.Finding) string {
+	place := f.File
+	if f.File != "" && f.Line > 0 {
+		place += ":" + strconv.Itoa(f.Line)
+		if f.Column > 0 {
+			place += ":" + strconv.Itoa(f.Column)
+		}
+	}
+	return place
+}
+
+var severityColors = map[report.Severity]color.Attribute{
+	report.Error: color.FgRed, report.Warning: color.FgYellow, report.Info: color.FgCyan,
+}
+
+// Paint gives text the colour of a severity, if colour is on.
+func Paint(text string, severity report.Severity, opts Options) string {
+	if !opts.Color {
+		return text
+	}
+	c := color.New(severityColors[severity], color.Bold)
+	c.EnableColor()
+	return c.Sprint(text)
+}
+
+// Printable escapes what a terminal would act on, so that users' text stays text.
+func Printable(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return b.String()
+}
+
+// Plural counts a regular noun: "1 file", "2 files".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
