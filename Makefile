@@ -5,9 +5,10 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 build:
 	go build -o bin/capi-migrate ./cmd/capi-migrate
 
+# With CI set, a test that lacks a server fails instead of being skipped.
 test:
-	hack/tools.sh kustomize helm
-	go test -timeout 30m ./...
+	hack/tools.sh kustomize helm servers
+	CI=true go test -timeout 30m ./...
 
 lint:
 	hack/tools.sh golangci-lint

@@ -20,11 +20,30 @@ provide() { # PROGRAM CONDA_PACKAGE GO_PACKAGE
 	fi
 }
 
+# kube-apiserver and etcd cannot be built with `go install`, so the last resort is setup-envtest.
+servers() {
+	if [ -n "${KUBEBUILDER_ASSETS:-}" ]; then
+		return
+	fi
+	for server in kube-apiserver:kubernetes-server=1.34 etcd:etcd; do
+		name=${server%%:*}
+		if [ -x "$tools/bin/$name" ] || command -v "$name" >/dev/null; then
+			continue
+		elif command -v micromamba >/dev/null; then
+			from_conda "$name" "${server#*:}"
+		else
+			assets=$(go run sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3 use 1.34.x --bin-dir "$tools/envtest" -p path)
+			ln -sf "$assets/$name" "$tools/bin/$name"
+		fi
+	done
+}
+
 for program; do
 	case $program in
 	kustomize) provide kustomize kustomize=5.8 sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 ;;
 	helm) provide helm kubernetes-helm=4 helm.sh/helm/v4/cmd/helm@v4.3.2 ;;
 	golangci-lint) provide golangci-lint golangci-lint=2 github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
+	servers) servers ;;
 	*)
 		echo "tools.sh: unknown program $program" >&2
 		exit 2
