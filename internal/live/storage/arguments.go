@@ -1,0 +1,86 @@
+package storage
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// CheckArguments reports the kubeadm arguments whose value a server-side apply cannot change.
+func CheckArguments(o capi.Object) []report.Finding {
+	// Nobody applies a Machine's own KubeadmConfig, and Cluster API gives up its fields on purpose.
+	if t := o.Type(); t == nil || !strings.HasPrefix(t.Kind, "Kubeadm") || t.Kind == "KubeadmConfig" && len(o.Children("metadata", "ownerReferences")) > 0 {
+		return nil
+	}
+	entries := o.Children("metadata", "managedFields")
+	var lost []string
+	shared := map[string][]string{}
+	eachArgument(o.Child("spec"), []string{"spec"}, func(list []string, name string) {
+		argument := list[len(list)-2] + " " + name
+		var owners []string
+		applied := false
+		for _, entry := range entries {
+			if owns(entry, list, name) {
+				owners = append(owners, entry.Text("manager"))
+				applied = applied || entry.Text("operation") == "Apply"
+			}
+		}
+		if len(owners) == 0 {
+			lost = append(lost, argument)
+		} else if len(owners) > 1 && applied {
+			slices.Sort(owners)
+			managers := strings.Join(owners, " and ")
+			shared[managers] = append(shared[managers], argument)
+		}
+	})
+
+	var findings []report.Finding
+	add := func(f report.Finding) {
+		f.Object, f.Fix = o.Identity(), "to change such a value, use `kubectl edit` too: a server-side apply alone fails with \"name must be unique\""
+		findings = append(findings, f)
+	}
+	if len(lost) > 0 {
+		add(catalog.ArgumentOwnership.Findingf("no field manager owns the arguments %s", firstOf(lost)))
+	}
+	for _, managers := range slices.Sorted(maps.Keys(shared)) {
+		add(catalog.ArgumentOwnership.Findingf("%s share the arguments %s", managers, firstOf(shared[managers])))
+	}
+	return findings
+}
+
+// eachArgument visits the arguments below a mapping, which are a map in v1beta1 and a list in v1beta2.
+func eachArgument(o capi.Object, path []string, visit func(list []string, name string)) {
+	for _, key := range slices.Sorted(maps.Keys(o)) {
+		below := append(slices.Clone(path), key)
+		if key != "extraArgs" && key != "kubeletExtraArgs" {
+			eachArgument(o.Child(key), below, visit)
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(o.Child(key))) {
+			visit(below, name)
+		}
+		for _, argument := range o.Children(key) {
+			visit(below, argument.Text("name"))
+		}
+	}
+}
+
+// owns reports whether a managedFields entry of either version has an argument. Its list has the same path in both.
+func owns(entry capi.Object, list []string, name string) bool {
+	fields := entry.Child("fieldsV1")
+	for _, key := range list {
+		fields = fields.Child("f:" + key)
+	}
+	for field := range fields {
+		var item struct{ Name string }
+		if key, isItem := strings.CutPrefix(field, "k:"); field == "f:"+name || isItem && json.Unmarshal([]byte(key), &item) == nil && item.Name == name {
+			return true
+		}
+	}
+	return false
+}
