@@ -48,7 +48,10 @@ func newRootCommand() *cobra.Command {
 		Short:         "Move Cluster API manifests and clusters from v1beta1 to v1beta2",
 		SilenceUsage:  true,
 		SilenceErrors: true,
+		RunE:          runBare,
 	}
+	root.AddCommand(newConvertCommand())
+	root.AddCommand(newFnCommand())
 	root.AddCommand(newAuditCommand())
 	return root
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/output"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -45,6 +47,9 @@ func (r *reporting) print(w io.Writer, result output.Report) error {
 	opts := output.Options{Verbose: r.verbose, Color: isTerminal(w) && os.Getenv("NO_COLOR") == ""}
 	if err := r.formats[r.format](w, result, opts); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Rule == catalog.InternalError.Name }) {
+		return errors.New("an internal fault left some files unchanged")
 	}
 	if output.Count(result.Findings, report.Error) > 0 {
 		return errFindings

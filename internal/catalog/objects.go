@@ -4,6 +4,13 @@ import "github.com/capi-migrate/capi-migrate/report"
 
 // Rules about one object's conversion.
 var (
+	NotConverted = define(Rule{
+		Name: "not-converted", Severity: report.Error,
+		Summary: "The object is still at an old version, and `convert` can rewrite it.",
+		Detail:  "Cluster API stops serving v1beta1 in v1.16, planned for April 2027. Run `capi-migrate convert`.",
+		Before:  "apiVersion: cluster.x-k8s.io/v1beta1",
+		After:   "apiVersion: cluster.x-k8s.io/v1beta2",
+	})
 	UnsupportedVersion = define(Rule{
 		Name: "unsupported-version", Severity: report.Error,
 		Summary: "The object is at a version that cannot be converted.",

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capi-migrate/capi-migrate/internal/convert"
+	"github.com/capi-migrate/capi-migrate/internal/plan"
+	"github.com/capi-migrate/capi-migrate/internal/workspace"
+)
+
+const stdinPath = "-"
+
+// sources holds the flags that say which files a command reads, and how.
+type sources struct {
+	exclude []string
+	options convert.Options
+}
+
+func (s *sources) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&s.exclude, "exclude", nil, "skip what matches this `PATTERN`, written as in .gitignore (repeatable)")
+}
+
+func needsPaths(_ *cobra.Command, paths []string) error {
+	if len(paths) == 0 {
+		return errors.New("name a file or folder, or - for stdin")
+	}
+	if len(paths) > 1 && slices.Contains(paths, stdinPath) {
+		return errors.New("- cannot be combined with other paths")
+	}
+	return nil
+}
+
+// plan reads the paths and converts them in memory.
+func (s *sources) plan(cmd *cobra.Command, paths []string) (*plan.Plan, error) {
+	var tree *workspace.Tree
+	var err error
+	if paths[0] == stdinPath {
+		tree, err = workspace.FromReader("stdin", cmd.InOrStdin())
+	} else {
+		tree, err = convert.Load(cmd.Context(), paths, s.exclude)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return convert.Plan(cmd.Context(), tree, s.options)
+}

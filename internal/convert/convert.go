@@ -1,0 +1,45 @@
+// Package convert runs every kind of source over a tree, in the order that they depend on.
+package convert
+
+import (
+	"context"
+	"slices"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/plan"
+	"github.com/capi-migrate/capi-migrate/internal/workspace"
+)
+
+// Load reads the files below some paths that a run may have to change.
+func Load(ctx context.Context, paths, exclude []string) (*workspace.Tree, error) {
+	return workspace.Load(ctx, paths, workspace.Options{
+		Exclude:    exclude,
+		Extensions: slices.Concat([]string{".yaml", ".yml", ".json"}, manifest.TemplateExtensions()),
+		Mention:    capi.CoreGroup,
+		HasWork:    func(text string) bool { return len(manifest.ScanOld(text)) > 0 },
+	})
+}
+
+// Options are the user's choices.
+type Options struct{}
+
+// Plan converts a tree in memory.
+func Plan(ctx context.Context, tree *workspace.Tree, _ Options) (*plan.Plan, error) {
+	p := plan.New(tree)
+	p.ConvertManifests(ctx)
+	return p, ctx.Err()
+}
+
+// Write puts a plan's files on disk.
+func Write(ctx context.Context, p *plan.Plan) error {
+	for _, f := range p.Changed() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := f.Write(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

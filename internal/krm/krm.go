@@ -1,0 +1,96 @@
+// Package krm runs the conversion as a KRM function, for kustomize and kpt.
+package krm
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/fn/framework"
+	"sigs.k8s.io/kustomize/kyaml/kio"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+	kyaml "sigs.k8s.io/yaml"
+
+	"github.com/capi-migrate/capi-migrate/report"
+	"github.com/capi-migrate/capi-migrate/transform"
+)
+
+// ErrNoResourceList is returned for input of any other kind.
+var ErrNoResourceList = errors.New("the input is not a ResourceList")
+
+// settings is the spec of a functionConfig, or its data if it is a ConfigMap.
+type settings struct {
+	Mode string `json:"mode"`
+}
+
+// Run reads a ResourceList and writes it back converted, with the findings as its results.
+func Run(in io.Reader, out io.Writer) ([]report.Finding, error) {
+	stream := &kio.ByteReadWriter{Reader: in, Writer: out, KeepReaderAnnotations: true, OmitReaderAnnotations: true}
+	items, err := stream.Read()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNoResourceList, err)
+	}
+	if stream.WrappingKind != kio.ResourceListKind {
+		return nil, ErrNoResourceList
+	}
+	filter, err := configure(stream.FunctionConfig)
+	if err != nil {
+		return nil, fmt.Errorf("functionConfig: %w", err)
+	}
+	var findings []report.Finding
+	filter.Report = func(f report.Finding) { findings = append(findings, f) }
+	if items, err = filter.Filter(items); err != nil {
+		return nil, err
+	}
+	if len(findings) > 0 {
+		if stream.Results, err = results(findings); err != nil {
+			return nil, err
+		}
+	}
+	return findings, stream.Write(items)
+}
+
+func configure(config *yaml.RNode) (transform.Filter, error) {
+	var s settings
+	for _, name := range []string{"spec", "data"} {
+		if config.IsNilOrEmpty() || config.Field(name) == nil {
+			continue
+		}
+		text, err := config.Field(name).Value.String()
+		if err == nil {
+			err = kyaml.UnmarshalStrict([]byte(text), &s)
+		}
+		if err != nil {
+			return transform.Filter{}, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	if s.Mode != "" && s.Mode != "convert" && s.Mode != "check" {
+		return transform.Filter{}, fmt.Errorf("mode is %q: choose convert or check", s.Mode)
+	}
+	return transform.Filter{CheckOnly: s.Mode == "check"}, nil
+}
+
+func results(findings []report.Finding) (*yaml.RNode, error) {
+	var all framework.Results
+	for _, f := range findings {
+		result := &framework.Result{
+			Message:  strings.TrimSpace(strings.TrimSuffix(f.Message, ".") + ". " + f.Fix),
+			Severity: framework.Severity(f.Severity),
+			Tags:     map[string]string{"rule": f.Rule},
+		}
+		if o := f.Object; o.Kind != "" {
+			result.ResourceRef = &yaml.ResourceIdentifier{
+				TypeMeta: yaml.TypeMeta{APIVersion: o.APIVersion, Kind: o.Kind},
+				NameMeta: yaml.NameMeta{Name: o.Name, Namespace: o.Namespace},
+			}
+		}
+		if f.File != "" {
+			result.File = &framework.File{Path: f.File}
+		}
+		all = append(all, result)
+	}
+	var node yaml.Node
+	err := node.Encode(all)
+	return yaml.NewRNode(&node), err
+}

@@ -1,0 +1,111 @@
+package manifest
+
+import (
+	"errors"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// Document is one document of a file, ready to edit: its variables are tokens, and its aliases
+// are written out.
+type Document struct {
+	// Root is nil in a document that holds only comments.
+	Root *yaml.Node
+
+	file      string
+	part      yamledit.Part
+	source    *yamledit.Document
+	expansion *yamledit.Expansion
+	splices   []placeholder.Splice
+}
+
+// Open parses one document of a file. [Failure] describes an error.
+func Open(file string, part yamledit.Part, layout yamledit.Layout) (*Document, error) {
+	return OpenMasked(file, yamledit.Part{Text: placeholder.MaskVariables(part.Text), Line: part.Line}, layout)
+}
+
+// OpenMasked is [Open] for text whose expressions are tokens already.
+func OpenMasked(file string, part yamledit.Part, layout yamledit.Layout) (*Document, error) {
+	d := &Document{file: file, part: part}
+	var err error
+	if d.source, err = yamledit.Parse(part.Text, layout); err != nil {
+		spliced := placeholder.MaskSplices(part.Text)
+		if spliced == part.Text {
+			return nil, err
+		}
+		if d.source, err = yamledit.Parse(spliced, layout); err != nil {
+			return nil, err
+		}
+		d.splices = placeholder.Splices(spliced)
+	}
+	if d.Root = d.source.Root; d.Root == nil {
+		return d, nil
+	}
+	if key := collectionKey(d.Root); key != nil {
+		return nil, &yamledit.SyntaxError{Line: key.Line, Problem: "a key is a mapping or a list"}
+	}
+	d.expansion, err = yamledit.Expand(d.Root)
+	return d, err
+}
+
+// collectionKey finds what YAML makes of a bare {{ action }}, and kubectl refuses.
+func collectionKey(root *yaml.Node) (found *yaml.Node) {
+	yamledit.Walk(root, func(n *yaml.Node) {
+		for key := range yamledit.Entries(n) {
+			if found == nil && len(key.Content) > 0 {
+				found = key
+			}
+		}
+	})
+	return found
+}
+
+// Print returns the document's text as its nodes now stand. No edit may follow.
+func (d *Document) Print() (string, error) {
+	masked, _, err := d.printMasked()
+	return placeholder.Restore(masked), err
+}
+
+func (d *Document) printMasked() (string, *yaml.Node, error) {
+	if d.expansion != nil {
+		d.expansion.Fold()
+	}
+	return d.source.Print()
+}
+
+// Place completes a finding whose line counts within the document, or is that of a node, if one
+// is given.
+func (d *Document) Place(finding report.Finding, object report.Object, at *yaml.Node) report.Finding {
+	if at != nil {
+		finding.Line, finding.Column = at.Line, at.Column
+	}
+	finding.File, finding.Line, finding.Object = d.file, max(finding.Line, 1)+d.part.Line-1, object
+	finding.Message, finding.Fix = placeholder.Restore(finding.Message), placeholder.Restore(finding.Fix)
+	return finding
+}
+
+// Failure describes why a document could not be opened or printed.
+func Failure(file string, part yamledit.Part, err error) report.Finding {
+	var finding report.Finding
+	var syntax *yamledit.SyntaxError
+	line := 1
+	switch {
+	case errors.Is(err, yamledit.ErrLimit):
+		finding = catalog.LimitExceeded.Findingf("%s", strings.TrimPrefix(err.Error(), yamledit.ErrLimit.Error()+": "))
+		finding.Fix = "Simplify the file, or leave it out with --exclude."
+	case errors.As(err, &syntax):
+		finding, line = catalog.ParseError.Findingf("not valid YAML: %s", placeholder.Restore(syntax.Problem)), syntax.Line
+		finding.Fix = "Mend this line or the one before it, and convert again. The file is unchanged."
+	default:
+		finding = catalog.NotProved.Findingf("%s", placeholder.Restore(err.Error()))
+		finding.Fix = "Write this document in plain block style, or convert it by hand."
+	}
+	finding.File, finding.Line = file, part.Line+line-1
+	return finding
+}

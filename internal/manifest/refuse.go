@@ -1,0 +1,147 @@
+package manifest
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// language is a template language that cannot be rendered here.
+type language struct {
+	name       string
+	extensions []string
+	// hint is a cheap test that spares most files the pattern.
+	hint    string
+	pattern *regexp.Regexp
+}
+
+var languages = []language{
+	{"ytt", nil, "#@", regexp.MustCompile(`(?m)(?:^|\s)#@(?: |overlay/|data/|yaml/)`)},
+	{"Jinja", []string{".j2", ".jinja", ".jinja2"}, "{%", nil},
+	{"Go", []string{".tmpl", ".tpl", ".gotmpl"}, "{{", nil},
+}
+
+// TemplateExtensions lists the endings of files that are templates in another language.
+func TemplateExtensions() []string {
+	var extensions []string
+	for _, l := range languages {
+		extensions = append(extensions, l.extensions...)
+	}
+	return extensions
+}
+
+var (
+	sopsMAC     = regexp.MustCompile(`(?m)^\s*"?mac"?: *"?ENC\[`)
+	versionLine = regexp.MustCompile(`^[ \t-]*"?apiVersion"?: *["']?([\w.]*cluster\.x-k8s\.io/[^\s"',]+)`)
+	kindLine    = regexp.MustCompile(`^[ \t-]*"?kind"?: *["']?(\w+)`)
+)
+
+// refuseFile leaves a file that parses, but must not be edited.
+func refuseFile(file, text string) (Result, bool) {
+	if strings.Contains(text, "ENC[") && sopsMAC.MatchString(text) {
+		finding := catalog.EncryptedFile.Findingf("the file is encrypted with SOPS, and any edit would break its MAC")
+		finding.Fix = "Decrypt it, convert it, and encrypt it again."
+		return leaveWith(file, text, finding), true
+	}
+	for _, l := range languages {
+		named := slices.Contains(l.extensions, filepath.Ext(file)) && (strings.Contains(text, "{{") || strings.Contains(text, "{%"))
+		if named || l.pattern != nil && strings.Contains(text, l.hint) && l.pattern.MatchString(text) {
+			return leaveTemplate(file, text, l.name), true
+		}
+	}
+	return Result{}, false
+}
+
+// leaveFile leaves a file that does not parse, which may be because it is a template.
+func leaveFile(file, text string, failure report.Finding) Result {
+	if failure.Rule != catalog.LimitExceeded.Name {
+		for _, l := range languages {
+			if l.pattern == nil && hasBareExpression(text, l.hint) {
+				return leaveTemplate(file, text, l.name)
+			}
+		}
+	}
+	result := Result{Text: text, Objects: ScanOld(text)}
+	// What is not named as YAML or JSON, and shows no old object, is prose or a script.
+	if ext := filepath.Ext(file); len(result.Objects) > 0 || slices.Contains([]string{".yaml", ".yml", ".json", ""}, ext) {
+		result.Findings = []report.Finding{failure}
+	}
+	return result
+}
+
+// hasBareExpression reports whether an expression opens a line or a value, outside quotes.
+func hasBareExpression(text, opener string) bool {
+	for line := range strings.Lines(text) {
+		before, _, found := strings.Cut(line, opener)
+		if before = strings.TrimLeft(before, " -"); found && (before == "" || strings.HasSuffix(before, ": ")) {
+			return true
+		}
+	}
+	return false
+}
+
+func leaveTemplate(file, text, language string) Result {
+	finding := catalog.UnsupportedTemplate.Findingf("the file is a %s template, which cannot be rendered here, so no rewrite can be proved", language)
+	finding.Fix = "Pipe a rendering through `capi-migrate convert --diff -`, and carry the difference over."
+	return leaveWith(file, text, finding)
+}
+
+// leaveWith reports the first old object in a file that is left. With none, there is nothing to say.
+func leaveWith(file, text string, finding report.Finding) Result {
+	result := Result{Text: text, Objects: ScanOld(text)}
+	if len(result.Objects) > 0 {
+		finding.File, finding.Line = file, result.Objects[0].Line
+		result.Findings = []report.Finding{finding}
+	}
+	return result
+}
+
+// ScanOld finds the old objects in text that cannot be parsed, by the lines that name their
+// version and kind. They are returned as left.
+func ScanOld(text string) []Outcome {
+	var found []Outcome
+	for _, part := range yamledit.Split(text) {
+		var outcome Outcome
+		versionIndent, kindIndent, number := len(text), len(text), part.Line
+		for line := range strings.Lines(part.Text) {
+			indent := len(line) - len(strings.TrimLeft(line, " \t"))
+			if indent < versionIndent && strings.Contains(line, "apiVersion") {
+				versionIndent, outcome.APIVersion = indent, ""
+				if match := versionLine.FindStringSubmatch(line); match != nil {
+					outcome.APIVersion, outcome.Line, outcome.Column = match[1], number, indent+1
+				}
+			} else if match := kindLine.FindStringSubmatch(line); match != nil && indent < kindIndent {
+				kindIndent, outcome.Kind = indent, match[1]
+			}
+			number++
+		}
+		if _, unsupported := unsupportedVersion(outcome.Object); unsupported || rules.For(outcome.APIVersion, outcome.Kind) != nil {
+			outcome.State = Left
+			found = append(found, outcome)
+		}
+	}
+	return found
+}
+
+// unsupportedVersion reports one of Cluster API's kinds at a version that has no table.
+func unsupportedVersion(o report.Object) (report.Finding, bool) {
+	group, version, _ := strings.Cut(o.APIVersion, "/")
+	table := rules.ForKind(group, o.Kind)
+	if table == nil || version == capi.V1Beta2 || rules.For(o.APIVersion, o.Kind) != nil {
+		return report.Finding{}, false
+	}
+	finding := catalog.UnsupportedVersion.Findingf("%s cannot be converted: only %s can", o.APIVersion, table.Version)
+	finding.Fix = "Bring the object to " + table.Version + " first, and convert again."
+	if strings.ContainsAny(version, "${") {
+		finding.Message = "the version in " + o.APIVersion + " is a variable, so it is not known which fields the object should have"
+		finding.Fix = "Write the version out, and convert again."
+	}
+	return finding, true
+}

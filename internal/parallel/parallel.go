@@ -1,0 +1,34 @@
+// Package parallel spreads independent pieces of work over the machine's cores.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Each calls work for every index below count, and returns when all calls have. A panic in one
+// is raised again in the caller, who can then confine it.
+func Each(count int, work func(i int)) {
+	var next atomic.Int64
+	var fault atomic.Pointer[any]
+	run := func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				fault.Store(&cause)
+			}
+		}()
+		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+			work(i)
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(count, runtime.GOMAXPROCS(0)) - 1 {
+		workers.Go(run)
+	}
+	run()
+	workers.Wait()
+	if cause := fault.Load(); cause != nil {
+		panic(*cause)
+	}
+}

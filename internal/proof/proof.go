@@ -1,0 +1,106 @@
+// Package proof holds a converted object against Cluster API's own conversion webhook and
+// against the v1beta2 schema. It takes nothing from the rule table but the names of things.
+package proof
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// Problem is a finding about one field. An error means that the conversion must not be kept.
+type Problem struct {
+	report.Finding
+	// Path is the field in the converted object, with an index for each list item.
+	Path rules.Path
+}
+
+// Blocks reports whether any problem is an error.
+func Blocks(problems []Problem) bool {
+	for _, p := range problems {
+		if p.Severity == report.Error {
+			return true
+		}
+	}
+	return false
+}
+
+// Compare checks that converted is valid, and means what the webhook makes of old. Both objects
+// are rendered, without placeholders, and may be changed. An object of a kind without a converter
+// gives no problem.
+func Compare(old, converted capi.Object) []Problem {
+	t := old.Type()
+	if t == nil || !t.IsOld() {
+		return nil
+	}
+	return compare(t, old, converted, func(string) bool { return false })
+}
+
+// compare ignores schema violations by values that were made up as samples.
+func compare(t *capi.Type, old, converted capi.Object, isSample func(string) bool) []Problem {
+	table := rules.For(t.APIVersion(), t.Kind)
+	problems := unknownFields(t, table, old, converted)
+	quoteArguments(map[string]any(old), table.Old())
+
+	want, err := t.UpTyped(old)
+	if err != nil {
+		// The server refuses such an object. The proof covers the rest of it.
+		mistyped := dropMistyped(old, t.Shape())
+		dropMistyped(converted, t.Current.Shape())
+		if want, err = t.UpTyped(old); err != nil {
+			return append(problems, notProved(nil, "Cluster API's converter refuses the original: %v", err))
+		}
+		for _, path := range mistyped {
+			problem := Problem{catalog.InvalidOriginal.Findingf("%s has a value of the wrong type", path), table.Map(path).Path}
+			problem.Fix = "Correct the value. A number, a boolean or text with \": \" needs quotes to be a string."
+			problems = append(problems, problem)
+		}
+	}
+	got, err := t.Current.Decode(converted)
+	if err != nil {
+		return append(problems, notProved(nil, "the result cannot be read as v1beta2: %v", err))
+	}
+	if d := differ(t, want, got); d != nil {
+		return append(problems, notProved(d.path, "%s would be %s, but Cluster API's converter gives %s", d.path, show(d.got), show(d.want)))
+	}
+	return append(problems, violations(t, table, old, converted, isSample)...)
+}
+
+func notProved(path rules.Path, format string, args ...any) Problem {
+	problem := Problem{catalog.NotProved.Findingf(format, args...), path}
+	problem.Fix = "Correct that field, or convert this object by hand."
+	return problem
+}
+
+// quoteArguments reads an argument of 4 or true as its author meant it.
+func quoteArguments(value any, step *rules.Step) {
+	fields, _ := value.(map[string]any)
+	for key, child := range fields {
+		if step.Rule == nil || step.Rule.Change != rules.Arguments {
+			if next := step.Next(key); next != nil {
+				quoteArguments(child, next)
+			}
+			continue
+		}
+		switch child.(type) {
+		case bool, int64, float64:
+			fields[key] = fmt.Sprint(child)
+		}
+	}
+}
+
+const longestShown = 60
+
+func show(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return "nothing"
+	case string:
+		return fmt.Sprintf("%.*q", longestShown, value)
+	}
+	return strings.TrimSpace(fmt.Sprintf("%.*s", longestShown, fmt.Sprint(value)))
+}

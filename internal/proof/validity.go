@@ -1,0 +1,154 @@
+package proof
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+)
+
+// unknownFields warns of the fields that neither version has. One that only v1beta2 lacks means
+// that a rule is missing.
+func unknownFields(t *capi.Type, table *rules.Table, old, converted capi.Object) []Problem {
+	var problems []Problem
+	var inherited []rules.Path
+	for i, path := range unknown(map[string]any(converted), t.Current.Shape(), make(rules.Path, 0, pathRoom)) {
+		if i == 0 {
+			inherited = unknown(map[string]any(old), t.Shape(), nil)
+		}
+		if !slices.ContainsFunc(inherited, func(was rules.Path) bool { return slices.Equal(table.Map(was).Path, path) }) {
+			problems = append(problems, notProved(path, "v1beta2 has no field %s", path))
+			continue
+		}
+		problem := Problem{catalog.UnknownField.Findingf("neither version has the field %s, which was kept", path), path}
+		problem.Fix = "Check its spelling and indentation, or take it out."
+		problems = append(problems, problem)
+	}
+	return problems
+}
+
+// pathRoom spares a walk from growing its path.
+const pathRoom = 16
+
+func unknown(value any, shape *capi.Shape, path rules.Path) []rules.Path {
+	if shape == nil || shape.Form != capi.Struct && shape.Elem == nil {
+		return nil
+	}
+	var found []rules.Path
+	switch value := value.(type) {
+	case map[string]any:
+		for key, child := range value {
+			if field := shape.Field(key); field != nil {
+				found = append(found, unknown(child, field, append(path, key))...)
+			} else {
+				found = append(found, slices.Concat(path, rules.Path{key}))
+			}
+		}
+		slices.SortFunc(found, slices.Compare)
+	case []any:
+		for i, item := range value {
+			found = append(found, unknown(item, shape.Elem, append(path, strconv.Itoa(i)))...)
+		}
+	}
+	return found
+}
+
+// violations tells those that the conversion adds, which block it, from those that it inherits.
+func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, isSample func(string) bool) []Problem {
+	var problems []Problem
+	var inherited []rules.Path
+	for i, violation := range t.Current.Violations(converted) {
+		if i == 0 {
+			for _, was := range t.Violations(old) {
+				inherited = append(inherited, table.Map(rules.ParsePath(was.Field)).Path)
+			}
+		}
+		if text, ok := violation.BadValue.(string); ok && isSample(text) {
+			continue
+		}
+		path := rules.ParsePath(violation.Field)
+		problem := Problem{catalog.InvalidResult.Findingf("v1beta2 would refuse %s", complaint(violation)), path}
+		problem.Fix = "Correct the value, or take the field out, and convert again."
+		if slices.ContainsFunc(inherited, func(was rules.Path) bool { return was != nil && related(was, path, violation) }) {
+			problem = Problem{catalog.InvalidOriginal.Findingf("both versions refuse %s", complaint(violation)), path}
+			problem.Fix = "Nothing, if a webhook or another tool completes the object. Otherwise correct it."
+		}
+		problems = append(problems, problem)
+	}
+	return problems
+}
+
+// related also holds where a field that the original lacked has left its parent empty or missing.
+func related(was, now rules.Path, violation *field.Error) bool {
+	lacksFields := violation.Type == field.ErrorTypeRequired || strings.Contains(violation.Detail, "properties")
+	return now.HasPrefix(was) || lacksFields && was.HasPrefix(now)
+}
+
+func complaint(violation *field.Error) string {
+	if violation.Type == field.ErrorTypeRequired {
+		return "an object without " + violation.Field
+	}
+	if _, detail, ok := strings.Cut(violation.Detail, " in body "); ok {
+		return violation.Field + ", which " + detail
+	}
+	return violation.Error()
+}
+
+// dropMistyped takes out the values that the Go types cannot hold, and returns their paths.
+func dropMistyped(o capi.Object, shape *capi.Shape) []rules.Path {
+	var dropped []rules.Path
+	var fits func(value any, shape *capi.Shape, path rules.Path) bool
+	fits = func(value any, shape *capi.Shape, path rules.Path) bool {
+		if shape == nil || value == nil {
+			return true
+		}
+		if !hasForm(value, shape.Form) {
+			dropped = append(dropped, slices.Clone(path))
+			return false
+		}
+		switch value := value.(type) {
+		case map[string]any:
+			for key, child := range value {
+				if !fits(child, shape.Field(key), append(path, key)) {
+					delete(value, key)
+				}
+			}
+		case []any:
+			for i, item := range value {
+				if !fits(item, shape.Elem, append(path, strconv.Itoa(i))) {
+					value[i] = nil
+				}
+			}
+		}
+		return true
+	}
+	fits(map[string]any(o), shape, nil)
+	text := &capi.Shape{Form: capi.String}
+	texts := &capi.Shape{Form: capi.Map, Elem: text}
+	metadata := map[string]*capi.Shape{"name": text, "namespace": text, "labels": texts, "annotations": texts}
+	fits(o["metadata"], &capi.Shape{Form: capi.Struct, Fields: metadata}, rules.Path{"metadata"})
+	slices.SortFunc(dropped, slices.Compare)
+	return dropped
+}
+
+func hasForm(value any, form capi.Form) bool {
+	var forms []capi.Form
+	switch value.(type) {
+	case map[string]any:
+		forms = []capi.Form{capi.Struct, capi.Map}
+	case []any:
+		forms = []capi.Form{capi.List}
+	case string:
+		forms = []capi.Form{capi.String, capi.IntOrString, capi.Duration, capi.Time, capi.Bytes}
+	case int64:
+		forms = []capi.Form{capi.Integer, capi.IntOrString}
+	case bool:
+		forms = []capi.Form{capi.Boolean}
+	}
+	return form == capi.Opaque || slices.Contains(forms, form)
+}

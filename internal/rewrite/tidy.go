@@ -1,0 +1,112 @@
+package rewrite
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+)
+
+// tidyObject drops the empty values that v1beta2 refuses, and fills in what it newly requires.
+func (r *rewriter) tidyObject(root *yaml.Node, table *rules.Table) {
+	var shape *capi.Shape
+	if t := table.Type(); t != nil {
+		shape = t.Current.Shape()
+	}
+	r.tidy(root, shape, table.Current())
+}
+
+func (r *rewriter) tidy(n *yaml.Node, shape *capi.Shape, step *rules.Step) {
+	if shape != nil && shape.Form == capi.Opaque {
+		return
+	}
+	for _, item := range yamledit.Items(n) {
+		r.tidy(item, shape.Field(rules.Item), step.Next(rules.Item))
+	}
+	if !yamledit.IsMapping(n) {
+		return
+	}
+	for i := len(n.Content) - 2; i >= 0; i -= 2 {
+		key, value := n.Content[i], n.Content[i+1]
+		field, next := shape.Field(key.Value), step.Next(key.Value)
+		r.tidy(value, field, next)
+		isMapValue := shape != nil && shape.Form == capi.Map
+		if !isMapValue && r.isNeedless(value, shape, field, next) && (r.Keep == nil || !r.Keep(key, value)) {
+			r.removeEvery(n, i, key.Value)
+			i = min(i, len(n.Content))
+		}
+	}
+	if !r.Partial && step != nil {
+		fillDefaults(n, step)
+	}
+}
+
+// removeEvery also removes an earlier key of the same name, which would otherwise come to count.
+func (r *rewriter) removeEvery(n *yaml.Node, i int, name string) {
+	overrides := yamledit.Index(n, name) == i
+	yamledit.Remove(n, i)
+	for i = yamledit.Index(n, name); overrides && i >= 0; i = yamledit.Index(n, name) {
+		yamledit.Remove(n, i)
+	}
+	r.shrunk[n] = true
+}
+
+func (r *rewriter) isNeedless(value *yaml.Node, parent, field *capi.Shape, step *rules.Step) bool {
+	emptied := r.shrunk[value] && len(value.Content) == 0
+	switch {
+	case r.Partial:
+		return emptied
+	case step != nil && step.Rule != nil && step.Rule.Change == rules.OmitZero:
+		return isEmpty(value) || isZero(value)
+	case field == nil && parent == nil:
+		return false // Without a schema, an empty mapping may mean something.
+	case field == nil:
+		return emptied || yamledit.IsNull(value)
+	case yamledit.IsNull(value):
+		return field.Form != capi.Opaque
+	}
+	return field.OmitsEmpty && (isEmpty(value) || field.Form == capi.Integer && isZero(value))
+}
+
+func isEmpty(n *yaml.Node) bool { return len(n.Content) == 0 && (n.Value == "" || yamledit.IsNull(n)) }
+
+func isZero(n *yaml.Node) bool {
+	if n.Kind != yaml.ScalarNode {
+		return false
+	}
+	value := yamledit.Scalar(n)
+	return value == false || value == int64(0)
+}
+
+// fillDefaults puts a default first, or after the name that opens a list item.
+func fillDefaults(n *yaml.Node, step *rules.Step) {
+	isItem := len(step.Path) > 0 && step.Path.Last() == rules.Item
+	for _, rule := range step.Below() {
+		if rule.Change != rules.Default || len(rule.To) != len(step.Path)+1 || len(n.Content) == 0 || yamledit.Get(n, rule.To.Last()) != nil {
+			continue
+		}
+		value := yamledit.Plain(rule.Value)
+		value.Tag = value.ShortTag()
+		at := 0
+		if isItem {
+			at = 2
+		}
+		n.Content = slices.Insert(n.Content, at, keyLike(n.Content[0], rule.To.Last()), value)
+	}
+}
+
+func (r *rewriter) copyLabels(root *yaml.Node, table *rules.Table) {
+	for _, rule := range table.Rules {
+		if rule.Change != rules.FromLabel {
+			continue
+		}
+		label := yamledit.Get(root, "metadata", "labels", rule.Value)
+		parent := yamledit.Get(root, rule.To[:len(rule.To)-1]...)
+		if label != nil && yamledit.IsMapping(parent) && yamledit.Get(parent, rule.To.Last()) == nil {
+			insert(parent, nil, yamledit.String(rule.To.Last()), yamledit.Copy(label))
+		}
+	}
+}

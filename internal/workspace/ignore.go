@@ -1,0 +1,86 @@
+package workspace
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+)
+
+const ignoreFile = ".gitignore"
+
+// filter holds the patterns that are in force in one folder.
+type filter struct {
+	ignored, excluded []gitignore.Pattern
+	root              place
+}
+
+func newFilter(root place, exclude []string) filter {
+	f := filter{root: root, ignored: inheritedPatterns(root.path)}
+	for _, pattern := range exclude {
+		f.excluded = append(f.excluded, gitignore.ParsePattern(strings.TrimPrefix(filepath.ToSlash(pattern), "./"), nil))
+	}
+	if matches(f.ignored, root.path, true) {
+		f.ignored = nil // Whoever names an ignored folder means it.
+	}
+	return f
+}
+
+// inheritedPatterns reads the ignore files above a folder, if it is inside a repository.
+func inheritedPatterns(dir string) []gitignore.Pattern {
+	var patterns []gitignore.Pattern
+	for {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return patterns
+		}
+		if dir == filepath.Dir(dir) {
+			return nil
+		}
+		dir = filepath.Dir(dir)
+		patterns = append(readPatterns(dir), patterns...)
+	}
+}
+
+func readPatterns(dir string) []gitignore.Pattern {
+	data, err := readFile(filepath.Join(dir, ignoreFile), nil)
+	if err != nil {
+		return nil
+	}
+	var patterns []gitignore.Pattern
+	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+			patterns = append(patterns, gitignore.ParsePattern(line, steps(dir)))
+		}
+	}
+	return patterns
+}
+
+func (f filter) within(dir place, entries []fs.DirEntry) filter {
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" }) {
+		f.ignored = nil
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ignoreFile }) {
+		f.ignored = slices.Concat(f.ignored, readPatterns(dir.path))
+	}
+	return f
+}
+
+func (f filter) skips(p place, isDir bool) bool {
+	return matches(f.ignored, p.path, isDir) || f.excludes(p, isDir)
+}
+
+// excludes takes a pattern to begin at the working directory, or at the path that was given.
+func (f filter) excludes(p place, isDir bool) bool {
+	return matches(f.excluded, p.name, isDir) || matches(f.excluded, strings.TrimPrefix(p.path, f.root.path), isDir)
+}
+
+func matches(patterns []gitignore.Pattern, path string, isDir bool) bool {
+	return len(patterns) > 0 && gitignore.NewMatcher(patterns).Match(steps(path), isDir)
+}
+
+func steps(path string) []string {
+	return strings.FieldsFunc(filepath.ToSlash(path), func(r rune) bool { return r == '/' })
+}

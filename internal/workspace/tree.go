@@ -1,0 +1,141 @@
+// Package workspace finds the files below the paths that a user gave, holds their text while it
+// is converted, and writes it back. It writes nowhere else.
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// MaxFileSize is the size in bytes of the largest file that is read.
+const MaxFileSize = 256 << 20
+
+// ErrTooLarge is returned for input of more than [MaxFileSize].
+var ErrTooLarge = fmt.Errorf("larger than %d MiB", MaxFileSize>>20)
+
+// ErrOutside is returned for a file that the paths given do not cover, or that was excluded.
+var ErrOutside = errors.New("not among the paths given")
+
+// Tree is the files below some paths.
+type Tree struct {
+	// Files are those that mention Cluster API, sorted by name.
+	Files []*File
+	// Findings are about files that could not be taken.
+	Findings []report.Finding
+
+	// names holds every regular file that the walk saw, by path.
+	names map[string]string
+
+	mu     sync.Mutex
+	opened map[string]*File
+}
+
+// FromReader makes a tree of one stream, which has no path.
+func FromReader(name string, r io.Reader) (*Tree, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
+	if err == nil && len(data) > MaxFileSize {
+		err = ErrTooLarge
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	f, err := newFile(name, "", data)
+	if err != nil {
+		return nil, err
+	}
+	return &Tree{Files: []*File{f}, opened: map[string]*File{"": f}}, nil
+}
+
+// Find returns the sorted paths of the files that have one of these base names.
+func (t *Tree) Find(baseNames ...string) []string {
+	var paths []string
+	for path := range t.names {
+		if slices.Contains(baseNames, filepath.Base(path)) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// Has reports whether the walk saw a file, which may then be opened and changed.
+func (t *Tree) Has(path string) bool { return t.names[path] != "" }
+
+// Open returns any file that the walk saw, by its absolute path with links resolved. Every call
+// for one path gives the same File.
+func (t *Tree) Open(path string) (*File, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if f := t.opened[path]; f != nil {
+		return f, nil
+	}
+	if !t.Has(path) {
+		return nil, fmt.Errorf("%s: %w", path, ErrOutside)
+	}
+	data, err := readFile(path, nil)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", t.names[path], err)
+	}
+	f, err := newFile(t.names[path], path, data)
+	if err == nil {
+		t.opened[path] = f
+	}
+	return f, err
+}
+
+// Create adds an empty file in the folder of another.
+func (t *Tree) Create(beside *File, baseName string) (*File, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	f := &File{New: true, Path: filepath.Join(filepath.Dir(beside.Path), baseName)}
+	f.Name = strings.TrimSuffix(beside.Name, filepath.Base(beside.Name)) + baseName
+	if _, err := os.Lstat(f.Path); !errors.Is(err, fs.ErrNotExist) || t.opened[f.Path] != nil {
+		return nil, fmt.Errorf("%s: %w", f.Name, fs.ErrExist)
+	}
+	t.opened[f.Path] = f
+	return f, nil
+}
+
+// Changed returns the files to write, sorted by name.
+func (t *Tree) Changed() []*File {
+	var changed []*File
+	for _, f := range t.opened {
+		if f.Changed() {
+			changed = append(changed, f)
+		}
+	}
+	sortByName(changed)
+	return changed
+}
+
+func sortByName(files []*File) {
+	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Name, b.Name) })
+}
+
+const newFileMode = 0o644
+
+// Write replaces a file on disk in one step, and keeps its mode.
+func (f *File) Write() error {
+	text, err := f.Encode(f.Text)
+	if err == nil {
+		err = atomic.WriteFile(f.Path, strings.NewReader(text))
+	}
+	if err == nil && f.New {
+		err = os.Chmod(f.Path, newFileMode)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", f.Name, err)
+	}
+	return nil
+}

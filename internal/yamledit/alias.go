@@ -1,0 +1,195 @@
+package yamledit
+
+import (
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Expansion remembers the aliases and merge keys that [Expand] wrote out.
+type Expansion struct {
+	root    *yaml.Node
+	aliases map[*yaml.Node]*yaml.Node
+	merges  map[*yaml.Node][]merge
+	budget  int
+}
+
+// merge is one "<<" entry, and the keys that took its place.
+type merge struct {
+	key, value *yaml.Node
+	index      int
+	copies     []*yaml.Node
+}
+
+// Expand replaces each alias and merge key by a copy of what it stands for, so that every place
+// can be edited alone. Edit nodes in place, then call [Expansion.Fold].
+func Expand(root *yaml.Node) (*Expansion, error) {
+	x := &Expansion{root: root, budget: MaxAliasNodes}
+	return x, x.expand(root, nil)
+}
+
+func (x *Expansion) expand(n *yaml.Node, open []*yaml.Node) error {
+	if n.Anchor != "" {
+		open = append(open, n)
+	}
+	for i := 0; i < len(n.Content); i++ {
+		child := n.Content[i]
+		var err error
+		switch {
+		case IsMapping(n) && i%2 == 0 && child.Tag == mergeTag:
+			var added int
+			added, err = x.expandMerge(n, i, open)
+			i += added - 1
+		case child.Kind == yaml.AliasNode:
+			n.Content[i], err = x.expandAlias(child, open)
+		default:
+			err = x.expand(child, open)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (x *Expansion) expandAlias(alias *yaml.Node, open []*yaml.Node) (*yaml.Node, error) {
+	if slices.Contains(open, alias.Alias) {
+		return nil, errAliases
+	}
+	if Walk(alias.Alias, func(*yaml.Node) { x.budget-- }); x.budget < 0 {
+		return nil, errAliases
+	}
+	twin := Copy(alias.Alias)
+	twin.HeadComment, twin.LineComment, twin.Line, twin.Column = alias.HeadComment, alias.LineComment, alias.Line, alias.Column
+	if x.aliases == nil {
+		x.aliases = map[*yaml.Node]*yaml.Node{}
+	}
+	x.aliases[twin] = alias
+	return twin, nil
+}
+
+// expandMerge returns how many nodes now stand where the merge key and its value stood.
+func (x *Expansion) expandMerge(n *yaml.Node, i int, open []*yaml.Node) (int, error) {
+	m := merge{key: n.Content[i], value: n.Content[i+1], index: i}
+	added := Mapping()
+	for _, source := range mergeSources(m.value) {
+		var err error
+		if source.Kind == yaml.AliasNode {
+			source, err = x.expandAlias(source, open)
+		} else {
+			err = x.expand(source, open)
+		}
+		if err != nil {
+			return 0, err
+		}
+		for key, value := range Entries(source) {
+			own := Index(n, key.Value)
+			if own >= 0 && own < i && !Equal(n.Content[own+1], value) {
+				problem := fmt.Sprintf("YAML readers disagree on whether this merge key overrides %q: move it above that key", key.Value)
+				return 0, &SyntaxError{Line: m.key.Line, Problem: problem}
+			}
+			if own < 0 && Index(added, key.Value) < 0 {
+				added.Content = append(added.Content, key, value)
+				m.copies = append(m.copies, key)
+			}
+		}
+	}
+	n.Content = slices.Replace(n.Content, i, i+2, added.Content...)
+	KeepLines(n, i, m.comments())
+	if x.merges == nil {
+		x.merges = map[*yaml.Node][]merge{}
+	}
+	x.merges[n] = append(x.merges[n], m)
+	return len(added.Content), nil
+}
+
+func (m merge) comments() string {
+	if m.value.LineComment == "" {
+		return m.key.HeadComment
+	}
+	return m.key.HeadComment + m.value.LineComment + "\n"
+}
+
+// Fold puts back each alias and merge key that still stands for what is in its place.
+func (x *Expansion) Fold() {
+	if x.aliases == nil && x.merges == nil {
+		return
+	}
+	// Compare first and replace afterwards, while every anchored node is still written out.
+	f := &folder{Expansion: x, anchored: map[string]*yaml.Node{}}
+	f.plan(x.root)
+	for _, step := range f.steps {
+		step()
+	}
+}
+
+type folder struct {
+	*Expansion
+	// anchored holds the nodes that an alias can name at the point reached.
+	anchored map[string]*yaml.Node
+	steps    []func()
+}
+
+func (f *folder) plan(n *yaml.Node) {
+	if n.Anchor != "" {
+		f.anchored[n.Anchor] = n
+	}
+	if merges := f.merges[n]; len(merges) == 1 && IsMapping(n) {
+		f.planMerge(n, merges[0])
+	}
+	for _, child := range n.Content {
+		alias := f.aliases[child]
+		if alias == nil || f.anchored[alias.Value] != alias.Alias || !Equal(child, alias.Alias) {
+			f.plan(child)
+			continue
+		}
+		f.steps = append(f.steps, func() {
+			if i := slices.Index(n.Content, child); i >= 0 {
+				alias.HeadComment, alias.LineComment = child.HeadComment, child.LineComment
+				n.Content[i] = alias
+			}
+		})
+	}
+}
+
+func (f *folder) planMerge(n *yaml.Node, m merge) {
+	supplied := map[string]bool{}
+	var redundant []*yaml.Node
+	for _, source := range mergeSources(m.value) {
+		if source.Kind != yaml.AliasNode || f.anchored[source.Value] != source.Alias || !IsMapping(source.Alias) {
+			return
+		}
+		for key, value := range Entries(source.Alias) {
+			i := Index(n, key.Value)
+			if i < 0 {
+				return
+			}
+			own := n.Content[i]
+			isCopy := own.Line == 0 || slices.Contains(m.copies, own)
+			if !supplied[key.Value] && isCopy && Equal(n.Content[i+1], value) && !HasComments(n.Content[i+1]) {
+				redundant = append(redundant, own)
+			}
+			supplied[key.Value] = true
+		}
+	}
+	f.steps = append(f.steps, func() { foldMerge(n, m, redundant, supplied) })
+}
+
+func foldMerge(n *yaml.Node, m merge, redundant []*yaml.Node, supplied map[string]bool) {
+	at := min(m.index, len(n.Content))
+	for i := len(n.Content) - 2; i >= 0; i -= 2 {
+		key := n.Content[i]
+		if comments := m.comments(); comments != "" && len(key.HeadComment) >= len(comments) && key.HeadComment[:len(comments)] == comments {
+			key.HeadComment = key.HeadComment[len(comments):]
+		}
+		if supplied[key.Value] {
+			at = min(at, i) // The merge key goes above whatever overrides it.
+		}
+		if slices.Contains(redundant, key) {
+			n.Content = slices.Delete(n.Content, i, i+2)
+			KeepLines(n, i, key.HeadComment)
+		}
+	}
+	n.Content = slices.Insert(n.Content, min(at, len(n.Content)), m.key, m.value)
+}

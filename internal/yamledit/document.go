@@ -1,0 +1,137 @@
+// Package yamledit edits YAML and JSON without disturbing what was not edited. It knows nothing
+// of Kubernetes.
+//
+// Parse a document, change its nodes in any way, and print it. A node that was parsed keeps its
+// source bytes, shifted if it moved; only new and changed nodes are written afresh, in the
+// document's own layout.
+//
+// Comments are attached more simply than the YAML library does it. HeadComment, on a key or a
+// list item, holds the comment and blank lines above it, each ending in "\n". LineComment, on a
+// value, ends the value's line, or the line that opens it. FootComment, on a collection, holds
+// the comment lines that are indented under its last entry.
+package yamledit
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Document is one YAML document and the text that it came from.
+type Document struct {
+	// Root is nil in a document that holds only comments.
+	Root *yaml.Node
+
+	// source always ends in a line break, which unterminated says was added here.
+	source       string
+	unterminated bool
+	// The root's text lies between these offsets.
+	rootStart, rootEnd int
+	origins            map[*yaml.Node]*origin
+	comments           []string
+	layout             Layout
+}
+
+// origin is where a node stood in the source, and what it held.
+type origin struct {
+	was yaml.Node
+	// A node's anchor and tag begin at start, and its content lies between body and end.
+	start, body, end int
+	// In block context, gap is just after the ":" or "-" that precedes the node, and lineEnd is
+	// after the line that holds an inline node's end or a block collection's opening.
+	gap, lineEnd int
+	// base is the indentation of the entry that holds the node; inner is that of its own lines.
+	base, inner int
+	inFlow      bool
+	// ownLines is set on a collection whose first entry starts a line.
+	ownLines bool
+	// foot is where a block collection's FootComment begins; it lasts until end.
+	foot int
+	// entry is set on keys and items in block context.
+	entry *entry
+}
+
+// entry is a key with its value, or a list item, from its leading comments to its last line.
+type entry struct {
+	lead, start, end int
+	indent           int
+	value            *yaml.Node
+}
+
+// ErrUnsupported is returned for valid YAML whose text cannot be edited safely.
+var ErrUnsupported = errors.New("this YAML cannot be edited without changing other text")
+
+// Parse reads one document. The layout is used where the document itself shows no habit.
+func Parse(text string, fallback Layout) (*Document, error) {
+	root, err := Read(text)
+	if err != nil {
+		return nil, err
+	}
+	d := &Document{Root: root, source: text, layout: fallback}
+	if crlf, all := strings.Count(text, "\r\n"), strings.Count(text, "\n"); all > 0 {
+		d.layout.crlf = 2*crlf > all
+	}
+	if d.unterminated = !strings.HasSuffix(text, "\n"); d.unterminated {
+		d.source += d.layout.newline()
+	}
+	if root == nil {
+		return d, nil
+	}
+	return d, d.scan()
+}
+
+// Print returns the document's text as its nodes now stand, and the tree that this text parses
+// to. It fails rather than return text that means something else or has lost a comment.
+func (d *Document) Print() (string, *yaml.Node, error) {
+	if d.Root == nil {
+		return d.terminate(d.source), nil, nil
+	}
+	text := d.terminate(d.print(false))
+	root, err := d.verify(text)
+	if err != nil && d.unterminated {
+		// The last line break belongs to a block scalar, or its absence did.
+		text = d.print(true)
+		root, err = d.verify(text)
+	}
+	return text, root, err
+}
+
+func (d *Document) terminate(text string) string {
+	if !d.unterminated {
+		return text
+	}
+	if cut, ok := strings.CutSuffix(text, d.layout.newline()); ok {
+		return cut
+	}
+	return strings.TrimSuffix(text, "\n")
+}
+
+func (d *Document) verify(text string) (*yaml.Node, error) {
+	root, err := Read(text)
+	if err != nil {
+		return nil, fmt.Errorf("%w: the result does not parse", ErrUnsupported)
+	}
+	if root == nil || !Equal(d.Root, root) {
+		return nil, fmt.Errorf("%w: the result would hold other values", ErrUnsupported)
+	}
+	rest := text
+	for _, comment := range d.comments {
+		// Most comments keep their order, so the search goes on from the last one found.
+		if _, after, found := strings.Cut(rest, comment); found {
+			rest = after
+		} else if _, rest, found = strings.Cut(text, comment); !found {
+			return nil, fmt.Errorf("%w: the comment %q would be lost", ErrUnsupported, comment)
+		}
+	}
+	return root, nil
+}
+
+// Source returns the text of a scalar or flow collection as it was written, or "".
+func (d *Document) Source(n *yaml.Node) string {
+	if o := d.origins[n]; o != nil && !isBlock(&o.was) {
+		return d.source[o.body:o.end]
+	}
+	return ""
+}
