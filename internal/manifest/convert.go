@@ -39,6 +39,9 @@ type attempt struct {
 }
 
 func convertDocument(file string, part yamledit.Part, layout yamledit.Layout, opts Options) documentResult {
+	if Ignored(part.Text) {
+		return documentResult{Result: Result{Text: part.Text}}
+	}
 	stuck := map[int][]report.Finding{}
 	for {
 		d, err := Open(file, part, layout)

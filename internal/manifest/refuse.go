@@ -108,6 +108,9 @@ func leaveWith(file, text string, finding report.Finding) Result {
 func ScanOld(text string) []Outcome {
 	var found []Outcome
 	for _, part := range yamledit.Split(text) {
+		if Ignored(part.Text) {
+			continue
+		}
 		var outcome Outcome
 		versionIndent, kindIndent, number := len(text), len(text), part.Line
 		for line := range strings.Lines(part.Text) {
