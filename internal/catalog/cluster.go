@@ -118,9 +118,10 @@ var (
 		Summary: "A kubeadm argument has no field manager, or more than one.",
 		Detail: "v1beta2 keys an argument by its name and its value. An apply that changes the value adds a second entry " +
 			"unless the applier alone owned the first, and fails with \"name must be unique\", even when forced. " +
-			"Change such a value with `kubectl edit`, and in the source at the same time.",
-		Before: "kubectl apply --server-side --force-conflicts -f control-plane.yaml",
-		After:  "kubectl edit kubeadmcontrolplane demo",
+			"The fault shows only once the object has no managedFields at v1beta1. An apply with the values unchanged " +
+			"takes back a lost argument; a shared one must be given up by all managers but one.",
+		Before: "kubectl apply --server-side -f changed.yaml",
+		After:  "kubectl apply --server-side -f unchanged.yaml\nkubectl apply --server-side -f changed.yaml",
 	})
 )
 

@@ -113,6 +113,9 @@ func progressOf(k *fleet.Kind, t *tally) CRD {
 	if t.listed || t.objects > 0 {
 		crd.Objects = &t.objects
 	}
+	if k.Stored != nil && len(k.StoredOld()) == 0 {
+		crd.StoredOld = new(0)
+	}
 	switch {
 	case k.Stored == nil:
 		crd.Migration, crd.Storage = MigrationUnknown, ""
@@ -141,7 +144,7 @@ func (r *Result) Answer() string {
 	case NotSafe:
 		return fmt.Sprintf("Not safe to %s: %s in the way.", r.NextStep, output.Plural(blocking, "finding"))
 	}
-	return "Cannot tell whether to " + r.NextStep + ": nothing found is in the way, but not everything was checked."
+	return "Not known to be safe to " + r.NextStep + ": nothing in the way, but not all was checked."
 }
 
 // Census counts what was audited.

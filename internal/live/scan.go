@@ -152,9 +152,9 @@ func (s *scanner) salvage(ctx context.Context, t *trial, listErr error) error {
 // It is the audit's only use of an old version on a sound cluster.
 func (s *scanner) countStoredOld(ctx context.Context, k *fleet.Kind) {
 	t, count := s.tallies[k], 0
-	switch old := k.StoredOld(); {
-	case k.Stored == nil:
-	case len(old) == 0 || t.objects == 0:
+	switch {
+	case len(k.StoredOld()) == 0:
+	case t.objects == 0:
 		t.storedOld = &count
 	case k.Storage == capi.V1Beta2 && storage.MarksConverted(k) && k.Serves(capi.V1Beta1):
 		listing := kube.Listing{Resource: resourceOf(k, capi.V1Beta1, s.Namespace), MetadataOnly: true}

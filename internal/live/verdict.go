@@ -25,10 +25,12 @@ const (
 // Stages lists the stages in order.
 var Stages = []Stage{BeforeUpgrade, Upgraded, Migrated, NotServed, Removed}
 
+const stopServing = "upgrade to v1.16 (v1beta1 not served)"
+
 var stageTexts = map[Stage]struct{ title, meaning, next string }{
 	BeforeUpgrade: {"before the upgrade", "v1beta2 is not served yet", "upgrade to Cluster API v1.11 or later"},
-	Upgraded:      {"upgraded", "v1beta2 is served, and the storage migration is not known to have finished", "finish the storage migration"},
-	Migrated:      {"migrated", "Cluster API's objects are stored as v1beta2, and v1beta1 is still served", "upgrade to a release that does not serve v1beta1 (v1.16)"},
+	Upgraded:      {"upgraded", "v1beta2 is served, and the storage migration is not known to have finished", stopServing},
+	Migrated:      {"migrated", "Cluster API's objects are stored as v1beta2, and v1beta1 is still served", stopServing},
 	NotServed:     {"v1beta1 not served", "it is still in the CRDs", "upgrade to a release whose CRDs lack v1beta1"},
 	Removed:       {"v1beta1 removed", "the CRDs no longer have it", "carry on with v1beta2 alone"},
 }
@@ -88,9 +90,12 @@ var urgency = []*catalog.Rule{
 	catalog.DryRunChanged, catalog.ValueDropped, catalog.ArgumentOwnership, catalog.FailureIgnored, catalog.ConditionStale, catalog.Paused,
 }
 
+var needV1Beta1 = []*catalog.Rule{catalog.MigratorBehind, catalog.OldProviderContract, catalog.OldWriter, catalog.OldClassReference, catalog.OldOwnerReference}
+
 // blockingWarnings break nothing yet, but will with the step that follows the stage.
 var blockingWarnings = map[Stage][]*catalog.Rule{
-	Migrated:  {catalog.MigratorBehind, catalog.OldProviderContract, catalog.OldWriter, catalog.OldClassReference, catalog.OldOwnerReference},
+	Upgraded:  needV1Beta1,
+	Migrated:  needV1Beta1,
 	NotServed: {catalog.MigratorBehind, catalog.OldManagedFields},
 }
 

@@ -24,7 +24,7 @@ import (
 const (
 	loopback = "127.0.0.1"
 	// patience is generous because tests share their machine.
-	patience = 3 * time.Minute
+	patience = 2 * time.Minute
 )
 
 // Cluster is a running API server. Its methods fail the test that they are given.

@@ -65,6 +65,10 @@ func (c *Cluster) install(t testing.TB, edit func([]version) []version) {
 	must(t, err)
 	for _, crd := range all {
 		crd.Spec.Versions = edit(crd.Spec.Versions)
+		// An upgrade leaves the migrator's annotation in place.
+		installed := &metav1.PartialObjectMetadata{TypeMeta: crd.TypeMeta}
+		must(t, client.IgnoreNotFound(c.Client.Get(t.Context(), client.ObjectKeyFromObject(crd), installed)))
+		crd.Annotations = installed.Annotations
 		// These labels come from the release's kustomization, not from the generated files.
 		crd.Labels = map[string]string{"cluster.x-k8s.io/provider": "cluster-api"}
 		if kubeadmProviders[crd.Spec.Group] != "" {

@@ -16,7 +16,7 @@ const (
 	Paused
 	Deleting
 	Provisioning
-	// NotReady is what the object's own controller says. It is shown, but is no finding.
+	// NotReady is what the object's own controller says, or the effect of trouble below it. It is no finding.
 	NotReady
 	Warning
 	Fault
@@ -36,6 +36,9 @@ func (a *assessor) state(n *Node, paused bool) State {
 	worst := Healthy
 	for _, note := range n.Notes {
 		worst = max(worst, map[report.Severity]State{report.Warning: Warning, report.Error: Fault}[note.Severity])
+		if note.Source != nil && note.Source.Severity != report.Info {
+			worst = max(worst, NotReady)
+		}
 	}
 	o := n.Object
 	switch {

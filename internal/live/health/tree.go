@@ -31,8 +31,8 @@ type Note struct {
 	report.Finding
 	// Heirs are the conditions, here and above, that are Unknown only because of this note.
 	Heirs []string
-	// Inherited is set on a note that is among the heirs of another.
-	Inherited bool
+	// Source is the note that has this one among its heirs, or nil.
+	Source *Note
 
 	// unknown has the types of the conditions, if the note is about Unknown ones.
 	unknown []string

@@ -68,8 +68,8 @@ func (a *assessor) noteUnknowns(n *Node, u *unknowns) {
 	f := catalog.ConditionUnknown.Findingf("%s %s Unknown for %s%s; %s", strings.Join(u.types, ", "), verb, a.age(u.first.Since), because(u.first), u.cause)
 	f.Severity = u.severity
 	note := n.note(f, u.fix)
-	note.unknown, note.Inherited = u.types, u.source != nil
-	if note.Inherited {
+	note.unknown, note.Source = u.types, u.source
+	if u.source != nil {
 		u.source.Heirs = append(u.source.Heirs, n.Object.Kind+" "+strings.Join(u.types, ", "))
 	}
 }
@@ -166,7 +166,7 @@ func sourceOf(n *Node, c fleet.Condition) *Note {
 	}
 	var source *Note
 	for _, note := range candidates {
-		if len(note.unknown) == 0 || note.Inherited || isUpToDate(note.unknown[0]) != isUpToDate(c.Type) {
+		if len(note.unknown) == 0 || note.Source != nil || isUpToDate(note.unknown[0]) != isUpToDate(c.Type) {
 			continue
 		}
 		if source == nil || gravity[note.Severity] > gravity[source.Severity] {

@@ -26,6 +26,7 @@ const (
 	PageSize = 250
 	// acceptMetadata names no second choice, so a server that cannot strip objects sends none.
 	acceptMetadata = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+	maxRestarts    = 3
 	userAgent      = "capi-migrate"
 )
 
@@ -71,10 +72,11 @@ type Listing struct {
 	LabelSelector string
 }
 
-// List calls visit with each object in turn, and with an estimate of how many are still to come.
+// List calls visit with each object once, and with an estimate of how many are still to come.
 // It holds one page at a time.
 func (c *Client) List(ctx context.Context, l Listing, visit func(o capi.Object, remaining int)) error {
-	for token := ""; ; {
+	visited := map[[2]string]bool{}
+	for token, restarts := "", 0; ; {
 		request := l.address(c.rest.Get()).Param("limit", strconv.Itoa(PageSize))
 		if token != "" {
 			request.Param("continue", token)
@@ -91,7 +93,12 @@ func (c *Client) List(ctx context.Context, l Listing, visit func(o capi.Object, 
 		}
 		err := send(ctx, request, func(body []byte) error { return json.Unmarshal(body, &page) })
 		// With its refusal of an expired token the server offers one that goes on from the same key.
-		if fresh := statusOf(err).Continue; apierrors.IsResourceExpired(err) && fresh != "" && fresh != token {
+		// Where it does not, the list starts again.
+		if apierrors.IsResourceExpired(err) && restarts < maxRestarts {
+			fresh := statusOf(err).Continue
+			if fresh == "" || fresh == token {
+				restarts++
+			}
 			token = fresh
 			continue
 		}
@@ -107,7 +114,10 @@ func (c *Client) List(ctx context.Context, l Listing, visit func(o capi.Object, 
 			if err := errors.Join(ctx.Err(), kjson.Unmarshal(item, &o)); err != nil {
 				return err
 			}
-			visit(o, later+len(page.Items)-1-i)
+			if key := [2]string{capi.Object(o).Namespace(), capi.Object(o).Name()}; !visited[key] {
+				visited[key] = true
+				visit(o, later+len(page.Items)-1-i)
+			}
 		}
 		if token = page.Metadata.Continue; token == "" {
 			return nil

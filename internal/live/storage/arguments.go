@@ -11,10 +11,14 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// CheckArguments reports the kubeadm arguments whose value a server-side apply cannot change.
+// CheckArguments reports the kubeadm arguments whose value a server-side apply cannot change. While
+// an object has managedFields at v1beta1 the server passes each apply through that version's map,
+// which hides the fault, so this judges the object as it will be: its appliers converted, and the
+// other old entries dropped.
 func CheckArguments(o capi.Object) []report.Finding {
 	// Nobody applies a Machine's own KubeadmConfig, and Cluster API gives up its fields on purpose.
-	if t := o.Type(); t == nil || !strings.HasPrefix(t.Kind, "Kubeadm") || t.Kind == "KubeadmConfig" && len(o.Children("metadata", "ownerReferences")) > 0 {
+	t := o.Type()
+	if t == nil || !strings.HasPrefix(t.Kind, "Kubeadm") || t.Kind == "KubeadmConfig" && len(o.Children("metadata", "ownerReferences")) > 0 {
 		return nil
 	}
 	entries := o.Children("metadata", "managedFields")
@@ -23,14 +27,18 @@ func CheckArguments(o capi.Object) []report.Finding {
 	eachArgument(o.Child("spec"), []string{"spec"}, func(list []string, name string) {
 		argument := list[len(list)-2] + " " + name
 		var owners []string
-		applied := false
+		var owned, applied bool
 		for _, entry := range entries {
-			if owns(entry, list, name) {
+			if !owns(entry, list, name) {
+				continue
+			}
+			applies := entry.Text("operation") == "Apply"
+			owned, applied = true, applied || applies
+			if applies || entry.APIVersion() == t.Current.APIVersion() {
 				owners = append(owners, entry.Text("manager"))
-				applied = applied || entry.Text("operation") == "Apply"
 			}
 		}
-		if len(owners) == 0 {
+		if !owned {
 			lost = append(lost, argument)
 		} else if len(owners) > 1 && applied {
 			slices.Sort(owners)
@@ -40,15 +48,15 @@ func CheckArguments(o capi.Object) []report.Finding {
 	})
 
 	var findings []report.Finding
-	add := func(f report.Finding) {
-		f.Object, f.Fix = o.Identity(), "to change such a value, use `kubectl edit` too: a server-side apply alone fails with \"name must be unique\""
+	add := func(f report.Finding, fix string) {
+		f.Object, f.Fix = o.Identity(), fix+`, or an apply that changes one will fail with "name must be unique"`
 		findings = append(findings, f)
 	}
 	if len(lost) > 0 {
-		add(catalog.ArgumentOwnership.Findingf("no field manager owns the arguments %s", firstOf(lost)))
+		add(catalog.ArgumentOwnership.Findingf("no field manager owns the arguments %s", firstOf(lost)), "apply it once as v1beta2 with the values unchanged")
 	}
 	for _, managers := range slices.Sorted(maps.Keys(shared)) {
-		add(catalog.ArgumentOwnership.Findingf("%s share the arguments %s", managers, firstOf(shared[managers])))
+		add(catalog.ArgumentOwnership.Findingf("%s share the arguments %s", managers, firstOf(shared[managers])), "leave each argument to one manager")
 	}
 	return findings
 }

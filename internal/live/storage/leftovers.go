@@ -162,7 +162,8 @@ func (l Leftovers) managedFields() (findings []report.Finding) {
 		for _, o := range objects[g] {
 			names = append(names, strings.TrimPrefix(o.Namespace+"/"+o.Name, "/"))
 		}
-		f := catalog.OldManagedFields.Findingf("managedFields at %s%s, on %s: %s", g.kind.Version, remark(g.standing), output.Plural(len(names), "object"), firstOf(names))
+		f := catalog.OldManagedFields.Findingf("managedFields at %s%s, on %s: %s",
+			g.kind.Version, remark(g.standing), output.Plural(len(names), g.kind.Kind+" object"), firstOf(names))
 		f.Object = report.Object{APIVersion: objects[g][0].APIVersion, Kind: g.kind.Kind}
 		switch g.standing {
 		case fleet.Unserved:

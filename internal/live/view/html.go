@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +26,9 @@ var (
 	//go:embed page.js
 	pageScript string
 )
+
+// camelWord finds where a long kind may break in the head of a column.
+var camelWord = regexp.MustCompile(`[A-Z]+[^A-Z]*|[^A-Z]+`)
 
 type page struct {
 	*live.Result
@@ -85,6 +89,7 @@ func HTML(w io.Writer, r output.Report, _ output.Options) error {
 
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"text": output.Printable, "join": strings.Join, "count": count[int], "dryRuns": dryRuns, "headline": headline, "percent": percentMigrated,
+		"words": func(kind string) []string { return camelWord.FindAllString(kind, -1) },
 	}).Parse(pageSource)
 	if err != nil {
 		return err

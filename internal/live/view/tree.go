@@ -88,7 +88,7 @@ func (f *forest) node(n *health.Node, title string, state health.State, indent s
 		linef("%s", f.text(waiting))
 	}
 	for _, note := range n.Notes {
-		if note.Inherited || note.Severity == report.Info && !f.Verbose {
+		if note.Source != nil || note.Severity == report.Info && !f.Verbose {
 			continue
 		}
 		linef("%s: %s [%s]", f.severity(note.Severity), f.text(note.Message), note.Rule)
