@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/helm"
 	"github.com/capi-migrate/capi-migrate/internal/kustomize"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
@@ -28,6 +29,7 @@ type Options struct{}
 // Plan converts a tree in memory.
 func Plan(ctx context.Context, tree *workspace.Tree, _ Options) (*plan.Plan, error) {
 	p := plan.New(tree)
+	helm.Convert(p)
 	kustomize.Convert(ctx, p)
 	p.ConvertManifests(ctx)
 	return p, ctx.Err()
