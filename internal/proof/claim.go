@@ -6,6 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 )
 
 // Claim is an object as it was before its nodes were rewritten, rendered with sample values.
@@ -38,11 +39,18 @@ func (c *Claim) Check(root *yaml.Node) []Problem {
 		if err != nil {
 			return []Problem{notProved(nil, "the result cannot be read: %v", err)}
 		}
-		for _, problem := range compare(c.oldType, c.rendered[i], converted, sample.isMadeUp) {
-			if !slices.ContainsFunc(problems, func(p Problem) bool { return p.Rule == problem.Rule && slices.Equal(p.Path, problem.Path) }) {
+		found := compare(c.oldType, c.rendered[i], converted, sample.isMadeUp)
+		// A default that neither version accepts only means that the variable must be set.
+		problems = slices.DeleteFunc(problems, func(p Problem) bool {
+			return p.Rule == catalog.InvalidOriginal.Name && !slices.ContainsFunc(found, p.same)
+		})
+		for _, problem := range found {
+			if !slices.ContainsFunc(problems, problem.same) {
 				problems = append(problems, problem)
 			}
 		}
 	}
 	return problems
 }
+
+func (p Problem) same(other Problem) bool { return p.Rule == other.Rule && slices.Equal(p.Path, other.Path) }

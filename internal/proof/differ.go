@@ -89,6 +89,8 @@ func (c comparison) allows(path rules.Path, want, got any) bool {
 		return false
 	case got == "RollingUpdate":
 		return len(path) > 3 && slices.Equal(path[len(path)-3:], rules.Path{"rollout", "strategy", "type"})
+	case path.Last() == "selector":
+		return isZero(got)
 	case got == false:
 		return !c.rollsOnAnyChange && path.Last() != "enabled"
 	}

@@ -32,10 +32,11 @@ func (r *rewriter) tidy(n *yaml.Node, shape *capi.Shape, step *rules.Step) {
 	for i := len(n.Content) - 2; i >= 0; i -= 2 {
 		key, value := n.Content[i], n.Content[i+1]
 		field, next := shape.Field(key.Value), step.Next(key.Value)
+		remains := yamledit.Remains(n, i) // Taken first, so that nested empties stay one block.
 		r.tidy(value, field, next)
 		isMapValue := shape != nil && shape.Form == capi.Map
 		if !isMapValue && r.isNeedless(value, shape, field, next) && (r.Keep == nil || !r.Keep(key, value)) {
-			r.removeEvery(n, i, key.Value)
+			r.removeEvery(n, i, remains)
 			i = min(i, len(n.Content))
 		}
 	}
@@ -45,9 +46,10 @@ func (r *rewriter) tidy(n *yaml.Node, shape *capi.Shape, step *rules.Step) {
 }
 
 // removeEvery also removes an earlier key of the same name, which would otherwise come to count.
-func (r *rewriter) removeEvery(n *yaml.Node, i int, name string) {
+func (r *rewriter) removeEvery(n *yaml.Node, i int, remains string) {
+	name := n.Content[i].Value
 	overrides := yamledit.Index(n, name) == i
-	yamledit.Remove(n, i)
+	yamledit.RemoveLeaving(n, i, remains)
 	for i = yamledit.Index(n, name); overrides && i >= 0; i = yamledit.Index(n, name) {
 		yamledit.Remove(n, i)
 	}
@@ -85,16 +87,18 @@ func isZero(n *yaml.Node) bool {
 func fillDefaults(n *yaml.Node, step *rules.Step) {
 	isItem := len(step.Path) > 0 && step.Path.Last() == rules.Item
 	for _, rule := range step.Below() {
-		if rule.Change != rules.Default || len(rule.To) != len(step.Path)+1 || len(n.Content) == 0 || yamledit.Get(n, rule.To.Last()) != nil {
+		if rule.Change != rules.Default || len(rule.To) != len(step.Path)+1 || yamledit.Get(n, rule.To.Last()) != nil {
 			continue
 		}
 		value := yamledit.Plain(rule.Value)
-		value.Tag = value.ShortTag()
-		at := 0
-		if isItem {
-			at = 2
+		switch name := rule.To.Last(); {
+		case len(n.Content) > 0 && isItem:
+			n.Content = slices.Insert(n.Content, 2, keyLike(n.Content[0], name), value)
+		case len(n.Content) > 0:
+			n.Content = slices.Insert(n.Content, 0, keyLike(n.Content[0], name), value)
+		case rule.InEmpty:
+			n.Content = append(n.Content, yamledit.String(name), value)
 		}
-		n.Content = slices.Insert(n.Content, at, keyLike(n.Content[0], rule.To.Last()), value)
 	}
 }
 

@@ -17,7 +17,7 @@ var machineTemplate = all(
 // deploymentStrategy sends the strategy's remediation part to the given place.
 func deploymentStrategy(remediation string) set {
 	return all(
-		rolloutStrategy("strategy"),
+		moved("strategy", "rollout.strategy", whyRollout, strategyType()),
 		move("strategy.rollingUpdate.deletePolicy", "deletion.order", whyDeletion),
 		move("strategy.remediation", remediation, whyRemediation),
 	)

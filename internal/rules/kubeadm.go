@@ -43,7 +43,7 @@ var (
 	controlPlaneSpec = all(
 		under("kubeadmConfigSpec", kubeadmSpec),
 		under("machineTemplate", nodeTimeouts("spec.deletion"), move("taints", "spec.taints", whyMachineSpec)),
-		rolloutStrategy("rolloutStrategy"),
+		moved("rolloutStrategy", "rollout.strategy", whyRollout, strategyType().inEmpty()),
 		move("rolloutBefore", "rollout.before", whyRollout),
 		rolloutAfter,
 		moved("remediationStrategy", "remediation", whyRenamed,

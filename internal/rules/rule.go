@@ -58,6 +58,8 @@ type Rule struct {
 	Change Change
 	Effect Effect
 	Value  string
+	// InEmpty has a Default filled into an empty parent too, which would otherwise be dropped.
+	InEmpty bool
 	// Why is a sentence for users.
 	Why string
 }
@@ -144,6 +146,12 @@ func each(c Change, why string, fields ...string) set {
 // also sends the value of a set's one rule to a second place.
 func (s set) also(to string) set {
 	s[0].Also = ParsePath(to)
+	return s
+}
+
+// inEmpty sets [Rule.InEmpty] on a set's one rule.
+func (s set) inEmpty() set {
+	s[0].InEmpty = true
 	return s
 }
 

@@ -40,9 +40,7 @@ func nodeTimeouts(deletion string) set {
 
 var machineNaming = move("machineNamingStrategy", "machineNaming", whyRenamed)
 
-func rolloutStrategy(from string) set {
-	return moved(from, "rollout.strategy", whyRollout, fill("type", "RollingUpdate", "A rollout strategy must name its type."))
-}
+func strategyType() set { return fill("type", "RollingUpdate", "A rollout strategy must name its type.") }
 
 var rolloutAfter = move("rolloutAfter", "rollout.after", whyRollout)
 

@@ -19,7 +19,11 @@ const (
 
 // String makes a string, which is printed with quotes only if it needs them.
 func String(value string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: strTag, Value: value}
+	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: strTag, Value: value}
+	if _, isBoolean := yaml11Booleans[value]; isBoolean {
+		n.Style = yaml.DoubleQuotedStyle
+	}
+	return n
 }
 
 // Plain makes a scalar without quotes, which YAML may read as a number, a boolean or null.

@@ -169,7 +169,7 @@ func (p *printer) entry(owner, value *yaml.Node, indent int, afterDash bool) {
 }
 
 func (p *printer) head(owner *yaml.Node, e *entry, indent int) {
-	if e != nil && owner.HeadComment != "" && owner.HeadComment == p.origins[owner].was.HeadComment {
+	if e != nil && (e.indent > 0 || indent == 0) && owner.HeadComment != "" && owner.HeadComment == p.origins[owner].was.HeadComment {
 		p.shiftedLines(p.source[e.lead:e.start-e.indent], indent-e.indent)
 		return
 	}

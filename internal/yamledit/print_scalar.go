@@ -26,7 +26,7 @@ func (p *printer) scalar(n *yaml.Node, o *origin, base int, style flowStyle) (en
 		return true
 	case n.Style&yaml.SingleQuotedStyle != 0 && isPrintable(value, ""):
 		p.out.WriteString("'" + strings.ReplaceAll(value, "'", "''") + "'")
-	case n.Style&^yaml.TaggedStyle == 0 && !style.json && isPlain(value, style.inFlow) && (IsString(value) || o != nil && o.was.Value == value):
+	case n.Style&^yaml.TaggedStyle == 0 && !style.json && isPlain(value, style.inFlow) && (IsString(value) || n.Tag == "" || o != nil && o.was.Value == value):
 		p.out.WriteString(value)
 	default:
 		p.out.WriteString(doubleQuoted(value))

@@ -10,15 +10,23 @@ import (
 // Remove takes the entry that begins at Content[i] out of a mapping or list. If the entry has
 // comments it stays as a comment itself, so that they are not read as being about its neighbour.
 func Remove(collection *yaml.Node, i int) {
-	width := entryWidth(collection)
-	owner, value := collection.Content[i], collection.Content[i+width-1]
-	lines := owner.HeadComment
-	if HasComments(owner) || HasComments(value) {
-		var b strings.Builder
-		commentOut(&b, owner, value, "")
-		lines = b.String()
+	RemoveLeaving(collection, i, Remains(collection, i))
+}
+
+// Remains returns the lines that [Remove] would leave of an entry as it now stands.
+func Remains(collection *yaml.Node, i int) string {
+	owner, value := collection.Content[i], collection.Content[i+entryWidth(collection)-1]
+	if !HasComments(owner) && !HasComments(value) {
+		return owner.HeadComment
 	}
-	collection.Content = slices.Delete(collection.Content, i, i+width)
+	var b strings.Builder
+	commentOut(&b, owner, value, "")
+	return b.String()
+}
+
+// RemoveLeaving is [Remove] with the lines to leave given.
+func RemoveLeaving(collection *yaml.Node, i int, lines string) {
+	collection.Content = slices.Delete(collection.Content, i, i+entryWidth(collection))
 	KeepLines(collection, i, lines)
 }
 
