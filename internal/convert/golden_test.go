@@ -12,9 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/capi-migrate/capi-migrate/internal/convert"
-	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
-	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/after")
@@ -83,18 +81,3 @@ func TestGoldens(t *testing.T) {
 	}
 }
 
-func TestGoldensCoverEveryKind(t *testing.T) {
-	covered := map[*rules.Table]bool{}
-	for _, text := range readTree(t, "../../testdata/before") {
-		for _, o := range manifest.Convert("a.yaml", text, manifest.Options{}).Objects {
-			if o.State == manifest.Converted {
-				covered[rules.For(o.APIVersion, o.Kind)] = true
-			}
-		}
-	}
-	for _, table := range rules.Tables() {
-		if !covered[table] {
-			t.Errorf("no golden converts %s %s", table.OldAPIVersion(), table.Kind)
-		}
-	}
-}

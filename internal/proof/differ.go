@@ -25,14 +25,11 @@ func differ(t *capi.Type, want, got runtime.Object) *difference {
 	if reflect.DeepEqual(want, got) {
 		return nil
 	}
-	a, err := t.Current.Encode(want)
-	if err == nil {
-		a, err = t.Current.Normalize(a) // The second pass drops the structs that came out empty.
-	}
+	a, err := stored(t.Current, want)
 	if err != nil {
 		return &difference{want: err.Error()}
 	}
-	b, err := t.Current.Encode(got)
+	b, err := stored(t.Current, got)
 	if err != nil {
 		return &difference{got: err.Error()}
 	}
@@ -43,6 +40,14 @@ func differ(t *capi.Type, want, got runtime.Object) *difference {
 	}
 	c := comparison{rollsOnAnyChange: strings.HasPrefix(t.Kind, "Kubeadm")}
 	return c.values(nil, map[string]any(a), map[string]any(b))
+}
+
+func stored(t *capi.Type, typed runtime.Object) (capi.Object, error) {
+	o, err := t.Encode(typed)
+	if err != nil {
+		return nil, err
+	}
+	return t.Normalize(o) // The second pass drops the structs that came out empty.
 }
 
 type comparison struct {

@@ -45,19 +45,15 @@ func compare(t *capi.Type, old, converted capi.Object, isSample func(string) boo
 	table := rules.For(t.APIVersion(), t.Kind)
 	problems := unknownFields(t, table, old, converted)
 	quoteArguments(map[string]any(old), table.Old())
+	problems = append(problems, violations(t, table, old, converted, isSample)...)
 
 	want, err := t.UpTyped(old)
 	if err != nil {
-		// The server refuses such an object. The proof covers the rest of it.
-		mistyped := dropMistyped(old, t.Shape())
+		// Both versions refuse such an object, as was just said. The proof covers the rest of it.
+		dropMistyped(old, t.Shape())
 		dropMistyped(converted, t.Current.Shape())
 		if want, err = t.UpTyped(old); err != nil {
 			return append(problems, notProved(nil, "Cluster API's converter refuses the original: %v", err))
-		}
-		for _, path := range mistyped {
-			problem := Problem{catalog.InvalidOriginal.Findingf("%s has a value of the wrong type", path), table.Map(path).Path}
-			problem.Fix = "Correct the value. A number, a boolean or text with \": \" needs quotes to be a string."
-			problems = append(problems, problem)
 		}
 	}
 	got, err := t.Current.Decode(converted)
@@ -67,7 +63,7 @@ func compare(t *capi.Type, old, converted capi.Object, isSample func(string) boo
 	if d := differ(t, want, got); d != nil {
 		return append(problems, notProved(d.path, "%s would be %s, but Cluster API's converter gives %s", d.path, show(d.got), show(d.want)))
 	}
-	return append(problems, violations(t, table, old, converted, isSample)...)
+	return problems
 }
 
 func notProved(path rules.Path, format string, args ...any) Problem {

@@ -74,6 +74,9 @@ func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, is
 		path := rules.ParsePath(violation.Field)
 		problem := Problem{catalog.InvalidResult.Findingf("v1beta2 would refuse %s", complaint(violation)), path}
 		problem.Fix = "Correct the value, or take the field out, and convert again."
+		if strings.Contains(violation.Detail, "should have at least 1") || strings.Contains(violation.Detail, "at least 1 chars") {
+			problem.Fix = "Give it a value, and convert again. If a variable's default leaves it empty, make that default null."
+		}
 		if slices.ContainsFunc(inherited, func(was rules.Path) bool { return was != nil && related(was, path, violation) }) {
 			problem = Problem{catalog.InvalidOriginal.Findingf("both versions refuse %s", complaint(violation)), path}
 			problem.Fix = "Nothing, if a webhook or another tool completes the object. Otherwise correct it."
@@ -99,56 +102,3 @@ func complaint(violation *field.Error) string {
 	return violation.Error()
 }
 
-// dropMistyped takes out the values that the Go types cannot hold, and returns their paths.
-func dropMistyped(o capi.Object, shape *capi.Shape) []rules.Path {
-	var dropped []rules.Path
-	var fits func(value any, shape *capi.Shape, path rules.Path) bool
-	fits = func(value any, shape *capi.Shape, path rules.Path) bool {
-		if shape == nil || value == nil {
-			return true
-		}
-		if !hasForm(value, shape.Form) {
-			dropped = append(dropped, slices.Clone(path))
-			return false
-		}
-		switch value := value.(type) {
-		case map[string]any:
-			for key, child := range value {
-				if !fits(child, shape.Field(key), append(path, key)) {
-					delete(value, key)
-				}
-			}
-		case []any:
-			for i, item := range value {
-				if !fits(item, shape.Elem, append(path, strconv.Itoa(i))) {
-					value[i] = nil
-				}
-			}
-		}
-		return true
-	}
-	fits(map[string]any(o), shape, nil)
-	text := &capi.Shape{Form: capi.String}
-	texts := &capi.Shape{Form: capi.Map, Elem: text}
-	metadata := map[string]*capi.Shape{"name": text, "namespace": text, "labels": texts, "annotations": texts}
-	fits(o["metadata"], &capi.Shape{Form: capi.Struct, Fields: metadata}, rules.Path{"metadata"})
-	slices.SortFunc(dropped, slices.Compare)
-	return dropped
-}
-
-func hasForm(value any, form capi.Form) bool {
-	var forms []capi.Form
-	switch value.(type) {
-	case map[string]any:
-		forms = []capi.Form{capi.Struct, capi.Map}
-	case []any:
-		forms = []capi.Form{capi.List}
-	case string:
-		forms = []capi.Form{capi.String, capi.IntOrString, capi.Duration, capi.Time, capi.Bytes}
-	case int64:
-		forms = []capi.Form{capi.Integer, capi.IntOrString}
-	case bool:
-		forms = []capi.Form{capi.Boolean}
-	}
-	return form == capi.Opaque || slices.Contains(forms, form)
-}

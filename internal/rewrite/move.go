@@ -23,6 +23,13 @@ type move struct {
 	path       rules.Path
 }
 
+func (m move) distance() int {
+	if m.key == m.ancestor.via && len(m.path) == 1 {
+		return 0
+	}
+	return 1
+}
+
 // slotName is the key of a marker that holds a place in a mapping. No real key can equal it.
 const slotName = "\x00slot"
 
@@ -64,7 +71,10 @@ func (r *rewriter) slot(f frame) *yaml.Node {
 
 func (r *rewriter) attachAll() {
 	// Inner moves come first, so that a mapping is complete when it is merged into another.
-	slices.SortStableFunc(r.moves, func(a, b move) int { return cmp.Compare(b.depth, a.depth) })
+	// Then come those that only get a new name, and so keep their place.
+	slices.SortStableFunc(r.moves, func(a, b move) int {
+		return cmp.Or(cmp.Compare(b.depth, a.depth), cmp.Compare(a.distance(), b.distance()))
+	})
 	for _, m := range r.moves {
 		r.attach(m)
 	}

@@ -67,7 +67,7 @@ func (r *rewriter) toSeconds(rule *rules.Rule, value *yaml.Node) {
 		return
 	}
 	if !exact {
-		finding := catalog.DurationTruncated.Findingf("%s was %s, and is now %d seconds", rule.From, value.Value, seconds)
+		finding := catalog.DurationTruncated.Findingf("%s was %s, and is now %ds", rule.From, value.Value, seconds)
 		finding.Line, finding.Column = value.Line, value.Column
 		r.Findings = append(r.Findings, finding)
 	}

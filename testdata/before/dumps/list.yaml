@@ -73,6 +73,8 @@ items:
       apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
       kind: ExampleMachine
       name: harbor-workers-1-a
+      fieldPath: spec
+      resourceVersion: "7"
       uid: 00000000-0000-0000-0000-000000000002
   status:
     bootstrapReady: true
@@ -81,6 +83,10 @@ items:
       apiVersion: v1
       kind: Node
       name: node-a
+      namespace: ""
+      fieldPath: ""
+      resourceVersion: "8"
+      uid: 00000000-0000-0000-0000-000000000004
 - apiVersion: bootstrap.cluster.x-k8s.io/v1beta1
   kind: KubeadmConfig
   metadata:

@@ -61,6 +61,8 @@ spec:
       name: harbor-cp
     readinessGates:
       - conditionType: NetworkReady
+    taints:
+      - {key: dedicated, effect: NoSchedule, propagation: Always}
     nodeDrainTimeout: 10m # databases are slow to leave
     nodeVolumeDetachTimeout: 1500ms
     nodeDeletionTimeout: 0s
@@ -178,6 +180,10 @@ spec:
     - type: Ready
       status: Unknown
       timeout: 300s
+  unhealthyMachineConditions:
+    - type: NodeReady
+      status: "False"
+      timeout: 15m
   remediationTemplate:
     apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
     kind: ExampleRemediationTemplate

@@ -1,0 +1,59 @@
+package proof_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/proof"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+)
+
+func config(t *testing.T, version, spec string) *yaml.Node {
+	t.Helper()
+	text := "{apiVersion: bootstrap.cluster.x-k8s.io/" + version + ", kind: KubeadmConfig, metadata: {name: a}, spec: {" + spec + "}}"
+	root, err := yamledit.Read(placeholder.MaskVariables(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return root
+}
+
+func TestProofCatchesWhatHandMigrationsGetWrong(t *testing.T) {
+	args := func(list string) string { return "joinConfiguration: {nodeRegistration: {kubeletExtraArgs: " + list + "}}" }
+	const a, b = "{name: a, value: x}", "{name: b, value: z}"
+	for name, c := range map[string]struct{ old, converted, want string }{
+		"right":                  {args("{b: z, a: x}"), args("[" + a + "," + b + "]"), ""},
+		"a lost argument":        {args("{b: z, a: x}"), args("[" + a + "]"), "not-proved"},
+		"another order":          {args("{b: z, a: x}"), args("[" + b + "," + a + "]"), "not-proved"},
+		"a map that stayed":      {args("{a: x}"), args("{a: x}"), "invalid-result not-proved"},
+		"a field that stayed":    {"useExperimentalRetryJoin: true, verbosity: 1", "useExperimentalRetryJoin: true, verbosity: 1", "not-proved"},
+		"an empty list":          {"files: [], verbosity: 1", "files: [], verbosity: 1", "invalid-result"},
+		"a false that rolls":     {"files: [{path: a, append: false}]", "files: [{path: a, append: false}]", "not-proved"},
+		"a lost empty taints":    {"verbosity: 1, joinConfiguration: {nodeRegistration: {taints: []}}", "verbosity: 1", "not-proved"},
+		"a variable made const":  {"verbosity: ${V:=2}", "verbosity: 2", "not-proved"},
+		"a variable kept":        {"verbosity: ${V:=2}", "verbosity: ${V:=2}", ""},
+		"an inherited violation": {"files: [{content: a}]", "files: [{content: a}]", "invalid-original"},
+		"an inherited typo":      {"verbosity: 1, verbose: 1", "verbosity: 1, verbose: 1", "unknown-field"},
+		"a wrong type, and more": {"verbosity: high, format: ignition", "verbosity: high, format: cloud-config", "invalid-original not-proved"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			claim, err := proof.NewClaim(capi.Lookup(capi.BootstrapGroup+"/v1beta1", "KubeadmConfig"), config(t, "v1beta1", c.old))
+			if err != nil {
+				t.Fatal(err)
+			}
+			problems := claim.Check(config(t, "v1beta2", c.converted))
+			var got []string
+			for _, problem := range problems {
+				got = append(got, problem.Rule)
+			}
+			if strings.Join(slices.Compact(got), " ") != c.want {
+				t.Errorf("got %v, want %q", problems, c.want)
+			}
+		})
+	}
+}

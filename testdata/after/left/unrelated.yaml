@@ -1,0 +1,2 @@
+this: [is not
+  YAML, and none of our business
