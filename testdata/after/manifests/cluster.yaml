@@ -57,6 +57,8 @@ spec:
         name: harbor-cp
       readinessGates:
         - conditionType: NetworkReady
+      taints:
+        - {key: dedicated, effect: NoSchedule, propagation: Always}
       deletion:
         nodeDrainTimeoutSeconds: 600 # databases are slow to leave
         nodeVolumeDetachTimeoutSeconds: 1
@@ -178,6 +180,10 @@ spec:
       - type: Ready
         status: Unknown
         timeoutSeconds: 300
+    unhealthyMachineConditions:
+      - type: NodeReady
+        status: "False"
+        timeoutSeconds: 900
 ---
 apiVersion: controlplane.cluster.x-k8s.io/v1beta1
 kind: RKE2ControlPlane
