@@ -1,6 +1,6 @@
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: build test lint generate
+.PHONY: build test lint bench generate
 
 build:
 	go build -o bin/capi-migrate ./cmd/capi-migrate
@@ -14,6 +14,9 @@ lint:
 	hack/tools.sh golangci-lint
 	go vet ./...
 	$(SHELL) -c 'golangci-lint run'
+
+bench: build
+	go run ./hack/bench
 
 generate:
 	go generate ./...

@@ -1,0 +1,45 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/cluster-api/cmd/clusterctl/client/convert"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+)
+
+// baselines are run in a process of their own, as `bench NAME FOLDER`.
+var baselines = map[string]func(path string, data []byte){
+	"clusterctl": func(path string, data []byte) {
+		converter := convert.NewConverter(capi.CoreGroup, []schema.GroupVersion{{Group: capi.CoreGroup, Version: capi.V1Beta1}})
+		check(os.WriteFile(path, must(converter.Convert(data, capi.V1Beta2)).Output, 0o600))
+	},
+	"parse": func(_ string, data []byte) {
+		decoder := yaml.NewDecoder(bytes.NewReader(data))
+		var err error
+		for err == nil {
+			err = decoder.Decode(&yaml.Node{})
+		}
+		if !errors.Is(err, io.EOF) {
+			check(err)
+		}
+	},
+}
+
+func eachFile(dir string, visit func(path string, data []byte)) {
+	check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			visit(path, must(os.ReadFile(path)))
+		}
+		return err
+	}))
+}
