@@ -82,6 +82,3 @@ func (t *Type) Admit(o Object) Admission {
 	slices.SortFunc(a.Invalid, func(x, y *field.Error) int { return strings.Compare(x.Error(), y.Error()) })
 	return a
 }
-
-// Violations is the Invalid part of [Type.Admit].
-func (t *Type) Violations(o Object) field.ErrorList { return t.Admit(o).Invalid }

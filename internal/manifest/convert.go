@@ -19,7 +19,7 @@ import (
 type documentResult struct {
 	Result
 	// unreadable holds back the whole file.
-	unreadable  error
+	unreadable  *report.Finding
 	clusters    []cluster
 	fromCluster []clusterValue
 }
@@ -39,14 +39,12 @@ type attempt struct {
 }
 
 func convertDocument(file string, part yamledit.Part, layout yamledit.Layout, opts Options) documentResult {
-	if Ignored(part.Text) {
-		return documentResult{Result: Result{Text: part.Text}}
-	}
 	stuck := map[int][]report.Finding{}
 	for {
 		d, err := Open(file, part, layout)
 		if err != nil && (Mentions(part.Text) || !errors.Is(err, yamledit.ErrUnsupported)) {
-			return documentResult{unreadable: err}
+			failure := Failure(file, part, err)
+			return documentResult{unreadable: &failure}
 		}
 		if err != nil || !Mentions(part.Text) {
 			return documentResult{Result: Result{Text: part.Text}}

@@ -32,6 +32,9 @@ func Open(file string, part yamledit.Part, layout yamledit.Layout) (*Document, e
 
 // OpenMasked is [Open] for text whose expressions are tokens already.
 func OpenMasked(file string, part yamledit.Part, layout yamledit.Layout) (*Document, error) {
+	if len(part.Text) > MaxDocumentSize {
+		return nil, errDocumentSize
+	}
 	d := &Document{file: file, part: part}
 	var err error
 	if d.source, err = yamledit.Parse(part.Text, layout); err != nil {
@@ -55,15 +58,16 @@ func OpenMasked(file string, part yamledit.Part, layout yamledit.Layout) (*Docum
 }
 
 // collectionKey finds what YAML makes of a bare {{ action }}, and kubectl refuses.
-func collectionKey(root *yaml.Node) (found *yaml.Node) {
-	yamledit.Walk(root, func(n *yaml.Node) {
-		for key := range yamledit.Entries(n) {
-			if found == nil && len(key.Content) > 0 {
-				found = key
-			}
+func collectionKey(n *yaml.Node) *yaml.Node {
+	for i, child := range n.Content {
+		if yamledit.IsMapping(n) && i%2 == 0 && len(child.Content) > 0 {
+			return child
 		}
-	})
-	return found
+		if key := collectionKey(child); key != nil {
+			return key
+		}
+	}
+	return nil
 }
 
 // Print returns the document's text as its nodes now stand. No edit may follow.

@@ -55,12 +55,10 @@ type clusters struct {
 	byName, byControlPlane map[string]cluster
 }
 
-func clustersIn(results []documentResult) clusters {
+func indexClusters(list []cluster) clusters {
 	all := clusters{map[string]cluster{}, map[string]cluster{}}
-	for _, r := range results {
-		for _, c := range r.clusters {
-			all.byName[placeholder.Restore(c.values["clusterName"])], all.byControlPlane[c.controlPlane] = c, c
-		}
+	for _, c := range list {
+		all.byName[placeholder.Restore(c.values["clusterName"])], all.byControlPlane[c.controlPlane] = c, c
 	}
 	return all
 }

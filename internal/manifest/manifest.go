@@ -63,23 +63,28 @@ func Convert(file, text string, opts Options) Result {
 	}
 	layout, parts := yamledit.GuessLayout(text), yamledit.Split(text)
 	results := make([]documentResult, len(parts))
-	parallel.Each(len(parts), func(i int) { results[i] = convertDocument(file, parts[i], layout, opts) })
-
+	parallel.Each(len(parts), func(i int) { results[i] = convertPart(file, parts[i], layout, opts) })
 	if i := slices.IndexFunc(results, func(r documentResult) bool { return r.unreadable != nil }); i >= 0 {
-		return leaveFile(file, text, Failure(file, parts[i], results[i].unreadable))
+		return leaveFile(file, text, *results[i].unreadable)
 	}
-	var whole Result
-	var converted strings.Builder
-	converted.Grow(len(text) + len(text)/8)
-	clusters := clustersIn(results)
+	whole := join(results, "", "")
+	clusters := indexClusters(whole.clusters)
+	for _, dropped := range whole.fromCluster {
+		whole.Findings = append(whole.Findings, dropped.finding(clusters))
+	}
+	return whole.Result
+}
+
+func join(results []documentResult, head, tail string) documentResult {
+	var whole documentResult
+	texts := append(make([]string, 0, len(results)+2), head)
 	for _, r := range results {
-		converted.WriteString(r.Text)
+		texts = append(texts, r.Text)
 		whole.Findings = append(whole.Findings, r.Findings...)
 		whole.Objects = append(whole.Objects, r.Objects...)
-		for _, dropped := range r.fromCluster {
-			whole.Findings = append(whole.Findings, dropped.finding(clusters))
-		}
+		whole.clusters = append(whole.clusters, r.clusters...)
+		whole.fromCluster = append(whole.fromCluster, r.fromCluster...)
 	}
-	whole.Text = converted.String()
+	whole.Text = strings.Join(append(texts, tail), "")
 	return whole
 }

@@ -4,6 +4,7 @@ package proof
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
@@ -59,6 +60,10 @@ func compare(t *capi.Type, old, converted capi.Object, isSample func(string) boo
 	got, err := t.Current.Decode(converted)
 	if err != nil {
 		return append(problems, notProved(nil, "the result cannot be read as v1beta2: %v", err))
+	}
+	// The webhook adds a status of zeros, which would send every object down the slow comparison.
+	if status := reflect.ValueOf(want).Elem().FieldByName("Status"); status.IsValid() && old["status"] == nil && converted["status"] == nil {
+		status.SetZero()
 	}
 	if d := differ(t, want, got); d != nil {
 		return append(problems, notProved(d.path, "%s would be %s, but Cluster API's converter gives %s", d.path, show(d.got), show(d.want)))

@@ -32,7 +32,10 @@ func (r *rewriter) tidy(n *yaml.Node, shape *capi.Shape, step *rules.Step) {
 	for i := len(n.Content) - 2; i >= 0; i -= 2 {
 		key, value := n.Content[i], n.Content[i+1]
 		field, next := shape.Field(key.Value), step.Next(key.Value)
-		remains := yamledit.Remains(n, i) // Taken first, so that nested empties stay one block.
+		var remains string
+		if holdsNothing(value) {
+			remains = yamledit.Remains(n, i) // Taken first, so that nested empties stay one block.
+		}
 		r.tidy(value, field, next)
 		isMapValue := shape != nil && shape.Form == capi.Map
 		if !isMapValue && r.isNeedless(value, shape, field, next) && (r.Keep == nil || !r.Keep(key, value)) {
@@ -71,6 +74,16 @@ func (r *rewriter) isNeedless(value *yaml.Node, parent, field *capi.Shape, step 
 		return field.Form != capi.Opaque
 	}
 	return field.OmitsEmpty && (isEmpty(value) || field.Form == capi.Integer && isZero(value))
+}
+
+// holdsNothing is true of every value that tidying may drop.
+func holdsNothing(n *yaml.Node) bool {
+	for _, value := range yamledit.Entries(n) {
+		if !holdsNothing(value) {
+			return false
+		}
+	}
+	return yamledit.IsMapping(n) || isEmpty(n) || isZero(n)
 }
 
 func isEmpty(n *yaml.Node) bool { return len(n.Content) == 0 && (n.Value == "" || yamledit.IsNull(n)) }

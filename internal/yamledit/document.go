@@ -116,16 +116,35 @@ func (d *Document) verify(text string) (*yaml.Node, error) {
 	if root == nil || !Equal(d.Root, root) {
 		return nil, fmt.Errorf("%w: the result would hold other values", ErrUnsupported)
 	}
-	rest := text
-	for _, comment := range d.comments {
-		// Most comments keep their order, so the search goes on from the last one found.
-		if _, after, found := strings.Cut(rest, comment); found {
-			rest = after
-		} else if _, rest, found = strings.Cut(text, comment); !found {
-			return nil, fmt.Errorf("%w: the comment %q would be lost", ErrUnsupported, comment)
-		}
+	if comment := d.lostComment(text); comment != "" {
+		return nil, fmt.Errorf("%w: the comment %q would be lost", ErrUnsupported, comment)
 	}
 	return root, nil
+}
+
+// lostComment returns a comment that ends no line of the text, or "".
+func (d *Document) lostComment(text string) string {
+	if len(d.comments) == 0 {
+		return ""
+	}
+	missing, lengths := map[string]bool{}, map[int]bool{}
+	for _, comment := range d.comments {
+		missing[comment], lengths[len(comment)] = true, true
+	}
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		for i := range len(line) {
+			if line[i] == '#' && lengths[len(line)-i] {
+				delete(missing, line[i:])
+			}
+		}
+	}
+	for _, comment := range d.comments {
+		if missing[comment] {
+			return comment
+		}
+	}
+	return ""
 }
 
 // Source returns the text of a scalar or flow collection as it was written, or "".
