@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/capi-migrate/capi-migrate/internal/output"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
@@ -24,8 +24,11 @@ import (
 // Filter converts Cluster API's objects and passes all others on. An object that cannot be
 // converted is passed on unchanged, with a finding of severity [report.Error].
 type Filter struct {
-	// CheckOnly changes nothing, and makes an error of each object that is not yet converted.
+	// CheckOnly changes nothing, and makes an error of each object that is not yet converted, or
+	// only half.
 	CheckOnly bool
+	// Ignore names the rules whose findings are not reported.
+	Ignore []string
 	// Report receives every finding. If it is nil, the error findings become Filter's error.
 	Report func(report.Finding)
 }
@@ -34,6 +37,9 @@ var _ kio.Filter = Filter{}
 
 // Filter implements [kio.Filter]. It does not modify the nodes that it is given.
 func (f Filter) Filter(nodes []*yaml.RNode) ([]*yaml.RNode, error) {
+	if err := catalog.Validate(f.Ignore); err != nil {
+		return nil, err
+	}
 	if len(nodes) == 0 {
 		return nodes, nil
 	}
@@ -50,13 +56,13 @@ func (f Filter) Filter(nodes []*yaml.RNode) ([]*yaml.RNode, error) {
 		return nil, err
 	}
 	p := plan.New(tree)
+	p.Ignore = f.Ignore
 	p.ConvertManifests(context.Background())
 
 	findings, before := p.Findings(), yamledit.Split(tree.Files[0].Original)
 	result := nodes
 	if f.CheckOnly {
-		findings = append(findings, p.Pending()...)
-		output.SortByPlace(findings)
+		findings = p.Check()
 	} else if result, err = reparse(nodes, before, yamledit.Split(tree.Files[0].Text)); err != nil {
 		return nil, err
 	}

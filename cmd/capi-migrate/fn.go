@@ -21,7 +21,8 @@ func newFnCommand() *cobra.Command {
 		Long: `Read a ResourceList from stdin and write it to stdout, converted to v1beta2.
 
 Settings are in the functionConfig's spec, or its data if it is a ConfigMap. With "mode: check"
-nothing changes, and the function fails while anything is not converted.`,
+nothing changes, and the function fails while anything is not converted. "ignore" names
+rules that are not reported.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runFunction(cmd, reporting) },
 	}

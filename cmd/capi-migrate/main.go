@@ -51,6 +51,8 @@ func newRootCommand() *cobra.Command {
 		RunE:          runBare,
 	}
 	root.AddCommand(newConvertCommand())
+	root.AddCommand(newCheckCommand())
+	root.AddCommand(newExplainCommand())
 	root.AddCommand(newFnCommand())
 	root.AddCommand(newAuditCommand())
 	return root

@@ -26,7 +26,9 @@ type reporting struct {
 }
 
 func newReporting() *reporting {
-	return &reporting{formats: map[string]output.Writer{"text": output.Text, "json": output.JSON}}
+	return &reporting{formats: map[string]output.Writer{
+		"text": output.Text, "json": output.JSON, "sarif": output.SARIF, "markdown": output.Markdown,
+	}}
 }
 
 func (r *reporting) addFlags(cmd *cobra.Command) {

@@ -2,10 +2,12 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/convert"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
@@ -21,6 +23,8 @@ type sources struct {
 
 func (s *sources) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&s.exclude, "exclude", nil, "skip what matches this `PATTERN`, written as in .gitignore (repeatable)")
+	cmd.Flags().StringSliceVar(&s.options.Ignore, "ignore", nil, "do not report this `RULE` (repeatable)")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("ignore", cobra.FixedCompletions(catalog.Names(), cobra.ShellCompDirectiveNoFileComp)))
 }
 
 func needsPaths(_ *cobra.Command, paths []string) error {
@@ -35,6 +39,9 @@ func needsPaths(_ *cobra.Command, paths []string) error {
 
 // plan reads the paths and converts them in memory.
 func (s *sources) plan(cmd *cobra.Command, paths []string) (*plan.Plan, error) {
+	if err := catalog.Validate(s.options.Ignore); err != nil {
+		return nil, fmt.Errorf("--ignore: %w", err)
+	}
 	var tree *workspace.Tree
 	var err error
 	if paths[0] == stdinPath {

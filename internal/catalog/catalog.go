@@ -15,6 +15,8 @@ type Rule struct {
 	Name string
 	// Severity is the usual one; a single finding may be milder or graver.
 	Severity report.Severity
+	// MayRoll is set where a warning means that applying the result may replace Machines.
+	MayRoll bool
 	// Summary is one sentence.
 	Summary string
 	// Detail says why it matters and what to do, in Markdown paragraphs.
@@ -36,10 +38,23 @@ func define(rule Rule) *Rule {
 // Lookup returns the rule of that name, or nil.
 func Lookup(name string) *Rule { return byName[name] }
 
+// Names returns every rule's name, sorted.
+func Names() []string { return slices.Sorted(maps.Keys(byName)) }
+
+// Validate refuses a name that no rule has.
+func Validate(names []string) error {
+	for _, name := range names {
+		if Lookup(name) == nil {
+			return fmt.Errorf("no rule is named %q; `capi-migrate explain` lists them", name)
+		}
+	}
+	return nil
+}
+
 // All returns every rule, sorted by name.
 func All() []*Rule {
 	var rules []*Rule
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
+	for _, name := range Names() {
 		rules = append(rules, byName[name])
 	}
 	return rules
@@ -48,4 +63,12 @@ func All() []*Rule {
 // Findingf starts a finding of this rule at its usual severity.
 func (r *Rule) Findingf(format string, args ...any) report.Finding {
 	return report.Finding{Rule: r.Name, Severity: r.Severity, Message: fmt.Sprintf(format, args...)}
+}
+
+// Markdown gives the rule's detail and example.
+func (r *Rule) Markdown() string {
+	if r.Before == "" {
+		return r.Detail + "\n"
+	}
+	return fmt.Sprintf("%s\n\nBefore:\n\n```\n%s\n```\n\nAfter:\n\n```\n%s\n```\n", r.Detail, r.Before, r.After)
 }

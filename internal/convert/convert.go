@@ -24,11 +24,15 @@ func Load(ctx context.Context, paths, exclude []string) (*workspace.Tree, error)
 }
 
 // Options are the user's choices.
-type Options struct{}
+type Options struct {
+	// Ignore names the rules that are not reported.
+	Ignore []string
+}
 
 // Plan converts a tree in memory.
-func Plan(ctx context.Context, tree *workspace.Tree, _ Options) (*plan.Plan, error) {
+func Plan(ctx context.Context, tree *workspace.Tree, opts Options) (*plan.Plan, error) {
 	p := plan.New(tree)
+	p.Ignore = opts.Ignore
 	helm.Convert(p)
 	kustomize.Convert(ctx, p)
 	p.ConvertManifests(ctx)

@@ -118,3 +118,22 @@ func span(first, count int) string {
 	}
 	return fmt.Sprintf("%d,%d", first, count)
 }
+
+// Origins gives, for each line of after, the number of the line of before that it is or replaces.
+func Origins(before, after string) []int {
+	var origins []int
+	passed, replaced := 0, 0
+	for _, l := range compare(before, after) {
+		switch l.mark {
+		case '-':
+			passed, replaced = passed+1, replaced+1
+		case '+':
+			replaced = max(replaced-1, 0)
+			origins = append(origins, max(passed-replaced, 1))
+		default:
+			passed, replaced = passed+1, 0
+			origins = append(origins, passed)
+		}
+	}
+	return origins
+}

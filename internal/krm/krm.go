@@ -2,6 +2,7 @@
 package krm
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -21,7 +22,20 @@ var ErrNoResourceList = errors.New("the input is not a ResourceList")
 
 // settings is the spec of a functionConfig, or its data if it is a ConfigMap.
 type settings struct {
-	Mode string `json:"mode"`
+	Mode   string   `json:"mode"`
+	Ignore ruleList `json:"ignore"`
+}
+
+// ruleList is a list of names or, since a ConfigMap holds only strings, names parted by commas.
+type ruleList []string
+
+func (l *ruleList) UnmarshalJSON(data []byte) error {
+	var names string
+	if json.Unmarshal(data, &names) != nil {
+		return json.Unmarshal(data, (*[]string)(l))
+	}
+	*l = strings.Fields(strings.ReplaceAll(names, ",", " "))
+	return nil
 }
 
 // Run reads a ResourceList and writes it back converted, with the findings as its results.
@@ -68,7 +82,7 @@ func configure(config *yaml.RNode) (transform.Filter, error) {
 	if s.Mode != "" && s.Mode != "convert" && s.Mode != "check" {
 		return transform.Filter{}, fmt.Errorf("mode is %q: choose convert or check", s.Mode)
 	}
-	return transform.Filter{CheckOnly: s.Mode == "check"}, nil
+	return transform.Filter{CheckOnly: s.Mode == "check", Ignore: s.Ignore}, nil
 }
 
 func results(findings []report.Finding) (*yaml.RNode, error) {

@@ -12,12 +12,16 @@ import (
 // ignoreComment captures the rule names, which end at the line's end or where a reason begins.
 var ignoreComment = regexp.MustCompile(`(?m)(?:^|[ \t])#[ \t]*capi-migrate:[ \t]*ignore(?:[ \t]+(\w[\w, \t-]*?))?[ \t]*(?:(?:[ \t]--|[#(]).*)?\r?$`)
 
+var contentLine = regexp.MustCompile(`(?m)^[ \t]*[^#\s]`)
+
 // Ignore is a `# capi-migrate: ignore` comment.
 type Ignore struct {
 	// Rules is empty for a comment that silences them all.
 	Rules []string
 	// Line is the comment's own. First and Last are those of its document.
 	Line, First, Last int
+	// Alone is set if the document holds nothing but comments.
+	Alone bool
 }
 
 // Silences reports whether the comment is about a rule.
@@ -35,6 +39,7 @@ func Ignores(text string) []Ignore {
 		last := part.Line + strings.Count(strings.TrimSuffix(part.Text, "\n"), "\n")
 		for _, match := range ignoreComment.FindAllStringSubmatchIndex(part.Text, -1) {
 			ignore := Ignore{Line: part.Line + strings.Count(part.Text[:match[0]], "\n"), First: part.Line, Last: last}
+			ignore.Alone = !contentLine.MatchString(strings.TrimPrefix(part.Text, "---"))
 			if match[2] >= 0 {
 				ignore.Rules = strings.Fields(strings.ReplaceAll(part.Text[match[2]:match[3]], ",", " "))
 			}

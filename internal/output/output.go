@@ -37,10 +37,14 @@ func JSON(w io.Writer, r Report, _ Options) error {
 	if r.Findings == nil {
 		r.Findings = []report.Finding{}
 	}
+	return writeJSON(w, r)
+}
+
+func writeJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(r)
+	return encoder.Encode(value)
 }
 
 // Count returns how many findings have that severity.

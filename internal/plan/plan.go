@@ -9,7 +9,6 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
-	"github.com/capi-migrate/capi-migrate/internal/output"
 	"github.com/capi-migrate/capi-migrate/internal/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -18,11 +17,15 @@ import (
 // Plan is a run in progress. Its methods may be called from several goroutines.
 type Plan struct {
 	*workspace.Tree
+	// Ignore names the rules that are not reported.
+	Ignore []string
 
 	mu       sync.Mutex
 	claimed  map[*workspace.File]bool
 	objects  map[*workspace.File][]manifest.Outcome
 	findings []report.Finding
+	// done and pending come from revisions.
+	done, pending []report.Finding
 }
 
 // New starts a plan in which no file changes.
@@ -71,13 +74,11 @@ func (p *Plan) Objects(f *workspace.File) []manifest.Outcome {
 	return p.objects[f]
 }
 
-// Findings returns all that was reported, in the order of their places.
+// Findings returns all that was reported and not silenced, in the order of their places.
 func (p *Plan) Findings() []report.Finding {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	findings := slices.Clone(p.findings)
-	output.SortByPlace(findings)
-	return slices.Compact(findings)
+	return p.shown(p.findings, p.done)
 }
 
 // Guard runs work on some files. If it panics they stay as they were, with a finding, and the
@@ -115,7 +116,7 @@ func (p *Plan) Pending() []report.Finding {
 		for _, o := range p.Objects(f) {
 			if o.State == manifest.Converted {
 				finding := catalog.NotConverted.Findingf("%s is not served from Cluster API v1.16", o.APIVersion)
-				finding.Fix, finding.File, finding.Line, finding.Column, finding.Object = "Run `capi-migrate convert`.", f.Name, o.Line, o.Column, o.Object
+				finding.Fix, finding.File, finding.Line, finding.Column, finding.Object = RunConvert, f.Name, o.Line, o.Column, o.Object
 				findings = append(findings, finding)
 			}
 		}

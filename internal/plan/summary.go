@@ -64,3 +64,11 @@ func (s Summary) Lines() []string {
 	}
 	return lines
 }
+
+// Changes implements [output.Changer].
+func (s Summary) Changes() (heading string, files []string) {
+	if s.DryRun {
+		return "What would change", s.Files
+	}
+	return "What changed", s.Files
+}

@@ -14,6 +14,7 @@ type Table struct {
 	Rules                []*Rule
 
 	old, current func() *Step
+	spellings    func() spellings
 }
 
 // Step is a field that rules are about, or that leads to such fields.
@@ -38,6 +39,7 @@ func table(group, version, kind string, sets ...set) *Table {
 func (t *Table) indexed() *Table {
 	t.old = sync.OnceValue(func() *Step { return index(t.Rules, true) })
 	t.current = sync.OnceValue(func() *Step { return index(t.Rules, false) })
+	t.spellings = sync.OnceValue(t.indexSpellings)
 	return t
 }
 
@@ -140,8 +142,12 @@ func (t *Table) Current() *Step { return t.current() }
 
 // Only returns a table of the rules that a function keeps.
 func (t *Table) Only(keep func(*Rule) bool) *Table {
-	kept := slices.DeleteFunc(slices.Clone(t.Rules), func(r *Rule) bool { return !keep(r) })
-	return (&Table{Group: t.Group, Version: t.Version, Kind: t.Kind, Rules: kept}).indexed()
+	return t.With(slices.DeleteFunc(slices.Clone(t.Rules), func(r *Rule) bool { return !keep(r) })...)
+}
+
+// With returns a table of other rules for the same kind.
+func (t *Table) With(rules ...*Rule) *Table {
+	return (&Table{Group: t.Group, Version: t.Version, Kind: t.Kind, Rules: rules}).indexed()
 }
 
 // Target is what became of an old path.

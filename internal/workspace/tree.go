@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -105,6 +106,13 @@ func (t *Tree) Create(beside *File, baseName string) (*File, error) {
 	}
 	t.opened[f.Path] = f
 	return f, nil
+}
+
+// Opened returns every file that was read or created, sorted by name.
+func (t *Tree) Opened() []*File {
+	files := slices.Collect(maps.Values(t.opened))
+	sortByName(files)
+	return files
 }
 
 // Changed returns the files to write, sorted by name.

@@ -1,0 +1,142 @@
+package output
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// sectionBytes keeps the five sections within the 65,536 characters of a GitHub pull request's body.
+const sectionBytes = 12_000
+
+// Changer is a [Summary] of a run that rewrites files.
+type Changer interface {
+	// Changes gives a heading, and the files below it.
+	Changes() (heading string, files []string)
+}
+
+// Markdown writes the report as the body of a pull request.
+func Markdown(w io.Writer, r Report, opts Options) error {
+	var b strings.Builder
+	b.WriteString("## Cluster API v1beta2\n")
+	for _, line := range r.Summary.Lines() {
+		b.WriteString("\n" + prose(line) + "\n")
+	}
+	if changer, ok := r.Summary.(Changer); ok {
+		heading, files := changer.Changes()
+		entries := make([]string, len(files))
+		for i, file := range files {
+			entries[i] = "- " + code(file) + "\n"
+		}
+		writeSection(&b, heading, entries, opts)
+	}
+	var rolling, others [][]report.Finding
+	for _, repeats := range Fold(r.Findings, report.Warning) {
+		if rule := catalog.Lookup(repeats[0].Rule); rule != nil && rule.MayRoll {
+			rolling = append(rolling, repeats)
+		} else {
+			others = append(others, repeats)
+		}
+	}
+	writeSection(&b, "What may roll", listed(rolling, opts), opts)
+	writeSection(&b, "What is left", listed(Fold(r.Findings, report.Error), opts), opts)
+	writeSection(&b, "What to review", listed(others, opts), opts)
+	if opts.Verbose {
+		writeSection(&b, "Notes", listed(Fold(r.Findings, report.Info), opts), opts)
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func writeSection(b *strings.Builder, heading string, entries []string, opts Options) {
+	if len(entries) == 0 {
+		return
+	}
+	fmt.Fprintf(b, "\n### %s\n\n", heading)
+	start := b.Len()
+	for i, entry := range entries {
+		if b.Len()-start+len(entry) > sectionBytes && !opts.Verbose {
+			fmt.Fprintf(b, "- and %d more, which `--verbose` shows\n", len(entries)-i)
+			return
+		}
+		b.WriteString(entry)
+	}
+}
+
+func listed(groups [][]report.Finding, opts Options) []string {
+	var entries []string
+	for _, repeats := range groups {
+		var b strings.Builder
+		first := repeats[0]
+		fmt.Fprintf(&b, "- %s: %s\n", code(first.Rule), prose(first.Message))
+		if advice, example, _ := strings.Cut(first.Fix, "\n"); example != "" {
+			fence := "```" + longestBackticks(example)
+			fmt.Fprintf(&b, "  - Fix: %s\n    %s\n", prose(advice), fence)
+			for line := range strings.Lines(example) {
+				b.WriteString("    " + Printable(strings.TrimSuffix(line, "\n")) + "\n")
+			}
+			b.WriteString("    " + fence + "\n")
+		} else if advice != "" {
+			b.WriteString("  - Fix: " + prose(advice) + "\n")
+		}
+		for i, f := range repeats {
+			if i > placesShown && !opts.Verbose {
+				fmt.Fprintf(&b, "  - and %d more\n", len(repeats)-i)
+				break
+			}
+			if where := slices.DeleteFunc([]string{code(Place(f)), code(f.Object.String())}, func(s string) bool { return s == "" }); len(where) > 0 {
+				b.WriteString("  - " + strings.Join(where, " ") + "\n")
+			}
+		}
+		entries = append(entries, b.String())
+	}
+	return entries
+}
+
+// prose keeps a text's code spans, and puts into one each word that Markdown or GitHub would act
+// on. A backslash would not do: it does not stop a mention or a link.
+func prose(text string) string {
+	var words []string
+	spans := strings.Split(strings.ReplaceAll(text, "\n", " "), "`")
+	for i, span := range spans {
+		if i%2 == 1 && i < len(spans)-1 {
+			words = append(words, code(span))
+			continue
+		}
+		for word := range strings.FieldsSeq(span) {
+			if strings.ContainsAny(word, `\*_[]<>&#@|~$`) || strings.Contains(word, "://") || strings.HasPrefix(word, "www.") {
+				word = code(word)
+			}
+			if last := len(words) - 1; last >= 0 && strings.Trim(word, ".,:;)") == "" {
+				words[last] += word
+			} else {
+				words = append(words, Printable(word))
+			}
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func code(text string) string {
+	if text = Printable(text); text == "" {
+		return ""
+	}
+	if !strings.Contains(text, "`") {
+		return "`" + text + "`"
+	}
+	fence := longestBackticks(text) + "`"
+	return fence + " " + text + " " + fence
+}
+
+// longestBackticks returns the longest run of backticks in a text.
+func longestBackticks(text string) string {
+	run := ""
+	for strings.Contains(text, run+"`") {
+		run += "`"
+	}
+	return run
+}

@@ -1,0 +1,60 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/output"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// shown returns the findings that the user has not silenced, in the order of their places.
+func (p *Plan) shown(lists ...[]report.Finding) []report.Finding {
+	findings := slices.Concat(lists...)
+	comments := map[string][]manifest.Ignore{}
+	for _, f := range p.Opened() {
+		if ignores := manifest.Ignores(f.Original); len(ignores) > 0 {
+			comments[f.Name] = ignores
+			findings = append(findings, idleIgnores(f.Name, ignores)...)
+		}
+	}
+	findings = slices.DeleteFunc(findings, func(f report.Finding) bool {
+		return f.Rule != catalog.InternalError.Name && (slices.Contains(p.Ignore, f.Rule) || isSilenced(f, comments[f.File]))
+	})
+	output.SortByPlace(findings)
+	return slices.Compact(findings)
+}
+
+func isSilenced(f report.Finding, ignores []manifest.Ignore) bool {
+	first, _ := slices.BinarySearchFunc(ignores, f.Line, func(i manifest.Ignore, line int) int { return i.Last - line })
+	for _, ignore := range ignores[first:] {
+		if ignore.First > f.Line {
+			break
+		}
+		if !ignore.Alone && ignore.Silences(f.Rule) {
+			return true
+		}
+	}
+	return false
+}
+
+func idleIgnores(file string, ignores []manifest.Ignore) []report.Finding {
+	var findings []report.Finding
+	for _, ignore := range ignores {
+		var finding report.Finding
+		switch i := slices.IndexFunc(ignore.Rules, func(name string) bool { return catalog.Lookup(name) == nil }); {
+		case ignore.Alone:
+			finding = catalog.IdleIgnore.Findingf("the comment is in no document, and silences nothing")
+			finding.Fix = "Move it below the --- line of each document that it is meant for."
+		case i >= 0:
+			finding = catalog.IdleIgnore.Findingf("no rule is named %s", ignore.Rules[i])
+			finding.Fix = "Use a name that `capi-migrate explain` lists, and put -- before a reason."
+		default:
+			continue
+		}
+		finding.File, finding.Line = file, ignore.Line
+		findings = append(findings, finding)
+	}
+	return findings
+}
