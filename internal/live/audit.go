@@ -148,6 +148,7 @@ func (a *audit) addDumped(raw capi.Object, hasManagers bool) {
 		a.tallies[k].objects++
 	}
 	a.report(storage.Predict(raw)...)
+	a.report(storage.CheckDropped(raw, o, a.fleet.ClusterOf(o))...)
 	if hasManagers {
 		a.report(storage.CheckArguments(raw)...)
 	}

@@ -74,9 +74,11 @@ func (s *scanner) scanKind(ctx context.Context, k *fleet.Kind) {
 
 // take records an object, and reports whether it is new and in scope.
 func (s *scanner) take(k *fleet.Kind, raw capi.Object) bool {
-	if !s.admit(fleet.ObjectOf(raw)) {
+	o := fleet.ObjectOf(raw)
+	if !s.admit(o) {
 		return false
 	}
+	s.report(storage.CheckDropped(raw, o, s.fleet.ClusterOf(o))...)
 	s.tallies[k].objects++
 	return true
 }

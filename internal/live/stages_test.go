@@ -4,6 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/live"
 	"github.com/capi-migrate/capi-migrate/internal/testcluster"
@@ -29,6 +32,7 @@ func TestStages(t *testing.T) {
 		got.wantProgress(t, "TestCluster", "done not-seen 1 0 1 0")
 		got.want(t, "old-writer", each("info", applied)...)
 		got.want(t, "old-provider-contract", "info"+provider)
+		got.want(t, "value-dropped", "warning KubeadmControlPlane fleet/prod: networking.podSubnet: 10.9.0.0/16")
 		for _, rule := range []string{"stored-version", "dry-run-failed", "not-checked", "invalid-stored", "old-owner-reference", "argument-ownership"} {
 			got.want(t, rule)
 		}
@@ -73,6 +77,11 @@ func TestStages(t *testing.T) {
 		got.wantVerdict(t, live.Migrated, live.NotSafe)
 		got.wantProgress(t, "Cluster", "done finished 1 0 1 0")
 		got.want(t, "old-provider-contract", "warning"+provider)
+		old := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "controlplane.cluster.x-k8s.io/v1beta1", "kind": "KubeadmControlPlane"}}
+		must(t, s.Client.Get(t.Context(), client.ObjectKey{Namespace: "fleet", Name: "prod"}, old))
+		if subnet := capi.Object(old.Object).Text("spec", "kubeadmConfigSpec", "clusterConfiguration", "networking", "podSubnet"); subnet != "" {
+			t.Errorf("the audit foretold the loss of the subnet, but it is still %s", subnet)
+		}
 		for _, rule := range []string{"stored-version", "migrator-behind", "dry-run-failed", "condition-malformed"} {
 			got.want(t, rule)
 		}

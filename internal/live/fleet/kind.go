@@ -68,10 +68,7 @@ func KindOf(crd capi.Object) *Kind {
 			k.Storage, k.HasStatus = name, version.At("subresources", "status") != nil
 		}
 	}
-	stored, _ := crd.At("status", "storedVersions").([]any)
-	for _, version := range stored {
-		k.Stored = append(k.Stored, text(version))
-	}
+	k.Stored = texts(crd.At("status", "storedVersions"))
 	for _, contract := range []string{capi.V1Beta1, capi.V1Beta2} {
 		if crd.Text("metadata", "labels", capi.CoreGroup+"/"+contract) != "" {
 			k.Contracts = append(k.Contracts, contract)

@@ -42,6 +42,8 @@ type Object struct {
 	// ControlPlane, Infrastructure and HasTopology are a Cluster's.
 	ControlPlane, Infrastructure Ref
 	HasTopology                  bool
+	// Kubeadm has the values that a Cluster gives kubeadm, under kubeadm's names.
+	Kubeadm map[string]string
 	// ExternalEtcd is a KubeadmControlPlane's.
 	ExternalEtcd bool
 	// Templates are a ClusterClass's.
@@ -102,6 +104,7 @@ func ObjectOf(raw capi.Object) *Object {
 		o.PausesCluster = raw.At("spec", "paused") == true
 		o.Paused = o.Paused || o.PausesCluster
 		o.ControlPlane, o.Infrastructure = refOf(raw.Child("spec", "controlPlaneRef")), refOf(raw.Child("spec", "infrastructureRef"))
+		o.Kubeadm = kubeadmValues(raw)
 		o.HasTopology = len(raw.Child("spec", "topology")) > 0
 	case o.Is("KubeadmControlPlane"):
 		o.ExternalEtcd = len(raw.Child("spec", "kubeadmConfigSpec", "clusterConfiguration", "etcd", "external")) > 0
@@ -125,6 +128,16 @@ func (o *Object) Identity() report.Object {
 func (o *Object) About(f report.Finding, fix string) report.Finding {
 	f.Object, f.Fix = o.Identity(), fix
 	return f
+}
+
+func kubeadmValues(cluster capi.Object) map[string]string {
+	network := cluster.Child("spec", "clusterNetwork")
+	return map[string]string{
+		"clusterName":   cluster.Name(),
+		"podSubnet":     strings.Join(texts(network.At("pods", "cidrBlocks")), ","),
+		"serviceSubnet": strings.Join(texts(network.At("services", "cidrBlocks")), ","),
+		"dnsDomain":     cmp.Or(network.Text("serviceDomain"), "cluster.local"),
+	}
 }
 
 func refOf(ref capi.Object) Ref {
@@ -176,4 +189,12 @@ func text(value any) string {
 		return ""
 	}
 	return fmt.Sprint(value)
+}
+
+func texts(list any) (all []string) {
+	items, _ := list.([]any)
+	for _, item := range items {
+		all = append(all, text(item))
+	}
+	return all
 }

@@ -25,10 +25,10 @@ type Step struct {
 
 // Steps are the migrator's patches. One can pass where the other fails, because admission webhooks
 // do not see the status.
-var Steps = []Step{{"the storage rewrite", rewrite}, {"the managedFields clean-up", cleanUp}}
+var Steps = []Step{{"the storage rewrite", storeAgain}, {"the managedFields clean-up", cleanUp}}
 
-// rewrite changes nothing, so that the server stores the object again.
-func rewrite(k *fleet.Kind, o capi.Object) kube.Patch {
+// storeAgain changes nothing, so that the server stores the object again.
+func storeAgain(k *fleet.Kind, o capi.Object) kube.Patch {
 	patch := kube.Patch{Type: types.MergePatchType, Body: encode(capi.Object{
 		"metadata": capi.Object{"resourceVersion": o.Text("metadata", "resourceVersion")},
 	})}

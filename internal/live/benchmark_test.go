@@ -1,0 +1,169 @@
+package live_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/live/fleet"
+	"github.com/capi-migrate/capi-migrate/internal/live/storage"
+)
+
+const (
+	machines    = 2000
+	concurrency = 8 // the command's default
+)
+
+// BenchmarkAudit runs the command on Machines that are stored as v1beta1 on an upgraded server, and
+// compares it with the API calls that it needs, sent before and after it with the replies thrown away.
+func BenchmarkAudit(b *testing.B) {
+	binary := filepath.Join(b.TempDir(), "capi-migrate")
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", binary, "../../cmd/capi-migrate").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	s := startServer(b)
+	s.InstallOld(b)
+	s.createMachines(b)
+	s.Upgrade(b)
+	kubeconfig := s.Kubeconfig(b, "admin", "system:masters")
+	calls := s.bareCalls(b)
+
+	for b.Loop() {
+		before := calls()
+		took, peak := runAudit(b, binary, kubeconfig)
+		after := calls()
+		b.ReportMetric(before.Seconds(), "s-bare-before")
+		b.ReportMetric(after.Seconds(), "s-bare-after")
+		b.ReportMetric(took.Seconds(), "s-audit")
+		b.ReportMetric(2*took.Seconds()/(before+after).Seconds(), "audit/bare")
+		b.ReportMetric(peak, "peak-MB")
+	}
+}
+
+func (s server) createMachines(b *testing.B) {
+	s.MustApply(b, gitops, "{apiVersion: v1, kind: Namespace, metadata: {name: fleet}}")
+	var conditions []string
+	for name := range strings.FieldsSeq("Available Ready UpToDate BootstrapConfigReady InfrastructureReady NodeReady NodeHealthy HealthCheckSucceeded Deleting Paused") {
+		conditions = append(conditions, fmt.Sprintf(`{type: %s, status: "%s", reason: %[1]s, message: "", observedGeneration: 1, lastTransitionTime: "2026-01-01T00:00:00Z"}`,
+			name, map[bool]string{true: "False", false: "True"}[name == "Deleting" || name == "Paused"]))
+	}
+	var workers errgroup.Group
+	workers.SetLimit(concurrency)
+	for i := range machines {
+		workers.Go(func() error {
+			machine := &unstructured.Unstructured{}
+			err := yaml.Unmarshal(fmt.Appendf(nil, `
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: Machine
+metadata: {name: m%[1]d, namespace: fleet, labels: {cluster.x-k8s.io/cluster-name: c%[2]d}}
+spec:
+  clusterName: c%[2]d
+  version: v1.33.0
+  nodeDeletionTimeout: 10s
+  bootstrap: {configRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta1, kind: KubeadmConfig, name: m%[1]d}}
+  infrastructureRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: TestMachine, name: m%[1]d}
+status: {phase: Running, observedGeneration: 1, nodeRef: {name: m%[1]d}, v1beta2: {conditions: [%[3]s]}}`, i, i/4, strings.Join(conditions, ", ")), machine)
+			if err != nil {
+				return err
+			}
+			if err := s.Client.Apply(b.Context(), client.ApplyConfigurationFromUnstructured(machine.DeepCopy()), client.FieldOwner("capi-machineset")); err != nil {
+				return err
+			}
+			return s.Client.Status().Patch(b.Context(), machine, client.Merge)
+		})
+	}
+	must(b, workers.Wait())
+}
+
+// bareCalls returns a function that lists the Machines at both versions and sends each its two patches.
+func (s server) bareCalls(b *testing.B) func() time.Duration {
+	httpClient, err := rest.HTTPClientFor(s.Config)
+	must(b, err)
+	send := func(method, path, contentType string, body []byte, reply io.Writer) error {
+		request, err := http.NewRequestWithContext(b.Context(), method, strings.TrimSuffix(s.Config.Host, "/")+"/apis/cluster.x-k8s.io/"+path, bytes.NewReader(body))
+		if err != nil {
+			return err
+		}
+		request.Header.Set("Content-Type", contentType)
+		response, err := httpClient.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return fmt.Errorf("%s %s: %s", method, path, response.Status)
+		}
+		_, err = io.Copy(reply, response.Body)
+		return err
+	}
+	var calls []func() error
+	var list struct{ Items []capi.Object }
+	for _, version := range []string{capi.V1Beta1, capi.V1Beta2} {
+		path := fmt.Sprintf("%s/machines?limit=%d", version, machines)
+		var reply bytes.Buffer
+		must(b, send(http.MethodGet, path, "", nil, &reply))
+		list.Items = nil
+		must(b, json.Unmarshal(reply.Bytes(), &list))
+		calls = append(calls, func() error { return send(http.MethodGet, path, "", nil, io.Discard) })
+	}
+	kind := &fleet.Kind{GroupKind: fleet.ObjectOf(list.Items[0]).GroupKind, HasStatus: true, Served: []string{capi.V1Beta1, capi.V1Beta2}}
+	for _, machine := range list.Items {
+		for _, step := range storage.Steps {
+			patch := step.Patch(kind, machine)
+			path := strings.TrimSuffix("v1beta2/namespaces/fleet/machines/"+machine.Name()+"/"+patch.Subresource, "/") + "?dryRun=All"
+			calls = append(calls, func() error { return send(http.MethodPatch, path, string(patch.Type), patch.Body, io.Discard) })
+		}
+	}
+	return func() time.Duration {
+		start := time.Now()
+		var workers errgroup.Group
+		workers.SetLimit(concurrency)
+		for _, call := range calls {
+			workers.Go(call)
+		}
+		must(b, workers.Wait())
+		return time.Since(start)
+	}
+}
+
+// runAudit returns the command's time and, on Linux, its peak memory in MB. The figure in rusage
+// will not do, because it starts at the parent's.
+func runAudit(b *testing.B, binary, kubeconfig string) (time.Duration, float64) {
+	var stdout bytes.Buffer
+	command := exec.CommandContext(b.Context(), binary, "audit", "--kubeconfig", kubeconfig, "-o", "json")
+	command.Stdout, command.Stderr = &stdout, os.Stderr
+	start := time.Now()
+	must(b, command.Start())
+	exited := make(chan error)
+	go func() { exited <- command.Wait() }()
+	var peakKiB float64
+	for {
+		select {
+		case <-time.After(20 * time.Millisecond):
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid))
+			if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok {
+				_, _ = fmt.Sscan(rest, &peakKiB)
+			}
+		case <-exited:
+			if want := fmt.Sprintf(`"dryRunsPassed": %d`, machines); !strings.Contains(stdout.String(), want) {
+				b.Fatalf("the report lacks %s:\n%.2000s", want, stdout.String())
+			}
+			return time.Since(start), peakKiB * 1024 / 1e6
+		}
+	}
+}
