@@ -27,6 +27,7 @@ spec:
           - {name: policy, hostPath: /etc/audit, mountPath: /etc/audit, readOnly: true, pathType: Directory}
       controllerManager:
         extraArgs: {}
+        extraEnvs: [{name: GOGC, value: "50"}]
       scheduler: {}
       dns: {}
       etcd:
@@ -64,8 +65,9 @@ spec:
             extraArgs: {v: "2", profiling: "false"}
             extraVolumes:
               - {name: audit, hostPath: /var/log, mountPath: /var/log, readOnly: false}
-          controllerManager:
-            extraArgs: {}
+          controllerManager: {}
+          featureGates: {}
+          imageRepository: registry.example.com
         initConfiguration:
           nodeRegistration: {}
         joinConfiguration:
