@@ -17,7 +17,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
-	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/live"
 	"github.com/capi-migrate/capi-migrate/internal/live/dump"
 	"github.com/capi-migrate/capi-migrate/internal/live/kube"
@@ -92,7 +91,7 @@ func (a *auditCommand) run(cmd *cobra.Command, _ []string) error {
 }
 
 func (a *auditCommand) auditDump(cmd *cobra.Command) (*live.Result, error) {
-	var objects []capi.Object
+	var objects []dump.Item
 	for _, path := range a.files {
 		read, err := dump.Read(path, cmd.InOrStdin())
 		if err != nil {

@@ -7,14 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/live/fleet"
 	"github.com/capi-migrate/capi-migrate/internal/live/kube"
-	"github.com/capi-migrate/capi-migrate/internal/live/storage"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -100,58 +98,6 @@ func Cluster(ctx context.Context, client *kube.Client, opts Options) (*Result, e
 		s.leftOut("the ownerReferences of Secrets were left out with --skip-secrets")
 	}
 	return s.conclude(client.Host), nil
-}
-
-// Dump audits the objects of a dump, which may hold CRDs, and may be partial. Ages are measured
-// from its newest timestamp.
-func Dump(source string, objects []capi.Object, opts Options) (*Result, error) {
-	a := newAudit(opts)
-	var kinds []*fleet.Kind
-	for _, raw := range objects {
-		if k := fleet.KindOf(raw); k != nil && raw.Kind() == "CustomResourceDefinition" &&
-			!slices.ContainsFunc(kinds, func(known *fleet.Kind) bool { return known.GroupKind == k.GroupKind }) {
-			kinds = append(kinds, k)
-		}
-	}
-	a.setKinds(kinds)
-	// kubectl hides managedFields unless asked, and then every argument would seem to have lost its owner.
-	hasManagers := slices.ContainsFunc(objects, func(o capi.Object) bool { return o.At("metadata", "managedFields") != nil })
-	for _, clusters := range []bool{true, false} {
-		for _, raw := range objects {
-			if isCluster := raw.Kind() == fleet.ClusterKind.Kind && raw.Group() == fleet.ClusterKind.Group; isCluster == clusters {
-				a.fleet.AllClusters = a.fleet.AllClusters || isCluster
-				a.addDumped(raw, hasManagers)
-			}
-		}
-	}
-	if len(a.fleet.Objects) == 0 && (len(kinds) == 0 || opts.scope() != "") {
-		return nil, errors.New("no Cluster API objects in " + strings.TrimPrefix(opts.scope()+" of "+source, " of "))
-	}
-	a.leftOut("a dump allows no dry run, and may not hold everything")
-	if len(kinds) == 0 {
-		a.leftOut("the dump has no CRDs, so stored versions and provider contracts are unknown")
-	}
-	if !hasManagers {
-		a.leftOut("the dump has no managedFields, so writers and argument owners are unknown; kubectl needs --show-managed-fields")
-	}
-	return a.conclude(source), nil
-}
-
-func (a *audit) addDumped(raw capi.Object, hasManagers bool) {
-	o := fleet.ObjectOf(raw)
-	a.fleet.Now = fleet.Latest(a.fleet.Now, o.Newest)
-	k := a.fleet.Kind(o.GroupKind)
-	if k == nil && !capi.IsClusterAPIGroup(o.Group) && !hasAuditedOwner(o) || !a.admit(o) {
-		return
-	}
-	if k != nil {
-		a.tallies[k].objects++
-	}
-	a.report(storage.Predict(raw)...)
-	a.report(storage.CheckDropped(raw, o, a.fleet.ClusterOf(o))...)
-	if hasManagers {
-		a.report(storage.CheckArguments(raw)...)
-	}
 }
 
 func hasAuditedOwner(o *fleet.Object) bool {

@@ -3,6 +3,7 @@ package live_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/live/fleet"
+	"github.com/capi-migrate/capi-migrate/internal/live/kube"
 	"github.com/capi-migrate/capi-migrate/internal/live/storage"
 )
 
@@ -111,18 +113,30 @@ func (s server) bareCalls(b *testing.B) func() time.Duration {
 		_, err = io.Copy(reply, response.Body)
 		return err
 	}
-	var calls []func() error
-	var list struct{ Items []capi.Object }
-	for _, version := range []string{capi.V1Beta1, capi.V1Beta2} {
-		path := fmt.Sprintf("%s/machines?limit=%d", version, machines)
-		var reply bytes.Buffer
-		must(b, send(http.MethodGet, path, "", nil, &reply))
-		list.Items = nil
-		must(b, json.Unmarshal(reply.Bytes(), &list))
-		calls = append(calls, func() error { return send(http.MethodGet, path, "", nil, io.Discard) })
+	// list decodes the items only if they are wanted.
+	list := func(version string, items *[]capi.Object) error {
+		for token := ""; ; {
+			var reply bytes.Buffer
+			var page struct{ Metadata struct{ Continue string } }
+			var whole struct{ Items []capi.Object }
+			err := send(http.MethodGet, fmt.Sprintf("%s/machines?limit=%d&continue=%s", version, kube.PageSize, token), "", nil, &reply)
+			if err := errors.Join(err, json.Unmarshal(reply.Bytes(), &page)); err != nil {
+				return err
+			}
+			if items != nil {
+				must(b, json.Unmarshal(reply.Bytes(), &whole))
+				*items = append(*items, whole.Items...)
+			}
+			if token = page.Metadata.Continue; token == "" {
+				return nil
+			}
+		}
 	}
-	kind := &fleet.Kind{GroupKind: fleet.ObjectOf(list.Items[0]).GroupKind, HasStatus: true, Served: []string{capi.V1Beta1, capi.V1Beta2}}
-	for _, machine := range list.Items {
+	var all []capi.Object
+	must(b, list(capi.V1Beta2, &all))
+	calls := []func() error{func() error { return list(capi.V1Beta1, nil) }, func() error { return list(capi.V1Beta2, nil) }}
+	kind := &fleet.Kind{GroupKind: fleet.ObjectOf(all[0]).GroupKind, HasStatus: true, Served: []string{capi.V1Beta1, capi.V1Beta2}}
+	for _, machine := range all {
 		for _, step := range storage.Steps {
 			patch := step.Patch(kind, machine)
 			path := strings.TrimSuffix("v1beta2/namespaces/fleet/machines/"+machine.Name()+"/"+patch.Subresource, "/") + "?dryRun=All"

@@ -25,8 +25,8 @@ const gitops = "kustomize-controller"
 // server is a real API server with a provider's CRDs.
 type server struct{ *testcluster.Cluster }
 
-func startServer(t testing.TB) server {
-	s := server{testcluster.Start(t)}
+func startServer(t testing.TB, flags ...string) server {
+	s := server{testcluster.Start(t, flags...)}
 	s.InstallProvider(t, capi.V1Beta2, "TestCluster", "TestClusterTemplate", "TestMachine", "TestMachineTemplate")
 	return s
 }

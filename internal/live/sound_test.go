@@ -42,7 +42,7 @@ data: {key: c2VjcmV0LWRhdGE=}
 
 // TestSoundCluster starts from a cluster that is safe, so that each obstacle shows in the verdict.
 func TestSoundCluster(t *testing.T) {
-	s := startServer(t)
+	s := startServer(t, "watch-cache", "false", "etcd-compaction-interval", "1s") // so that continue tokens expire
 	s.Upgrade(t)
 	s.MustApply(t, gitops, newFleet)
 	patient := live.Options{Grace: time.Hour}
@@ -139,15 +139,31 @@ func TestSoundCluster(t *testing.T) {
 
 	t.Run("arguments", s.testArguments)
 
-	t.Run("a kind of several pages", func(t *testing.T) {
+	t.Run("a kind of several pages, whose continue token expires", func(t *testing.T) {
 		var manifest strings.Builder
 		for i := range kube.PageSize + 1 {
 			fmt.Fprintf(&manifest, "---\n{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: TestMachine, metadata: {name: m%d, namespace: fleet}}\n", i)
 		}
 		s.MustApply(t, gitops, manifest.String())
 		var done, total int
-		got := s.audit(t, live.Options{Progress: func(_ string, d, t int) { done, total = d, t }})
+		var expired atomic.Bool
+		slow := s.through(func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+			for r.URL.Query().Has("continue") && !expired.Load() {
+				response, err := next.RoundTrip(r)
+				if err != nil || response.StatusCode == http.StatusGone {
+					expired.Store(true)
+					return response, err
+				}
+				response.Body.Close()
+				time.Sleep(200 * time.Millisecond)
+			}
+			return next.RoundTrip(r)
+		})
+		got := auditWith(t, slow, live.Options{Progress: func(_ string, d, t int) { done, total = d, t }})
 		got.wantProgress(t, "TestMachine", "done not-seen 251 0 251 0")
+		if !expired.Load() {
+			t.Error("no token expired")
+		}
 		if done != got.Objects || total != got.Objects {
 			t.Errorf("progress ended at %d of %d, want %d", done, total, got.Objects)
 		}

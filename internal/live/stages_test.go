@@ -1,6 +1,7 @@
 package live_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/live"
 	"github.com/capi-migrate/capi-migrate/internal/testcluster"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
 // TestStages follows a sound fleet from v1.10 to a release without v1beta1.
@@ -59,6 +61,16 @@ func TestStages(t *testing.T) {
 	t.Run("one object is rewritten", func(t *testing.T) {
 		s.MustApply(t, "labeller", "{apiVersion: cluster.x-k8s.io/v1beta2, kind: Machine, metadata: {name: standalone, namespace: fleet, labels: {a: b}}}")
 		s.auditAll(t).wantProgress(t, "Machine", "pending not-seen 1 0 1 0")
+
+		// It now needs no conversion to be read, but does for its managers at two versions.
+		s.ConversionDown.Store(true)
+		defer s.ConversionDown.Store(false)
+		wiped := func(f report.Finding) bool {
+			return f.Object.Kind == "Machine" && strings.Contains(f.Message, "wiped all managedFields")
+		}
+		if failed := s.audit(t, live.Options{}).of("dry-run-failed"); !slices.ContainsFunc(failed, wiped) {
+			t.Errorf("the loss of the Machine's managedFields is not among %v", failed)
+		}
 	})
 
 	t.Run("a reconciler sets conditions", func(t *testing.T) {

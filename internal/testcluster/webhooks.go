@@ -66,7 +66,10 @@ func (c *Cluster) serveWebhooks(t testing.TB) {
 	manager := c.newManager(t, switchedServer{server, c})
 	live := manager.GetAPIReader()
 	versionOf := func(ctx context.Context, kind schema.GroupKind) (string, error) {
-		return contractVersion(ctx, live, kind)
+		if version, err := contractVersion(ctx, manager.GetClient(), kind); err == nil {
+			return version, nil
+		}
+		return contractVersion(ctx, live, kind) // the cache may lack a CRD that a test has just installed
 	}
 	coreconversion.SetAPIVersionGetter(versionOf)
 	controlplaneconversion.SetAPIVersionGetter(versionOf)

@@ -10,29 +10,44 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 )
 
-// maxMiB bounds one file, because a YAML List is parsed whole.
+// maxMiB bounds one file.
 const maxMiB = 256
 
+// Item is one object, kept as JSON, which takes a tenth of the memory.
+type Item struct {
+	schema.GroupKind
+	json []byte
+}
+
+// Object decodes the item.
+func (i Item) Object() (capi.Object, error) {
+	var o map[string]any
+	err := kjson.Unmarshal(i.json, &o)
+	return o, err
+}
+
 // Read returns the objects in a file, in the YAML and JSON files below a folder, or, for "-", on stdin.
-func Read(path string, stdin io.Reader) ([]capi.Object, error) {
+func Read(path string, stdin io.Reader) ([]Item, error) {
 	if path == "-" {
 		return parse("stdin", stdin)
 	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return readFile(path)
 	}
-	var all []capi.Object
+	var all []Item
 	err := filepath.WalkDir(path+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(file)) {
 			return err
@@ -44,7 +59,7 @@ func Read(path string, stdin io.Reader) ([]capi.Object, error) {
 	return all, err
 }
 
-func readFile(path string) ([]capi.Object, error) {
+func readFile(path string) ([]Item, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -53,7 +68,7 @@ func readFile(path string) ([]capi.Object, error) {
 	return parse(path, file)
 }
 
-func parse(name string, r io.Reader) ([]capi.Object, error) {
+func parse(name string, r io.Reader) ([]Item, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxMiB<<20+1))
 	if err != nil {
 		return nil, err
@@ -62,21 +77,19 @@ func parse(name string, r io.Reader) ([]capi.Object, error) {
 		return nil, fmt.Errorf("%s is larger than %d MiB: dump one kind or namespace to a file, and name their folder", name, maxMiB)
 	}
 	// PowerShell's > writes UTF-16.
-	text := transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop))
-	decoder := yaml.NewYAMLOrJSONDecoder(text, 4096)
-	var objects []capi.Object
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(unwrapList(data)), 4096)
+	var items []Item
 	for number := 1; ; number++ {
 		var document json.RawMessage
 		err := decoder.Decode(&document)
 		if errors.Is(err, io.EOF) {
-			return objects, nil
+			return items, nil
 		}
-		var value any
-		if err == nil && len(document) > 0 {
-			err = kjson.Unmarshal(document, &value)
-		}
-		if err == nil && value != nil {
-			objects, err = appendObjects(objects, value)
+		if err == nil && len(document) > 0 && string(document) != "null" {
+			items, err = appendItems(items, document)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: document %d: %w", name, number, err)
@@ -84,21 +97,52 @@ func parse(name string, r io.Reader) ([]capi.Object, error) {
 	}
 }
 
-func appendObjects(objects []capi.Object, value any) ([]capi.Object, error) {
-	fields, _ := value.(map[string]any)
-	o := capi.Object(fields)
-	if items, isList := o["items"]; isList && strings.HasSuffix(o.Kind(), "List") {
-		list, _ := items.([]any)
-		for i, item := range list {
-			var err error
-			if objects, err = appendObjects(objects, item); err != nil {
+var (
+	listHead = regexp.MustCompile(`\AapiVersion: v1\r?\nitems:\r?\n`)
+	listTail = regexp.MustCompile(`\Akind: List\r?\n(metadata:\r?\n(  .*\n)*)?\z`)
+)
+
+// unwrapList turns a List as kubectl prints it into one document for each item, because parsing
+// it whole takes thirty times its size in memory. It returns any other text as it is.
+func unwrapList(data []byte) []byte {
+	head := listHead.Find(data)
+	if head == nil {
+		return data
+	}
+	documents, rest := make([]byte, 0, len(data)), data[len(head):]
+	for line := range bytes.Lines(rest) {
+		switch {
+		case bytes.HasPrefix(line, []byte("- ")):
+			documents = append(append(documents, "---\n  "...), line[2:]...)
+		case bytes.HasPrefix(line, []byte("  ")) || len(bytes.TrimSpace(line)) == 0:
+			documents = append(documents, line...)
+		case listTail.Match(rest):
+			return documents
+		default:
+			return data
+		}
+		rest = rest[len(line):]
+	}
+	return data
+}
+
+func appendItems(items []Item, document json.RawMessage) ([]Item, error) {
+	var o struct {
+		APIVersion, Kind string
+		Metadata         struct{ Name string }
+		Items            []json.RawMessage
+	}
+	err := json.Unmarshal(document, &o)
+	if err == nil && strings.HasSuffix(o.Kind, "List") && o.Metadata.Name == "" {
+		for i, item := range o.Items {
+			if items, err = appendItems(items, item); err != nil {
 				return nil, fmt.Errorf("item %d: %w", i+1, err)
 			}
 		}
-		return objects, nil
+		return items, nil
 	}
-	if o.APIVersion() == "" || o.Kind() == "" || o.Name() == "" {
+	if err != nil || o.APIVersion == "" || o.Kind == "" || o.Metadata.Name == "" {
 		return nil, errors.New("not a Kubernetes object with an apiVersion, a kind and a name; the dump may be cut short")
 	}
-	return append(objects, o), nil
+	return append(items, Item{schema.FromAPIVersionAndKind(o.APIVersion, o.Kind).GroupKind(), document}), nil
 }

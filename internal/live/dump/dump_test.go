@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -23,6 +24,7 @@ func TestEveryFormOfADumpReadsTheSame(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"list":       list,
+		"kubectl's":  "apiVersion: v1\nitems:\n- " + a + "\n- " + b + "\nkind: List\n",
 		"documents":  "---\n# nothing\n---\n" + a + "\n---\n" + b + "\n---\n",
 		"JSON list":  `{"kind": "List", "items": [` + a + "," + b + "]}",
 		"JSON lines": a + "\n" + b,
@@ -31,7 +33,7 @@ func TestEveryFormOfADumpReadsTheSame(t *testing.T) {
 		"UTF-16":     utf16,
 	} {
 		objects, err := Read("-", strings.NewReader(text))
-		if err != nil || len(objects) != 2 || objects[0].Name() != "a" || objects[1].Name() != "b" {
+		if err != nil || len(objects) != 2 || objects[0].Kind != "A" || objects[1].Kind != "B" {
 			t.Errorf("%s: got %v, %v", name, objects, err)
 		}
 	}
@@ -63,4 +65,23 @@ func TestBadDumpsAreNamed(t *testing.T) {
 	if _, err := Read("-", bytes.NewReader(make([]byte, maxMiB<<20+1))); err == nil || !strings.Contains(err.Error(), "larger than") {
 		t.Errorf("got %v", err)
 	}
+}
+
+// FuzzUnwrapList holds the short cut against the YAML parser.
+func FuzzUnwrapList(f *testing.F) {
+	f.Add("a: |\n    text\n\n    - not an item\n    ---\n  b:\n  - 1\n")
+	f.Add("a: |+\r\n    text\r\n\r\n")
+	f.Add("a: \"one\n    two\"\n")
+	f.Fuzz(func(t *testing.T, fields string) {
+		item := "- apiVersion: v1\n  kind: A\n  metadata: {name: a}\n  " + fields
+		text := "apiVersion: v1\nitems:\n" + item + item + "kind: List\nmetadata:\n  resourceVersion: \"\"\n"
+		whole, err := Read("-", strings.NewReader("# not as kubectl prints it\n"+text))
+		if err != nil {
+			t.Skip()
+		}
+		// What only a person would write, such as an alias across items, may be refused, but not misread.
+		if unwrapped, err := Read("-", strings.NewReader(text)); err == nil && !reflect.DeepEqual(whole, unwrapped) {
+			t.Errorf("got %v, want %v", unwrapped, whole)
+		}
+	})
 }
