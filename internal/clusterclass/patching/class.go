@@ -1,0 +1,218 @@
+// Package patching runs a ClusterClass's inline patches as the topology controller does, and
+// proves that two versions of a class make the same of their templates. It works on rendered
+// objects, and knows nothing of how a patch is rewritten.
+package patching
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+)
+
+// ClassKind is the kind of a ClusterClass.
+const ClassKind = "ClusterClass"
+
+// The keys of a selector's matchResources.
+const (
+	InfrastructureCluster  = "infrastructureCluster"
+	ControlPlane           = "controlPlane"
+	MachineDeploymentClass = "machineDeploymentClass"
+	MachinePoolClass       = "machinePoolClass"
+)
+
+// Class is what a ClusterClass says about patching.
+type Class struct {
+	capi.Object
+	Slots   []Slot
+	Patches []*Patch
+}
+
+// Slot is a place in a class that refers to a template.
+type Slot struct {
+	// Path leads to the reference.
+	Path rules.Path
+	// Holder is the key of matchResources that picks the slot, and Worker the name that it lists.
+	Holder, Worker         string
+	APIVersion, Kind, Name string
+}
+
+// Patch is an item of spec.patches.
+type Patch struct {
+	Path            rules.Path
+	Name, EnabledIf string
+	External        capi.Object
+	Definitions     []*Definition
+}
+
+// Definition is a selector with its operations.
+type Definition struct {
+	Path       rules.Path
+	Patch      *Patch
+	Selector   capi.Object
+	Operations []*Operation
+}
+
+// Operation is one JSON patch.
+type Operation struct {
+	Path        rules.Path
+	Definition  *Definition
+	Op, Pointer string
+	// Value counts only where Variable and Template are empty.
+	Value              any
+	Variable, Template string
+}
+
+// IsClass reports whether an apiVersion and a kind are a ClusterClass's.
+func IsClass(apiVersion, kind string) bool {
+	return kind == ClassKind && strings.HasPrefix(apiVersion, capi.CoreGroup+"/")
+}
+
+// Read takes a class at either version. Paths are those of v1beta2.
+func Read(o capi.Object) *Class {
+	if table := rules.For(o.APIVersion(), o.Kind()); table != nil {
+		o = rewritten(o, table)
+	}
+	c := &Class{Object: o}
+	spec := o.Child("spec")
+	c.addSlot(spec, rules.Path{"spec"}, InfrastructureCluster, "", "infrastructure")
+	c.addSlot(spec, rules.Path{"spec"}, ControlPlane, "", "controlPlane")
+	c.addSlot(spec, rules.Path{"spec"}, ControlPlane, "", "controlPlane", "machineInfrastructure")
+	for _, holder := range []string{MachineDeploymentClass, MachinePoolClass} {
+		each(o, nil, []string{"spec", "workers", workersKey(holder)}, func(worker capi.Object, path rules.Path) {
+			c.addSlot(worker, path, holder, worker.Text("class"), "bootstrap")
+			c.addSlot(worker, path, holder, worker.Text("class"), "infrastructure")
+		})
+	}
+	each(o, nil, []string{"spec", "patches"}, func(patch capi.Object, path rules.Path) {
+		c.Patches = append(c.Patches, readPatch(patch, path))
+	})
+	return c
+}
+
+// workersKey names the list of a holder's workers, in a class and in a Cluster.
+func workersKey(holder string) string { return strings.TrimSuffix(holder, "Class") + "s" }
+
+func each(o capi.Object, base rules.Path, keys []string, visit func(capi.Object, rules.Path)) {
+	items, _ := o.At(keys...).([]any)
+	for i, item := range items {
+		if fields, ok := item.(map[string]any); ok {
+			visit(fields, slices.Concat(base, keys, rules.Path{strconv.Itoa(i)}))
+		}
+	}
+}
+
+func (c *Class) addSlot(o capi.Object, base rules.Path, holder, worker string, keys ...string) {
+	keys = append(keys, "templateRef")
+	if ref := o.Child(keys...); ref != nil {
+		c.Slots = append(c.Slots, Slot{slices.Concat(base, keys), holder, worker, ref.APIVersion(), ref.Kind(), ref.Text("name")})
+	}
+}
+
+func readPatch(o capi.Object, path rules.Path) *Patch {
+	p := &Patch{Path: path, Name: o.Text("name"), External: o.Child("external")}
+	if condition := o["enabledIf"]; condition != nil {
+		p.EnabledIf = fmt.Sprint(condition)
+	}
+	each(o, path, []string{"definitions"}, func(definition capi.Object, path rules.Path) {
+		d := &Definition{Path: path, Patch: p, Selector: definition.Child("selector")}
+		each(definition, path, []string{"jsonPatches"}, func(op capi.Object, path rules.Path) {
+			d.Operations = append(d.Operations, &Operation{
+				Path: path, Definition: d, Op: op.Text("op"), Pointer: op.Text("path"), Value: op["value"],
+				Variable: op.Text("valueFrom", "variable"), Template: op.Text("valueFrom", "template"),
+			})
+		})
+		p.Definitions = append(p.Definitions, d)
+	})
+	return p
+}
+
+// Definitions returns those of every patch, in order.
+func (c *Class) Definitions() []*Definition {
+	var all []*Definition
+	for _, p := range c.Patches {
+		all = append(all, p.Definitions...)
+	}
+	return all
+}
+
+// Operations returns those that apply to a slot, in order.
+func (c *Class) Operations(s Slot) []*Operation {
+	var all []*Operation
+	for _, d := range c.Definitions() {
+		if d.Selects(s) {
+			all = append(all, d.Operations...)
+		}
+	}
+	return all
+}
+
+// Selects reports whether a definition applies to a slot.
+func (d *Definition) Selects(s Slot) bool {
+	if d.Selector.APIVersion() != s.APIVersion || d.Selector.Kind() != s.Kind {
+		return false
+	}
+	names, _ := d.Selector.At("matchResources", s.Holder, "names").([]any)
+	return d.Selector.At("matchResources", s.Holder) == true || slices.ContainsFunc(names, func(name any) bool {
+		pattern := fmt.Sprint(name)
+		suffix, endsSo := strings.CutPrefix(pattern, "*")
+		prefix, beginsSo := strings.CutSuffix(pattern, "*")
+		return pattern == s.Worker || endsSo && strings.HasSuffix(s.Worker, suffix) || beginsSo && strings.HasPrefix(s.Worker, prefix)
+	})
+}
+
+// Table returns the rules for a slot's template, or nil if the reference has no need to move.
+func (s Slot) Table() *rules.Table { return rules.For(s.APIVersion, s.Kind) }
+
+// Names reports whether a slot refers to an object, at whichever version.
+func (s Slot) Names(apiVersion, kind, name string) bool {
+	group, _, _ := strings.Cut(s.APIVersion, "/")
+	return kind == s.Kind && name == s.Name && strings.HasPrefix(apiVersion, group+"/")
+}
+
+var (
+	unescape = strings.NewReplacer("~1", "/", "~0", "~")
+	escape   = strings.NewReplacer("/", "~1", "~", "~0")
+)
+
+// Target returns the path that an operation writes to.
+func (o *Operation) Target() rules.Path {
+	path := rules.Path(strings.Split(o.Pointer, "/")[1:])
+	for i, step := range path {
+		path[i] = unescape.Replace(step)
+	}
+	return path
+}
+
+// Pointer writes a path as a JSON pointer.
+func Pointer(path rules.Path) string {
+	var b strings.Builder
+	for _, step := range path {
+		b.WriteString("/" + escape.Replace(step))
+	}
+	return b.String()
+}
+
+// Schema returns the schema of a variable, or of a field or item in it, or nil.
+func (c *Class) Schema(path rules.Path) capi.Object {
+	var schema capi.Object
+	for _, v := range c.Children("spec", "variables") {
+		if len(path) > 0 && v.Text("name") == path[0] {
+			schema = v.Child("schema", "openAPIV3Schema")
+		}
+	}
+	for _, key := range path[min(1, len(path)):] {
+		switch {
+		case schema.Child("properties", key) != nil:
+			schema = schema.Child("properties", key)
+		case schema.Child("items") != nil:
+			schema = schema.Child("items")
+		default:
+			schema = schema.Child("additionalProperties")
+		}
+	}
+	return schema
+}

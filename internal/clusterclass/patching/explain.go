@@ -1,0 +1,78 @@
+package patching
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+)
+
+// ByHand is the way out that is always open.
+const ByHand = "Or move the reference, its selectors and their operations to v1beta2 by hand."
+
+func notProved(path rules.Path, format string, args ...any) Problem {
+	problem := Problem{Finding: catalog.ClassPatchLeft.Findingf(format, args...), Path: path}
+	problem.Fix = "Write the operation more plainly, with one field in its path, and convert again. " + ByHand
+	return problem
+}
+
+// blame turns a problem with a patched template into one with the operation that caused it.
+func (c *comparison) blame(found Problem, steps []step, failed *failure) *Problem {
+	problem := notProved(c.slot.Path, "%s", found.Message)
+	if found.Rule == catalog.InvalidResult.Name {
+		problem.Fix = "Make the patch leave the field out in that case, with `{{ if }}` or an enabledIf, and convert again."
+	}
+	if failed != nil {
+		return &problem
+	}
+	if op := c.writer(found.Path, func(op *Operation) bool {
+		return slices.ContainsFunc(steps, func(s step) bool { return s.Operation == op })
+	}); op != nil {
+		problem.Path = op.Path
+	}
+	return &problem
+}
+
+// writer returns the last old operation that touches a v1beta2 path, or nil.
+func (c *comparison) writer(path rules.Path, counts func(*Operation) bool) *Operation {
+	for _, op := range slices.Backward(c.before) {
+		written := c.table.Map(op.Target()).Path
+		if n := len(written); n > 0 && written.Last() == "-" {
+			written = written[:n-1]
+		}
+		if path != nil && written != nil && (path.HasPrefix(written) || written.HasPrefix(path)) && counts(op) {
+			return op
+		}
+	}
+	return nil
+}
+
+// orderProblems names, for each list, the simplest scenarios in which its order changes.
+func (c *comparison) orderProblems() []Problem {
+	const mostNamed = 4
+	var problems []Problem
+	for i, first := range c.reordered {
+		sameList := func(r reordering) bool { return slices.Equal(r.list, first.list) }
+		if slices.IndexFunc(c.reordered, sameList) < i {
+			continue
+		}
+		scenarios := []string{first.scenario}
+		for _, r := range c.reordered[i:] {
+			isSimple := !strings.Contains(r.scenario, ",") && first.scenario != defaultsName
+			if sameList(r) && isSimple && len(scenarios) < mostNamed && !slices.Contains(scenarios, r.scenario) {
+				scenarios = append(scenarios, r.scenario)
+			}
+		}
+		list := first.list[len(first.list)-min(3, len(first.list)):]
+		problem := Problem{Path: c.slot.Path, Finding: catalog.ClassArgumentOrder.Findingf(
+			"Machines will roll: %s of %s changes its order with %s", list, c.slot.Name, strings.Join(scenarios, ", or with "))}
+		problem.Fix = fmt.Sprintf("Make the patches give %s sorted by name, or apply the class when a rollout suits you.", list.Last())
+		if op := c.writer(first.list, func(*Operation) bool { return true }); op != nil {
+			problem.Path = op.Path
+		}
+		problems = append(problems, problem)
+	}
+	return problems
+}

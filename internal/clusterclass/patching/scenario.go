@@ -1,0 +1,265 @@
+package patching
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
+	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
+)
+
+const (
+	// madeUp is part of every string that stands in for a user's.
+	madeUp = "sample-"
+	// mixtures is how many random combinations of variables are tried.
+	mixtures     = 24
+	usualVersion = "v1.33.1"
+	defaultsName = "the default variables"
+)
+
+// scenario is one way to fill in a class's variables.
+type scenario struct {
+	name   string
+	values capi.Object
+	// version is that of Kubernetes, if not the usual one.
+	version string
+	// forced is an enabledIf that is taken to hold.
+	forced string
+}
+
+// flavour says how a value is made up from its schema.
+type flavour struct {
+	// optional sets the fields that need not be set, and overrides empty defaults.
+	optional bool
+	flag     bool
+	// text is every string's value, if not empty.
+	text string
+}
+
+var (
+	plain        = flavour{}
+	fullFlavours = []flavour{{optional: true, flag: true}, {optional: true}, {optional: true, flag: true, text: "7m"}}
+	durationName = regexp.MustCompile(`(?i)timeout|ttl|period|duration`)
+	versionLimit = regexp.MustCompile(`\b1\.\d+`)
+)
+
+func (f flavour) value(name string, schema capi.Object, required bool) any {
+	fallback, kind := schema["default"], schema.Text("type")
+	enum, _ := schema["enum"].([]any)
+	switch {
+	case !f.optional && fallback == nil && !required:
+		return nil
+	case !f.optional && fallback != nil:
+		return withDefaults(fallback, schema)
+	case len(enum) > 0 && f.flag:
+		return enum[0]
+	case len(enum) > 0:
+		return enum[len(enum)-1]
+	case kind == "boolean":
+		return f.flag
+	case kind == "object":
+		return f.object(name, schema)
+	case kind == "array":
+		return []any{f.value(name, schema.Child("items"), true)}
+	case f.text == "" && f.flag && fallback != nil && fallback != "" && fallback != int64(0):
+		return fallback
+	case kind == "integer" || kind == "number" || schema["x-kubernetes-int-or-string"] == true:
+		return int64(3)
+	case durationName.MatchString(name):
+		return cmp.Or(f.text, "7m")
+	}
+	return cmp.Or(f.text, madeUp+strings.ToLower(name))
+}
+
+func (f flavour) object(name string, schema capi.Object) map[string]any {
+	fields := map[string]any{}
+	required, _ := schema["required"].([]any)
+	for key := range schema.Child("properties") {
+		if value := f.value(key, schema.Child("properties", key), slices.Contains(required, any(key))); value != nil {
+			fields[key] = value
+		}
+	}
+	if more := schema.Child("additionalProperties"); more != nil && f.optional {
+		fields["a-"+madeUp+name], fields["z-"+madeUp+name] = f.value(name, more, true), f.value(name, more, true)
+	}
+	return fields
+}
+
+// withDefaults fills in what the Cluster's webhook would.
+func withDefaults(value any, schema capi.Object) any {
+	switch value := value.(type) {
+	case map[string]any:
+		fields := maps.Clone(value)
+		for key := range schema.Child("properties") {
+			property := schema.Child("properties", key)
+			if fields[key] == nil && property["default"] != nil {
+				fields[key] = property["default"]
+			}
+			if fields[key] != nil {
+				fields[key] = withDefaults(fields[key], property)
+			}
+		}
+		return fields
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = withDefaults(item, schema.Child("items"))
+		}
+		return items
+	}
+	return value
+}
+
+// scenarios begins with the simplest, so that a difference is reported under the fewest variables.
+func (c *Class) scenarios(slot Slot, clusters []capi.Object) []scenario {
+	var actions []*gotemplate.Action
+	read := ""
+	for _, op := range c.Operations(slot) {
+		actions = slices.Concat(actions, expr.Actions(op.Definition.Patch.EnabledIf), expr.Actions(op.Template))
+		read += " " + op.Variable
+	}
+	for _, a := range actions {
+		read += " " + a.Body
+	}
+	defaults, options := capi.Object{}, map[string][]any{}
+	for _, v := range c.Children("spec", "variables") {
+		name, schema := v.Text("name"), v.Child("schema", "openAPIV3Schema")
+		if value := plain.value(name, schema, v["required"] == true); value != nil {
+			defaults[name] = value
+		}
+		if strings.Contains(read, name) {
+			options[name] = optionsFor(name, schema, actions)
+		}
+	}
+	names := slices.Sorted(maps.Keys(options))
+	all := []scenario{{name: defaultsName, values: defaults}}
+	for _, name := range names {
+		for _, option := range options[name] {
+			all = append(all, scenario{name: "the variable " + name + " set", values: with(defaults, name, option)})
+		}
+	}
+	all = append(all, c.clusterScenarios(slot, clusters, defaults)...)
+	versions := versionsFor(actions)
+	for _, version := range versions {
+		all = append(all, scenario{name: "Kubernetes " + version, values: defaults, version: version})
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for round := range len(fullFlavours) + mixtures {
+		s, set := scenario{values: defaults}, []string{}
+		for _, name := range names {
+			choice := round
+			if round >= len(fullFlavours) {
+				choice = random.IntN(2 * len(options[name]))
+			}
+			if choice < len(options[name]) {
+				s.values, set = with(s.values, name, options[name][choice]), append(set, name)
+			}
+		}
+		if len(versions) > 0 {
+			s.version = versions[random.IntN(len(versions))]
+		}
+		if s.name = "the variables " + strings.Join(set, ", ") + " set"; len(set) > 0 {
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+func with(values capi.Object, name string, value any) capi.Object {
+	values = maps.Clone(values)
+	values[name] = value
+	return values
+}
+
+// optionsFor returns a value of each full flavour, then those that the patches may tell apart.
+func optionsFor(name string, schema capi.Object, actions []*gotemplate.Action) []any {
+	var options []any
+	for _, f := range fullFlavours {
+		options = append(options, f.value(name, schema, true))
+	}
+	options = append(options, plain.value(name, schema, true))
+	if enum, ok := schema["enum"].([]any); ok {
+		return append(options, enum...)
+	}
+	var constants []string
+	for _, a := range actions {
+		if strings.Contains(a.Body, name) && (a.Keyword != "" || strings.HasPrefix(a.Body, "eq ")) {
+			constants = append(constants, expr.Strings(a)...)
+		}
+	}
+	slices.Sort(constants)
+	for _, constant := range slices.Compact(constants) {
+		options = append(options, flavour{optional: true, flag: true, text: constant}.value(name, schema, true))
+	}
+	return options
+}
+
+// versionsFor returns versions on both sides of each that a patch compares with.
+func versionsFor(actions []*gotemplate.Action) []string {
+	var versions []string
+	for _, a := range actions {
+		for _, limit := range versionLimit.FindAllString(a.Body, -1) {
+			if strings.Contains(a.Body, "semver") {
+				versions = append(versions, "v1.0.0", "v"+limit+".0", "v1.999.0")
+			}
+		}
+	}
+	slices.Sort(versions)
+	return slices.Compact(versions)
+}
+
+func (c *Class) clusterScenarios(slot Slot, clusters []capi.Object, defaults capi.Object) []scenario {
+	var all []scenario
+	seen := map[string]bool{}
+	for _, cluster := range clusters {
+		topology := cluster.Child("spec", "topology")
+		if cmp.Or(topology.Text("classRef", "name"), topology.Text("class")) != c.Name() {
+			continue
+		}
+		holders := []capi.Object{topology.Child(slot.Holder)}
+		if slot.Worker != "" {
+			holders = topology.Children("workers", workersKey(slot.Holder))
+		}
+		for _, holder := range holders {
+			s := scenario{name: "the variables of Cluster " + cluster.Name(), values: defaults}
+			if version := topology.Text("version"); versionLimit.MatchString(version) {
+				s.version = version
+			}
+			for _, v := range slices.Concat(topology.Children("variables"), holder.Children("variables", "overrides")) {
+				s.values = with(s.values, v.Text("name"), withDefaults(v["value"], c.Schema([]string{v.Text("name")})))
+			}
+			if key := fmt.Sprint(s.values, s.version); holder.Text("class") == slot.Worker && !seen[key] {
+				all, seen[key] = append(all, s), true
+			}
+		}
+	}
+	return all
+}
+
+const builtins = `{
+"cluster": {"name": "sample-cluster", "namespace": "sample-namespace", "uid": "sample-uid", "metadata": {"labels": {}, "annotations": {}},
+  "topology": {"version": %[1]q, "class": "sample-class", "classNamespace": "sample-namespace", "classRef": {"name": "sample-class", "namespace": "sample-namespace"}},
+  "network": {"serviceDomain": "cluster.local", "services": ["10.96.0.0/12"], "pods": ["192.168.0.0/16"]}},
+"holder": {"version": %[1]q, "name": "sample-name", "replicas": 3, "topologyName": "sample-topology", "metadata": {"labels": {}, "annotations": {}},
+  "machineTemplate": {"infrastructureRef": {"name": "sample-machines"}}, "infrastructureRef": {"name": "sample-machines"},
+  "bootstrap": {"configRef": {"name": "sample-config"}}}}`
+
+// variables returns all that a slot's patches can read.
+func (s scenario) variables(slot Slot) capi.Object {
+	var builtin capi.Object
+	if err := json.Unmarshal(fmt.Appendf(nil, builtins, cmp.Or(s.version, usualVersion)), &builtin); err != nil {
+		return s.values
+	}
+	if holder := builtin.Child("holder"); slot.Holder != InfrastructureCluster {
+		holder["class"], builtin[strings.TrimSuffix(slot.Holder, "Class")] = slot.Worker, map[string]any(holder)
+	}
+	delete(builtin, "holder")
+	return with(s.values, "builtin", map[string]any(builtin))
+}
