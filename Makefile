@@ -1,6 +1,6 @@
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: build test lint bench generate
+.PHONY: build test lint bench dist generate
 
 build:
 	go build -o bin/capi-migrate ./cmd/capi-migrate
@@ -17,6 +17,11 @@ lint:
 
 bench: build
 	go run ./hack/bench
+
+# Without a tag at HEAD the archives are named as a snapshot. Nothing is published.
+dist:
+	hack/tools.sh goreleaser
+	$(SHELL) -c 'goreleaser release --clean --skip=publish $(if $(shell git tag --points-at HEAD),,--snapshot)'
 
 generate:
 	go generate ./...

@@ -43,6 +43,7 @@ for program; do
 	kustomize) provide kustomize kustomize=5.8 sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 ;;
 	helm) provide helm kubernetes-helm=4 helm.sh/helm/v4/cmd/helm@v4.3.2 ;;
 	golangci-lint) provide golangci-lint golangci-lint=2 github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
+	goreleaser) provide goreleaser goreleaser=2 github.com/goreleaser/goreleaser/v2@latest ;;
 	servers) servers ;;
 	*)
 		echo "tools.sh: unknown program $program" >&2

@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/capi-migrate/capi-migrate/internal/output"
 )
+
+const programName = "capi-migrate"
 
 const (
 	exitClean    = 0
@@ -44,7 +47,9 @@ func run() int {
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "capi-migrate",
+		Use:           programName,
+		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: displayName(os.Args[0])},
+		Version:       buildVersion(),
 		Short:         "Move Cluster API manifests and clusters from v1beta1 to v1beta2",
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -55,5 +60,8 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newExplainCommand())
 	root.AddCommand(newFnCommand())
 	root.AddCommand(newAuditCommand())
+	for _, cmd := range root.Commands() {
+		cmd.Example = strings.ReplaceAll(cmd.Example, programName+" ", root.DisplayName()+" ")
+	}
 	return root
 }

@@ -42,6 +42,10 @@ func (s *sources) plan(cmd *cobra.Command, paths []string) (*plan.Plan, error) {
 	if err := catalog.Validate(s.options.Ignore); err != nil {
 		return nil, fmt.Errorf("--ignore: %w", err)
 	}
+	var progress fileProgress
+	s.options.Progress = progress.set
+	defer progress.show(cmd.ErrOrStderr())()
+
 	var tree *workspace.Tree
 	var err error
 	if paths[0] == stdinPath {

@@ -27,12 +27,14 @@ func Load(ctx context.Context, paths, exclude []string) (*workspace.Tree, error)
 type Options struct {
 	// Ignore names the rules that are not reported.
 	Ignore []string
+	// Progress, if set, is told how many files are done.
+	Progress func(done, total int)
 }
 
 // Plan converts a tree in memory.
 func Plan(ctx context.Context, tree *workspace.Tree, opts Options) (*plan.Plan, error) {
 	p := plan.New(tree)
-	p.Ignore = opts.Ignore
+	p.Ignore, p.Progress = opts.Ignore, opts.Progress
 	helm.Convert(p)
 	kustomize.Convert(ctx, p)
 	p.ConvertManifests(ctx)

@@ -19,6 +19,8 @@ type Plan struct {
 	*workspace.Tree
 	// Ignore names the rules that are not reported.
 	Ignore []string
+	// Progress, if set, is told how many files are recorded.
+	Progress func(done, total int)
 
 	mu       sync.Mutex
 	claimed  map[*workspace.File]bool
@@ -58,6 +60,9 @@ func (p *Plan) Record(f *workspace.File, result manifest.Result) {
 	defer p.mu.Unlock()
 	f.Text, p.claimed[f], p.objects[f] = result.Text, true, result.Objects
 	p.findings = append(p.findings, result.Findings...)
+	if p.Progress != nil {
+		p.Progress(len(p.objects), len(p.Files))
+	}
 }
 
 // Report adds findings.
