@@ -38,11 +38,11 @@ func Read(text string) (*yaml.Node, error) {
 	err := decoder.Decode(&document)
 	if err == nil {
 		if err = decoder.Decode(&more); err == nil {
-			return nil, &SyntaxError{Line: more.Line, Problem: "a second document begins here"}
+			return nil, (&SyntaxError{Line: more.Line, Problem: "a second document begins here"}).explain(text)
 		}
 	}
 	if !errors.Is(err, io.EOF) {
-		return nil, syntaxError(err)
+		return nil, syntaxError(err, text)
 	}
 	if len(document.Content) == 0 || isAbsent(document.Content[0]) {
 		return nil, nil
@@ -53,13 +53,13 @@ func Read(text string) (*yaml.Node, error) {
 	return document.Content[0], nil
 }
 
-func syntaxError(err error) error {
+func syntaxError(err error, text string) error {
 	parts := parserMessage.FindStringSubmatch(err.Error())
 	if strings.Contains(parts[2], "exceeded max depth") {
 		return errTooDeep
 	}
 	line, _ := strconv.Atoi(parts[1])
-	return &SyntaxError{Line: max(line, 1), Problem: parts[2]}
+	return (&SyntaxError{Line: max(line, 1), Problem: parts[2]}).explain(text)
 }
 
 func tooDeep(n *yaml.Node, room int) bool {
