@@ -15,6 +15,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/dependents"
+	"github.com/capi-migrate/capi-migrate/internal/halfway"
+	"github.com/capi-migrate/capi-migrate/internal/metrics"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
@@ -57,7 +60,11 @@ func (f Filter) Filter(nodes []*yaml.RNode) ([]*yaml.RNode, error) {
 	}
 	p := plan.New(tree)
 	p.Ignore = f.Ignore
-	p.ConvertManifests(context.Background())
+	ctx := context.Background()
+	p.ConvertManifests(ctx)
+	halfway.Finish(ctx, p)
+	metrics.Convert(ctx, p)
+	dependents.Find(ctx, p)
 
 	findings, before := p.Findings(), yamledit.Split(tree.Files[0].Original)
 	result := nodes

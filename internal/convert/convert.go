@@ -6,9 +6,13 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/contract"
+	"github.com/capi-migrate/capi-migrate/internal/dependents"
+	"github.com/capi-migrate/capi-migrate/internal/halfway"
 	"github.com/capi-migrate/capi-migrate/internal/helm"
 	"github.com/capi-migrate/capi-migrate/internal/kustomize"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/metrics"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
 )
@@ -37,7 +41,12 @@ func Plan(ctx context.Context, tree *workspace.Tree, opts Options) (*plan.Plan, 
 	p.Ignore, p.Progress = opts.Ignore, opts.Progress
 	helm.Convert(p)
 	kustomize.Convert(ctx, p)
+	holdOverlaid(p)
 	p.ConvertManifests(ctx)
+	halfway.Finish(ctx, p)
+	metrics.Convert(ctx, p)
+	contract.CheckFiles(ctx, p)
+	dependents.Find(ctx, p)
 	return p, ctx.Err()
 }
 

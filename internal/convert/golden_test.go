@@ -80,4 +80,3 @@ func TestGoldens(t *testing.T) {
 		})
 	}
 }
-

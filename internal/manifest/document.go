@@ -70,6 +70,9 @@ func collectionKey(n *yaml.Node) *yaml.Node {
 	return nil
 }
 
+// HasSplices reports whether a variable alone on a line adds YAML to the document.
+func (d *Document) HasSplices() bool { return len(d.splices) > 0 }
+
 // Print returns the document's text as its nodes now stand. No edit may follow.
 func (d *Document) Print() (string, error) {
 	masked, _, err := d.printMasked()

@@ -26,6 +26,7 @@ var languages = []language{
 	{"ytt", nil, "#@", regexp.MustCompile(`(?m)(?:^|\s)#@(?: |overlay/|data/|yaml/)`)},
 	{"Jinja", []string{".j2", ".jinja", ".jinja2"}, "{%", nil},
 	{"Go", []string{".tmpl", ".tpl", ".gotmpl"}, "{{", nil},
+	{"Go", nil, "[[", nil},
 }
 
 // TemplateExtensions lists the endings of files that are templates in another language.
@@ -42,6 +43,12 @@ var (
 	versionLine = regexp.MustCompile(`^[ \t-]*"?apiVersion"?: *["']?([\w.]*cluster\.x-k8s\.io/[^\s"',]+)`)
 	kindLine    = regexp.MustCompile(`^[ \t-]*"?kind"?: *["']?(\w+)`)
 )
+
+// IsUneditable reports whether text is encrypted, or is a template in another language.
+func IsUneditable(file, text string) bool {
+	_, refused := refuseFile(file, text)
+	return refused
+}
 
 // refuseFile leaves a file that parses, but must not be edited.
 func refuseFile(file, text string) (Result, bool) {

@@ -26,7 +26,7 @@ func (p *Plan) Check() []report.Finding {
 	for _, f := range p.Changed() {
 		pending = append(pending, otherChanges(f, slices.Sorted(slices.Values(lines[f.Name])))...)
 	}
-	return p.shown(p.findings, pending)
+	return p.shown(pending)
 }
 
 // otherChanges reports the documents that change, and hold none of the lines reported already.
@@ -80,7 +80,7 @@ func (p *Plan) SummarizeCheck(findings []report.Finding) CheckSummary {
 	s := p.Summarize(findings)
 	return CheckSummary{
 		Pending: s.Converted, Left: s.Left, Current: s.Current, Files: s.Files, Errors: s.Errors, Warnings: s.Warnings,
-		Convertible: s.Errors - output.Count(p.shown(p.findings), report.Error),
+		Convertible: s.Errors - output.Count(p.shown(nil), report.Error),
 	}
 }
 

@@ -9,9 +9,21 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// shown returns the findings that the user has not silenced, in the order of their places.
-func (p *Plan) shown(lists ...[]report.Finding) []report.Finding {
-	findings := slices.Concat(lists...)
+// shown returns the plan's findings and some more, without those that the user has silenced, in
+// the order of their places.
+func (p *Plan) shown(more []report.Finding) []report.Finding {
+	type place struct {
+		file string
+		line int
+	}
+	taken := map[place]bool{}
+	for _, f := range p.findings {
+		if f.Severity == report.Error {
+			taken[place{f.File, f.Line}] = true
+		}
+	}
+	others := slices.DeleteFunc(slices.Clone(p.others), func(f report.Finding) bool { return taken[place{f.File, f.Line}] })
+	findings := slices.Concat(p.findings, others, more)
 	comments := map[string][]manifest.Ignore{}
 	for _, f := range p.Opened() {
 		if ignores := manifest.Ignores(f.Original); len(ignores) > 0 {

@@ -26,8 +26,8 @@ type Plan struct {
 	claimed  map[*workspace.File]bool
 	objects  map[*workspace.File][]manifest.Outcome
 	findings []report.Finding
-	// done and pending come from revisions.
-	done, pending []report.Finding
+	// others, done and pending come from revisions.
+	others, done, pending []report.Finding
 }
 
 // New starts a plan in which no file changes.
@@ -83,7 +83,7 @@ func (p *Plan) Objects(f *workspace.File) []manifest.Outcome {
 func (p *Plan) Findings() []report.Finding {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.shown(p.findings, p.done)
+	return p.shown(p.done)
 }
 
 // Guard runs work on some files. If it panics they stay as they were, with a finding, and the

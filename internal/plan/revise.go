@@ -27,6 +27,8 @@ type Revision struct {
 	// Text is empty if the document stays as it is.
 	Text     string
 	Findings []report.Finding
+	// Others are reported unless an earlier stage has an error on the same line.
+	Others []report.Finding
 	// Done tells what the new text changes, and Pending is what `check` says instead.
 	Done, Pending []report.Finding
 }
@@ -78,6 +80,7 @@ func (p *Plan) reviseFile(f *workspace.File, wants func(string) bool, stage func
 	defer p.mu.Unlock()
 	for i, r := range revisions {
 		p.findings = append(p.findings, place(i, r.Findings)...)
+		p.others = append(p.others, place(i, r.Others)...)
 		p.done = append(p.done, place(i, r.Done)...)
 		p.pending = append(p.pending, place(i, r.Pending)...)
 	}
@@ -91,4 +94,18 @@ func (p *Plan) reviseFile(f *workspace.File, wants func(string) bool, stage func
 		}
 	}
 	f.Text = text.String()
+}
+
+// Place completes findings whose lines count within a file's text as it now stands.
+func (p *Plan) Place(f *workspace.File, findings []report.Finding) []report.Finding {
+	var origins []int
+	if len(findings) > 0 && f.Changed() {
+		origins = diff.Origins(f.Original, f.Text)
+	}
+	for i := range findings {
+		if findings[i].File = f.Name; len(origins) > 0 {
+			findings[i].Line, findings[i].Column = origins[min(max(findings[i].Line, 1), len(origins))-1], 0
+		}
+	}
+	return findings
 }

@@ -53,4 +53,6 @@ func (c *Claim) Check(root *yaml.Node) []Problem {
 	return problems
 }
 
-func (p Problem) same(other Problem) bool { return p.Rule == other.Rule && slices.Equal(p.Path, other.Path) }
+func (p Problem) same(other Problem) bool {
+	return p.Rule == other.Rule && slices.Equal(p.Path, other.Path)
+}

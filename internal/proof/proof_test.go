@@ -24,7 +24,9 @@ func config(t *testing.T, version, spec string) *yaml.Node {
 }
 
 func TestProofCatchesWhatHandMigrationsGetWrong(t *testing.T) {
-	args := func(list string) string { return "joinConfiguration: {nodeRegistration: {kubeletExtraArgs: " + list + "}}" }
+	args := func(list string) string {
+		return "joinConfiguration: {nodeRegistration: {kubeletExtraArgs: " + list + "}}"
+	}
 	const a, b = "{name: a, value: x}", "{name: b, value: z}"
 	for name, c := range map[string]struct{ old, converted, want string }{
 		"right":                  {args("{b: z, a: x}"), args("[" + a + "," + b + "]"), ""},

@@ -25,6 +25,16 @@ func unknownFields(t *capi.Type, table *rules.Table, old, converted capi.Object)
 			problems = append(problems, notProved(path, "v1beta2 has no field %s", path))
 			continue
 		}
+		// Under the new label it would be taken for a half-migrated field, and come to take effect.
+		if meant := table.Misplaced(path[:len(path)-1], path.Last()); meant.Rule != nil {
+			problem := notProved(path, "%s is ignored today, and looks like a misspelling of %s", path, meant.Rule.From)
+			problem.Fix = "Write it as that v1beta1 field, or take it out, and convert again."
+			if meant.Rule.From == nil {
+				problem.Message = path.String() + " is a v1beta2 field, which is ignored today"
+			}
+			problems = append(problems, problem)
+			continue
+		}
 		problem := Problem{catalog.UnknownField.Findingf("neither version has the field %s, which was kept", path), path}
 		problem.Fix = "Check its spelling and indentation, or take it out."
 		problems = append(problems, problem)
@@ -72,13 +82,13 @@ func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, is
 			continue
 		}
 		path := rules.ParsePath(violation.Field)
-		problem := Problem{catalog.InvalidResult.Findingf("v1beta2 would refuse %s", complaint(violation)), path}
+		problem := Problem{catalog.InvalidResult.Findingf("v1beta2 would refuse %s", Complaint(violation)), path}
 		problem.Fix = "Correct the value, or take the field out, and convert again."
 		if strings.Contains(violation.Detail, "should have at least 1") || strings.Contains(violation.Detail, "at least 1 chars") {
 			problem.Fix = "Give it a value, and convert again. If a variable's default leaves it empty, make that default null."
 		}
 		if slices.ContainsFunc(inherited, func(was rules.Path) bool { return was != nil && related(was, path, violation) }) {
-			problem = Problem{catalog.InvalidOriginal.Findingf("both versions refuse %s", complaint(violation)), path}
+			problem = Problem{catalog.InvalidOriginal.Findingf("both versions refuse %s", Complaint(violation)), path}
 			problem.Fix = "Nothing, if a webhook or another tool completes the object. Otherwise correct it."
 		}
 		problems = append(problems, problem)
@@ -92,7 +102,8 @@ func related(was, now rules.Path, violation *field.Error) bool {
 	return now.HasPrefix(was) || lacksFields && was.HasPrefix(now)
 }
 
-func complaint(violation *field.Error) string {
+// Complaint words a violation to follow "refuses".
+func Complaint(violation *field.Error) string {
 	if violation.Type == field.ErrorTypeRequired {
 		return "an object without " + violation.Field
 	}
@@ -101,4 +112,3 @@ func complaint(violation *field.Error) string {
 	}
 	return violation.Error()
 }
-

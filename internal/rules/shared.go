@@ -40,7 +40,9 @@ func nodeTimeouts(deletion string) set {
 
 var machineNaming = move("machineNamingStrategy", "machineNaming", whyRenamed)
 
-func strategyType() set { return fill("type", "RollingUpdate", "A rollout strategy must name its type.") }
+func strategyType() set {
+	return fill("type", "RollingUpdate", "A rollout strategy must name its type.")
+}
 
 var rolloutAfter = move("rolloutAfter", "rollout.after", whyRollout)
 

@@ -10,10 +10,11 @@ import (
 // A hand migration carries out a part of a rule: the new name in the old place, or the old name
 // in the new place. This file derives those spellings from the rules.
 
-// spellings is by the v1beta2 path of a field's parent, and then the field's key.
 type spellings struct {
+	// misplaced is by the v1beta2 path of a field's parent, and then the field's key.
 	misplaced map[[2]string]spelling
-	forms     map[string]*Rule
+	// forms holds the rules that change a value, by their new key.
+	forms map[string][]*Rule
 }
 
 type spelling struct {
@@ -22,7 +23,7 @@ type spelling struct {
 }
 
 func (t *Table) indexSpellings() spellings {
-	s := spellings{map[[2]string]spelling{}, map[string]*Rule{}}
+	s := spellings{map[[2]string]spelling{}, map[string][]*Rule{}}
 	add := func(parent Path, name string, rule *Rule, to Path) {
 		key := [2]string{parent.String(), name}
 		if _, taken := s.misplaced[key]; !taken && !slices.Equal(slices.Concat(parent, Path{name}), to) {
@@ -36,7 +37,7 @@ func (t *Table) indexSpellings() spellings {
 	}
 	for _, rule := range moves {
 		if rule.Change != Move && rule.Change != Remove {
-			s.forms[rule.To.String()], s.forms[rule.Also.String()] = rule, rule
+			s.forms[rule.To.Last()] = append(s.forms[rule.To.Last()], rule)
 		}
 		if rule.To == nil || slices.Equal(rule.To, home(rule)) {
 			continue
@@ -57,7 +58,6 @@ func (t *Table) indexSpellings() spellings {
 			add(home(rule), group.Last(), &Rule{To: group, Why: rule.Why}, group)
 		}
 	}
-	delete(s.forms, "")
 	return s
 }
 
@@ -108,7 +108,17 @@ func (t *Table) Misplaced(parent Path, key string) Target {
 }
 
 // FormAt returns the rule by which the value at a v1beta2 path has another form than it had, or nil.
-func (t *Table) FormAt(path Path) *Rule { return t.spellings().forms[path.General().String()] }
+func (t *Table) FormAt(path Path) *Rule {
+	if len(path) == 0 {
+		return nil
+	}
+	for _, rule := range t.spellings().forms[path.Last()] {
+		if general := path.General(); slices.Equal(general, rule.To) || slices.Equal(general, rule.Also) {
+			return rule
+		}
+	}
+	return nil
+}
 
 // Mend follows a path that may be old, new or a mixture, and returns it as v1beta2 has it. The
 // target has no Rule if the path needs no mending.

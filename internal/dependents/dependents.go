@@ -1,0 +1,130 @@
+// Package dependents finds where other tools depend on v1beta1: health checks, policies, API
+// calls, and objects that are held inside others. It changes nothing.
+package dependents
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/plan"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/skim"
+	"github.com/capi-migrate/capi-migrate/internal/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// Find reports on the text that the other stages have left, so it runs last.
+func Find(ctx context.Context, p *plan.Plan) {
+	p.Revise(ctx, manifest.Mentions, func(d plan.Document) plan.Revision {
+		if isPlainObject(d.Text) || strings.Contains(d.Text, "\nkind: CustomResourceDefinition") || workspace.HasExtension(d.File.Name, ".md", ".txt", ".rst", ".adoc") {
+			return plan.Revision{}
+		}
+		return plan.Revision{Others: findIn(d.Text)}
+	})
+}
+
+// isPlainObject spares the parser most documents: one of Cluster API's own objects, or a provider's,
+// in which the group stands with a version only once.
+func isPlainObject(text string) bool {
+	before, after, _ := strings.Cut(text, capi.CoreGroup+"/v1")
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	return after != "" && strings.HasPrefix(line, "apiVersion: ") && !strings.Contains(after, capi.CoreGroup+"/v1") && !strings.Contains(after, ".v1")
+}
+
+// search is that of one document, or of one that a string holds.
+type search struct {
+	owner report.Object
+	// inProvider is set inside a provider's object, and inOwn inside one of Cluster API's.
+	inProvider, inOwn bool
+	depth             int
+	findings          []report.Finding
+}
+
+func findIn(text string) []report.Finding {
+	s := &search{}
+	root := skim.Read(text)
+	if root == nil {
+		s.lines(text, func(line int) int { return line }, false)
+		return s.findings
+	}
+	objects := manifest.Objects(root)
+	if len(objects) == 0 {
+		objects = []manifest.Object{{Node: root}}
+	}
+	for _, o := range objects {
+		s.owner, s.inOwn = o.Object, rules.ForKind(o.Group(), o.Kind) != nil
+		s.inProvider = capi.IsClusterAPIGroup(o.Group()) && !s.inOwn
+		if !isLeftToOthers(o) {
+			s.inside(o.Node, nil)
+		}
+	}
+	return slices.Compact(s.findings)
+}
+
+// isLeftToOthers is true of what the kustomize and contract stages report on.
+func isLeftToOthers(o manifest.Object) bool {
+	if o.Kind == "CustomResourceDefinition" || o.Group() == "kustomize.config.k8s.io" || o.APIVersion == "builtin" {
+		return true
+	}
+	return o.Kind == "" && slices.ContainsFunc(kustomizeKeys, func(key string) bool { return yamledit.Get(o.Node, key) != nil })
+}
+
+var kustomizeKeys = []string{"patches", "patchesJson6902", "patchesStrategicMerge", "replacements", "nameReference", "varReference"}
+
+// passedOver matches the keys of prose, and of records that the API server and kubectl keep.
+var passedOver = regexp.MustCompile(`(?i)(?:description|message|summary|help|title|comment|notes?|\.md|readme|` +
+	`managedFields|ownerReferences|last-applied-configuration|conversion-data|artifacthub\.io/\w+)$`)
+
+// visit looks at a node that is the value of a key. The subjects are the kinds that the
+// expressions around it are about.
+func (s *search) visit(key string, n *yaml.Node, subjects []subject) {
+	switch n.Kind {
+	case yaml.ScalarNode:
+		s.text(key, n, subjects)
+	case yaml.SequenceNode:
+		for _, item := range n.Content {
+			s.visit(key, item, subjects)
+		}
+	case yaml.MappingNode:
+		if !s.typed(key, n) {
+			s.inside(n, s.named(key, n, subjects))
+		}
+	}
+}
+
+func (s *search) inside(n *yaml.Node, subjects []subject) {
+	if own := policySubjects(n); own != nil {
+		subjects = own
+	}
+	s.pattern(n, subjects)
+	s.fluxChecks(n)
+	for _, item := range yamledit.Items(n) {
+		s.visit("", item, subjects)
+	}
+	for key, value := range yamledit.Entries(n) {
+		if key.Value == "apiVersion" && yamledit.Get(n, "kind") != nil || passedOver.MatchString(key.Value) {
+			continue
+		}
+		if about := argoSubject(key.Value); about != nil {
+			s.visit(key.Value, value, about)
+		} else {
+			s.visit(key.Value, value, subjects)
+		}
+	}
+}
+
+func (s *search) add(finding report.Finding, line int, fix string) {
+	finding.Message, finding.Fix = placeholder.Restore(finding.Message), placeholder.Restore(fix)
+	finding.Line, finding.Object = line, s.owner
+	if !slices.Contains(s.findings, finding) {
+		s.findings = append(s.findings, finding)
+	}
+}

@@ -1,0 +1,218 @@
+package halfway
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/skim"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+)
+
+// walk goes through an object with two paths: where a node is written, and where v1beta2 has it.
+type walk struct {
+	*examination
+	table *rules.Table
+	root  *yaml.Node
+	// moves make a table for this object alone.
+	moves []*rules.Rule
+	// emptied holds the mappings that lost an entry.
+	emptied map[*yaml.Node]bool
+}
+
+// fields finds, and may mend, the fields that have an old name, place or form.
+func (e *examination) fields(root *yaml.Node, table *rules.Table) {
+	w := &walk{examination: e, table: table, root: root, emptied: map[*yaml.Node]bool{}}
+	w.visit(root, table.NewShape(), rules.Path{}, rules.Path{})
+	if e.edit && !e.stuck && len(w.moves) > 0 {
+		e.rewrite(root, table.With(w.moves...))
+	}
+}
+
+func (w *walk) visit(n *yaml.Node, shape *capi.Shape, written, meant rules.Path) {
+	if shape != nil && shape.Form != capi.Struct && shape.Form != capi.List {
+		return
+	}
+	for i, item := range yamledit.Items(n) {
+		w.visit(item, shape.Field(rules.Item), child(written, rules.Item), child(meant, strconv.Itoa(i)))
+	}
+	if !yamledit.IsMapping(n) || shape != nil && shape.Form != capi.Struct {
+		return
+	}
+	for key, value := range yamledit.Entries(yamledit.Mapping(slices.Clone(n.Content)...)) {
+		if key.Value == "$patch" {
+			w.edit, w.whole, w.stuck = false, false, true
+		}
+		if !skim.IsExpression(key.Value) {
+			w.entry(n, key, value, shape, child(written, key.Value), meant)
+		}
+	}
+	// v1beta2 refuses the empty mapping that a removed field may leave.
+	for i := len(n.Content) - 2; i >= 0; i -= 2 {
+		value, field := n.Content[i+1], shape.Field(n.Content[i].Value)
+		if w.emptied[value] && len(value.Content) == 0 && field != nil && field.OmitsEmpty {
+			w.remove(n, n.Content[i])
+		}
+	}
+}
+
+func child(path rules.Path, step string) rules.Path { return append(slices.Clip(path), step) }
+
+func (w *walk) entry(parent, key, value *yaml.Node, shape *capi.Shape, written, meantParent rules.Path) {
+	field, meant := shape.Field(key.Value), child(meantParent, key.Value)
+	if field != nil && field.Form == capi.Opaque {
+		return
+	}
+	var misplaced *rules.Rule
+	if field == nil {
+		target := w.table.Misplaced(meantParent, key.Value)
+		misplaced, meant, field = target.Rule, target.Path, w.table.NewShape().At(target.Path)
+	}
+	switch {
+	case misplaced != nil && meant == nil:
+		w.fault(key, "Take it out. "+misplaced.Why, "v1beta2 has no %s", written)
+		w.touch(key)
+		w.remove(parent, key)
+		return
+	case misplaced != nil && slices.Equal(meant, meantParent):
+		w.fault(key, "Move its fields up.", "the fields of %s belong directly in %s", written, meant.General())
+		w.touch(key)
+	case misplaced != nil:
+		w.fault(key, moveAdvice(misplaced), "%s belongs at %s", written, meant.General())
+		w.touch(key)
+	case field == nil && shape != nil:
+		if !w.inTemplate && len(written) > 1 {
+			w.note(key, "Check its spelling and indentation, or take it out.", "neither version has the field %s", written)
+		}
+		return
+	}
+	w.form(key, value, written, meant, misplaced)
+	if misplaced != nil {
+		w.move(parent, key, value, written, meant, misplaced)
+	}
+	w.visit(value, field, written, meant)
+}
+
+func moveAdvice(rule *rules.Rule) string {
+	switch rule.Change {
+	case rules.Seconds:
+		return "Move it there, as a number of seconds."
+	case rules.Group:
+		return "Rename it, and leave the version out."
+	}
+	return "Move it there."
+}
+
+// touch refuses to edit a field that an overlay may point to.
+func (w *walk) touch(key *yaml.Node) {
+	if w.patched[key.Value] {
+		w.stuck = true
+		w.faults[len(w.faults)-1].Fix += " Change the overlays that name it at the same time."
+	}
+}
+
+func (w *walk) remove(parent, key *yaml.Node) {
+	if w.edit {
+		yamledit.Remove(parent, slices.Index(parent.Content, key))
+		w.emptied[parent] = true
+	}
+}
+
+func (w *walk) move(parent, key, value *yaml.Node, written, meant rules.Path, rule *rules.Rule) {
+	if there := nodeAt(w.root, meant); there != nil && yamledit.Equal(there, value) {
+		w.remove(parent, key)
+		return
+	}
+	if slices.ContainsFunc(w.moves, func(r *rules.Rule) bool { return slices.Equal(r.From, written) }) {
+		return
+	}
+	move := &rules.Rule{From: written, To: meant.General()}
+	if rule.Also != nil && key.Value == rule.From.Last() && nodeAt(w.root, rule.Also) == nil {
+		move.Also = rule.Also
+	}
+	w.moves = append(w.moves, move)
+}
+
+// nodeAt returns the value at a path with indexes, or nil.
+func nodeAt(n *yaml.Node, path rules.Path) *yaml.Node {
+	for _, step := range path {
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(yamledit.Items(n)) {
+			n = n.Content[i]
+		} else {
+			n = yamledit.Get(n, step)
+		}
+	}
+	return n
+}
+
+var formAdvice = map[rules.Change][2]string{
+	rules.Seconds:   {"a whole number of seconds", "Write the number alone, as in 300 for 5m."},
+	rules.Group:     {"a group without a version", "Leave the version out."},
+	rules.Arguments: {"a list, and not a map", "Write each argument as `- name: KEY` and `value: VALUE`, sorted by name."},
+	rules.NamedList: {"a list, and not a map", "Make each key an item's `name`."},
+}
+
+// form finds, and may mend, a value in its v1beta1 form.
+func (w *walk) form(key, value *yaml.Node, written, meant rules.Path, misplaced *rules.Rule) {
+	rule := w.table.FormAt(meant)
+	if rule == nil {
+		return
+	}
+	if rule.Change == rules.Arguments {
+		w.arguments(value, written)
+	}
+	if !hasOldForm(value, rule.Change, misplaced != nil && key.Value == rule.From.Last()) {
+		return
+	}
+	if advice := formAdvice[rule.Change]; misplaced == nil {
+		w.fault(key, advice[1], "%s must be %s", written, advice[0])
+		w.touch(key)
+	}
+	if name := (rules.Path{key.Value}); w.edit {
+		w.rewrite(yamledit.Mapping(key, value), w.table.With(&rules.Rule{From: name, To: name, Change: rule.Change}))
+	}
+}
+
+func hasOldForm(value *yaml.Node, change rules.Change, hasOldName bool) bool {
+	switch {
+	case change == rules.Arguments || change == rules.NamedList:
+		return yamledit.IsMapping(value) && yamledit.Get(value, "$patch") == nil
+	case value.Kind != yaml.ScalarNode || yamledit.IsNull(value):
+		return false
+	case change == rules.Group:
+		return strings.Contains(value.Value, "/") || hasOldName && placeholder.In(value.Value)
+	case hasOldName:
+		return true
+	}
+	// A variable shows its form by its default, or by a unit behind it.
+	text := placeholder.Replace(value.Value, func(token string) string { return placeholder.Evaluate(token, "1", true) })
+	_, _, err := rewrite.ParseSeconds(strings.Trim(text, `"'`))
+	return err == nil && strings.Trim(text, `"'`) != "0"
+}
+
+// arguments finds the slips in a list that was made from a map by hand.
+func (w *walk) arguments(list *yaml.Node, written rules.Path) {
+	for _, item := range yamledit.Items(list) {
+		if !yamledit.IsMapping(item) {
+			continue
+		}
+		if len(item.Content) == 2 && !slices.Contains([]string{rewrite.NameKey, rewrite.ValueKey}, item.Content[0].Value) && !skim.IsExpression(item.Content[0].Value) {
+			name := item.Content[0]
+			w.fault(name, formAdvice[rules.Arguments][1], "an item of %s must have a name and a value", written)
+			item.Content = []*yaml.Node{name, yamledit.String(name.Value), yamledit.String(rewrite.ValueKey), item.Content[1]}
+			name.Value = rewrite.NameKey
+		}
+		value := yamledit.Get(item, rewrite.ValueKey)
+		if value == nil || !yamledit.IsBare(value) || yamledit.IsNull(value) || yamledit.IsString(value.Value) {
+			continue
+		}
+		w.fault(value, "Put it in quotes.", "a value in %s must be a string", written)
+		value.Tag, value.Style = "!!str", yaml.DoubleQuotedStyle
+	}
+}

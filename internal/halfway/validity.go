@@ -1,0 +1,131 @@
+package halfway
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/proof"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/skim"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+)
+
+// validate holds an object whose fields are in their places against the v1beta2 schema.
+func (e *examination) validate(root *yaml.Node, table *rules.Table) {
+	rendered, err := proof.Samples(root, table.NewShape())[0].Render(root)
+	if err != nil {
+		return
+	}
+	var empty []rules.Path
+	for _, violation := range table.Type().Current.Violations(rendered) {
+		path := rules.ParsePath(violation.Field)
+		value, at := nodeAt(root, path), manifest.NodeAt(root, path)
+		switch {
+		case len(path) == 0 || e.patched[path.Last()] || slices.ContainsFunc(empty, path.HasPrefix):
+		case violation.Type == field.ErrorTypeRequired:
+			e.missing(root, table, path)
+		case value == nil || hasExpression(value):
+		case isBlank(value) && isOptional(table, path):
+			e.fault(at, "Take it out, and any parent that is then empty.", "v1beta2 refuses an empty %s", path.General())
+			empty = append(empty, path)
+		case oldVersionRefuses(table, path, value):
+			e.note(at, "Correct the value.", "both versions refuse %s", proof.Complaint(violation))
+		default:
+			e.refuse(at, "Correct the value.", "v1beta2 refuses %s", proof.Complaint(violation))
+		}
+	}
+	for _, path := range empty {
+		for ; len(path) > 0 && isOptional(table, path) && isBlank(nodeAt(root, path)); path = path[:len(path)-1] {
+			if strings.HasSuffix(table.Kind, "Template") && e.patchedBelow(e.subject.Name, path, table.NewShape().At(path)) {
+				e.refuse(manifest.NodeAt(root, path), "Make the patch add the whole field, and take the empty one out.",
+					"a ClusterClass patch writes below %s, which may not be empty and must not be missing", path)
+				break
+			}
+			parent := nodeAt(root, path[:len(path)-1])
+			yamledit.Remove(parent, yamledit.Index(parent, path.Last()))
+		}
+	}
+}
+
+// missing reports only the fields that the move to v1beta2 asks for, since an object may be
+// completed by a webhook or another tool.
+func (e *examination) missing(root *yaml.Node, table *rules.Table, path rules.Path) {
+	parent := nodeAt(root, path[:len(path)-1])
+	i := slices.IndexFunc(table.Rules, func(r *rules.Rule) bool { return r.Change == rules.Default && slices.Equal(r.To, path.General()) })
+	if i < 0 || !yamledit.IsMapping(parent) || isBlank(parent) || yamledit.Get(parent, path.Last()) != nil {
+		return
+	}
+	rule := table.Rules[i]
+	e.fault(manifest.NodeAt(root, path), "Add `"+path.Last()+": "+rule.Value+"`.", "v1beta2 requires %s", rule.To)
+	parent.Content = slices.Insert(parent.Content, 2, yamledit.String(path.Last()), yamledit.Plain(rule.Value))
+}
+
+func hasExpression(n *yaml.Node) bool {
+	return skim.IsExpression(n.Value) || slices.ContainsFunc(n.Content, hasExpression)
+}
+
+// isBlank reports whether the API server is left with an empty value once it has dropped nulls.
+func isBlank(n *yaml.Node) bool {
+	switch {
+	case n == nil:
+		return false
+	case n.Kind == yaml.ScalarNode:
+		return n.Value == "" || yamledit.Scalar(n) == int64(0)
+	}
+	for _, value := range yamledit.Entries(n) {
+		if !yamledit.IsNull(value) {
+			return false
+		}
+	}
+	return len(yamledit.Items(n)) == 0
+}
+
+// isOptional reports whether an empty value means the same as none, and none is allowed.
+func isOptional(table *rules.Table, path rules.Path) bool {
+	parent := table.NewShape().At(path[:len(path)-1])
+	shape := parent.Field(path.Last())
+	if shape == nil || !shape.OmitsEmpty {
+		return false
+	}
+	return parent.Schema == nil || parent.Schema.ValueValidation == nil || !slices.Contains(parent.Schema.ValueValidation.Required, path.Last())
+}
+
+// oldVersionRefuses tries a value alone, in the place that it had in v1beta1.
+func oldVersionRefuses(table *rules.Table, path rules.Path, value *yaml.Node) bool {
+	general, longest := path.General(), 0
+	old := general
+	for _, rule := range table.Rules {
+		if rule.From != nil && len(rule.To) > longest && general.HasPrefix(rule.To) {
+			if candidate := slices.Concat(rule.From, general[len(rule.To):]); table.Type().Shape().At(candidate) != nil {
+				if rule.Change != rules.Move {
+					return false
+				}
+				old, longest = candidate, len(rule.To)
+			}
+		}
+	}
+	object, err := yamledit.Decode(wrap(old, value, value))
+	fields, _ := object.(map[string]any)
+	return err == nil && slices.ContainsFunc(table.Type().Violations(capi.Object(fields)), func(violation *field.Error) bool {
+		return strings.HasPrefix(rules.ParsePath(violation.Field).General().String(), old.String())
+	})
+}
+
+// wrap puts a value at a path of an otherwise empty object, whose keys are at another node's place.
+func wrap(path rules.Path, value, at *yaml.Node) *yaml.Node {
+	for _, step := range slices.Backward(path) {
+		if rules.IsItem(step) {
+			value = yamledit.Sequence(value)
+			continue
+		}
+		key := yamledit.String(step)
+		key.Line, key.Column = at.Line, at.Column
+		value = yamledit.Mapping(key, value)
+	}
+	return value
+}
