@@ -130,6 +130,14 @@ func readPatch(o capi.Object, path rules.Path) *Patch {
 	return p
 }
 
+// SlotAt returns the slot of a reference, or the zero Slot.
+func (c *Class) SlotAt(path rules.Path) Slot {
+	if i := slices.IndexFunc(c.Slots, func(s Slot) bool { return slices.Equal(s.Path, path) }); i >= 0 {
+		return c.Slots[i]
+	}
+	return Slot{}
+}
+
 // Definitions returns those of every patch, in order.
 func (c *Class) Definitions() []*Definition {
 	var all []*Definition

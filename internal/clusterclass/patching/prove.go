@@ -88,12 +88,12 @@ func (t *Trial) Values(slot Slot, operation rules.Path) []any {
 // Check compares what the two classes make of one slot's template, which is given at either
 // version, as it was and as it is now. Where the template is not known both are nil.
 func (t *Trial) Check(slot Slot, converted *Class, oldTemplate, newTemplate capi.Object) []Problem {
-	i := slices.IndexFunc(converted.Slots, func(s Slot) bool { return slices.Equal(s.Path, slot.Path) })
-	if i < 0 {
+	now := converted.SlotAt(slot.Path)
+	if now.Path == nil {
 		return []Problem{notProved(slot.Path, "the reference to %s %s is gone", slot.Kind, slot.Name)}
 	}
-	c := &comparison{Trial: t, slot: slot, table: slot.Table(), before: t.Operations(slot), after: converted.Operations(converted.Slots[i])}
-	if c.table == nil || converted.Slots[i].APIVersion == slot.APIVersion {
+	c := &comparison{Trial: t, slot: slot, table: slot.Table(), before: t.Operations(slot), after: converted.Operations(now)}
+	if c.table == nil || now.APIVersion == slot.APIVersion {
 		if !slices.EqualFunc(c.before, c.after, sameOperation) {
 			return []Problem{notProved(slot.Path, "%s %s keeps its version, but its patches change", slot.Kind, slot.Name)}
 		}

@@ -28,9 +28,7 @@ func Prove(before, after []capi.Object) []Problem {
 		for _, slot := range trial.Slots {
 			oldTemplate, newTemplate := find(before, slot, old.Namespace()), find(after, slot, old.Namespace())
 			found := trial.Check(slot, converted, oldTemplate, newTemplate)
-			moved := slot.Table() != nil && !slices.ContainsFunc(converted.Slots, func(s Slot) bool {
-				return slices.Equal(s.Path, slot.Path) && s.APIVersion == slot.APIVersion
-			})
+			moved := slot.Table() != nil && converted.SlotAt(slot.Path).APIVersion != slot.APIVersion
 			if moved && oldTemplate == nil && len(trial.Operations(slot)) > 0 {
 				found = append(found, Unseen(slot))
 			}
@@ -47,6 +45,14 @@ func Prove(before, after []capi.Object) []Problem {
 func Unseen(slot Slot) Problem {
 	problem := Problem{Path: slot.Path, Finding: catalog.ClassTemplateUnseen.Findingf("the patches for %s %s were moved without seeing it", slot.Kind, slot.Name)}
 	problem.Fix = "Make sure that no list which they add to is empty in the template: v1beta2 drops an empty list."
+	return problem
+}
+
+// Differs warns of a template that [SeenThroughV1Beta1] does not see whole.
+func Differs(slot Slot) Problem {
+	problem := Problem{Path: slot.Path, Finding: catalog.ClassTemplateDiffers.Findingf(
+		"Machines will roll: %s %s has unsorted arguments or fields of v1beta2 alone, which take effect with the new reference", slot.Kind, slot.Name)}
+	problem.Fix = "Sort its arguments by name and take such fields out, or apply the class when a rollout suits you."
 	return problem
 }
 

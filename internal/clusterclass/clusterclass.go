@@ -1,0 +1,83 @@
+// Package clusterclass moves a v1beta2 ClusterClass's references to kubeadm and Docker templates
+// from v1beta1 to v1beta2, each with the selectors and operations that match it, or leaves them
+// with an error. Package translate rewrites the patches, and package patching proves the result.
+package clusterclass
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/plan"
+	"github.com/capi-migrate/capi-migrate/internal/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// Result is a converted stream. Lines count within the text that was given.
+type Result struct {
+	Text     string
+	Findings []report.Finding
+	// Moved has an error, such as `check` reports, for each class whose references moved.
+	Moved []report.Finding
+}
+
+// Convert converts the classes in a stream of documents. A class that is itself still at v1beta1
+// is passed over: [manifest.Convert] comes first. Text that is not YAML as it stands may have a
+// ${VARIABLE} in the place of each expression.
+func Convert(file, text string, library *Library) Result {
+	var result Result
+	var converted strings.Builder
+	layout := yamledit.GuessLayout(text)
+	for _, part := range yamledit.Split(text) {
+		d := document{file: file, part: part, layout: layout, library: library, Result: &result}
+		if mentionsClass(part.Text) && !manifest.Ignored(part.Text) {
+			d.convert()
+		}
+		converted.WriteString(d.part.Text)
+	}
+	result.Text = converted.String()
+	return result
+}
+
+func mentionsClass(text string) bool {
+	return strings.Contains(text, patching.ClassKind) && strings.Contains(text, "templateRef")
+}
+
+// Run converts the classes in some of a plan's files, after [plan.Plan.ConvertManifests]. The
+// classes in other files are for the source that claimed them to convert.
+func Run(ctx context.Context, p *plan.Plan, files []*workspace.File) {
+	own := map[*workspace.File]bool{}
+	for _, f := range files {
+		own[f] = true
+	}
+	var sources []Source
+	for _, f := range p.Files {
+		sources = append(sources, Source{Name: f.Name, Text: f.Text, LastResort: !own[f]})
+	}
+	library := NewLibrary(sources...)
+	p.Revise(ctx, mentionsClass, func(d plan.Document) plan.Revision {
+		isClass := func(o manifest.Outcome) bool { return o.Kind == patching.ClassKind && o.State != manifest.Left }
+		if !own[d.File] || !slices.ContainsFunc(p.Objects(d.File), isClass) {
+			return plan.Revision{}
+		}
+		result := Convert(d.File.Name, d.Text, library)
+		revision := plan.Revision{Findings: result.Findings}
+		if result.Text != d.Text {
+			revision.Text = result.Text
+		}
+		if !d.Changed {
+			revision.Pending = result.Moved
+		}
+		return revision
+	})
+}
+
+func moved() report.Finding {
+	finding := catalog.NotConverted.Findingf("the class refers to templates at v1beta1, which is not served from Cluster API v1.16")
+	finding.Fix = plan.RunConvert
+	return finding
+}

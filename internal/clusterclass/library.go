@@ -1,0 +1,124 @@
+package clusterclass
+
+import (
+	"cmp"
+	"path"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+)
+
+// Source is a stream of documents that may hold a class's templates and Clusters, at either version.
+type Source struct {
+	// Name has forward slashes. A class prefers templates from its own file, then from its folder.
+	Name, Text string
+	// LastResort is for a file whose objects may not be whole.
+	LastResort bool
+}
+
+// Library finds templates and Clusters. It may be used from several goroutines.
+type Library struct{ contents func() *contents }
+
+type contents struct {
+	// templates is by name, and clusters by the name of their class.
+	templates map[string][]entry
+	clusters  map[string][]entry
+}
+
+type entry struct {
+	manifest.Object
+	source *Source
+}
+
+// NewLibrary reads its sources when it is first asked.
+func NewLibrary(sources ...Source) *Library {
+	return &Library{sync.OnceValue(func() *contents {
+		c := &contents{templates: map[string][]entry{}, clusters: map[string][]entry{}}
+		for i := range sources {
+			for _, part := range yamledit.Split(sources[i].Text) {
+				c.add(&sources[i], part)
+			}
+		}
+		return c
+	})}
+}
+
+func (c *contents) add(source *Source, part yamledit.Part) {
+	if !strings.Contains(part.Text, "Template") && !strings.Contains(part.Text, "topology") {
+		return
+	}
+	d, err := manifest.Open(source.Name, part, yamledit.Layout{})
+	if err != nil {
+		return
+	}
+	for _, o := range manifest.Objects(d.Root) {
+		table := rules.ForKind(o.Group(), o.Kind)
+		topology := yamledit.Get(o.Node, "spec", "topology")
+		switch {
+		case table == nil || o.APIVersion != table.OldAPIVersion() && o.APIVersion != table.NewAPIVersion():
+		case o.Group() == capi.CoreGroup && topology != nil:
+			class := placeholder.Restore(cmp.Or(yamledit.Text(topology, "classRef", "name"), yamledit.Text(topology, "class")))
+			c.clusters[class] = append(c.clusters[class], entry{o, source})
+		case strings.HasSuffix(o.Kind, "Template"):
+			c.templates[o.Name] = append(c.templates[o.Name], entry{o, source})
+		}
+	}
+}
+
+// templates returns the nearest objects that a reference may mean, without those that repeat another's spec.
+func (l *Library) templates(file string, class manifest.Object, slot patching.Slot) []*yaml.Node {
+	var nearest []*yaml.Node
+	best := -1
+	slot.Name = placeholder.Restore(slot.Name)
+	for _, e := range l.contents().templates[slot.Name] {
+		if !slot.Names(e.APIVersion, e.Kind, e.Name) || apart(e.Namespace, class.Namespace) {
+			continue
+		}
+		switch rank := e.nearness(file, class.Namespace); {
+		case rank > best:
+			nearest, best = []*yaml.Node{e.Node}, rank
+		case rank == best && !repeats(nearest, e.Node):
+			nearest = append(nearest, e.Node)
+		}
+	}
+	return nearest
+}
+
+// apart reports whether two namespaces are sure to differ.
+func apart(a, b string) bool { return !patching.SameNamespace(a, b) && !strings.Contains(a+b, "${") }
+
+func (e entry) nearness(file, namespace string) int {
+	rank := 0
+	for _, holds := range []bool{!e.source.LastResort, e.source.Name == file, path.Dir(e.source.Name) == path.Dir(file), e.Namespace == namespace} {
+		if rank *= 2; holds {
+			rank++
+		}
+	}
+	return rank
+}
+
+func repeats(known []*yaml.Node, template *yaml.Node) bool {
+	spec := yamledit.Get(template, "spec")
+	for _, other := range known {
+		if theirs := yamledit.Get(other, "spec"); theirs == spec || theirs != nil && spec != nil && yamledit.Equal(theirs, spec) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Library) clusters(class manifest.Object) []*yaml.Node {
+	var nodes []*yaml.Node
+	for _, e := range l.contents().clusters[class.Name] {
+		nodes = append(nodes, e.Node)
+	}
+	return nodes
+}

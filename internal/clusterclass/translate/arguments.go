@@ -1,0 +1,232 @@
+package translate
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/logic"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+)
+
+// place is where an argument belongs in a sorted list. A patch can only add at either end.
+type place int
+
+const (
+	last place = iota
+	first
+	// within is also for a name that the list may have already.
+	within
+)
+
+func (p *planner) placeOf(list rules.Path, name string, when *logic.Formula) place {
+	f := p.field(list)
+	names := slices.DeleteFunc(f.keys(), func(other string) bool { return !f.fields[other].present.Meets(when) })
+	switch {
+	case f.opaque.Meets(when):
+		return within
+	case len(names) == 0 || name > names[len(names)-1]:
+		return last
+	case name < names[0]:
+		return first
+	}
+	return within
+}
+
+// changeArguments makes a change to an argument, with those that its definition goes on to make
+// to the same list.
+func (p *planner) changeArguments(changes []*change) {
+	list := changes[0].path[:len(changes[0].path)-1]
+	var batch []*change
+	for _, c := range changes {
+		if c.Definition != changes[0].Definition || !c.isArgument && (overlap(c.path, list) || c.value == nil || len(c.side) > 0) {
+			break
+		}
+		if c.isArgument && c.path.HasPrefix(list) {
+			batch = append(batch, c)
+		}
+	}
+	p.at = batch[0]
+	if order, ok := p.orderForEnds(list, batch); ok {
+		p.addAtEnds(list, batch, order)
+	} else if !p.restate(list, batch) {
+		p.appendUnsorted(list, batch)
+	}
+	for _, c := range batch {
+		c.done = true
+	}
+}
+
+// orderForEnds returns the changes in an order in which each can be added at an end of the list.
+func (p *planner) orderForEnds(list rules.Path, batch []*change) ([]*change, bool) {
+	fits := func(order []*change) bool {
+		before := p.object
+		defer func() { p.object = before }()
+		for _, c := range order {
+			if c.value == nil || p.placeOf(list, c.path.Last(), p.when()) == within {
+				return false
+			}
+			p.note(c.path, p.when(), c.content)
+		}
+		return true
+	}
+	if fits(batch) {
+		return batch, true
+	}
+	order := slices.SortedStableFunc(slices.Values(batch), func(a, b *change) int { return strings.Compare(a.path.Last(), b.path.Last()) })
+	if end := slices.IndexFunc(order, func(c *change) bool { return p.placeOf(list, c.path.Last(), p.when()) != first }); end < 0 {
+		slices.Reverse(order)
+	} else {
+		slices.Reverse(order[:end])
+	}
+	return order, fits(order)
+}
+
+func (p *planner) addAtEnds(list rules.Path, batch, order []*change) {
+	for i, c := range order {
+		p.at = batch[i]
+		end := "-"
+		if p.placeOf(list, c.path.Last(), p.when()) == first {
+			end = "0"
+		}
+		w := write{path: slices.Concat(list, rules.Path{end}), value: item(c.path.Last(), c.value), isArgument: true}
+		if c.value.node == nil && !p.field(list).present.Meets(p.when()) {
+			w.path, w.value = list, &value{template: itemText("- ", c.path.Last(), c.value)}
+		}
+		p.set(w, c.Operation)
+		p.note(c.path, p.when(), c.content)
+	}
+}
+
+// appendUnsorted is the last resort for a list that cannot be written again. The proof reports its order.
+func (p *planner) appendUnsorted(list rules.Path, batch []*change) {
+	for _, c := range batch {
+		p.at = c
+		f, name := p.field(list), c.path.Last()
+		if was := f.fields[name]; c.value == nil || p.target.Template == nil || was != nil && was.present.Meets(p.when()) && !f.opaque.Meets(p.when()) || was != nil && len(was.sourcesWhen(p.when())) > 0 {
+			p.cannot("Move the argument into the earlier patch that writes the list, and convert again.",
+				"%s in %s can only be set or removed by writing the whole list, whose other arguments are not known", name, short(list))
+			return
+		}
+		if f.opaque.Meets(p.when()) {
+			finding := catalog.ClassArgumentClash.Findingf("patch %s appends %s to %s, where a variable may have put it already", c.Definition.Patch.Name, name, short(list))
+			finding.Fix = "Make sure that no Cluster sets " + name + " there, or make the earlier template skip it: a name may appear only once."
+			p.report(c.Path, finding)
+		}
+		p.set(write{path: slices.Concat(list, rules.Path{"-"}), value: item(name, c.value), isArgument: true}, c.Operation)
+		p.note(c.path, p.when(), c.content)
+	}
+}
+
+// restate writes the whole list again, if all that it may hold is known.
+func (p *planner) restate(list rules.Path, batch []*change) bool {
+	before := p.object
+	for _, c := range batch {
+		content := c.content
+		if c.value == nil {
+			content = &field{present: logic.False, opaque: logic.False, sources: []source{{logic.True, nil}}}
+		}
+		p.note(c.path, p.when(), content)
+	}
+	f, after := p.field(list), p.object
+	p.object = before
+	if !f.holdsOther("").Meets(p.when()) {
+		p.clear(list, batch[0].Operation)
+		return true
+	}
+	v, ok := p.listOf(f)
+	if f.opaque.Meets(p.when()) {
+		v, ok = p.dictionaryOf(f)
+	}
+	if !ok {
+		return false
+	}
+	p.set(write{path: list, value: v, isArgument: true, comment: p.noteRestated(list, f)}, batch[0].Operation)
+	p.object = after
+	p.note(list, p.when(), &field{present: logic.True, opaque: f.opaque, fields: f.fields, sources: f.sources})
+	p.cleared = append(p.cleared, batch[0].path)
+	return true
+}
+
+// noteRestated warns of the template's arguments that a patch now repeats, and returns a comment that says so.
+func (p *planner) noteRestated(list rules.Path, f *field) string {
+	repeated := slices.DeleteFunc(f.keys(), func(name string) bool {
+		return !slices.ContainsFunc(f.fields[name].sourcesWhen(p.when()), func(s source) bool { return s.value != nil && s.value.fromTemplate })
+	})
+	if len(repeated) == 0 {
+		return ""
+	}
+	finding := catalog.ClassArgumentsRestated.Findingf("patch %s now writes the whole of %s, so it repeats %s from %s",
+		p.at.Definition.Patch.Name, short(list), strings.Join(repeated, ", "), p.target.Name)
+	finding.Fix = "From now on, change the template's arguments in this patch too."
+	p.report(p.at.Path, finding)
+	return "# This replaces the template's list: keep the two in step.\n"
+}
+
+// only writes lines that count only where a formula holds.
+func (p *planner) only(when *logic.Formula, lines string) (string, bool) {
+	if p.when().Implies(when) {
+		return lines, true
+	}
+	test, ok := p.conditions.expression(when.Given(p.when()))
+	return "{{- if " + test + " }}\n" + lines + "{{- end }}\n", ok
+}
+
+// listOf writes a list whose names are all known, as plain nodes if nothing in it varies.
+func (p *planner) listOf(f *field) (*value, bool) {
+	static := yamledit.Sequence()
+	isStatic, text := true, ""
+	for _, name := range f.keys() {
+		covered := logic.False
+		for _, s := range f.fields[name].sourcesWhen(p.when()) {
+			if s.value == nil {
+				continue
+			}
+			lines, ok := p.only(s.when, itemText("- ", name, s.value))
+			if !ok {
+				return nil, false
+			}
+			if isStatic = isStatic && s.value.node != nil && p.when().Implies(s.when); isStatic {
+				static.Content = append(static.Content, item(name, s.value.copy()).node)
+			}
+			text, covered = text+lines, covered.Or(s.when)
+		}
+		if !f.fields[name].present.And(p.when()).Implies(covered) {
+			return nil, false
+		}
+	}
+	if isStatic {
+		return literally(static), true
+	}
+	return &value{template: text}, true
+}
+
+// dictionaryOf writes a template that replays the changes on a map from a variable, and lists the result.
+func (p *planner) dictionaryOf(f *field) (*value, bool) {
+	text, ok, covered := "{{- $args := dict }}\n", true, logic.False
+	add := func(s source, format string, args ...any) {
+		if s.value != nil {
+			operand, known := s.value.expression()
+			args, ok = append(args, operand), ok && known
+		}
+		lines, known := p.only(s.when, "{{- "+fmt.Sprintf(format, args...)+" }}\n")
+		text, ok = text+lines, ok && known
+	}
+	for _, s := range f.sourcesWhen(p.when()) {
+		add(s, "$args = %s | default dict | deepCopy")
+		covered = covered.Or(s.when)
+	}
+	for _, name := range f.keys() {
+		for _, s := range f.fields[name].sourcesWhen(p.when()) {
+			if s.value == nil {
+				add(s, "$_ := unset $args %s", strconv.Quote(name))
+			} else {
+				add(s, "$_ := set $args %s %s", strconv.Quote(name))
+			}
+		}
+	}
+	return &value{template: text + rangeText("$args")}, ok && f.opaque.And(p.when()).Implies(covered)
+}

@@ -1,0 +1,266 @@
+package translate
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/logic"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// change is what one old operation does, in terms of v1beta2.
+type change struct {
+	*patching.Operation
+	// write has no path where v1beta2 has no such field.
+	write
+	// side is for the fields that lay inside the old path and now lie elsewhere.
+	side []write
+	// keeps lists the fields that lay outside the old path and now lie inside the new one.
+	keeps []rules.Path
+	// guard is when the value is not empty, if the operation must be skipped otherwise.
+	guard *logic.Formula
+	// done is set on a planner's own copy, once it was made along with an earlier one.
+	done bool
+}
+
+// write sets a field, or clears it if it has no value.
+type write struct {
+	path    rules.Path
+	value   *value
+	content *field
+	// isArgument is set where the path ends in an argument's name.
+	isArgument bool
+	// comment stood above a field that became an operation of its own.
+	comment string
+}
+
+func isExpression(n *yaml.Node) bool { return placeholder.In(n.Value) }
+
+func (m *move) translate(op *patching.Operation) *change {
+	old := op.Target()
+	target := m.Table.Map(old)
+	c := &change{Operation: op, write: write{path: target.Path}}
+	static := yamledit.Get(m.node(op.Path), "value")
+	switch {
+	case len(old) == 0 || op.Op != patching.Remove && static == nil && op.Variable == "" && op.Template == "",
+		!slices.Contains([]string{patching.Add, patching.Replace, patching.Remove}, op.Op):
+		m.refuse(op, "Correct it, and convert again.", "an operation lacks its path or its value, or is not add, replace or remove")
+		return c
+	case m.hidesRule(old):
+		m.refuse(op, "Write the path out, and convert again.", "a variable in the path %s hides which field it means", op.Pointer)
+		return c
+	case target.Path == nil:
+		if op.Op != patching.Remove {
+			m.dropped(op, rewrite.Dropped{Rule: target.Rule, Key: yamledit.String(""), Value: yamledit.Plain(yamledit.Text(m.node(op.Path), "value"))})
+		}
+		return c
+	case target.Rule != nil && target.Rule.Change == rules.NamedList && len(target.Rest) > 0:
+		m.refuse(op, "Set the whole of "+target.Rule.From.Last()+" in one operation, and convert again.", "%s picks one entry of a map that becomes a list", op.Pointer)
+		return c
+	}
+	c.isArgument = m.isArguments(old[:len(old)-1])
+	c.findNeighbours(m.Table, old, target)
+	switch {
+	case op.Op == patching.Remove:
+	case op.Variable != "":
+		m.fromVariable(c)
+	case op.Template != "":
+		m.fromTemplate(c, op.Template)
+	default:
+		m.fromNodes(c, static)
+	}
+	if m.Guard && c.guard == nil && c.value != nil && c.value.node == nil && !c.isArgument && !isItem(old.Last()) {
+		m.guardIfEverEmpty(c)
+	}
+	return c
+}
+
+// hidesRule reports whether a placeholder stands where a path's step decides which rule applies.
+func (m *move) hidesRule(old rules.Path) bool {
+	i := slices.IndexFunc(old, placeholder.In)
+	return i >= 0 && (len(m.Table.Map(old[:i]).Below) > 0 || m.isArguments(old[:i]))
+}
+
+func (c *change) findNeighbours(table *rules.Table, old rules.Path, target rules.Target) {
+	if target.Also != nil {
+		c.side = append(c.side, write{path: target.Also})
+	}
+	for _, rule := range table.Rules {
+		for _, to := range []rules.Path{rule.To, rule.Also} {
+			if rule.From == nil || to == nil || slices.Contains(to, rules.Item) {
+				continue
+			}
+			wasInside, isInside := rule.From.HasPrefix(old), to.HasPrefix(c.path)
+			switch {
+			case wasInside && !isInside && len(rule.From) > len(old):
+				c.side = append(c.side, write{path: to})
+			case isInside && !wasInside && !old.HasPrefix(rule.From):
+				c.keeps = append(c.keeps, to)
+			}
+		}
+	}
+}
+
+func (m *move) dropped(op *patching.Operation, d rewrite.Dropped) {
+	finding := manifest.DroppedFinding(d, "")
+	finding.Message, finding.Line, finding.Column = "in patch "+op.Definition.Patch.Name+", "+finding.Message, 0, 0
+	m.report(op.Path, finding)
+}
+
+// rewriteAt runs rules on an operation's value, and returns the object that was made up around it.
+func (m *move) rewriteAt(c *change, n *yaml.Node, table *rules.Table, opts rewrite.Options) *yaml.Node {
+	object := nest(c.Target(), 0, n)
+	result := rewrite.Object(object, table, opts)
+	for _, finding := range result.Findings {
+		if finding.Severity == report.Error {
+			m.refuse(c.Operation, finding.Fix, "%s", placeholder.Restore(finding.Message))
+		} else {
+			finding.Line, finding.Column = 0, 0
+			m.report(c.Path, finding)
+		}
+	}
+	for _, d := range result.Dropped {
+		m.dropped(c.Operation, d)
+	}
+	return object
+}
+
+func (m *move) fromNodes(c *change, n *yaml.Node) {
+	if c.isArgument {
+		list := NodeAt(m.rewriteAt(c, n, m.Table, rewrite.Options{}), c.path[:len(c.path)-1])
+		if len(yamledit.Items(list)) == 1 {
+			c.value = literally(n)
+			c.content = known(c.value)
+		}
+		return
+	}
+	object := m.rewriteAt(c, n, m.Table, rewrite.Options{})
+	if converted := NodeAt(object, c.path); converted != nil {
+		c.value, c.content = literally(converted), m.describe(c.path, converted, reading{scalar: literally})
+	}
+	c.readSides(object, literally)
+}
+
+func (c *change) readSides(object *yaml.Node, scalar func(*yaml.Node) *value) {
+	for i := range c.side {
+		w := &c.side[i]
+		parent := NodeAt(object, w.path[:len(w.path)-1])
+		if at := yamledit.Index(parent, w.path.Last()); at >= 0 {
+			w.value, w.comment = scalar(parent.Content[at+1]), parent.Content[at].HeadComment
+			w.content = known(w.value)
+		}
+	}
+}
+
+func (m *move) fromVariable(c *change) {
+	c.value, c.content = &value{variable: c.Variable}, opaque()
+	old, path := c.Target(), rules.ParsePath(c.Variable)
+	switch step := stepAt(m.Table, old); {
+	case c.isArgument:
+		c.content = known(c.value)
+	case m.isArguments(old):
+		m.fromMap(c, lookup(c.Variable))
+	case step != nil && step.Rule != nil && step.Rule.Change != rules.Move:
+		m.fromTemplate(c, "{{ "+lookup(c.Variable)+" }}")
+	case holdsOldFields(step, m.class.Schema(path)):
+		m.fromTemplate(c, spellOut(step, m.class.Schema(path), path, ""))
+	default:
+		c.content.sources = []source{{logic.True, c.value}}
+	}
+}
+
+// fromMap sets an argument list to the map that an expression gives.
+func (m *move) fromMap(c *change, expression string) {
+	c.value, c.content, c.guard = &value{template: rangeText(expression)}, opaque(), m.conditions.test(expression)
+	c.content.sources = []source{{logic.True, &value{template: "{{ " + expression + " }}"}}}
+}
+
+func stepAt(table *rules.Table, old rules.Path) *rules.Step {
+	step := table.Old()
+	for _, key := range old {
+		if step.Next(rules.Item) != nil {
+			key = rules.Item
+		}
+		step = step.Next(key)
+	}
+	return step
+}
+
+// holdsOldFields reports whether a variable's schema lets it hold a field that changes.
+func holdsOldFields(step *rules.Step, schema capi.Object) bool {
+	if len(step.Below()) == 0 {
+		return false
+	}
+	if items := schema.Child("items"); items != nil {
+		return holdsOldFields(step.Next(rules.Item), items)
+	}
+	for key := range schema.Child("properties") {
+		if next := step.Next(key); next != nil && (next.Rule != nil || holdsOldFields(next, schema.Child("properties", key))) {
+			return true
+		}
+	}
+	return isOpen(schema)
+}
+
+func isOpen(schema capi.Object) bool {
+	return schema.Child("properties") == nil || schema["x-kubernetes-preserve-unknown-fields"] == true
+}
+
+// spellOut writes a v1beta1 template that gives a variable's value field by field.
+func spellOut(step *rules.Step, schema capi.Object, variable rules.Path, indent string) string {
+	if isOpen(schema) {
+		return indent + "{{ " + expr.Lookup(variable) + " | toJson }}\n"
+	}
+	var b strings.Builder
+	for _, key := range sortedKeys(schema.Child("properties")) {
+		next, property, path := step.Next(key), schema.Child("properties", key), slices.Concat(variable, rules.Path{key})
+		test := expr.Lookup(path)
+		if kind := property.Text("type"); kind == "boolean" || kind == "integer" {
+			test = "hasKey " + expr.Operand(expr.Lookup(variable)) + ` "` + key + `"`
+		}
+		b.WriteString(indent + "{{- if " + test + " }}\n" + indent + key + ":")
+		if holdsOldFields(next, property) {
+			b.WriteString("\n" + spellOut(next, property, path, indent+"  "))
+		} else {
+			b.WriteString(" {{ " + expr.Lookup(path) + " | toJson }}\n")
+		}
+		b.WriteString(indent + "{{- end }}\n")
+	}
+	return b.String()
+}
+
+// guardIfEverEmpty makes an operation depend on its variables, if they were seen to leave it empty.
+func (m *move) guardIfEverEmpty(c *change) {
+	isEmpty := func(seen any) bool {
+		object := nest(c.Target(), 0, yamledit.Encode(seen))
+		rewrite.Object(object, m.Table, rewrite.Options{})
+		return NodeAt(object, c.path) == nil
+	}
+	if !slices.ContainsFunc(m.Targets, func(t Target) bool { return slices.ContainsFunc(m.trial.Values(t.Slot, c.Path), isEmpty) }) {
+		return
+	}
+	guard := logic.False
+	if c.Variable != "" {
+		guard = m.conditions.test(lookup(c.Variable))
+	}
+	fields := expr.Fields(c.Template)
+	for _, field := range fields {
+		isParent := slices.ContainsFunc(fields, func(other string) bool { return strings.HasPrefix(other, field+".") })
+		if !isParent && m.class.Schema(rules.ParsePath(field)) != nil {
+			guard = guard.Or(m.conditions.test(field))
+		}
+	}
+	if guard != logic.False {
+		c.guard = guard
+	}
+}

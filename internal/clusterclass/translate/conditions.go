@@ -1,0 +1,105 @@
+package translate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/logic"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+)
+
+// atom is something that may hold or not. It has one of its fields.
+type atom struct {
+	// expression can be combined with others in a template.
+	expression string
+	// enabledIf can only be repeated as a whole.
+	enabledIf string
+	// unknown is the path of a field of which nobody can tell whether it is there.
+	unknown string
+}
+
+// conditions turns enabledIf templates into formulas and back.
+type conditions struct {
+	class   *patching.Class
+	atoms   []atom
+	ofPatch map[*patching.Patch]*logic.Formula
+}
+
+func newConditions(class *patching.Class) *conditions {
+	c := &conditions{class: class, ofPatch: map[*patching.Patch]*logic.Formula{}}
+	isBoolean := func(field string) bool { return class.Schema(rules.ParsePath(field)).Text("type") == "boolean" }
+	for _, patch := range class.Patches {
+		switch expression := expr.Condition(patch.EnabledIf, isBoolean); {
+		case patch.EnabledIf == "":
+			c.ofPatch[patch] = logic.True
+		case expression == "":
+			c.ofPatch[patch] = c.of(atom{enabledIf: patch.EnabledIf})
+		default:
+			c.ofPatch[patch] = c.test(expression)
+		}
+	}
+	return c
+}
+
+func (c *conditions) of(a atom) *logic.Formula {
+	if !slices.Contains(c.atoms, a) {
+		c.atoms = append(c.atoms, a)
+	}
+	return logic.Atom(slices.Index(c.atoms, a))
+}
+
+func (c *conditions) test(expression string) *logic.Formula {
+	if field, ok := strings.CutPrefix(expression, "not "); ok && expr.IsField(field) {
+		return c.of(atom{expression: field}).Not()
+	}
+	return c.of(atom{expression: expression})
+}
+
+func (c *conditions) unknown(path rules.Path) *logic.Formula {
+	return c.of(atom{unknown: patching.Pointer(path) + "/"})
+}
+
+// assume settles all that is unknown one way.
+func (c *conditions) assume(f *logic.Formula, value bool) *logic.Formula {
+	return f.Assume(func(i int) bool { return c.atoms[i].unknown != "" }, value)
+}
+
+func (c *conditions) isKnown(f *logic.Formula) bool { return logic.Equal(f, c.assume(f, true)) }
+
+// enabledIf writes a formula as a patch's condition, in the class's own words if it has them.
+func (c *conditions) enabledIf(f *logic.Formula) (text string, ok bool) {
+	if f == logic.True {
+		return "", true
+	}
+	for _, patch := range c.class.Patches {
+		if logic.Equal(c.ofPatch[patch], f) {
+			return patch.EnabledIf, true
+		}
+	}
+	expression, ok := c.expression(f)
+	return "{{ if " + expression + " }}true{{ end }}", ok
+}
+
+func (c *conditions) expression(f *logic.Formula) (string, bool) {
+	if f == logic.True || f == logic.False {
+		return "", false
+	}
+	return c.write(f.Term())
+}
+
+func (c *conditions) write(term logic.Term) (string, bool) {
+	if term.Operator == "" {
+		return c.atoms[term.Atom].expression, c.atoms[term.Atom].expression != ""
+	}
+	words := []string{term.Operator}
+	for _, operand := range term.Operands {
+		text, ok := c.write(operand)
+		if !ok {
+			return "", false
+		}
+		words = append(words, expr.Operand(text))
+	}
+	return strings.Join(words, " "), true
+}

@@ -1,0 +1,268 @@
+package translate
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/logic"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/internal/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// edit is an operation of the converted class.
+type edit struct {
+	op    string
+	path  rules.Path
+	value *value
+	// at is the old operation in whose place it stands, and from the one whose node it takes over, if any.
+	at, from *patching.Operation
+	comment  string
+}
+
+// purpose says why a patch is added to the class. Added patches stand around their neighbour in this order.
+type purpose int
+
+const (
+	parentsBefore purpose = iota
+	removalBefore
+	parentsLast
+	ownPatch
+	removalAfter
+	parentsAfter
+	guarded
+)
+
+// section is the edits to one template that stand in one patch.
+type section struct {
+	patch   *patching.Patch
+	purpose purpose
+	when    *logic.Formula
+	edits   []edit
+}
+
+// stage is changes that are made under one condition.
+type stage struct {
+	section
+	changes []*change
+}
+
+// planner follows the changes through one template.
+type planner struct {
+	*move
+	target Target
+	object   *field
+	sections []*section
+	// stages begins with the current one. at is the operation being replaced.
+	stages []*stage
+	at     *change
+	// cleared lists the paths whose parents the current stage may have left empty.
+	cleared []rules.Path
+}
+
+func (m *move) plan(target Target) *planner {
+	p := &planner{move: m, target: target, object: m.describeTemplate(target.Template)}
+	for p.stages = p.findStages(); len(p.stages) > 0 && !m.stuck(); p.stages = p.stages[1:] {
+		p.supplyParents()
+		for changes := p.stages[0].changes; len(changes) > 0; changes = changes[1:] {
+			switch c := changes[0]; {
+			case c.done:
+			case c.isArgument:
+				p.changeArguments(changes)
+			default:
+				p.change(c)
+			}
+		}
+		p.sweep()
+	}
+	return p
+}
+
+func (m *move) describeTemplate(template *yaml.Node) *field {
+	if template == nil {
+		return opaque()
+	}
+	object := yamledit.Copy(template)
+	if yamledit.Text(object, "apiVersion") == m.Table.OldAPIVersion() {
+		rewrite.Object(object, m.Table, rewrite.Options{})
+	}
+	return m.describe(nil, object, reading{scalar: func(n *yaml.Node) *value { return &value{node: n, fromTemplate: true} }})
+}
+
+// findStages makes one of each patch, followed by one for each guarded change in it.
+func (p *planner) findStages() []*stage {
+	var stages []*stage
+	for _, patch := range p.class.Patches {
+		own := &stage{section: section{patch: patch, purpose: ownPatch, when: p.conditions.ofPatch[patch]}}
+		for _, d := range patch.Definitions {
+			for _, op := range d.Operations {
+				if d.Selects(p.target.Slot) && p.changes[op].path != nil {
+					own.changes = append(own.changes, new(*p.changes[op]))
+				}
+			}
+		}
+		if len(own.changes) > 0 {
+			stages = append(append(stages, own), p.splitGuarded(own)...)
+		}
+	}
+	return stages
+}
+
+// splitGuarded leaves a clearing in the place of each change that must be skipped when it is empty.
+func (p *planner) splitGuarded(own *stage) []*stage {
+	var split []*stage
+	for i, c := range own.changes {
+		if c.guard == nil || own.when.Implies(c.guard) {
+			continue
+		}
+		when := own.when.And(c.guard)
+		touchedLater := slices.ContainsFunc(own.changes[i+1:], func(later *change) bool { return overlap(later.path, c.path) })
+		if _, ok := p.conditions.enabledIf(when); !ok || touchedLater {
+			continue
+		}
+		at := slices.IndexFunc(split, func(s *stage) bool { return logic.Equal(s.when, when) })
+		if at < 0 {
+			at, split = len(split), append(split, &stage{section: section{patch: own.patch, purpose: guarded, when: when}})
+		}
+		split[at].changes = append(split[at].changes, c)
+		cleared := &change{Operation: c.Operation, write: write{path: c.path}, keeps: c.keeps, guard: c.guard}
+		for _, w := range c.side {
+			cleared.side = append(cleared.side, write{path: w.path})
+		}
+		own.changes[i] = cleared
+	}
+	return split
+}
+
+func overlap(a, b rules.Path) bool { return a.HasPrefix(b) || b.HasPrefix(a) }
+
+func (p *planner) when() *logic.Formula { return p.stages[0].when }
+
+func (p *planner) field(path rules.Path) *field {
+	f := p.object
+	for depth := range path {
+		f = p.conditions.child(f, path[:depth+1])
+	}
+	return f
+}
+
+func (p *planner) note(path rules.Path, when *logic.Formula, content *field) {
+	p.object = p.conditions.put(p.object, path, 0, when, content)
+}
+
+// section returns the one for a purpose beside the current patch.
+func (p *planner) section(why purpose, when *logic.Formula) *section {
+	patch := p.stages[0].patch
+	i := slices.IndexFunc(p.sections, func(s *section) bool { return s.patch == patch && s.purpose == why && logic.Equal(s.when, when) })
+	if i < 0 {
+		i, p.sections = len(p.sections), append(p.sections, &section{patch: patch, purpose: why, when: when})
+	}
+	return p.sections[i]
+}
+
+// write adds an operation in the place of the current one.
+func (p *planner) write(e edit) {
+	s := p.section(p.stages[0].purpose, p.when())
+	e.at = p.at.Operation
+	s.edits = append(s.edits, e)
+}
+
+func (p *planner) change(c *change) {
+	p.at = c
+	kept := p.readKept(c)
+	switch {
+	case c.value != nil:
+		p.set(c.write, c.Operation)
+	case p.fillsLater(c):
+		empty := container("")
+		if original := yamledit.Get(p.node(c.Path), "value"); len(original.Content) == 0 && original.Kind == yaml.SequenceNode {
+			empty = original
+		} else if p.isList(c.path) {
+			empty = container("-")
+		}
+		p.set(write{path: c.path, value: literally(p.withDefaults(c.path, empty)), content: emptyParent()}, c.Operation)
+	case c.guard != nil:
+		p.clear(c.path, nil)
+	default:
+		p.clear(c.path, c.Operation)
+	}
+	for _, w := range slices.Concat(kept, c.side) {
+		if w.value != nil {
+			p.set(w, nil)
+		} else {
+			p.clear(w.path, nil)
+		}
+	}
+}
+
+// readKept returns writes that put back what a change must not overwrite.
+func (p *planner) readKept(c *change) []write {
+	var kept []write
+	for _, path := range c.keeps {
+		f := p.field(path)
+		sources := f.sourcesWhen(p.when())
+		switch {
+		case !p.conditions.assume(f.present, p.target.Template == nil).Meets(p.when()):
+		case len(sources) == 1 && p.when().Implies(sources[0].when) && sources[0].value != nil:
+			kept = append(kept, write{path: path, value: sources[0].value.copy(), content: known(sources[0].value)})
+		default:
+			p.cannot("Set the fields inside it one by one, and convert again.", "%s now holds %s too, and replacing it would lose that", short(c.path), path[len(c.path):])
+		}
+	}
+	return kept
+}
+
+// set writes a value, after any parents that are missing.
+func (p *planner) set(w write, from *patching.Operation) {
+	e := edit{op: patching.Add, path: w.path, value: w.value, from: from, comment: w.comment}
+	present := p.field(w.path).present
+	if from != nil && from.Op == patching.Replace && !w.isArgument && p.stages[0].purpose == ownPatch {
+		// Where v1beta1 needed the field to be there and would have shown it, v1beta2 may too.
+		if p.when().Implies(present) || present.Meets(p.when()) && !patching.MayBeHidden(p.Table, from.Target()) {
+			e.op = patching.Replace
+		}
+	}
+	if depth := p.firstMissing(w.path); e.op == patching.Add && depth > 0 {
+		parent := w.path[:depth]
+		if w.value.node != nil {
+			e.path, e.value = parent, literally(p.withDefaults(parent, nest(w.path, depth, w.value.node)))
+		} else {
+			empty := nest(w.path[:len(w.path)-1], depth, container(w.path.Last()))
+			p.write(edit{op: patching.Add, path: parent, value: literally(p.withDefaults(parent, empty))})
+		}
+	}
+	p.write(e)
+	if w.content != nil {
+		p.note(w.path, p.when(), w.content)
+	}
+}
+
+// firstMissing returns the length of the first parent of a path that is not there, or 0.
+func (p *planner) firstMissing(path rules.Path) int {
+	for depth := 1; depth < len(path); depth++ {
+		if !p.field(path[:depth]).present.Meets(p.when()) {
+			return depth
+		}
+	}
+	if parent := path[:len(path)-1]; p.target.Template == nil && p.at.Op == patching.Add && !isItem(path.Last()) && !p.when().Implies(p.field(parent).present) {
+		p.cannot("", "%s needs its parent, which v1beta2 leaves out if the template has nothing in it", short(path))
+	}
+	return 0
+}
+
+// cannot gives up. Where the template was not seen, that is the cause to name.
+func (p *planner) cannot(fix, format string, args ...any) {
+	if p.target.Template != nil {
+		p.refuse(p.at.Operation, fix, format, args...)
+		return
+	}
+	finding := catalog.ClassTemplateUnseen.Findingf("%s %s is not among the input, and "+format, append([]any{p.target.Kind, p.target.Name}, args...)...)
+	finding.Severity, finding.Fix = report.Error, "Convert the class together with that template: name both in one command. "+patching.ByHand
+	if !p.stuck() {
+		p.report(p.at.Path, finding)
+	}
+}

@@ -1,0 +1,136 @@
+package translate
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+)
+
+// script is a Go template that writes YAML, as lines with a token for each action.
+type script struct{ lines []line }
+
+type line struct {
+	text string
+	// control is set on a line of actions that print nothing. lead is the length of such actions,
+	// and the indentation, at the start of any other line.
+	control bool
+	lead    int
+	// depth counts the control structures around the line's content, and after those still open at its end.
+	depth, after int
+	// branches is set on a line that opens, parts or ends a structure, and trims on one that ends in -}}.
+	branches, trims bool
+}
+
+func (l line) indent() int { return len(l.text) - len(strings.TrimLeft(l.text, " ")) }
+
+func (l line) isContent() bool {
+	text := strings.TrimSpace(l.text)
+	return !l.control && text != "" && text[0] != '#'
+}
+
+func readScript(text string) (*script, error) {
+	parsed, err := gotemplate.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	actions := map[string]*gotemplate.Action{}
+	for _, a := range parsed.Actions {
+		actions[placeholder.Token(parsed.Source(a))] = a
+	}
+	s, depth := &script{}, 0
+	for text := range strings.SplitSeq(parsed.Mask(), "\n") {
+		l := line{text: text, depth: depth}
+		l.lead = l.indent()
+		for _, token := range placeholder.Tokens(text) {
+			a := actions[token]
+			if a == nil {
+				continue
+			}
+			depth += map[gotemplate.Role]int{gotemplate.Open: 1, gotemplate.End: -1}[a.Role]
+			l.branches = l.branches || a.Role == gotemplate.Open || a.Role == gotemplate.Else || a.Role == gotemplate.End
+			l.trims = a.TrimRight && strings.HasSuffix(strings.TrimSpace(text), token)
+			if rest := strings.TrimLeft(text[l.lead:], " "); a.Role != gotemplate.Output && strings.HasPrefix(rest, token) {
+				l.lead, l.depth = len(text)-len(rest)+len(token), depth
+			}
+		}
+		l.control, l.after = l.lead > l.indent() && strings.TrimSpace(text[l.lead:]) == "", depth
+		s.lines = append(s.lines, l)
+	}
+	return s, nil
+}
+
+func (s *script) hasControl() bool {
+	return slices.ContainsFunc(s.lines, func(l line) bool { return l.control })
+}
+
+// depthAt takes a node's line, which is 0 for a node that is new.
+func (s *script) depthAt(number int) int {
+	if number < 1 || number > len(s.lines) {
+		return 0
+	}
+	return s.lines[number-1].depth
+}
+
+const controlMark = "#control:"
+
+var maskedControl = regexp.MustCompile(`(?m)^ *` + controlMark + `(\w+)$`)
+
+// parse reads the lines as YAML. A control line becomes a comment, as far in as the next content,
+// where it cannot cut a block scalar short.
+func (s *script) parse() (*yamledit.Document, error) {
+	texts, indent := make([]string, len(s.lines)), 0
+	for i, l := range slices.Backward(s.lines) {
+		if texts[i] = l.text; l.control {
+			texts[i] = strings.Repeat(" ", indent) + controlMark + placeholder.Token(l.text)
+		} else if strings.TrimSpace(l.text) != "" {
+			indent = l.indent()
+		}
+	}
+	text := strings.Join(texts, "\n")
+	document, err := yamledit.Parse(text, yamledit.GuessLayout(text))
+	switch {
+	case err != nil:
+		return nil, errors.New("it is not YAML until it has run")
+	case document.Root == nil:
+		return nil, errors.New("it has no YAML of its own")
+	}
+	return document, nil
+}
+
+// unmask returns the template that a printed script stands for.
+func unmask(printed string) string {
+	return placeholder.Restore(maskedControl.ReplaceAllStringFunc(printed, func(comment string) string {
+		return placeholder.Restore(maskedControl.FindStringSubmatch(comment)[1])
+	}))
+}
+
+// checkMoves refuses a field that would leave the control structure that it stands in.
+func (s *script) checkMoves(n *yaml.Node, step *rules.Step) error {
+	for _, entry := range yamledit.Items(n) {
+		if err := s.checkMoves(entry, step.Next(rules.Item)); err != nil {
+			return err
+		}
+	}
+	for key, content := range yamledit.Entries(n) {
+		next := step.Next(key.Value)
+		if next == nil {
+			continue
+		}
+		if rule := next.Rule; rule != nil && s.depthAt(key.Line) > 0 && (rule.Also != nil || len(rule.To) != len(step.To)+1 || !rule.To.HasPrefix(step.To)) {
+			return fmt.Errorf("%s moves or goes, and stands inside an {{ if }} or a {{ range }}", key.Value)
+		}
+		if err := s.checkMoves(content, next); err != nil {
+			return err
+		}
+	}
+	return nil
+}

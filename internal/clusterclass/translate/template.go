@@ -1,0 +1,194 @@
+package translate
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/logic"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+)
+
+const plainer = "Give each key and each {{ if }}, {{ range }} and {{ end }} a line of its own, or set that field in an operation of its own, and convert again."
+
+var toJSON = regexp.MustCompile(`^(?:(?:toJson|mustToJson|toRawJson) (\S+)|(.+?) *\| *(?:toJson|mustToJson|toRawJson))$`)
+
+// encoded returns the expression that a template writes as JSON, if that is all that it does.
+func encoded(template string) string {
+	if match := toJSON.FindStringSubmatch(expr.Only(template)); match != nil {
+		return match[1] + match[2]
+	}
+	return ""
+}
+
+func sortedKeys(o capi.Object) []string { return slices.Sorted(maps.Keys(o)) }
+
+// fromTemplate converts the text of a valueFrom.template.
+func (m *move) fromTemplate(c *change, text string) {
+	old := c.Target()
+	step := stepAt(m.Table, old)
+	c.value, c.content = &value{template: text}, opaque()
+	changesForm := step != nil && step.Rule != nil && step.Rule.Change != rules.Move
+	switch shape := m.newShape(c.path); {
+	case c.isArgument:
+		if m.Quote {
+			c.value.template = quoteTemplate(text)
+		}
+		c.content = known(c.value)
+		return
+	case m.isArguments(old) && encoded(text) != "":
+		m.fromMap(c, encoded(text))
+		return
+	case !changesForm && len(step.Below()) == 0 && (shape == nil || shape.Form != capi.Struct && shape.Form != capi.List):
+		c.content.sources = []source{{logic.True, c.value}}
+		return
+	}
+	s, err := readScript(text)
+	if err == nil {
+		err = m.convertScript(c, s, step)
+	}
+	mentionsRule := slices.ContainsFunc(step.Below(), func(r *rules.Rule) bool { return strings.Contains(text, r.From.Last()) })
+	if err != nil && (changesForm || mentionsRule) {
+		m.refuse(c.Operation, plainer, "the template for %s cannot be rewritten: %s", short(old), placeholder.Restore(err.Error()))
+	}
+}
+
+func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
+	document, err := s.parse()
+	if err != nil {
+		return err
+	}
+	listed := s.listArguments(document.Root, step)
+	if len(listed) > 0 {
+		if document, err = s.parse(); err != nil {
+			return err
+		}
+	}
+	if err := s.checkMoves(document.Root, step); err != nil {
+		return err
+	}
+	// A key that stands above nothing but actions may get its value from them.
+	keep := func(_, n *yaml.Node) bool {
+		return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 && s.hasControl()
+	}
+	table := m.Table.Only(func(r *rules.Rule) bool { return !listed[r] })
+	object := m.rewriteAt(c, document.Root, table, rewrite.Options{Keep: keep, Defer: m.deferred})
+	c.readSides(object, scriptScalar)
+	if NodeAt(object, c.path) == nil {
+		c.value, c.content = nil, nil
+		return nil
+	}
+	m.quoteArguments(c.path, document.Root)
+	isSure := func(n *yaml.Node) bool { return s.depthAt(n.Line) == 0 }
+	content := m.describe(c.path, document.Root, reading{scriptScalar, isSure})
+	printed, _, err := document.Print()
+	if err == nil {
+		c.value, c.content = &value{template: unmask(printed)}, content
+	}
+	return err
+}
+
+// scriptScalar returns a masked scalar as a value that can stand in another operation.
+func scriptScalar(n *yaml.Node) *value {
+	text := placeholder.Restore(n.Value)
+	actions := expr.Actions(text)
+	for _, a := range actions {
+		if expr.HasVariable(a.Body) {
+			return nil
+		}
+	}
+	switch {
+	case len(actions) > 0:
+		return &value{template: placeholder.Restore(quoted(n))}
+	case strings.Contains(text, "{{"):
+		return nil
+	}
+	twin := yamledit.Copy(n)
+	twin.Value = text
+	return literally(twin)
+}
+
+// quoteArguments makes strings of the values in the argument lists below a node.
+func (m *move) quoteArguments(path rules.Path, n *yaml.Node) {
+	for key, content := range yamledit.Entries(n) {
+		m.quoteArguments(slices.Concat(path, rules.Path{key.Value}), content)
+	}
+	if !m.isArguments(path) {
+		return
+	}
+	for _, entry := range yamledit.Items(n) {
+		switch v := yamledit.Get(entry, rewrite.ValueKey); {
+		case v == nil || !yamledit.IsBare(v):
+		case !isExpression(v) && !yamledit.IsString(v.Value):
+			v.Tag, v.Style = "!!str", yaml.DoubleQuotedStyle
+		case isExpression(v) && m.Quote:
+			v.Value = placeholder.Token(quoteTemplate(placeholder.Restore(v.Value)))
+		}
+	}
+}
+
+// quoteTemplate makes the template of a scalar give a string, whatever its variables hold.
+func quoteTemplate(text string) string {
+	text = strings.TrimSpace(text)
+	body := expr.Only(text)
+	switch {
+	case strings.Contains(body, "quote") || encoded(text) != "":
+	case body != "":
+		return "{{ " + body + " | quote }}"
+	case text != "" && !strings.ContainsAny(text[:1], `"'|>`) && !strings.Contains(text, "\n"):
+		return `"` + text + `"`
+	}
+	return text
+}
+
+// deferred converts a value that an action gives, by having the template convert it as it runs.
+func (m *move) deferred(step *rules.Step, _, n *yaml.Node) bool {
+	if n.Kind != yaml.ScalarNode {
+		// Either the order of an argument map depends on an action, which the proof reports, or a key does.
+		return step.Rule != nil && step.Rule.Change == rules.Arguments
+	}
+	text := placeholder.Restore(n.Value)
+	var converted string
+	switch source := encoded(text); {
+	case step.Rule != nil && step.Rule.Change == rules.Seconds:
+		converted = secondsTemplate(text)
+	case source == "":
+	case step.Rule != nil && step.Rule.Change == rules.Arguments:
+		converted = "[{{ range $name, $value := " + source + " }}{name: {{ $name | quote }}, value: {{ $value | quote }} }, {{ end }}]"
+	case step.Rule == nil || step.Rule.Change == rules.Move:
+		return expr.IsField(source) && !holdsOldFields(step, m.class.Schema(rules.ParsePath(source)))
+	}
+	if converted != "" {
+		yamledit.Become(n, yamledit.Plain(placeholder.Token(converted)))
+	}
+	return converted != ""
+}
+
+// secondsTemplate returns "" for a duration whose form it does not know.
+func secondsTemplate(duration string) string {
+	for unit, factor := range map[string]string{"s": "", "m": "60", "h": "3600"} {
+		if number, ok := strings.CutSuffix(duration, unit); ok && expr.Only(number) != "" {
+			if factor == "" {
+				return number
+			}
+			return "{{ mulf " + expr.Operand(expr.Only(number)) + " " + factor + " | int }}"
+		}
+	}
+	body := strings.TrimSuffix(expr.Only(duration), " | quote")
+	if source := encoded(duration); source != "" {
+		body = source
+	}
+	if body == "" {
+		return ""
+	}
+	// Sprig has no other way to read a duration than to add it to a date.
+	return `{{ toDate "2006Z07" "1970Z" | mustDateModify ` + expr.Operand(body) + " | unixEpoch }}"
+}
