@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass"
 	"github.com/capi-migrate/capi-migrate/internal/dependents"
 	"github.com/capi-migrate/capi-migrate/internal/halfway"
 	"github.com/capi-migrate/capi-migrate/internal/metrics"
@@ -63,6 +64,7 @@ func (f Filter) Filter(nodes []*yaml.RNode) ([]*yaml.RNode, error) {
 	ctx := context.Background()
 	p.ConvertManifests(ctx)
 	halfway.Finish(ctx, p)
+	clusterclass.Run(ctx, p, tree.Files)
 	metrics.Convert(ctx, p)
 	dependents.Find(ctx, p)
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass"
 	"github.com/capi-migrate/capi-migrate/internal/contract"
 	"github.com/capi-migrate/capi-migrate/internal/dependents"
 	"github.com/capi-migrate/capi-migrate/internal/halfway"
@@ -42,8 +43,10 @@ func Plan(ctx context.Context, tree *workspace.Tree, opts Options) (*plan.Plan, 
 	helm.Convert(p)
 	kustomize.Convert(ctx, p)
 	holdOverlaid(p)
+	plain := p.Unclaimed()
 	p.ConvertManifests(ctx)
 	halfway.Finish(ctx, p)
+	clusterclass.Run(ctx, p, plain)
 	metrics.Convert(ctx, p)
 	contract.CheckFiles(ctx, p)
 	dependents.Find(ctx, p)

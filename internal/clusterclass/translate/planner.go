@@ -54,7 +54,7 @@ type stage struct {
 // planner follows the changes through one template.
 type planner struct {
 	*move
-	target Target
+	target   Target
 	object   *field
 	sections []*section
 	// stages begins with the current one. at is the operation being replaced.
