@@ -62,6 +62,14 @@ var (
 		Before: "{{- range $name, $value := .flags }}",
 		After:  "{{- range $name, $value := omit .flags \"v\" }}",
 	})
+	ClassOperationDropped = define(Rule{
+		Name: "class-operation-dropped", Severity: report.Info,
+		Summary: "An operation of a ClusterClass patch was dropped, because it would change nothing in v1beta2.",
+		Detail: "It wrote an empty value, which v1beta2 refuses, or removed something that is not there. " +
+			"A patch that you add later must create the list or mapping that it writes into.",
+		Before: "- {op: add, path: /spec/template/spec/files, value: []}",
+		After:  "# nothing",
+	})
 	ClassBuiltinVariable = define(Rule{
 		Name: "class-builtin-variable", Severity: report.Error,
 		Summary: "A ClusterClass patch reads a built-in variable that was removed or is deprecated.",

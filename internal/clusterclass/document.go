@@ -151,7 +151,7 @@ func (c *conversion) edit(moving []*group) (string, error) {
 	}
 	editor := translate.NewEditor(o.Node, c.class, c.renderings[0].trial)
 	for _, g := range moving {
-		if g.notes = editor.Move(g.Group, translate.Styles[g.style]); proof.Blocks(g.notes) {
+		if g.notes = editor.Move(g.Group, g.guards); proof.Blocks(g.notes) {
 			g.leave(g.notes)
 			return "", errTryAgain
 		}
@@ -180,7 +180,7 @@ func (c *conversion) try(moving []*group) (string, error) {
 		for _, g := range moving {
 			for _, target := range g.Targets {
 				if g.notes = append(g.notes, r.check(target, converted)...); proof.Blocks(g.notes) {
-					g.tryNextStyle()
+					g.failed()
 					return "", errTryAgain
 				}
 			}
@@ -198,10 +198,11 @@ func addedViolation(before, after capi.Object) error {
 	return nil
 }
 
-func (g *group) tryNextStyle() {
-	if g.style++; g.style == len(translate.Styles) {
+func (g *group) failed() {
+	if g.guards {
 		g.leave(g.notes)
 	}
+	g.guards = true
 }
 
 // leave keeps the errors only: the rest is about edits that will not be written.

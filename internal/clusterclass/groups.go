@@ -10,8 +10,8 @@ import (
 // group is the references that move together, and how far they have got.
 type group struct {
 	translate.Group
-	// style is the one of [translate.Styles] to try next.
-	style int
+	// guards is set for the second try. See [translate.Editor.Move].
+	guards bool
 	// left holds the errors that keep the group at v1beta1.
 	left []patching.Problem
 	// notes is for a group that moves.

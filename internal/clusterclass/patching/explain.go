@@ -19,7 +19,7 @@ func notProved(path rules.Path, format string, args ...any) Problem {
 }
 
 // blame turns a problem with a patched template into one with the operation that caused it.
-func (c *comparison) blame(found Problem, steps []step, failed *failure) *Problem {
+func (c *comparison) blame(found Problem, r run, failed *failure) *Problem {
 	problem := notProved(c.slot.Path, "%s", found.Message)
 	if found.Rule == catalog.InvalidResult.Name {
 		problem.Fix = "Make the patch leave the field out in that case, with `{{ if }}` or an enabledIf, and convert again."
@@ -27,12 +27,30 @@ func (c *comparison) blame(found Problem, steps []step, failed *failure) *Proble
 	if failed != nil {
 		return &problem
 	}
-	if op := c.writer(found.Path, func(op *Operation) bool {
-		return slices.ContainsFunc(steps, func(s step) bool { return s.Operation == op })
-	}); op != nil {
+	if op := c.writer(found.Path, r.enables); op != nil {
 		problem.Path = op.Path
 	}
 	return &problem
+}
+
+// noteInherited passes on a warning about what an operation wrote, if no value was made up for it.
+func (c *comparison) noteInherited(r run, warnings []Problem) {
+	for _, warning := range warnings {
+		op := c.writer(warning.Path, r.enables)
+		isKnown := func(p Problem) bool { return p.Rule == warning.Rule && slices.Equal(p.Path, op.Path) }
+		if op == nil || slices.ContainsFunc(c.inherited, isKnown) {
+			continue
+		}
+		if warning.Rule == catalog.InvalidOriginal.Name && !r.real {
+			continue
+		}
+		warning.Message, warning.Path = "with "+r.name+", "+warning.Message, op.Path
+		c.inherited = append(c.inherited, warning)
+	}
+}
+
+func (r run) enables(op *Operation) bool {
+	return slices.ContainsFunc(r.steps, func(s step) bool { return s.Operation == op })
 }
 
 // writer returns the last old operation that touches a v1beta2 path, or nil.

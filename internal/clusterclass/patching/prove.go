@@ -126,6 +126,8 @@ type comparison struct {
 	// refusal is why the old patches failed, the first time that they did.
 	refusal   error
 	reordered []reordering
+	// inherited are the faults that the old patches had too.
+	inherited []Problem
 }
 
 type reordering struct {
@@ -167,7 +169,7 @@ func (c *comparison) run() []Problem {
 			return []Problem{problem}
 		}
 	}
-	return c.orderProblems()
+	return append(c.inherited, c.orderProblems()...)
 }
 
 // standsAsItIs holds for an operation that was kept, and that no rule is about.
@@ -207,11 +209,12 @@ func (c *comparison) compare(r run, steps []step, failed *failure) *Problem {
 			c.refuse(err)
 			return nil
 		}
-		return c.blame(problems[i], r.steps, failed)
+		return c.blame(problems[i], r, failed)
 	}
 	for _, s := range r.steps {
 		c.shown[s.Operation] = true
 	}
+	c.noteInherited(r, problems)
 	for _, list := range unsorted {
 		c.reordered = append(c.reordered, reordering{list, r.name})
 	}
@@ -257,7 +260,7 @@ func (c *comparison) differences(old, got capi.Object) []Problem {
 		text, _ := value.(string)
 		isSample := strings.Contains(text, madeUp) || text == "7m"
 		// An unseen template may hold whatever the result seems to lack.
-		return p.Rule == catalog.InvalidResult.Name && (isSample || c.unseen != nil && value == nil)
+		return (p.Rule == catalog.InvalidResult.Name || p.Rule == catalog.InvalidOriginal.Name) && (isSample || c.unseen != nil && value == nil)
 	})
 }
 

@@ -30,6 +30,8 @@ type scenario struct {
 	values capi.Object
 	// version is that of Kubernetes, if not the usual one.
 	version string
+	// real is set for the values that the class or a Cluster gives.
+	real bool
 	// forced is an enabledIf that is taken to hold.
 	forced string
 }
@@ -139,7 +141,7 @@ func (c *Class) scenarios(slot Slot, clusters []capi.Object) []scenario {
 		}
 	}
 	names := slices.Sorted(maps.Keys(options))
-	all := []scenario{{name: defaultsName, values: defaults}}
+	all := []scenario{{name: defaultsName, values: defaults, real: true}}
 	for _, name := range names {
 		for _, option := range options[name] {
 			all = append(all, scenario{name: "the variable " + name + " set", values: with(defaults, name, option)})
@@ -228,7 +230,7 @@ func (c *Class) clusterScenarios(slot Slot, clusters []capi.Object, defaults cap
 			holders = topology.Children("workers", workersKey(slot.Holder))
 		}
 		for _, holder := range holders {
-			s := scenario{name: "the variables of Cluster " + cluster.Name(), values: defaults}
+			s := scenario{name: "the variables of Cluster " + cluster.Name(), values: defaults, real: true}
 			if version := topology.Text("version"); versionLimit.MatchString(version) {
 				s.version = version
 			}

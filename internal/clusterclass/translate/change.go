@@ -79,7 +79,7 @@ func (m *move) translate(op *patching.Operation) *change {
 	default:
 		m.fromNodes(c, static)
 	}
-	if m.Guard && c.guard == nil && c.value != nil && c.value.node == nil && !c.isArgument && !isItem(old.Last()) {
+	if m.guards && c.guard == nil && c.value != nil && c.value.node == nil && !c.isArgument && !isItem(old.Last()) {
 		m.guardIfEverEmpty(c)
 	}
 	return c
@@ -239,6 +239,13 @@ func spellOut(step *rules.Step, schema capi.Object, variable rules.Path, indent 
 	return b.String()
 }
 
+// wasSeen reports whether an old operation gave such a value under any of the variables tried.
+func (m *move) wasSeen(c *change, such func(any) bool) bool {
+	return slices.ContainsFunc(m.Targets, func(t Target) bool {
+		return slices.ContainsFunc(m.trial.Values(m.trial.SlotAt(t.Path), c.Path), such)
+	})
+}
+
 // guardIfEverEmpty makes an operation depend on its variables, if they were seen to leave it empty.
 func (m *move) guardIfEverEmpty(c *change) {
 	isEmpty := func(seen any) bool {
@@ -246,7 +253,7 @@ func (m *move) guardIfEverEmpty(c *change) {
 		rewrite.Object(object, m.Table, rewrite.Options{})
 		return NodeAt(object, c.path) == nil
 	}
-	if !slices.ContainsFunc(m.Targets, func(t Target) bool { return slices.ContainsFunc(m.trial.Values(t.Slot, c.Path), isEmpty) }) {
+	if !m.wasSeen(c, isEmpty) {
 		return
 	}
 	guard := logic.False

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 )
@@ -125,6 +126,11 @@ func (e *emitter) rewriteDefinition(d *patching.Definition) {
 		operations = append(operations, e.operations(part.edits))
 	}
 	comments := e.lostComments(d)
+	for _, op := range d.Operations {
+		if c := e.changes[op]; c.path != nil && c.value == nil && !c.isArgument && !e.used[e.node(op.Path)] {
+			e.report(op.Path, catalog.ClassOperationDropped.Findingf("in patch %s, %s %s was dropped: v1beta2 has no empty values", d.Patch.Name, op.Op, op.Pointer))
+		}
+	}
 	at := slices.Index(definitions.Content, node)
 	if len(parts) == 0 {
 		list.Content = nil

@@ -39,7 +39,7 @@ func (m *move) fromTemplate(c *change, text string) {
 	changesForm := step != nil && step.Rule != nil && step.Rule.Change != rules.Move
 	switch shape := m.newShape(c.path); {
 	case c.isArgument:
-		if m.Quote {
+		if m.needsQuotes(c) {
 			c.value.template = quoteTemplate(text)
 		}
 		c.content = known(c.value)
@@ -86,7 +86,7 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 		c.value, c.content = nil, nil
 		return nil
 	}
-	m.quoteArguments(c.path, document.Root)
+	m.quoteStrings(c.path, document.Root, m.needsQuotes(c))
 	isSure := func(n *yaml.Node) bool { return s.depthAt(n.Line) == 0 }
 	content := m.describe(c.path, document.Root, reading{scriptScalar, isSure})
 	printed, _, err := document.Print()
@@ -116,20 +116,48 @@ func scriptScalar(n *yaml.Node) *value {
 	return literally(twin)
 }
 
-// quoteArguments makes strings of the values in the argument lists below a node.
-func (m *move) quoteArguments(path rules.Path, n *yaml.Node) {
+// needsQuotes reports whether a template was seen to give an argument or a list item that should
+// be a string and is not. Otherwise its text stays: a user may rely on how YAML reads it.
+func (m *move) needsQuotes(c *change) bool {
+	t := m.Table.Type()
+	if t == nil {
+		return false
+	}
+	old := c.Target()
+	var mistyped func(seen any, shape, parent *capi.Shape) bool
+	mistyped = func(seen any, shape, parent *capi.Shape) bool {
+		switch seen := seen.(type) {
+		case string:
+			return false
+		case []any:
+			return slices.ContainsFunc(seen, func(item any) bool { return mistyped(item, shape.Field(rules.Item), shape) })
+		case map[string]any:
+			return slices.ContainsFunc(sortedKeys(seen), func(key string) bool { return mistyped(seen[key], shape.Field(key), shape) })
+		}
+		return shape != nil && shape.Form == capi.String && parent.Form != capi.Struct
+	}
+	return m.wasSeen(c, func(seen any) bool { return mistyped(seen, t.Shape().At(old), t.Shape().At(old[:len(old)-1])) })
+}
+
+// quoteStrings makes strings of the arguments below a node. Those that an action gives, and such
+// list items, are only quoted if asked for.
+func (m *move) quoteStrings(path rules.Path, n *yaml.Node, actionsToo bool) {
 	for key, content := range yamledit.Entries(n) {
-		m.quoteArguments(slices.Concat(path, rules.Path{key.Value}), content)
+		m.quoteStrings(slices.Concat(path, rules.Path{key.Value}), content, actionsToo)
 	}
-	if !m.isArguments(path) {
-		return
-	}
-	for _, entry := range yamledit.Items(n) {
-		switch v := yamledit.Get(entry, rewrite.ValueKey); {
+	itemPath := slices.Concat(path, rules.Path{rules.Item})
+	for _, v := range yamledit.Items(n) {
+		if m.isArguments(path) {
+			v = yamledit.Get(v, rewrite.ValueKey)
+		} else if shape := m.newShape(itemPath); shape == nil || shape.Form != capi.String {
+			m.quoteStrings(itemPath, v, actionsToo)
+			continue
+		}
+		switch {
 		case v == nil || !yamledit.IsBare(v):
-		case !isExpression(v) && !yamledit.IsString(v.Value):
+		case !isExpression(v) && !yamledit.IsString(v.Value) && m.isArguments(path):
 			v.Tag, v.Style = "!!str", yaml.DoubleQuotedStyle
-		case isExpression(v) && m.Quote:
+		case isExpression(v) && actionsToo:
 			v.Value = placeholder.Token(quoteTemplate(placeholder.Restore(v.Value)))
 		}
 	}
@@ -143,10 +171,18 @@ func quoteTemplate(text string) string {
 	case strings.Contains(body, "quote") || encoded(text) != "":
 	case body != "":
 		return "{{ " + body + " | quote }}"
-	case text != "" && !strings.ContainsAny(text[:1], `"'|>`) && !strings.Contains(text, "\n"):
+	case text != "" && !strings.ContainsAny(text[:1], `"'|>`) && !strings.Contains(text, "\n") && isNumeric(text):
 		return `"` + text + `"`
 	}
 	return text
+}
+
+// isNumeric holds for a template whose own text could be part of a number.
+func isNumeric(text string) bool {
+	for _, a := range slices.Backward(expr.Actions(text)) {
+		text = text[:a.Start] + text[a.End:]
+	}
+	return slices.Contains([]string{"", "true", "false", "truefalse", "falsetrue"}, strings.Trim(text, "+-._0123456789"))
 }
 
 // deferred converts a value that an action gives, by having the template convert it as it runs.

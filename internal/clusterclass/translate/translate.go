@@ -33,17 +33,6 @@ type Target struct {
 	Template *yaml.Node
 }
 
-// Style holds the edits that are only made where the plainer rewrite fails its proof.
-type Style struct {
-	// Quote makes a string of an argument that a template writes without quotes.
-	Quote bool
-	// Guard skips an operation whose variables leave its value empty.
-	Guard bool
-}
-
-// Styles are in the order to try them.
-var Styles = []Style{{}, {Quote: true}, {Guard: true}, {Quote: true, Guard: true}}
-
 // Editor edits one class.
 type Editor struct {
 	class *patching.Class
@@ -97,14 +86,16 @@ func isItem(step string) bool {
 type move struct {
 	*Editor
 	Group
-	Style
+	// guards is set where the plainer rewrite has failed its proof.
+	guards   bool
 	changes  map[*patching.Operation]*change
 	problems []patching.Problem
 }
 
-// Move rewrites a group. After an error the nodes are half edited, and must be thrown away.
-func (e *Editor) Move(g Group, style Style) []patching.Problem {
-	m := &move{Editor: e, Group: g, Style: style, changes: map[*patching.Operation]*change{}}
+// Move rewrites a group. With guards, an operation is skipped when its variables leave it empty.
+// After an error the nodes are half edited, and must be thrown away.
+func (e *Editor) Move(g Group, guards bool) []patching.Problem {
+	m := &move{Editor: e, Group: g, guards: guards, changes: map[*patching.Operation]*change{}}
 	for _, d := range g.Definitions {
 		for _, op := range d.Operations {
 			m.changes[op] = m.translate(op)
