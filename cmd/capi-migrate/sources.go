@@ -23,6 +23,7 @@ type sources struct {
 
 func (s *sources) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&s.exclude, "exclude", nil, "skip what matches this `PATTERN`, written as in .gitignore (repeatable)")
+	cmd.Flags().StringArrayVar(&s.options.Values, "values", nil, "also prove Helm charts with this values `FILE` (repeatable)")
 	cmd.Flags().StringSliceVar(&s.options.Ignore, "ignore", nil, "do not report this `RULE` (repeatable)")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("ignore", cobra.FixedCompletions(catalog.Names(), cobra.ShellCompDirectiveNoFileComp)))
 }

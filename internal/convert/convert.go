@@ -3,6 +3,7 @@ package convert
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
@@ -34,13 +35,19 @@ type Options struct {
 	Ignore []string
 	// Progress, if set, is told how many files are done.
 	Progress func(done, total int)
+	// Values are the paths of values files that Helm charts are proved with.
+	Values []string
 }
 
 // Plan converts a tree in memory.
 func Plan(ctx context.Context, tree *workspace.Tree, opts Options) (*plan.Plan, error) {
 	p := plan.New(tree)
 	p.Ignore, p.Progress = opts.Ignore, opts.Progress
-	helm.Convert(p)
+	values, err := helm.ReadValues(opts.Values)
+	if err != nil {
+		return nil, fmt.Errorf("--values: %w", err)
+	}
+	helm.Convert(ctx, p, values)
 	kustomize.Convert(ctx, p)
 	holdOverlaid(p)
 	plain := p.Unclaimed()

@@ -85,3 +85,8 @@ func findCharts(p *plan.Plan) []*folder {
 	slices.SortFunc(folders, func(a, b *folder) int { return strings.Compare(a.path, b.path) })
 	return folders
 }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

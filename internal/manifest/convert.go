@@ -65,7 +65,7 @@ func (a *attempt) run() {
 		return
 	}
 	a.raiseLists()
-	masked, printed, err := a.printMasked()
+	masked, printed, err := a.PrintMasked()
 	if err != nil {
 		a.leaveChanged(Failure(a.file, a.part, err))
 		return
@@ -98,7 +98,7 @@ func (a *attempt) rewriteObject(i int, o Object) {
 
 // noteOtherVersion records one of Cluster API's objects that has no table, and reports whether it is left.
 func (a *attempt) noteOtherVersion(o Object) bool {
-	finding, unsupported := unsupportedVersion(o.Object)
+	finding, unsupported := UnsupportedVersion(o.Object)
 	if unsupported {
 		a.record(o, Left, a.Place(finding, o.Object, o.head()))
 	} else if rules.ForKind(o.Group(), o.Kind) != nil {

@@ -75,11 +75,12 @@ func (d *Document) HasSplices() bool { return len(d.splices) > 0 }
 
 // Print returns the document's text as its nodes now stand. No edit may follow.
 func (d *Document) Print() (string, error) {
-	masked, _, err := d.printMasked()
+	masked, _, err := d.PrintMasked()
 	return placeholder.Restore(masked), err
 }
 
-func (d *Document) printMasked() (string, *yaml.Node, error) {
+// PrintMasked is [Document.Print] with the tokens left in. It also returns what the text parses to.
+func (d *Document) PrintMasked() (string, *yaml.Node, error) {
 	if d.expansion != nil {
 		d.expansion.Fold()
 	}

@@ -132,7 +132,7 @@ func ScanOld(text string) []Outcome {
 			}
 			number++
 		}
-		if _, unsupported := unsupportedVersion(outcome.Object); unsupported || rules.For(outcome.APIVersion, outcome.Kind) != nil {
+		if _, unsupported := UnsupportedVersion(outcome.Object); unsupported || rules.For(outcome.APIVersion, outcome.Kind) != nil {
 			outcome.State = Left
 			found = append(found, outcome)
 		}
@@ -140,8 +140,8 @@ func ScanOld(text string) []Outcome {
 	return found
 }
 
-// unsupportedVersion reports one of Cluster API's kinds at a version that has no table.
-func unsupportedVersion(o report.Object) (report.Finding, bool) {
+// UnsupportedVersion reports one of Cluster API's kinds at a version that has no table.
+func UnsupportedVersion(o report.Object) (report.Finding, bool) {
 	group, version, _ := strings.Cut(o.APIVersion, "/")
 	table := rules.ForKind(group, o.Kind)
 	if table == nil || version == capi.V1Beta2 || rules.For(o.APIVersion, o.Kind) != nil {

@@ -1,0 +1,130 @@
+package helm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// describe reports what the last proof showed, and what it could not.
+func (c *chart) describe() {
+	for _, o := range c.active() {
+		if o.document == nil {
+			continue
+		}
+		c.describeBranches(o)
+		for _, line := range o.conversion.Late {
+			finding := catalog.ConvertedAtRender.Findingf("these fields keep their v1beta1 form here, and are converted as the chart renders")
+			finding.Line = line
+			c.add(o.place(finding))
+		}
+		c.describeValues(o)
+	}
+	for _, t := range c.trials {
+		for _, note := range t.notes {
+			if len(note.suspects) > 0 {
+				c.add(note.suspects[0].place(note.Finding))
+			}
+		}
+		c.describeHidden(t)
+	}
+}
+
+// add skips a finding that other values gave already.
+func (c *chart) add(finding report.Finding) {
+	if !slices.Contains(c.findings, finding) {
+		c.findings = append(c.findings, finding)
+	}
+}
+
+func (c *chart) describeBranches(o *object) {
+	const fix = "Read the change, or convert the original again with --values that reach it."
+	if !c.isReached(o) {
+		finding := catalog.BranchNotRendered.Findingf("no values render this object, so its conversion was not proved")
+		finding.Fix = fix
+		c.add(o.place(finding))
+		return
+	}
+	for _, opener := range o.document.Unreached(func(a *gotemplate.Action) bool {
+		return slices.ContainsFunc(c.trials, func(t *trial) bool { return t.runs(o.template, a) })
+	}) {
+		finding := catalog.BranchNotRendered.Findingf("no values reach %s, so its conversion was not proved", strings.Join(strings.Fields(o.parsed.Source(opener)), " "))
+		finding.Line, finding.Fix = o.parsed.LineAt(opener.Start), fix
+		c.add(o.place(finding))
+	}
+}
+
+// describeValues tells of dropped fields and truncated durations. What the chart renders says more
+// about them than its source, which still gives their lines.
+func (c *chart) describeValues(o *object) {
+	subject := func(f report.Finding) string { return f.Rule + " " + strings.SplitN(f.Message, " ", 2)[0] }
+	written, rendered := o.conversion.Findings, map[string]bool{}
+	for _, t := range c.trials {
+		for _, finding := range t.valueFindings() {
+			if !slices.ContainsFunc(t.before, func(f output) bool {
+				return slices.Contains(t.suspects([]*object{o}, f.Source, finding.Object.Kind), o) &&
+					slices.ContainsFunc(f.objects, func(old capi.Object) bool { return old.Identity() == finding.Object })
+			}) {
+				continue
+			}
+			finding.Line, finding.Column, rendered[subject(finding)] = 0, 0, true
+			if i := slices.IndexFunc(written, func(f report.Finding) bool { return subject(f) == subject(finding) }); i >= 0 {
+				finding.Line = written[i].Line
+			}
+			c.add(o.place(finding))
+		}
+	}
+	for _, finding := range written {
+		if !rendered[subject(finding)] {
+			c.add(o.place(finding))
+		}
+	}
+}
+
+// valueFindings are those of converting the original's output as a plain file.
+func (t *trial) valueFindings() []report.Finding {
+	if t.aboutValues == nil {
+		var old []capi.Object
+		for _, f := range t.before {
+			old = append(old, slices.DeleteFunc(slices.Clone(f.objects), func(o capi.Object) bool { return o.Type() == nil })...)
+		}
+		all := manifest.Convert("", encode(old), manifest.Options{SkipProof: true}).Findings
+		t.aboutValues = append([]report.Finding{}, slices.DeleteFunc(all, func(f report.Finding) bool {
+			return f.Rule != catalog.FieldRemoved.Name && f.Rule != catalog.DurationTruncated.Name
+		})...)
+	}
+	return t.aboutValues
+}
+
+// describeHidden reports the old objects that the chart still renders, and that no finding is about.
+func (c *chart) describeHidden(t *trial) {
+	for _, f := range t.after {
+		for _, old := range f.objects {
+			if rules.For(old.APIVersion(), old.Kind()) == nil || manifest.Ignored(f.Text) || slices.ContainsFunc(c.objects, func(o *object) bool {
+				return !o.isActive() && (o.document == nil || len(t.suspects([]*object{o}, f.Source, old.Kind())) > 0)
+			}) {
+				continue
+			}
+			finding := catalog.TemplateTangled.Findingf("the template renders a %s at %s, whose version and kind it does not write out", old.Kind(), old.APIVersion())
+			finding.File, finding.Fix = c.nameOf(f.Source), "Write them out at the margin, and convert again. "+postRenderFix
+			if archive, _, packed := strings.Cut(f.Source, ".tgz/"); packed {
+				finding.Message = "the dependency in " + archive + ".tgz renders a " + old.Kind() + " at " + old.APIVersion()
+				finding.File, finding.Fix = c.nameOf(chartFile), "Convert that chart at its source and depend on the new version, or use `capi-migrate convert -` as a post-renderer."
+			}
+			before, _, _ := strings.Cut(c.files[f.Source], "kind: "+old.Kind())
+			if len(before) < len(c.files[f.Source]) {
+				finding.Line = strings.Count(before, "\n")
+			}
+			if finding.Line = cmp.Or(finding.Line, 1); finding.File != "" {
+				c.add(finding)
+			}
+		}
+	}
+}

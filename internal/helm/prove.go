@@ -1,0 +1,235 @@
+package helm
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	kjson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
+	"github.com/capi-migrate/capi-migrate/internal/helm/render"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/parallel"
+	"github.com/capi-migrate/capi-migrate/internal/proof"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// trial is the chart under one set of values.
+type trial struct {
+	Values
+	err     error
+	reached map[render.Branch]bool
+	// before is the original's output, and after that of the latest proof.
+	before, after []output
+	// notes are what the latest proof found and does not block on.
+	notes []fault
+	// aboutValues caches [trial.valueFindings].
+	aboutValues []report.Finding
+}
+
+// output is what one template rendered.
+type output struct {
+	render.File
+	objects []capi.Object
+}
+
+// fault is something that the proof found.
+type fault struct {
+	report.Finding
+	path rules.Path
+	// suspects are the objects that may have rendered it. With none, any may be the cause.
+	suspects []*object
+}
+
+var (
+	ciValues      = regexp.MustCompile(`^(?:ci/[^/]*values|ci-values)\.ya?ml$`)
+	separatorLine = regexp.MustCompile(`(?m)^---`)
+)
+
+// renderOriginal keeps the trials in which the chart renders, and returns the others.
+func (c *chart) renderOriginal(ctx context.Context, given []Values) (failed []*trial) {
+	trials := []*trial{{Values: Values{name: "the default values", content: render.Values{}}}}
+	for _, name := range slices.Sorted(maps.Keys(c.files)) {
+		if ciValues.MatchString(name) {
+			content, err := render.ReadValues(c.files[name])
+			trials = append(trials, &trial{Values: Values{name: name, content: content}, err: err})
+		}
+	}
+	for _, values := range given {
+		trials = append(trials, &trial{Values: values})
+	}
+	parallel.Each(len(trials), func(i int) {
+		if t := trials[i]; t.err == nil {
+			t.before, t.reached, t.err = c.render(ctx, t, nil)
+			t.after = t.before
+		}
+	})
+	for _, t := range trials {
+		if t.err == nil {
+			c.trials = append(c.trials, t)
+		} else {
+			failed = append(failed, t)
+		}
+	}
+	return failed
+}
+
+func (c *chart) render(ctx context.Context, t *trial, overlay map[string]string) ([]output, map[render.Branch]bool, error) {
+	rendering, err := c.loaded.Render(ctx, t.content, overlay)
+	if err != nil {
+		return nil, nil, err
+	}
+	outputs := make([]output, len(rendering.Files))
+	for i, f := range rendering.Files {
+		if i < len(t.before) && t.before[i].File == f {
+			outputs[i] = t.before[i]
+			continue
+		}
+		if outputs[i].objects, err = decode(f.Text); err != nil {
+			return nil, nil, fmt.Errorf("the output of %s is not YAML: %w", f.Source, err)
+		}
+		outputs[i].File = f
+	}
+	return outputs, rendering.Reached, nil
+}
+
+// decode reads a template's output as Helm does, which trims each document.
+func decode(text string) ([]capi.Object, error) {
+	var objects []capi.Object
+	for _, document := range separatorLine.Split(text, -1) {
+		data, err := yaml.YAMLToJSON([]byte(strings.TrimSpace(document) + "\n"))
+		var fields map[string]any
+		if err == nil {
+			err = kjson.Unmarshal(data, &fields)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if o := capi.Object(fields); strings.HasSuffix(o.Kind(), "List") && o["items"] != nil {
+			objects = append(objects, o.Children("items")...)
+		} else if len(o) > 0 {
+			objects = append(objects, o)
+		}
+	}
+	return objects, nil
+}
+
+// prove renders the chart with some objects converted, and returns what must not be kept.
+func (c *chart) prove(ctx context.Context, objects []*object) []fault {
+	overlay := c.overlay(objects)
+	found := make([][]fault, len(c.trials))
+	parallel.Each(len(c.trials), func(i int) {
+		t := c.trials[i]
+		if t.after, t.notes = t.before, nil; len(overlay) == 0 {
+			return
+		}
+		after, _, err := c.render(ctx, t, overlay)
+		if err != nil {
+			found[i] = []fault{unproved(catalog.NotProved, "the converted chart does not render: %s", oneLine(err))}
+		} else {
+			t.after = after
+			found[i] = t.compare(objects)
+		}
+		for j := range found[i] {
+			found[i][j].Message = "with " + t.name + ", " + found[i][j].Message
+		}
+	})
+	return slices.Concat(found...)
+}
+
+func unproved(rule *catalog.Rule, format string, args ...any) fault {
+	f := fault{Finding: rule.Findingf(format, args...)}
+	f.Fix = postRenderFix
+	return f
+}
+
+func (t *trial) compare(objects []*object) []fault {
+	var faults []fault
+	for i, before := range t.before {
+		after := t.after[i].objects
+		if len(after) != len(before.objects) {
+			return []fault{unproved(catalog.NotProved, "%s would render %d objects instead of %d", before.Source, len(after), len(before.objects))}
+		}
+		for j, old := range before.objects {
+			table, converted := rules.For(old.APIVersion(), old.Kind()), after[j]
+			switch {
+			case reflect.DeepEqual(old, converted):
+				continue
+			case old.Name() != converted.Name():
+				return []fault{unproved(catalog.OutputHashed, "%s would be renamed to %s", old.Identity(), converted.Name())}
+			case table == nil || converted.APIVersion() != table.NewAPIVersion():
+				return []fault{unproved(catalog.OutputHashed, "%s would change too", old.Identity())}
+			}
+			for _, problem := range compareObject(table, old, converted) {
+				f := fault{problem.Finding, problem.Path, t.suspects(objects, before.Source, old.Kind())}
+				if f.Severity == report.Error {
+					faults = append(faults, f)
+				} else {
+					t.notes = append(t.notes, f)
+				}
+			}
+		}
+	}
+	return faults
+}
+
+// compareObject holds a kind without a converter against its conversion as a plain manifest.
+func compareObject(table *rules.Table, old, converted capi.Object) []proof.Problem {
+	if table.Type() != nil {
+		return proof.Compare(old.Clone(), converted.Clone())
+	}
+	want, err := decode(manifest.Convert("", encode([]capi.Object{old}), manifest.Options{}).Text)
+	if err == nil && len(want) == 1 && reflect.DeepEqual(withoutNulls(map[string]any(want[0])), withoutNulls(map[string]any(converted.Clone()))) {
+		return nil
+	}
+	return []proof.Problem{{Finding: unproved(catalog.NotProved, "%s would differ from the conversion of its rendering", old.Identity()).Finding}}
+}
+
+func encode(objects []capi.Object) string {
+	var b strings.Builder
+	for _, o := range objects {
+		data, _ := yaml.Marshal(o) // It was decoded from JSON.
+		b.WriteString("---\n" + string(data))
+	}
+	return b.String()
+}
+
+func withoutNulls(value any) any {
+	if fields, ok := value.(map[string]any); ok {
+		maps.DeleteFunc(fields, func(_ string, child any) bool { return withoutNulls(child) == nil })
+	}
+	return value
+}
+
+// suspects returns those of some objects that may have rendered one of a kind in a file.
+func (t *trial) suspects(objects []*object, file, kind string) []*object {
+	return slices.DeleteFunc(slices.Clone(objects), func(o *object) bool {
+		return o.document == nil || o.document.Kind != kind || o.name != file && o.document.Define == "" || !t.reaches(o)
+	})
+}
+
+func (t *trial) reaches(o *object) bool {
+	if within := o.document.Within; len(within) > 0 {
+		return t.runs(o.template, within[len(within)-1])
+	}
+	return slices.ContainsFunc(t.before, func(f output) bool { return f.Source == o.name })
+}
+
+func (t *trial) runs(file *template, opener *gotemplate.Action) bool {
+	return t.reached[render.Branch{File: file.name, Offset: opener.Start}]
+}
+
+func (c *chart) isReached(o *object) bool {
+	return slices.ContainsFunc(c.trials, func(t *trial) bool { return t.reaches(o) })
+}
+
+func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }

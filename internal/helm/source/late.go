@@ -1,0 +1,218 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"text/template/parse"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
+	"github.com/capi-migrate/capi-migrate/internal/helm/helpers"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+)
+
+// mostKeys is how many fields a helper may be named after.
+const mostKeys = 3
+
+// late returns the line that converts some siblings at render time.
+func (c *converter) late(nodes []*node, at place) string {
+	first := nodes[0]
+	pad := strings.Repeat(" ", first.indent())
+	if len(nodes) == 1 && first.action != nil {
+		return pad + c.piped(first, at) + c.file.newline
+	}
+	fields, ok := dictOf(nodes)
+	if !ok {
+		fields = c.capture(nodes, at)
+	}
+	action := fmt.Sprintf("{{- %s | include %q | nindent %d }}", fields, c.site(nodes, at), first.indent())
+	return pad + placeholder.Token(action) + c.file.newline
+}
+
+// piped returns a splice's action with a helper in its pipeline.
+func (c *converter) piped(n *node, at place) string {
+	opening := "{{-"
+	if n.sharesLine && !n.action.TrimLeft {
+		opening = "{{"
+	}
+	// A guessed level is that of the key above, and the converted fields have to lie under it.
+	return placeholder.Token(fmt.Sprintf("%s %s | include %q | nindent %d }}", opening, n.pipeline, c.site([]*node{n}, at), (n.level+1)/2))
+}
+
+func (c *converter) site(nodes []*node, at place) string {
+	site := helpers.Site{Table: c.Table, Path: at.from}
+	if keys, known := keysOf(nodes); known && len(keys) <= mostKeys {
+		site.Keys = keys
+	}
+	c.Sites, c.Late, c.NeedsHelpers = append(c.Sites, site), append(c.Late, nodes[0].first.number), true
+	return site.Name(c.names.Chart)
+}
+
+func keysOf(nodes []*node) (keys []string, known bool) {
+	for _, n := range content(nodes) {
+		if n.irregular || n.kind != block && (n.kind != entry || placeholder.In(n.key) || anyGuessed(n.children)) {
+			return nil, false
+		}
+		if n.kind == entry {
+			keys = append(keys, n.key)
+		}
+		for _, a := range n.arms {
+			inner, known := keysOf(a.nodes)
+			if !known {
+				return nil, false
+			}
+			keys = append(keys, inner...)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys), true
+}
+
+// dictOf writes entries as a dict, if they hold nothing but values written as YAML.
+func dictOf(nodes []*node) (string, bool) {
+	dict := "dict"
+	for _, n := range nodes {
+		if n.kind != entry || n.value != "" || placeholder.In(n.key) || len(n.children) == 0 || remark.MatchString(n.first.masked) {
+			return "", false
+		}
+		value := unwrap(encoded, n.children[0].pipeline)
+		if value == "" || len(n.children) > 1 {
+			inner, ok := dictOf(n.children)
+			if !ok {
+				return "", false
+			}
+			value = inner
+		}
+		dict += " " + quote(n.key) + " " + operand(value)
+	}
+	return dict, true
+}
+
+// capture moves lines into a named template, and returns the pipeline that renders them.
+func (c *converter) capture(nodes []*node, at place) string {
+	lines := c.linesOf(nodes)
+	start, end := lines[0].start, lines[len(lines)-1].end
+	all := c.file.Actions
+	from, _ := slices.BinarySearchFunc(all, start, func(a *gotemplate.Action, offset int) int { return a.Start - offset })
+	to, _ := slices.BinarySearchFunc(all, end, func(a *gotemplate.Action, offset int) int { return a.Start - offset })
+	inside, after := usageOf(all[from:to]), usageOf(all[to:])
+	for _, name := range slices.Concat(inside.assigned, slices.DeleteFunc(inside.declared, func(name string) bool { return !slices.Contains(after.free, name) })) {
+		if name != "$_" {
+			c.fail(errors.New("fields that have to be converted at render time set " + name + ", which other lines use"))
+		}
+	}
+	argument, opening, closing := inside.handOver(!rebindsDot(all[:from]))
+	name := c.newName(nodes, at)
+	text := fmt.Sprintf("{{/* Fields in their %s form. They are converted where they are included. */ -}}\n{{- define %q }}\n%s", capi.V1Beta1, name, opening)
+	newlines := strings.NewReplacer("\n", c.file.newline)
+	c.Defines += newlines.Replace(text) + c.file.Text[start:end] + newlines.Replace(closing+"{{- end -}}\n")
+	return fmt.Sprintf("include %q %s", name, argument)
+}
+
+func (c *converter) newName(nodes []*node, at place) string {
+	path := rules.Path{c.Kind}
+	if keys, _ := keysOf(nodes); len(keys) > 0 {
+		path = append(path, keys[0])
+	} else if len(at.from) > 0 {
+		path = append(path, at.from.Last())
+	}
+	base := c.names.Chart + "." + capi.V1Beta1 + "." + path.String()
+	name := base
+	for i := 2; c.names.Taken[name]; i++ {
+		name = fmt.Sprintf("%s%d", base, i)
+	}
+	c.names.Taken[name] = true
+	return name
+}
+
+// rebindsDot reports whether a with or range is still open after some actions.
+func rebindsDot(actions []*gotemplate.Action) bool {
+	var open []bool
+	for _, a := range actions {
+		switch a.Role {
+		case gotemplate.Open:
+			open = append(open, a.Keyword == "with" || a.Keyword == "range")
+		case gotemplate.Else:
+			open[len(open)-1] = strings.HasPrefix(a.Body, "with")
+		case gotemplate.End:
+			open = open[:max(len(open)-1, 0)]
+		}
+	}
+	return slices.Contains(open, true)
+}
+
+// usage is what some actions need from the text around them.
+type usage struct {
+	// free variables are read, and assigned ones set, without being declared. declared ones are
+	// still in scope afterwards.
+	free, assigned, declared []string
+	dot                      bool
+}
+
+// usageOf reads up to the end of the enclosing branch.
+func usageOf(actions []*gotemplate.Action) usage {
+	var u usage
+	scopes := [][]string{nil}
+	isKnown := func(name string) bool {
+		return slices.ContainsFunc(scopes, func(scope []string) bool { return slices.Contains(scope, name) })
+	}
+	for i, a := range actions {
+		if a.Role >= gotemplate.Else && len(scopes) == 1 {
+			break
+		}
+		if a.Role == gotemplate.End {
+			scopes = scopes[:len(scopes)-1]
+		} else if a.Role == gotemplate.Open {
+			scopes = append(scopes, nil)
+		}
+		if a.Pipe == nil {
+			continue
+		}
+		gotemplate.Walk(a.Pipe, func(n parse.Node) {
+			switch n := n.(type) {
+			case *parse.VariableNode:
+				if !isKnown(n.Ident[0]) && !slices.Contains(u.free, n.Ident[0]) {
+					u.free = append(u.free, n.Ident[0])
+				}
+			case *parse.DotNode, *parse.FieldNode:
+				u.dot = u.dot || a.Role == gotemplate.Else || !rebindsDot(actions[:i])
+			}
+		})
+		for _, variable := range a.Pipe.Decl {
+			if name := variable.Ident[0]; !a.Pipe.IsAssign {
+				scopes[len(scopes)-1] = append(scopes[len(scopes)-1], name)
+			} else if !isKnown(name) {
+				u.assigned, u.free = append(u.assigned, name), append(u.free, name)
+			}
+		}
+	}
+	u.declared = scopes[0]
+	return u
+}
+
+// handOver returns the argument for a named template, and the lines round its body that give the
+// dot and the variables their old meaning.
+func (u usage) handOver(dotIsRoot bool) (argument, opening, closing string) {
+	names := slices.Compact(slices.Sorted(slices.Values(u.free)))
+	switch {
+	case len(names) == 0 && u.dot && !dotIsRoot:
+		return ".", "", ""
+	case (len(names) == 0 || slices.Equal(names, []string{"$"})) && (dotIsRoot || !u.dot):
+		return "$", "", ""
+	}
+	for i, name := range names {
+		declare := ":="
+		if name == "$" {
+			declare = "="
+		}
+		opening += fmt.Sprintf("{{- %s %s index . %d }}\n", name, declare, i)
+	}
+	if u.dot {
+		opening, closing = opening+"{{- range list (last .) }}\n", "{{- end }}\n"
+		names = append(names, ".")
+	}
+	return "(list " + strings.Join(names, " ") + ")", opening, closing
+}
