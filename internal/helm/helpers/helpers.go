@@ -79,7 +79,9 @@ func (s Site) changes() []string {
 			anyField = true // The field is merged into its parent.
 		}
 	}
-	for _, rule := range slices.Backward(s.Table.Map(s.Path).Below) {
+	below := s.Table.Map(s.Path).Below
+	slices.SortFunc(below, func(a, b *rules.Rule) int { return slices.Compare(b.From, a.From) })
+	for _, rule := range below {
 		from := rule.From[len(s.Path):]
 		if rule.From[0] == "status" || len(s.Keys) > 0 && !slices.Contains(s.Keys, from[0]) {
 			continue

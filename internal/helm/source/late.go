@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -34,13 +35,18 @@ func (c *converter) late(nodes []*node, at place) string {
 
 // piped returns a splice's action with a helper in its pipeline.
 func (c *converter) piped(n *node, at place) string {
-	opening := "{{-"
-	if n.sharesLine && !n.action.TrimLeft {
-		opening = "{{"
+	action := c.file.Source(n.action)
+	if !n.sharesLine && !n.action.TrimLeft {
+		action = "{{- " + strings.TrimPrefix(action[len("{{"):], " ")
 	}
+	end := lastIndent.FindStringSubmatchIndex(action)
+	gap := action[end[2]:end[3]]
 	// A guessed level is that of the key above, and the converted fields have to lie under it.
-	return placeholder.Token(fmt.Sprintf("%s %s | include %q | nindent %d }}", opening, n.pipeline, c.site([]*node{n}, at), (n.level+1)/2))
+	call := fmt.Sprintf("include %q |%snindent %d", c.site([]*node{n}, at), gap, (n.level+1)/2)
+	return placeholder.Token(action[:end[3]] + call + action[end[4]:])
 }
+
+var lastIndent = regexp.MustCompile(`\|(\s*)n?indent\s+\d+(\s*-?\}\})$`)
 
 func (c *converter) site(nodes []*node, at place) string {
 	site := helpers.Site{Table: c.Table, Path: at.from}

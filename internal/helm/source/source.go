@@ -29,9 +29,11 @@ type File struct {
 	unterminated bool
 }
 
-// Document is an object in a template. Its identity is as written, with any actions.
+// Document is an object in a template.
 type Document struct {
+	// Object has no name where WrittenName holds an action.
 	report.Object
+	WrittenName string
 	// Line is that of its apiVersion.
 	Line int
 	// Table is nil unless the object is written out at an old version.
@@ -114,7 +116,9 @@ func (f *File) addDocument(flat []*node, within []*gotemplate.Action) {
 		d.APIVersion, d.Tangled = f.versionNear(flat[at].first), true
 	}
 	if metadata := child(d.nodes, "metadata"); metadata != nil {
-		d.Name = written(child(metadata.children, "name"))
+		if d.WrittenName = written(child(metadata.children, "name")); !strings.Contains(d.WrittenName, "{{") {
+			d.Name = d.WrittenName
+		}
 	}
 	d.Table = rules.For(d.APIVersion, d.Kind)
 	d.Tangled = d.Tangled || f.continues(d.nodes[len(d.nodes)-1].last, d.Define != "")
