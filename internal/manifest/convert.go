@@ -58,6 +58,9 @@ func convertDocument(file string, part yamledit.Part, layout yamledit.Layout, op
 }
 
 func (a *attempt) run() {
+	if a.leaveJoined() {
+		return
+	}
 	for i, o := range a.objects {
 		a.rewriteObject(i, o)
 	}

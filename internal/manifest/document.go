@@ -1,7 +1,10 @@
 package manifest
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -23,6 +26,8 @@ type Document struct {
 	source    *yamledit.Document
 	expansion *yamledit.Expansion
 	splices   []placeholder.Splice
+	// markAt is where a byte order mark was taken out, or 0.
+	markAt int
 }
 
 // Open parses one document of a file. [Failure] describes an error.
@@ -36,10 +41,14 @@ func OpenMasked(file string, part yamledit.Part, layout yamledit.Layout) (*Docum
 		return nil, errDocumentSize
 	}
 	d := &Document{file: file, part: part}
+	text := part.Text
+	if marker, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(marker, "---") && strings.HasPrefix(rest, yamledit.ByteOrderMark) {
+		d.markAt, text = len(marker)+1, strings.Replace(text, yamledit.ByteOrderMark, "", 1)
+	}
 	var err error
-	if d.source, err = yamledit.Parse(part.Text, layout); err != nil {
-		spliced := placeholder.MaskSplices(part.Text)
-		if spliced == part.Text {
+	if d.source, err = yamledit.Parse(text, layout); err != nil {
+		spliced := maskSurrogates(placeholder.MaskSplices(text))
+		if spliced == text {
 			return nil, err
 		}
 		if d.source, err = yamledit.Parse(spliced, layout); err != nil {
@@ -55,6 +64,16 @@ func OpenMasked(file string, part yamledit.Part, layout yamledit.Layout) (*Docum
 	}
 	d.expansion, err = yamledit.Expand(d.Root)
 	return d, err
+}
+
+var surrogatePair = regexp.MustCompile(`(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}`)
+
+// maskSurrogates hides the escape with which JSON writes an emoji, and which YAML lacks.
+func maskSurrogates(text string) string {
+	if !json.Valid([]byte(text)) {
+		return text
+	}
+	return surrogatePair.ReplaceAllStringFunc(text, placeholder.Token)
 }
 
 // collectionKey finds what YAML makes of a bare {{ action }}, and kubectl refuses.
@@ -84,7 +103,11 @@ func (d *Document) PrintMasked() (string, *yaml.Node, error) {
 	if d.expansion != nil {
 		d.expansion.Fold()
 	}
-	return d.source.Print()
+	text, root, err := d.source.Print()
+	if d.markAt > 0 && err == nil {
+		text = text[:d.markAt] + yamledit.ByteOrderMark + text[d.markAt:]
+	}
+	return text, root, err
 }
 
 // Place completes a finding whose line counts within the document, or is that of a node, if one
@@ -109,7 +132,7 @@ func Failure(file string, part yamledit.Part, err error) report.Finding {
 		finding.Fix = "Simplify the file, or leave it out with --exclude."
 	case errors.As(err, &syntax):
 		finding, line = catalog.ParseError.Findingf("not valid YAML: %s", placeholder.Restore(syntax.Problem)), syntax.Line
-		finding.Fix = "Mend this line or the one before it, and convert again. The file is unchanged."
+		finding.Fix = cmp.Or(syntax.Fix, "Mend this line or the one before it") + ", and convert again. The file is unchanged."
 	default:
 		finding = catalog.NotProved.Findingf("%s", placeholder.Restore(err.Error()))
 		finding.Fix = "Write this document in plain block style, or convert it by hand."

@@ -35,6 +35,9 @@ func convertPart(file string, part yamledit.Part, layout yamledit.Layout, opts O
 	if Ignored(part.Text) || len(part.Text) > MaxDocumentSize && !Mentions(part.Text) {
 		return documentResult{Result: Result{Text: part.Text}}
 	}
+	if result, encrypted := refuseEncrypted(file, part); encrypted {
+		return documentResult{Result: result}
+	}
 	if len(part.Text) > 2*batchSize {
 		if result, ok := convertInBatches(file, part, layout, opts); ok {
 			return result

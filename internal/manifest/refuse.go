@@ -39,7 +39,7 @@ func TemplateExtensions() []string {
 }
 
 var (
-	sopsMAC     = regexp.MustCompile(`(?m)^\s*"?mac"?: *"?ENC\[`)
+	sopsMAC     = regexp.MustCompile(`(?:^|[{,])\s*"?mac"?: *"?ENC\[`)
 	versionLine = regexp.MustCompile(`^[ \t-]*"?apiVersion"?: *["']?([\w.]*cluster\.x-k8s\.io/[^\s"',]+)`)
 	kindLine    = regexp.MustCompile(`^[ \t-]*"?kind"?: *["']?(\w+)`)
 )
@@ -52,18 +52,49 @@ func IsUneditable(file, text string) bool {
 
 // refuseFile leaves a file that parses, but must not be edited.
 func refuseFile(file, text string) (Result, bool) {
-	if strings.Contains(text, "ENC[") && sopsMAC.MatchString(text) {
-		finding := catalog.EncryptedFile.Findingf("the file is encrypted with SOPS, and any edit would break its MAC")
-		finding.Fix = "Decrypt it, convert it, and encrypt it again."
-		return leaveWith(file, text, finding), true
-	}
 	for _, l := range languages {
 		named := slices.Contains(l.extensions, filepath.Ext(file)) && (strings.Contains(text, "{{") || strings.Contains(text, "{%"))
-		if named || l.pattern != nil && strings.Contains(text, l.hint) && l.pattern.MatchString(text) {
+		if named || l.pattern != nil && strings.Contains(text, l.hint) && hasAnnotation(text, l.pattern) {
 			return leaveTemplate(file, text, l.name), true
 		}
 	}
 	return Result{}, false
+}
+
+// refuseEncrypted goes by document, since SOPS marks each one that it covers, and a rendered
+// stream holds encrypted Secrets among plain objects.
+func refuseEncrypted(file string, part yamledit.Part) (Result, bool) {
+	if !strings.Contains(part.Text, "ENC[") || !hasLine(part.Text, sopsMAC.MatchString) {
+		return Result{}, false
+	}
+	finding := catalog.EncryptedFile.Findingf("the file is encrypted with SOPS, and any edit would break its MAC")
+	finding.Fix = "Decrypt it, convert it, and encrypt it again."
+	result := leaveWith(file, part.Text, finding)
+	for i := range result.Objects {
+		result.Objects[i].Line += part.Line - 1
+	}
+	for i := range result.Findings {
+		result.Findings[i].Line += part.Line - 1
+	}
+	return result, true
+}
+
+// hasAnnotation looks for a comment, and so not inside double quotes.
+func hasAnnotation(text string, pattern *regexp.Regexp) bool {
+	return hasLine(text, func(line string) bool {
+		at := pattern.FindStringIndex(line)
+		return at != nil && (strings.Count(line[:at[0]], `"`)-strings.Count(line[:at[0]], `\"`))%2 == 0
+	})
+}
+
+// hasLine passes over block scalars, which hold other files' text.
+func hasLine(text string, matches func(string) bool) bool {
+	for line, inScalar := range yamledit.Lines(text) {
+		if !inScalar && matches(line) {
+			return true
+		}
+	}
+	return false
 }
 
 // leaveFile leaves a file that does not parse, which may be because it is a template.
@@ -132,7 +163,7 @@ func ScanOld(text string) []Outcome {
 			}
 			number++
 		}
-		if _, unsupported := UnsupportedVersion(outcome.Object); unsupported || rules.For(outcome.APIVersion, outcome.Kind) != nil {
+		if isOld(outcome.Object) {
 			outcome.State = Left
 			found = append(found, outcome)
 		}
@@ -144,7 +175,10 @@ func ScanOld(text string) []Outcome {
 func UnsupportedVersion(o report.Object) (report.Finding, bool) {
 	group, version, _ := strings.Cut(o.APIVersion, "/")
 	table := rules.ForKind(group, o.Kind)
-	if table == nil || version == capi.V1Beta2 || rules.For(o.APIVersion, o.Kind) != nil {
+	if table == nil {
+		return variableType(o)
+	}
+	if version == capi.V1Beta2 || rules.For(o.APIVersion, o.Kind) != nil {
 		return report.Finding{}, false
 	}
 	finding := catalog.UnsupportedVersion.Findingf("%s cannot be converted: only %s can", o.APIVersion, table.Version)

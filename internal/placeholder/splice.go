@@ -2,6 +2,8 @@ package placeholder
 
 import (
 	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 )
 
 // Splice is an expression alone on a line, which stands for any number of lines of YAML.
@@ -23,11 +25,12 @@ type OpenLine struct {
 	Key string
 }
 
-// MaskSplices makes a comment of each token that is alone on its line.
+// MaskSplices makes a comment of each line that holds only tokens, unless it is a block scalar's text.
 func MaskSplices(masked string) string {
 	var b strings.Builder
-	for line := range strings.Lines(masked) {
-		if Is(strings.TrimSpace(line)) {
+	for line, inScalar := range yamledit.Lines(masked) {
+		code, _, _ := strings.Cut(line, " #")
+		if !inScalar && In(code) && strings.TrimSpace(token.ReplaceAllString(code, "")) == "" {
 			line = strings.Replace(line, opener, spliceOpener, 1)
 		}
 		b.WriteString(line)
@@ -43,12 +46,15 @@ func Splices(masked string) []Splice {
 	var splices []Splice
 	var open []OpenLine
 	number := 0
-	for line := range strings.Lines(masked) {
-		number++
+	for line, inScalar := range yamledit.Lines(masked) {
+		if number++; inScalar {
+			continue
+		}
 		content := strings.TrimSpace(line)
 		indent := len(line) - len(strings.TrimLeft(line, " "))
 		if strings.HasPrefix(content, spliceOpener) {
-			splice := Splice{Expression: Restore(content), Line: number, Indent: indent}
+			code, _, _ := strings.Cut(content, " #")
+			splice := Splice{Expression: Restore(strings.TrimSpace(code)), Line: number, Indent: indent}
 			for i := range open {
 				splice.Under = append(splice.Under, open[len(open)-1-i])
 			}

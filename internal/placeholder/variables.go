@@ -46,8 +46,11 @@ func variableLength(text string) int {
 	if !strings.HasPrefix(text, "${") {
 		return 0
 	}
+	if text = text[:min(len(text), maxVariableLength)]; !strings.Contains(text, "}") {
+		return 0
+	}
 	depth := 0
-	for i := 1; i < min(len(text), maxVariableLength) && text[i] != '\n'; i++ {
+	for i := 1; i < len(text) && text[i] != '\n'; i++ {
 		if text[i] == '{' && text[i-1] == '$' {
 			depth++
 		}

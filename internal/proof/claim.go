@@ -41,18 +41,24 @@ func (c *Claim) Check(root *yaml.Node) []Problem {
 		}
 		found := compare(c.oldType, c.rendered[i], converted, sample.isMadeUp)
 		// A default that neither version accepts only means that the variable must be set.
-		problems = slices.DeleteFunc(problems, func(p Problem) bool {
-			return p.Rule == catalog.InvalidOriginal.Name && !slices.ContainsFunc(found, p.same)
-		})
+		again := keysOf(found)
+		problems = slices.DeleteFunc(problems, func(p Problem) bool { return p.Rule == catalog.InvalidOriginal.Name && !again[p.key()] })
+		known := keysOf(problems)
 		for _, problem := range found {
-			if !slices.ContainsFunc(problems, problem.same) {
-				problems = append(problems, problem)
+			if key := problem.key(); !known[key] {
+				problems, known[key] = append(problems, problem), true
 			}
 		}
 	}
 	return problems
 }
 
-func (p Problem) same(other Problem) bool {
-	return p.Rule == other.Rule && slices.Equal(p.Path, other.Path)
+func (p Problem) key() string { return p.Rule + " " + pathKey(p.Path) }
+
+func keysOf(problems []Problem) map[string]bool {
+	keys := make(map[string]bool, len(problems))
+	for _, p := range problems {
+		keys[p.key()] = true
+	}
+	return keys
 }

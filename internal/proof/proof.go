@@ -58,6 +58,9 @@ func compare(t *capi.Type, old, converted capi.Object, isSample func(string) boo
 		}
 	}
 	got, err := t.Current.Decode(converted)
+	if err != nil && Blocks(problems) {
+		return problems // They name the field, in plainer words.
+	}
 	if err != nil {
 		return append(problems, notProved(nil, "the result cannot be read as v1beta2: %v", err))
 	}

@@ -32,7 +32,7 @@ func TestProofCatchesWhatHandMigrationsGetWrong(t *testing.T) {
 		"right":                  {args("{b: z, a: x}"), args("[" + a + "," + b + "]"), ""},
 		"a lost argument":        {args("{b: z, a: x}"), args("[" + a + "]"), "not-proved"},
 		"another order":          {args("{b: z, a: x}"), args("[" + b + "," + a + "]"), "not-proved"},
-		"a map that stayed":      {args("{a: x}"), args("{a: x}"), "invalid-result not-proved"},
+		"a map that stayed":      {args("{a: x}"), args("{a: x}"), "invalid-result"},
 		"a field that stayed":    {"useExperimentalRetryJoin: true, verbosity: 1", "useExperimentalRetryJoin: true, verbosity: 1", "not-proved"},
 		"an empty list":          {"files: [], verbosity: 1", "files: [], verbosity: 1", "invalid-result"},
 		"a false that rolls":     {"files: [{path: a, append: false}]", "files: [{path: a, append: false}]", "not-proved"},

@@ -16,12 +16,14 @@ import (
 // that a rule is missing.
 func unknownFields(t *capi.Type, table *rules.Table, old, converted capi.Object) []Problem {
 	var problems []Problem
-	var inherited []rules.Path
+	inherited := map[string]bool{}
 	for i, path := range unknown(map[string]any(converted), t.Current.Shape(), make(rules.Path, 0, pathRoom)) {
 		if i == 0 {
-			inherited = unknown(map[string]any(old), t.Shape(), nil)
+			for _, was := range unknown(map[string]any(old), t.Shape(), nil) {
+				inherited[pathKey(table.Map(was).Path)] = true
+			}
 		}
-		if !slices.ContainsFunc(inherited, func(was rules.Path) bool { return slices.Equal(table.Map(was).Path, path) }) {
+		if !inherited[pathKey(path)] {
 			problems = append(problems, notProved(path, "v1beta2 has no field %s", path))
 			continue
 		}
@@ -41,6 +43,9 @@ func unknownFields(t *capi.Type, table *rules.Table, old, converted capi.Object)
 	}
 	return problems
 }
+
+// pathKey tells paths apart even where a key holds a dot.
+func pathKey(path rules.Path) string { return strings.Join(path, "\x00") }
 
 // pathRoom spares a walk from growing its path.
 const pathRoom = 16

@@ -11,6 +11,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
 // The keys of an item that was a map's entry.
@@ -76,6 +77,7 @@ func (r *rewriter) makeString(n *yaml.Node, what string) {
 		r.leave(catalog.InvalidValue, n, `Write "" for an empty value, or take the line out.`, "%s has no value", what)
 	case placeholder.In(n.Value):
 		if yamledit.IsBare(n) && needsQuotes(n.Value) {
+			r.checkEmptyDefault(n, what)
 			n.Style = yaml.DoubleQuotedStyle
 		}
 	case fmt.Sprint(yamledit.Scalar(n)) != n.Value:
@@ -83,6 +85,18 @@ func (r *rewriter) makeString(n *yaml.Node, what string) {
 	case n.ShortTag() != "!!str" || yamledit.IsBare(n) && !yamledit.IsString(n.Value):
 		n.Tag, n.Style = "!!str", yaml.DoubleQuotedStyle
 	}
+}
+
+// checkEmptyDefault warns of a bare value that is null by default. The API server drops such an
+// entry from a map, and a list item cannot vanish in that way.
+func (r *rewriter) checkEmptyDefault(n *yaml.Node, what string) {
+	if !placeholder.Is(n.Value) || !placeholder.HasDefault(n.Value) || !yamledit.IsNull(yamledit.Plain(placeholder.Evaluate(n.Value, "set", true))) {
+		return
+	}
+	finding := catalog.VariableValue.Findingf("%s was left out while %s gave nothing, and is now always passed", what, n.Value)
+	finding.Severity, finding.Line, finding.Column = report.Warning, n.Line, n.Column
+	finding.Fix = "Give the variable a default that the program accepts."
+	r.Findings = append(r.Findings, finding)
 }
 
 // needsQuotes reports whether bare text with placeholders could come out as a number or a

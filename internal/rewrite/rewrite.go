@@ -60,7 +60,11 @@ type rewriter struct {
 func Object(root *yaml.Node, table *rules.Table, opts Options) Result {
 	r := &rewriter{Options: opts, slots: map[*yaml.Node]*yaml.Node{}, shrunk: map[*yaml.Node]bool{}}
 	if version := yamledit.Get(root, "apiVersion"); version != nil && !r.hasSetter(version, "apiVersion") {
-		version.Value = table.NewAPIVersion()
+		for key, value := range yamledit.Entries(root) {
+			if key.Value == "apiVersion" { // It may be there twice.
+				value.Value = table.NewAPIVersion()
+			}
+		}
 	}
 	RaiseOwners(root)
 	r.walk(root, table.Old(), nil)

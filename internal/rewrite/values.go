@@ -51,8 +51,16 @@ func ParseSeconds(text string) (seconds int64, exact bool, err error) {
 	return seconds, time.Duration(seconds)*time.Second == duration, err
 }
 
+// countsSeconds reports whether a text is one expression, whose default, if any, is a whole number.
+func countsSeconds(text string) bool {
+	if !placeholder.Is(text) || !placeholder.HasDefault(text) {
+		return placeholder.Is(text)
+	}
+	return strings.Trim(placeholder.Evaluate(text, "1", true), "0123456789") == ""
+}
+
 func (r *rewriter) toSeconds(rule *rules.Rule, value *yaml.Node) {
-	if number, ok := strings.CutSuffix(value.Value, "s"); ok && placeholder.Is(number) {
+	if number, ok := strings.CutSuffix(value.Value, "s"); ok && countsSeconds(number) {
 		yamledit.Become(value, yamledit.Plain(number))
 		return
 	}
@@ -62,7 +70,7 @@ func (r *rewriter) toSeconds(rule *rules.Rule, value *yaml.Node) {
 		return
 	}
 	seconds, exact, err := ParseSeconds(value.Value)
-	if err != nil {
+	if err != nil || yamledit.Scalar(value) != value.Value {
 		r.leave(catalog.InvalidValue, value, "Write a duration with its unit, such as 90s, 10m or 1h.", "%s is not a duration", rule.From)
 		return
 	}

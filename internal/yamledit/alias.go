@@ -72,7 +72,7 @@ func (x *Expansion) expandAlias(alias *yaml.Node, open []*yaml.Node) (*yaml.Node
 // expandMerge returns how many nodes now stand where the merge key and its value stood.
 func (x *Expansion) expandMerge(n *yaml.Node, i int, open []*yaml.Node) (int, error) {
 	m := merge{key: n.Content[i], value: n.Content[i+1], index: i}
-	added := Mapping()
+	added, seen := Mapping(), map[string]bool{}
 	for _, source := range mergeSources(m.value) {
 		var err error
 		if source.Kind == yaml.AliasNode {
@@ -86,10 +86,11 @@ func (x *Expansion) expandMerge(n *yaml.Node, i int, open []*yaml.Node) (int, er
 		for key, value := range Entries(source) {
 			own := Index(n, key.Value)
 			if own >= 0 && own < i && !Equal(n.Content[own+1], value) {
-				problem := fmt.Sprintf("YAML readers disagree on whether this merge key overrides %q: move it above that key", key.Value)
-				return 0, &SyntaxError{Line: m.key.Line, Problem: problem}
+				problem := fmt.Sprintf("YAML readers disagree on whether this merge key overrides %q", key.Value)
+				return 0, &SyntaxError{Line: m.key.Line, Problem: problem, Fix: "Move it above that key if the key should win, or else take the key out"}
 			}
-			if own < 0 && Index(added, key.Value) < 0 {
+			if own < 0 && !seen[key.Value] {
+				seen[key.Value] = true
 				added.Content = append(added.Content, key, value)
 				m.copies = append(m.copies, key)
 			}

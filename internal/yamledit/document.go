@@ -67,7 +67,7 @@ var ErrUnsupported = errors.New("this YAML cannot be edited without changing oth
 func Parse(text string, fallback Layout) (*Document, error) {
 	root, err := Read(text)
 	if err != nil {
-		return nil, err
+		return nil, locate(text, err)
 	}
 	d := &Document{Root: root, source: text, layout: fallback}
 	if crlf, all := strings.Count(text, "\r\n"), strings.Count(text, "\n"); all > 0 {
@@ -79,7 +79,7 @@ func Parse(text string, fallback Layout) (*Document, error) {
 	if root == nil {
 		return d, nil
 	}
-	return d, d.scan()
+	return d, unscannable(text, d.scan())
 }
 
 // Print returns the document's text as its nodes now stand, and the tree that this text parses

@@ -24,6 +24,8 @@ type SyntaxError struct {
 	// Line counts from 1 within the text that was given.
 	Line    int
 	Problem string
+	// Fix is set where the cause is known. It has no full stop.
+	Fix string
 }
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Problem) }
