@@ -33,8 +33,8 @@ var (
 	})
 	OutsidePaths = define(Rule{
 		Name: "outside-paths", Severity: report.Error,
-		Summary: "A symbolic link leads to a file outside the paths given.",
-		Detail:  "capi-migrate writes only below the paths on its command line. Name the link's target too.",
+		Summary: "A file that must change is outside the paths given.",
+		Detail:  "capi-migrate writes only below the paths on its command line. Name a link's target too, and a kustomize base together with its overlays.",
 		Before:  "capi-migrate convert clusters/",
 		After:   "capi-migrate convert clusters/ ../shared-templates/",
 	})

@@ -9,5 +9,55 @@ var (
 		Summary: "A kustomize patch, replacement or field path could not be converted.",
 		Detail: "It stays as it is, and so do the objects that it changes, since it would fail or silently stop " +
 			"applying on their v1beta2 form. The finding says what stands in the way. Mend that, and convert again.",
+		Before: "resources:\n- https://example.com/fleet//base?ref=v1",
+		After:  "resources:\n- ../base",
+	})
+	GroupLeft = define(Rule{
+		Name: "group-left", Severity: report.Error,
+		Summary: "The object would convert, but must move together with something that is left.",
+		Detail: "A kustomize patch is written for one version, so it and all the objects that it applies to are " +
+			"converted together or not at all. The finding names the place that holds the group back.",
+		Before: "nodeDrainTimeout: ${DRAIN} # in a patch of this object",
+		After:  "nodeDrainTimeout: ${DRAIN_SECONDS}s",
+	})
+	OverlayCycle = define(Rule{
+		Name: "overlay-cycle", Severity: report.Error,
+		Summary: "A kustomization includes itself, directly or through others.",
+		Detail:  "kustomize refuses to build it, so nothing can be proved, and its objects stay as they are.",
+		Before:  "# base/kustomization.yaml\nresources: [cluster.yaml, ../prod]",
+		After:   "# base/kustomization.yaml\nresources: [cluster.yaml]",
+	})
+	StalePatch = define(Rule{
+		Name: "stale-patch", Severity: report.Error,
+		Summary: "A kustomize patch is for v1beta1, but its object is at v1beta2.",
+		Detail: "The patch does not apply, and kustomize says nothing when a target matches no object. Converting " +
+			"the patch alone would change what is built, so that is left to you.",
+		Before: "target: {kind: KubeadmControlPlane, version: v1beta1}",
+		After:  "target: {kind: KubeadmControlPlane, version: v1beta2}",
+	})
+	BrokenKustomization = define(Rule{
+		Name: "broken-kustomization", Severity: report.Warning,
+		Summary: "A kustomization did not build before it was converted.",
+		Detail: "Its patches were converted with its bases, and each was tried on the objects that it applies to. " +
+			"The build as a whole is not proved.",
+		Before: "patches:\n- path: renamed-long-ago.yaml",
+		After:  "patches:\n- path: replicas.yaml",
+	})
+	OverlayReorders = define(Rule{
+		Name: "overlay-reorders", Severity: report.Warning,
+		Summary: "A kustomization now builds its arguments in another order, which rolls Machines.",
+		Detail: "Stored arguments are sorted by name, and the control plane compares them in order. A component " +
+			"that serves bases with different arguments, or a replacement that creates one, can only append. " +
+			"Applying the result replaces Machines, or is refused on an immutable template.",
+		Before: "extraArgs:\n- {name: v, value: \"2\"}\n- {name: profiling, value: \"false\"}",
+		After:  "extraArgs:\n- {name: profiling, value: \"false\"}\n- {name: v, value: \"2\"}",
+	})
+	ArgumentsRepeated = define(Rule{
+		Name: "arguments-repeated", Severity: report.Info,
+		Summary: "A merge patch now repeats the arguments of its base.",
+		Detail: "kustomize merges a map but replaces a list, so the patch has to hold every argument. Those from " +
+			"the base carry a comment. An argument that is later added to the base must be added to the patch too.",
+		Before: "extraArgs:\n  v: \"4\"",
+		After:  "extraArgs:\n- name: profiling # from the base\n  value: \"false\"\n- name: v\n  value: \"4\"",
 	})
 )

@@ -25,6 +25,7 @@ func Load(ctx context.Context, paths, exclude []string) (*workspace.Tree, error)
 		Exclude:    exclude,
 		Extensions: slices.Concat([]string{".yaml", ".yml", ".json"}, manifest.TemplateExtensions()),
 		Mention:    capi.CoreGroup,
+		Note:       kustomize.HasController,
 		HasWork:    func(text string) bool { return len(manifest.ScanOld(text)) > 0 },
 	})
 }

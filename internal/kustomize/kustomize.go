@@ -1,57 +1,179 @@
 // Package kustomize converts kustomize trees, whose objects and patches must move together.
+//
+// It traces each kustomization to learn what every patch meets and makes, and rewrites the patch
+// so that it turns the conversion of the one into the conversion of the other. A patch ties the
+// objects that it applies to into a group. Kustomize then builds the old tree and the new, and a
+// group whose objects do not come out right is left as it was.
 package kustomize
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
-	"github.com/capi-migrate/capi-migrate/internal/workspace"
-	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
-var (
-	fileNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
-	editing   = []string{"patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "vars", "configurations", "transformers"}
-)
+// tree is every kustomization of a run, and what has been worked out about them.
+type tree struct {
+	plan  *plan.Plan
+	files map[string]*file
+	byDir map[string]*kustomization
+	// concerned holds those of all that have to do with Cluster API, bases first.
+	all, concerned []*kustomization
+	// owned holds their files that may be written.
+	owned []*file
 
-// Convert leaves the files of every tree that patches its objects.
-func Convert(_ context.Context, p *plan.Plan) {
-	seen := map[*workspace.File]bool{}
-	var hold func(path string)
-	hold = func(path string) {
-		for _, name := range append([]string{""}, fileNames...) {
-			f, err := p.Open(filepath.Join(path, name))
-			if err != nil || seen[f] {
-				continue
+	origins       []*origin
+	patches       []*patch
+	references    []*reference
+	patchIn       map[*document]*patch
+	referenceAt   map[*yaml.Node]*reference
+	replacementAt map[*yaml.Node]*replacement
+
+	changes  []*change
+	findings []report.Finding
+	results  map[*file]manifest.Result
+	// stale holds the files whose result is out of date.
+	stale map[*file]bool
+
+	builds                  []*build
+	isBuilt, provedByBuilds map[*file]bool
+	compared                sync.Map
+}
+
+// Convert claims and converts the files of the kustomizations that edit Cluster API's objects.
+// Those that only list their files are left to be converted one by one.
+func Convert(ctx context.Context, p *plan.Plan) {
+	if len(p.Roots) == 0 {
+		return
+	}
+	t := &tree{
+		plan: p, files: map[string]*file{}, byDir: map[string]*kustomization{},
+		patchIn: map[*document]*patch{}, referenceAt: map[*yaml.Node]*reference{}, replacementAt: map[*yaml.Node]*replacement{},
+		results: map[*file]manifest.Result{}, stale: map[*file]bool{}, isBuilt: map[*file]bool{}, provedByBuilds: map[*file]bool{},
+	}
+	defer t.confineFault()
+	t.concerned = t.discover(ctx)
+	t.readAll()
+	roots, refused := t.traceAll()
+	for _, p := range t.patches {
+		t.convertPatch(p)
+	}
+	for _, r := range t.references {
+		t.convertReference(r)
+	}
+	t.link()
+	for _, k := range refused {
+		t.refuse(k)
+	}
+	t.buildBefore(ctx, roots)
+	for len(t.stale) > 0 && ctx.Err() == nil {
+		t.render()
+		t.prove(ctx)
+	}
+	t.record()
+}
+
+func (t *tree) readAll() {
+	unclaimed := map[string]bool{}
+	for _, f := range t.plan.Unclaimed() {
+		unclaimed[f.Path] = true
+	}
+	for _, k := range t.concerned {
+		t.read(k)
+		for _, in := range k.inputs {
+			if in.base == nil {
+				t.objectsIn(in.path)
 			}
-			seen[f] = true
-			if old := manifest.ScanOld(f.Text); len(old) > 0 {
-				finding := catalog.OverlayNotConverted.Findingf("the file is part of a kustomize tree with patches")
-				finding.File, finding.Line, finding.Fix = f.Name, old[0].Line, "Convert the output of `kustomize build`."
-				p.Record(f, manifest.Result{Text: f.Text, Objects: old})
-				p.Report(finding)
+		}
+		for _, f := range t.filesOf(k) {
+			if f.writable != nil && manifest.Mentions(f.text) && !unclaimed[f.path] {
+				f.writable = nil // A chart has it.
 			}
-			if root, _ := yamledit.Read(f.Text); root != nil && slices.Contains(fileNames, filepath.Base(f.Path)) {
-				yamledit.Walk(root, func(n *yaml.Node) {
-					if n.Value != "" {
-						hold(filepath.Join(filepath.Dir(f.Path), n.Value))
-					}
-				})
+			if f.writable != nil && !t.stale[f] {
+				t.owned, t.stale[f] = append(t.owned, f), true
 			}
 		}
 	}
-	for _, path := range p.Find(fileNames...) {
-		if f, err := p.Open(path); err == nil {
-			root, _ := yamledit.Read(f.Text)
-			if slices.ContainsFunc(editing, func(key string) bool { return yamledit.Get(root, key) != nil }) {
-				hold(path)
+}
+
+// traceAll returns the kustomizations that may be built on their own, and those that are refused.
+func (t *tree) traceAll() (roots, refused []*kustomization) {
+	refusing := t.including(func(k *kustomization) bool { return k.refusal != nil })
+	for _, k := range t.concerned {
+		switch {
+		case k.refusal != nil || refusing[k] && (k.edits() || !k.isUsed):
+			refused = append(refused, k)
+		case !refusing[k] && (!k.isComponent || !k.isUsed):
+			roots = append(roots, k)
+			s := t.trace(k)
+			for _, part := range closure(k) {
+				for _, r := range part.references {
+					r.meet(s)
+				}
 			}
 		}
+	}
+	return roots, refused
+}
+
+// refuse leaves what a kustomization that cannot be followed would edit.
+func (t *tree) refuse(k *kustomization) {
+	parts := closure(k)
+	hasOld := func(part *kustomization) bool {
+		return slices.ContainsFunc(t.filesOf(part), func(f *file) bool { return f.writable != nil && oldVersion.MatchString(f.text) })
+	}
+	edits := func(part *kustomization) bool { return part.edits() && part.isComponent }
+	if !k.edits() && !slices.ContainsFunc(parts, edits) || !slices.ContainsFunc(parts, hasOld) {
+		return
+	}
+	finding := *parts[slices.IndexFunc(parts, func(part *kustomization) bool { return part.refusal != nil })].refusal
+	t.findings = append(t.findings, finding)
+	t.holdAll(causeAt(finding), k)
+}
+
+func (t *tree) record() {
+	for f, result := range t.results {
+		t.plan.Record(f.writable, result)
+	}
+	for _, c := range t.changes {
+		if !c.dropped {
+			t.plan.Report(c.findings...)
+		}
+	}
+	for _, b := range t.builds {
+		for _, p := range b.problems {
+			if p.Severity != report.Error {
+				t.plan.Report(p.Finding)
+			}
+		}
+	}
+	t.plan.Report(slices.Concat(t.findings, t.heldFindings())...)
+}
+
+// confineFault leaves every file of the trees as it is if this package panics.
+func (t *tree) confineFault() {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	finding := catalog.InternalError.Findingf("capi-migrate failed on the kustomize trees: %v", cause)
+	finding.Fix = "Please report it. Their files are unchanged."
+	t.plan.Report(finding)
+	files := t.plan.Unclaimed()
+	if len(t.results) > 0 || len(t.changes) > 0 {
+		files = nil
+		for _, f := range t.owned {
+			files = append(files, f.writable)
+		}
+	}
+	for _, f := range files {
+		t.plan.Record(f, manifest.Result{Text: f.Original, Objects: manifest.ScanOld(f.Original)})
 	}
 }

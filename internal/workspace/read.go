@@ -84,6 +84,11 @@ func (w *walker) readMentioning(p place) (*File, error) {
 		return nil, readErr
 	}
 	text, _, err := decode(data)
+	if w.Note != nil && w.Note(text) {
+		w.tree.mu.Lock()
+		w.tree.Noted = append(w.tree.Noted, p.path)
+		w.tree.mu.Unlock()
+	}
 	if err != nil || !bytes.Contains(text, []byte(w.Mention)) {
 		return nil, err
 	}

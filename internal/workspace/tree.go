@@ -32,6 +32,10 @@ var ErrOutside = errors.New("not among the paths given")
 type Tree struct {
 	// Files are those that mention Cluster API, sorted by name.
 	Files []*File
+	// Roots are the paths given, absolute and with links resolved.
+	Roots []string
+	// Noted holds the paths of the files that [Options.Note] picked.
+	Noted []string
 	// Findings are about files that could not be taken.
 	Findings []report.Finding
 
@@ -93,6 +97,15 @@ func (t *Tree) Open(path string) (*File, error) {
 		t.opened[path] = f
 	}
 	return f, err
+}
+
+// ReadOnly reads a file that the walk may not have seen. It is no part of any tree, and is never written.
+func ReadOnly(path string) (*File, error) {
+	data, err := readFile(path, nil)
+	if err != nil {
+		return nil, err
+	}
+	return newFile(path, path, data)
 }
 
 // Create adds an empty file in the folder of another.

@@ -20,6 +20,8 @@ type Options struct {
 	Extensions []string
 	// Mention is the text that makes a file one of the tree's Files.
 	Mention string
+	// Note picks files that matter with or without the mention. It may be nil.
+	Note func(text []byte) bool
 	// HasWork reports whether a text behind a link that leads elsewhere is worth a finding.
 	HasWork func(text string) bool
 }
@@ -53,6 +55,7 @@ func Load(ctx context.Context, paths []string, opts Options) (*Tree, error) {
 	if err := w.readCandidates(ctx); err != nil {
 		return nil, err
 	}
+	w.tree.Roots = roots
 	w.checkLinks(roots)
 	return w.tree, nil
 }

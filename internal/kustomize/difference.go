@@ -1,0 +1,114 @@
+package kustomize
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+)
+
+var (
+	escapeKey   = strings.NewReplacer("~", "~0", "/", "~1")
+	unescapeKey = strings.NewReplacer("~1", "/", "~0", "~")
+)
+
+func parsePointer(text string) rules.Path {
+	path := rules.Path{}
+	for _, key := range strings.Split(text, "/")[1:] {
+		path = append(path, unescapeKey.Replace(key))
+	}
+	return path
+}
+
+func pointer(path rules.Path) string {
+	var b strings.Builder
+	for _, key := range path {
+		b.WriteString("/" + escapeKey.Replace(key))
+	}
+	return b.String()
+}
+
+func newOperation(verb string, path rules.Path, more ...*yaml.Node) *yaml.Node {
+	op := yamledit.Mapping(yamledit.String("op"), yamledit.String(verb), yamledit.String("path"), yamledit.String(pointer(path)))
+	op.Content = append(op.Content, more...)
+	return op
+}
+
+func withValue(verb string, path rules.Path, value any) *yaml.Node {
+	return newOperation(verb, path, yamledit.String("value"), written(value))
+}
+
+// guard makes a patch fail unless an item is the argument that it is meant for.
+func guard(item rules.Path, name string) *yaml.Node {
+	return withValue("test", below(item, rewrite.NameKey), name)
+}
+
+// difference returns the operations that turn an object into the wanted one.
+func (t *translation) difference(got capi.Object) []*yaml.Node {
+	return t.differenceAt(nil, body(got), body(t.want))
+}
+
+func (t *translation) differenceAt(path rules.Path, got, want any) (operations []*yaml.Node) {
+	gotFields, gotMapping := got.(map[string]any)
+	wantFields, wantsMapping := want.(map[string]any)
+	gotItems, _ := got.([]any)
+	wantItems, _ := want.([]any)
+	switch {
+	case reflect.DeepEqual(got, want):
+	case gotMapping && wantsMapping:
+		for _, key := range sortedKeys(gotFields) {
+			if _, isWanted := wantFields[key]; !isWanted && !isAmong(below(path, key), t.omit) {
+				operations = append(operations, newOperation("remove", below(path, key)))
+			}
+		}
+		for _, key := range sortedKeys(wantFields) {
+			switch value, isThere := gotFields[key]; {
+			case isAmong(below(path, key), t.omit):
+			case isThere:
+				operations = append(operations, t.differenceAt(below(path, key), value, wantFields[key])...)
+			default:
+				operations = append(operations, withValue("add", below(path, key), wantFields[key]))
+			}
+		}
+	case gotItems != nil && isAmong(path, argumentPaths(t.want)):
+		return t.argumentDifference(path, slices.Clone(gotItems), wantItems)
+	case gotItems != nil && len(gotItems) == len(wantItems):
+		for i := range gotItems {
+			operations = append(operations, t.differenceAt(below(path, strconv.Itoa(i)), gotItems[i], wantItems[i])...)
+		}
+	default:
+		return []*yaml.Node{withValue("replace", path, want)}
+	}
+	return operations
+}
+
+func (t *translation) argumentDifference(path rules.Path, got, want []any) (operations []*yaml.Node) {
+	item := func(i int) rules.Path { return below(path, strconv.Itoa(i)) }
+	for i := len(got) - 1; i >= 0; i-- {
+		name := argumentName(got[i])
+		if at := indexOf(want, name); at < 0 || indexOf(got, name) < i {
+			operations, got = append(operations, guard(item(i), name), newOperation("remove", item(i))), slices.Delete(got, i, i+1)
+		} else if changes := t.differenceAt(item(i), got[i], want[at]); len(changes) > 0 {
+			operations = slices.Concat(operations, []*yaml.Node{guard(item(i), name)}, changes)
+		}
+	}
+	for i, argument := range want {
+		switch at := indexOf(got, argumentName(argument)); {
+		case at < 0 && (t.appends || i == len(got)):
+			operations, got = append(operations, withValue("add", below(path, "-"), argument)), append(got, argument)
+		case at < 0:
+			operations, got = append(operations, withValue("add", item(i), argument)), slices.Insert(got, i, argument)
+		case at != i && !t.appends:
+			move := newOperation("move", item(i), yamledit.String("from"), yamledit.String(pointer(item(at))))
+			operations, got = append(operations, guard(item(at), argumentName(argument)), move), slices.Insert(slices.Delete(got, at, at+1), i, argument)
+		}
+	}
+	return operations
+}

@@ -1,0 +1,167 @@
+package kustomize
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/workspace"
+)
+
+// discover returns the kustomizations that edit Cluster API's objects or build on one that does,
+// with all that they include.
+func (t *tree) discover(ctx context.Context) []*kustomization {
+	mentioning := map[string]bool{}
+	for _, f := range t.plan.Files {
+		mentioning[f.Path] = true
+	}
+	paths, controllers := t.plan.Find(konfig.RecognizedKustomizationFileNames()...), t.plan.Noted
+	if slices.ContainsFunc(t.plan.Files, func(f *workspace.File) bool { return oldVersion.MatchString(f.Text) }) {
+		for _, dir := range surroundings(t.plan.Roots) {
+			nearPaths, nearControllers := t.neighbours(ctx, dir)
+			paths, controllers = append(paths, nearPaths...), slices.Concat(controllers, nearControllers)
+		}
+	}
+	for _, path := range paths {
+		t.kustomizationIn(filepath.Dir(path))
+	}
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(controllers))) {
+		t.readControllers(path)
+	}
+
+	mentions := func(path string) bool {
+		if t.plan.Has(path) && workspace.HasExtension(path, yamlExtensions...) {
+			return mentioning[path]
+		}
+		return t.open(path) != nil && manifest.Mentions(t.open(path).text)
+	}
+	concerned := t.including(func(k *kustomization) bool {
+		return slices.ContainsFunc(k.inputs, func(in input) bool { return in.base == nil && mentions(in.path) }) ||
+			k.edits() && t.namesOwnKinds(k, mentioning)
+	})
+	editing := t.including((*kustomization).edits)
+	given := t.including(func(k *kustomization) bool {
+		return k.doc.file.writable != nil || t.namesFileIn(k, t.plan.Has) ||
+			slices.ContainsFunc(k.inputs, func(in input) bool { return t.plan.Has(in.path) })
+	})
+	return closure(slices.DeleteFunc(slices.Clone(t.all), func(k *kustomization) bool { return !concerned[k] || !editing[k] || !given[k] })...)
+}
+
+var (
+	yamlExtensions = []string{".yaml", ".yml", ".json"}
+	oldVersion     = regexp.MustCompile(regexp.QuoteMeta(capi.CoreGroup) + `/v1(alpha|beta)1`)
+)
+
+// including returns the kustomizations that pass a test, and those that include one that does.
+func (t *tree) including(test func(*kustomization) bool) map[*kustomization]bool {
+	users := map[*kustomization][]*kustomization{}
+	var queue []*kustomization
+	for _, k := range t.all {
+		for _, in := range k.inputs {
+			users[in.base] = append(users[in.base], k)
+		}
+		if test(k) {
+			queue = append(queue, k)
+		}
+	}
+	found := map[*kustomization]bool{}
+	for len(queue) > 0 {
+		k := queue[0]
+		if queue = queue[1:]; !found[k] {
+			found[k], queue = true, append(queue, users[k]...)
+		}
+	}
+	return found
+}
+
+// namesOwnKinds reports whether a kustomization's own text or its patches are about Cluster API.
+func (t *tree) namesOwnKinds(k *kustomization, mentioning map[string]bool) bool {
+	return manifest.Mentions(k.doc.part.Text) || strings.Contains(k.doc.part.Text, "kind: Kubeadm") ||
+		t.namesFileIn(k, func(path string) bool { return mentioning[path] })
+}
+
+// namesFileIn reports whether a patch or transformer is in one of some files. It reads none.
+func (t *tree) namesFileIn(k *kustomization, has func(path string) bool) bool {
+	for _, name := range editingFields {
+		if list := field(k.node, name); list != nil {
+			for _, item := range list.Content {
+				if has(filepath.Join(k.dir, item.Value+fieldText(item, "path"))) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+const (
+	// levelsWithoutGit is how far above a path its neighbours are looked for outside a repository.
+	levelsWithoutGit = 2
+	// maxNeighbours is how many entries are looked at there.
+	maxNeighbours = 20_000
+)
+
+// surroundings returns the folders in which others may build on the paths given.
+func surroundings(roots []string) []string {
+	var dirs []string
+	home, _ := os.UserHomeDir()
+	temporary, _ := filepath.EvalSymlinks(os.TempDir())
+	for _, root := range roots {
+		dir := repositoryOf(root)
+		if dir == "" {
+			dir = root
+			for range levelsWithoutGit {
+				if parent := filepath.Dir(dir); parent != home && parent != temporary && parent != filepath.Dir(parent) {
+					dir = parent
+				}
+			}
+		}
+		dirs = append(dirs, dir)
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+// repositoryOf returns the root of the Git repository that holds a path, or "".
+func repositoryOf(path string) string {
+	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return ""
+}
+
+// neighbours finds the kustomizations and the controllers' objects that the run was not given.
+func (t *tree) neighbours(ctx context.Context, dir string) (kustomizations, controllers []string) {
+	seen, isRepository := 0, repositoryOf(dir) != ""
+	// The function passes over what it cannot read, so the walk has no error to return.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry == nil || t.plan.Has(path) {
+			return nil
+		}
+		switch seen++; {
+		case ctx.Err() != nil || seen > maxNeighbours && !isRepository:
+			return fs.SkipAll
+		case entry.IsDir() && path != dir && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case slices.Contains(konfig.RecognizedKustomizationFileNames(), entry.Name()):
+			kustomizations = append(kustomizations, path)
+		}
+		if entry.Type().IsRegular() && workspace.HasExtension(path, ".yaml", ".yml") {
+			if f, err := workspace.ReadOnly(path); err == nil && HasController([]byte(f.Text)) {
+				controllers = append(controllers, path)
+			}
+		}
+		return nil
+	})
+	return kustomizations, controllers
+}

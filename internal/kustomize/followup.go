@@ -1,0 +1,175 @@
+package kustomize
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+)
+
+// solution is a rewrite of a shared patch, and the small patches that follow it wherever it does
+// not give what is wanted.
+type solution struct {
+	*translation
+	followUps []edit
+	results   map[*step]capi.Object
+	cost      int
+}
+
+// What a solution costs, next to one added operation.
+const (
+	// undoCost is for taking out what the shared patch put in.
+	undoCost = 10
+	// rolloutCost is for an object whose arguments end up in another order.
+	rolloutCost = 1000
+)
+
+// weigh returns nil for a rewrite that cannot be made to serve every demand.
+func (p *patch) weigh(t *translation, demands []demand) *solution {
+	if firstError(t.findings) != nil {
+		return nil
+	}
+	s := &solution{translation: t, results: map[*step]capi.Object{}}
+	byEntry := map[*entry][]demand{}
+	for _, d := range demands {
+		got, err := d.entry.run(t.root, d.before)
+		if err != nil || (got == nil) != (d.want == nil) {
+			return nil
+		}
+		if got != nil {
+			s.results[d.step], byEntry[d.entry] = got, append(byEntry[d.entry], d)
+		}
+	}
+	for _, e := range p.entries {
+		if e.target != nil && s.follow(e, byEntry[e], yamledit.Copy(e.target.node), false) {
+			continue
+		}
+		for _, same := range byObjectName(byEntry[e]) {
+			if target := targetOf(same); !s.follow(e, same, target, false) && !s.follow(e, same, target, true) {
+				return nil
+			}
+		}
+	}
+	return s
+}
+
+func byObjectName(demands []demand) (groups [][]demand) {
+	at := map[string]int{}
+	for _, d := range demands {
+		key := d.after.Kind() + "/" + d.after.Name()
+		if _, known := at[key]; !known {
+			at[key], groups = len(groups), append(groups, nil)
+		}
+		groups[at[key]] = append(groups[at[key]], d)
+	}
+	return groups
+}
+
+// targetOf selects objects of one name. A variable becomes .* unless that picks others too.
+func targetOf(demands []demand) *yaml.Node {
+	o := demands[0].after
+	name := placeholder.Replace(o.Name(), func(string) string { return ".*" })
+	loose := newPattern(name)
+	for _, d := range demands {
+		if slices.ContainsFunc(d.among, func(other *object) bool {
+			return other != d.step.before && other.Kind() == o.Kind() && slices.ContainsFunc(other.names, loose.matches)
+		}) {
+			name = regexp.QuoteMeta(placeholder.Restore(o.Name()))
+		}
+	}
+	return yamledit.Encode(map[string]any{"group": o.Group(), "kind": o.Kind(), "name": name})
+}
+
+// follow looks for one patch, or none, after which all the demands are met.
+func (s *solution) follow(e *entry, demands []demand, target *yaml.Node, anyOrder bool) bool {
+	i := slices.IndexFunc(demands, func(d demand) bool { return !sameBody(s.results[d.step], d.want) })
+	if i < 0 {
+		return true
+	}
+	if anyOrder && s.try(e, demands, nil, true) {
+		return true
+	}
+	if e.form == configured || e.doc.file.writable == nil {
+		return false
+	}
+	followUp := s.followUp(e, demands[i], anyOrder)
+	text, err := printNew(followUp, e.doc)
+	if err != nil || !s.try(e, demands, followUp, anyOrder) {
+		return false
+	}
+	s.cost += strings.Count(text, "\n")/4 + 1 + undoCost*strings.Count(text, "op: test")
+	item := yamledit.String(text)
+	if item.Style = yaml.LiteralStyle; e.form != mergeOnly {
+		if i := yamledit.Index(target, "version"); i >= 0 {
+			yamledit.Remove(target, i)
+		}
+		item = yamledit.Mapping(yamledit.String("target"), target, yamledit.String("patch"), item)
+	}
+	s.followUps = append(s.followUps, edit{doc: e.doc, apply: func(twin func(*yaml.Node) *yaml.Node) {
+		list, added := twin(e.list), yamledit.Copy(item)
+		if e.doc.root.Style&yaml.FlowStyle == 0 && list.Style&yaml.FlowStyle == 0 {
+			added.HeadComment = "# Completes the shared patch above for this base.\n"
+		}
+		list.Content = slices.Insert(list.Content, slices.Index(list.Content, twin(e.node))+1, added)
+	}})
+	return true
+}
+
+// followUp is a JSON patch, or a merge patch in the list that takes no other.
+func (s *solution) followUp(e *entry, d demand, appends bool) *yaml.Node {
+	t := &translation{demand: d, appends: appends}
+	if e.form != mergeOnly {
+		return yamledit.Sequence(t.difference(s.results[d.step])...)
+	}
+	t.root = yamledit.Mapping()
+	for _, name := range headerFields {
+		if value := yamledit.Get(s.root, name); value != nil {
+			t.root.Content = append(t.root.Content, yamledit.String(name), yamledit.Copy(value))
+		}
+	}
+	t.fitMerge(t.root, nil, s.results[d.step], d.want)
+	return t.root
+}
+
+// try keeps the results of a follow-up, which may be nil, if they are all as wanted.
+func (s *solution) try(e *entry, demands []demand, followUp *yaml.Node, anyOrder bool) bool {
+	results, cost := make([]capi.Object, len(demands)), 0
+	for i, d := range demands {
+		var err error
+		if results[i] = s.results[d.step]; followUp != nil {
+			results[i], err = e.run(followUp, results[i])
+		}
+		switch {
+		case err == nil && sameBody(results[i], d.want):
+		case err == nil && anyOrder && sameBody(withSortedArguments(results[i]), withSortedArguments(d.want)):
+			cost += rolloutCost
+		default:
+			return false
+		}
+	}
+	for i, d := range demands {
+		s.results[d.step] = results[i]
+	}
+	s.cost += cost
+	return true
+}
+
+// printNew writes new nodes in the layout of a document.
+func printNew(root *yaml.Node, like *document) (string, error) {
+	seed := "a: b\n"
+	if root.Kind == yaml.SequenceNode {
+		seed = "- a\n"
+	}
+	d, err := yamledit.Parse(seed, like.layout)
+	if err != nil {
+		return "", err
+	}
+	d.Root.Content = root.Content
+	text, _, err := d.Print()
+	return strings.TrimSuffix(text, "\n"), err
+}

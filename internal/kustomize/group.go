@@ -1,0 +1,226 @@
+package kustomize
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// change is the edits that one patch or reference needs. It ties the objects that it applies to
+// into a group: they all move with it, or none does. A change without edits ties nothing.
+type change struct {
+	place
+	origins  []*origin
+	edits    []edit
+	findings []report.Finding
+	// failure says why it cannot be made. With isSilent, another finding says so already.
+	failure  *report.Finding
+	isSilent bool
+	dropped  bool
+}
+
+func (c *change) fail(finding report.Finding) {
+	if c.failure == nil {
+		c.failure = &finding
+	}
+}
+
+// cause is where the trouble of a group that is left began.
+type cause struct {
+	file string
+	line int
+	// origin is set if the trouble is with an object, which then has a finding of its own.
+	origin *origin
+}
+
+func causeAt(finding report.Finding) *cause { return &cause{file: finding.File, line: finding.Line} }
+
+const outsideFix = "Name that path too, or convert a folder that holds both."
+
+// link ties changes and objects together, and leaves what is known not to convert.
+func (t *tree) link() {
+	for _, c := range t.changes {
+		if len(c.edits) == 0 && c.failure == nil {
+			continue
+		}
+		seen := map[*origin]bool{}
+		c.origins = slices.DeleteFunc(c.origins, func(o *origin) bool { defer func() { seen[o] = true }(); return seen[o] })
+		isGiven := c.doc.file.writable != nil
+		for _, o := range c.origins {
+			o.changes, isGiven = append(o.changes, c), isGiven || o.doc.file.writable != nil
+			if o.doc.file.writable == nil {
+				c.fail(c.on(catalog.OutsidePaths.Findingf("this must change together with %s, which is outside the paths given", o.doc.file.name), outsideFix))
+			}
+		}
+		for _, e := range c.edits {
+			if e.doc.file.writable == nil {
+				c.fail(place{e.doc, nil}.on(catalog.OutsidePaths.Findingf("this file is outside the paths given, and would break if what it builds on were converted"), outsideFix))
+			} else if e.doc.isIgnored() {
+				c.fail(place{e.doc, nil}.on(catalog.NotConverted.Findingf("a comment keeps this document as it is"), "Take the comment off."))
+			}
+		}
+		c.isSilent = c.isSilent || !isGiven
+	}
+	for _, c := range t.changes {
+		if c.failure != nil {
+			if !c.isSilent {
+				t.findings = append(t.findings, *c.failure)
+			}
+			t.drop(c, causeAt(*c.failure))
+		}
+	}
+	for _, o := range t.origins {
+		if o.doc.file.writable == nil || o.doc.isIgnored() {
+			t.hold(o, &cause{o.doc.file.name, o.doc.line(o.node), o})
+		}
+	}
+}
+
+// hold leaves an object at its old version, and with it its group.
+func (t *tree) hold(o *origin, why *cause) {
+	if o.held != nil || !o.isOld {
+		return
+	}
+	o.held, t.stale[o.doc.file] = why, true
+	for _, c := range o.changes {
+		t.drop(c, why)
+	}
+}
+
+func (t *tree) drop(c *change, why *cause) {
+	if c.dropped {
+		return
+	}
+	c.dropped, t.stale[c.doc.file] = true, true
+	for _, e := range c.edits {
+		t.stale[e.doc.file] = true
+	}
+	for _, o := range c.origins {
+		t.hold(o, why)
+	}
+}
+
+// holdAll leaves everything that goes into some kustomizations.
+func (t *tree) holdAll(why *cause, roots ...*kustomization) {
+	files := map[*file]bool{}
+	for _, k := range closure(roots...) {
+		for _, f := range t.filesOf(k) {
+			files[f] = true
+			for _, o := range f.objects {
+				t.hold(o.origin, why)
+			}
+		}
+	}
+	for _, c := range t.changes {
+		if files[c.doc.file] && len(c.edits) > 0 {
+			t.drop(c, why)
+		}
+	}
+}
+
+// filesOf returns the files that a kustomization itself names, and its own.
+func (t *tree) filesOf(k *kustomization) []*file {
+	files := append(slices.Clip(k.editFiles), k.doc.file)
+	for _, in := range k.inputs {
+		if in.base == nil && t.open(in.path) != nil {
+			files = append(files, t.open(in.path))
+		}
+	}
+	return files
+}
+
+// render gives each file its new text. An object or a document that turns out not to convert takes
+// its group with it, whose files are then rendered again.
+func (t *tree) render() {
+	for len(t.stale) > 0 {
+		active, by := edits{}, map[*file][]*change{}
+		for _, c := range t.changes {
+			for _, e := range c.edits {
+				if !c.dropped {
+					active[e.doc], by[e.doc.file] = append(active[e.doc], e), append(by[e.doc.file], c)
+				}
+			}
+		}
+		files := slices.DeleteFunc(slices.Clone(t.owned), func(f *file) bool { return !t.stale[f] })
+		clear(t.stale)
+		for _, f := range files {
+			t.renderFile(f, active, by[f])
+		}
+	}
+}
+
+func (t *tree) renderFile(f *file, active edits, changes []*change) {
+	result := manifest.Result{Text: f.text}
+	if f.isResource || !f.isPatch {
+		result = t.convertObjects(f)
+	}
+	if len(changes) > 0 {
+		var text strings.Builder
+		parts := yamledit.Split(result.Text)
+		for i, d := range f.documents() {
+			printed, err := active.print(d)
+			if err != nil {
+				failure := manifest.Failure(f.name, d.part, err)
+				t.findings = append(t.findings, failure)
+				for _, c := range changes {
+					t.drop(c, causeAt(failure))
+				}
+				return
+			}
+			if printed == d.part.Text {
+				text.WriteString(parts[i].Text)
+			} else {
+				text.WriteString(placeholder.Restore(printed))
+			}
+		}
+		result.Text = text.String()
+	}
+	t.results[f] = result
+}
+
+// convertObjects converts the objects of a resource file that are not held.
+func (t *tree) convertObjects(f *file) manifest.Result {
+	origins, isEdited := map[report.Object]*origin{}, false
+	for _, o := range f.objects {
+		origins[o.origin.identity], isEdited = o.origin, isEdited || o.origin.isEdited
+	}
+	t.provedByBuilds[f] = isEdited && t.isBuilt[f]
+	result := manifest.Convert(f.name, f.text, manifest.Options{
+		SkipProof: t.provedByBuilds[f],
+		Hold: func(m manifest.Object) bool {
+			o := origins[m.Object]
+			return o != nil && o.held != nil && !o.isStuck
+		},
+	})
+	done := map[report.Object]bool{}
+	for _, outcome := range result.Objects {
+		done[outcome.Object] = outcome.State != manifest.Left
+	}
+	for _, o := range f.objects {
+		if from := o.origin; !done[from.identity] && from.held == nil {
+			from.isStuck = true
+			t.hold(from, &cause{f.name, from.doc.line(from.node), from})
+		}
+	}
+	return result
+}
+
+// heldFindings tells, for each object that is left for another's sake, where to look.
+func (t *tree) heldFindings() (findings []report.Finding) {
+	for _, o := range t.origins {
+		if o.held != nil && o.held.origin != o && o.doc.file.writable != nil {
+			where := fmt.Sprintf("%s:%d", o.held.file, o.held.line)
+			finding := o.on(catalog.GroupLeft.Findingf("the object can only move together with %s, which is left", where),
+				"Follow the finding at "+where+", and convert again.")
+			finding.Object = o.identity
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}

@@ -1,0 +1,203 @@
+package kustomize
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// kustomization is a kustomization file, or an object that has a GitOps controller build a folder.
+type kustomization struct {
+	place
+	dir         string
+	isComponent bool
+	// inputs are the resources and then the components.
+	inputs []input
+	// unseen says where objects come from that cannot be read here.
+	unseen string
+	// skipped holds the list entries that the proof's builds must do without.
+	skipped map[string]bool
+	// refusal says why nothing that is built from here can be converted.
+	refusal *report.Finding
+	// extends is set for a controller's object: the kustomization that it adds its patches to.
+	extends *kustomization
+
+	// The rest is read only for the kustomizations that matter.
+	early, late []transformer
+	references  []*reference
+	editFiles   []*file
+
+	loading, isUsed, isRead bool
+	// size counts the kustomizations that one build goes through.
+	size   int
+	traced *scope
+}
+
+// input is a file or another kustomization.
+type input struct {
+	path string
+	base *kustomization
+}
+
+// maxBuildSize refuses bases that are included again at every level, which double each time.
+const maxBuildSize = 10_000
+
+// remote matches what kustomize would fetch: a URL, an scp address or a GitHub path.
+var remote = regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+]*://|[a-z][a-z0-9-]*@|github\.com[/:])`)
+
+// kustomizationIn returns nil for a folder without one.
+func (t *tree) kustomizationIn(dir string) *kustomization {
+	if k, known := t.byDir[dir]; known {
+		return k
+	}
+	t.byDir[dir] = nil
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		path, isDir := t.resolve(dir, name)
+		if path == "" || isDir {
+			continue
+		}
+		f := t.open(path)
+		if f == nil {
+			continue
+		}
+		docs := f.documents()
+		i := slices.IndexFunc(docs, func(d *document) bool { return d.root != nil || d.err != nil })
+		if i < 0 || isController(docs[i].root) {
+			continue
+		}
+		k := &kustomization{place: place{docs[i], docs[i].root}, dir: dir, skipped: map[string]bool{}}
+		k.isComponent = fieldText(k.node, "kind") == "Component"
+		if docs[i].err != nil {
+			k.unseen = f.name + " is not valid YAML"
+		}
+		t.byDir[dir], t.all = k, append(t.all, k)
+		t.addInputs(k, "resources", "bases", "components")
+		break
+	}
+	return t.byDir[dir]
+}
+
+// resolve returns the real path of what a kustomization names, or "" if there is none.
+func (t *tree) resolve(dir, name string) (path string, isDir bool) {
+	if path = name; !filepath.IsAbs(name) {
+		path = filepath.Join(dir, name)
+	}
+	if t.plan.Has(path) || t.byDir[path] != nil {
+		return path, t.byDir[path] != nil
+	}
+	info, err := os.Stat(path)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err != nil {
+		return "", false
+	}
+	return path, info.IsDir()
+}
+
+func (t *tree) addInputs(k *kustomization, lists ...string) {
+	k.loading, k.size = true, k.size+1
+	for _, list := range lists {
+		for _, item := range yamledit.Items(field(k.node, list)) {
+			t.addInput(k, item)
+		}
+	}
+	if k.loading = false; k.size > maxBuildSize {
+		k.size = maxBuildSize + 1
+		k.refuse(k.place.on(catalog.LimitExceeded.Findingf("one build goes through more than %d kustomizations", maxBuildSize),
+			"Convert the output of `kustomize build`, or leave the folder out with --exclude."))
+	}
+	if field(k.node, "helmCharts") != nil || field(k.node, "helmChartInflationGenerator") != nil {
+		k.unseen = cmp.Or(k.unseen, k.doc.file.name+" inflates a Helm chart")
+	}
+}
+
+func (t *tree) addInput(k *kustomization, item *yaml.Node) {
+	name := placeholder.Restore(item.Value)
+	if remote.MatchString(name) {
+		k.skip(name, name+" is remote")
+		return
+	}
+	path, isDir := t.resolve(k.dir, name)
+	if path != "" && !isDir {
+		k.inputs = append(k.inputs, input{path: path})
+		return
+	}
+	var base *kustomization
+	if isDir {
+		base = t.kustomizationIn(path)
+	}
+	switch {
+	case base == nil:
+		k.skip(name, k.doc.file.name+" names "+name+", which is not there")
+		return
+	case base.loading:
+		k.refuse(place{k.doc, item}.on(catalog.OverlayCycle.Findingf("%s includes this kustomization in turn, so neither builds", name),
+			"Take one of the two entries out, and convert again."))
+	}
+	k.include(base)
+}
+
+func (k *kustomization) include(base *kustomization) {
+	k.inputs, k.size, base.isUsed = append(k.inputs, input{base: base}), k.size+base.size, true
+}
+
+func (k *kustomization) skip(entry, why string) {
+	k.skipped[entry], k.unseen = true, cmp.Or(k.unseen, why)
+}
+
+func (k *kustomization) refuse(finding report.Finding) {
+	if k.refusal == nil {
+		k.refusal = &finding
+	}
+}
+
+// closure returns some kustomizations and all that they include, each once.
+func closure(roots ...*kustomization) []*kustomization {
+	var all []*kustomization
+	seen := map[*kustomization]bool{}
+	var visit func(k *kustomization)
+	visit = func(k *kustomization) {
+		if seen[k] {
+			return
+		}
+		seen[k] = true
+		for _, in := range k.inputs {
+			if in.base != nil {
+				visit(in.base)
+			}
+		}
+		all = append(all, k)
+	}
+	for _, k := range roots {
+		visit(k)
+	}
+	return all
+}
+
+// editingFields are those with which a kustomization reaches into an object's spec.
+var editingFields = []string{"patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "vars", "configurations", "transformers"}
+
+func (k *kustomization) edits() bool {
+	hasFields := func(label *yaml.Node) bool { return field(label, "fields") != nil }
+	return k.refusal != nil || slices.ContainsFunc(yamledit.Items(field(k.node, "labels")), hasFields) ||
+		slices.ContainsFunc(editingFields, func(name string) bool { return len(yamledit.Items(field(k.node, name))) > 0 })
+}
+
+func (k *kustomization) name() string {
+	if k.extends != nil {
+		return k.doc.file.name
+	}
+	return strings.TrimSuffix(filepath.ToSlash(filepath.Dir(k.doc.file.name)), "/") + "/"
+}

@@ -1,0 +1,246 @@
+package kustomize
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/kyaml/utils"
+
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+)
+
+// reference is a replacement, a variable or a field spec: selectors, and paths into what they pick.
+type reference struct {
+	place
+	selectors []*selector
+	paths     []*fieldPath
+	// list holds a field spec, which is taken out if its field is gone.
+	list   *yaml.Node
+	picked []*object
+	unseen string
+}
+
+// syntax is one of kustomize's three ways to write a path.
+type syntax int
+
+const (
+	// dotted is spec.files.0.path or spec.files.[path=a].content, in a replacement.
+	dotted syntax = iota
+	// indexed is spec.files[0].path, in a variable.
+	indexed
+	// slashed is spec/files/path, in a field spec, and passes through lists unsaid.
+	slashed
+)
+
+type fieldPath struct {
+	node    *yaml.Node
+	syntax  syntax
+	objects []*object
+}
+
+func (t *tree) newReference(at place) *reference {
+	r := &reference{place: at}
+	t.references = append(t.references, r)
+	return r
+}
+
+func (r *reference) addSelector(n *yaml.Node) *selector {
+	r.selectors = append(r.selectors, newSelector(r.doc, n))
+	return r.selectors[len(r.selectors)-1]
+}
+
+func (r *reference) addPath(n *yaml.Node, syntax syntax) *fieldPath {
+	path := &fieldPath{node: n, syntax: syntax}
+	if yamledit.Text(n) != "" {
+		r.paths = append(r.paths, path)
+	}
+	return path
+}
+
+func (t *tree) readVariable(d *document, item *yaml.Node) *reference {
+	r := t.newReference(place{d, item})
+	r.addSelector(field(item, "objref")).literally()
+	r.addPath(field(item, "fieldref", "fieldPath"), indexed)
+	return r
+}
+
+// readFieldSpecs finds every list item below a node that has a path, or names a kind that others
+// refer to.
+func (t *tree) readFieldSpecs(k *kustomization, d *document, root *yaml.Node) {
+	if root == nil {
+		return
+	}
+	yamledit.Walk(root, func(list *yaml.Node) {
+		for _, item := range yamledit.Items(list) {
+			if t.referenceAt[item] == nil && fieldText(item, "path")+fieldText(item, "kind") != "" {
+				r := t.newReference(place{d, item})
+				r.list, t.referenceAt[item] = list, r
+				r.addSelector(item)
+				r.addPath(field(item, "path"), slashed)
+			}
+			if r := t.referenceAt[item]; r != nil {
+				k.references = append(k.references, r)
+			}
+		}
+	})
+}
+
+// meet shows a variable or a field spec the objects of a whole build, to all of which it applies.
+func (r *reference) meet(s *scope) {
+	for _, o := range s.objects {
+		if r.selectors[0].picks(o) {
+			r.picked = append(r.picked, o)
+			for _, path := range r.paths {
+				path.objects = append(path.objects, o)
+			}
+		}
+	}
+	r.noteUnseen(s)
+}
+
+func (r *reference) noteUnseen(s *scope) {
+	if len(r.picked) == 0 {
+		r.unseen = cmp.Or(r.unseen, s.unseen)
+	}
+}
+
+func (t *tree) convertReference(r *reference) {
+	c := &change{place: r.place}
+	t.changes = append(t.changes, c)
+	for _, o := range r.picked {
+		if tableOf(o.Object) != nil {
+			c.origins = append(c.origins, o.origin)
+		}
+	}
+	for _, s := range r.selectors {
+		c.edits = append(c.edits, s.raise()...)
+	}
+	var forms []rules.Change
+	for _, path := range r.paths {
+		forms = append(forms, r.convertPath(path, c))
+	}
+	// A replacement's source comes first, and a variable has nothing else.
+	changesForm := func(form rules.Change) bool { return form == rules.Seconds || form == rules.Group }
+	if r.list == nil && slices.ContainsFunc(forms, changesForm) && (len(forms) == 1 || len(slices.Compact(forms)) > 1) {
+		c.fail(r.on(catalog.OverlayNotConverted.Findingf("the value is copied to or from a field whose form changes, as a duration becomes a number of seconds"),
+			"Set the field with a patch instead, and convert again."))
+	}
+	if r.unseen != "" && len(c.edits) > 0 {
+		c.fail(r.on(unseenFinding("selector", r.unseen), unseenFix))
+	}
+}
+
+// convertPath returns what happens to the value at the path's end.
+func (r *reference) convertPath(path *fieldPath, c *change) (form rules.Change) {
+	var texts []string
+	for _, o := range path.objects {
+		text, change, applies := path.follow(o)
+		if applies && !slices.Contains(texts, text) {
+			texts, form = append(texts, text), change
+		}
+	}
+	at := place{r.doc, path.node}
+	switch {
+	case len(texts) == 0 || slices.Equal(texts, []string{path.node.Value}):
+	case len(texts) > 1:
+		c.fail(at.on(catalog.OverlayNotConverted.Findingf("%s becomes %s in one object and %s in another", path.node.Value, cmp.Or(texts[0], "nothing"), cmp.Or(texts[1], "nothing")),
+			"Write one entry for each kind, and convert again."))
+	case texts[0] != "":
+		c.edits = append(c.edits, setValue(r.doc, path.node, texts[0]))
+	case r.list != nil:
+		c.findings = append(c.findings, at.on(catalog.FieldRemoved.Findingf("the field spec for %s was dropped, since v1beta2 has no such field", path.node.Value), ""))
+		c.edits = append(c.edits, edit{doc: r.doc, apply: func(twin func(*yaml.Node) *yaml.Node) {
+			yamledit.Remove(twin(r.list), slices.Index(twin(r.list).Content, twin(r.node)))
+		}})
+	default:
+		c.fail(at.on(catalog.OverlayNotConverted.Findingf("v1beta2 has no field for %s", path.node.Value), "Take this path out, and convert again."))
+	}
+	return form
+}
+
+// follow returns the path in an object's v1beta2 form, or "" if its field is gone.
+func (p *fieldPath) follow(o *object) (text string, form rules.Change, applies bool) {
+	table := tableOf(o.Object)
+	old := p.parse(table)
+	if parent := old[:len(old)-1]; p.syntax == slashed && !slices.Contains(parent, rules.Item) {
+		if _, applies = lookup(o.Object, parent); !applies {
+			return "", form, false
+		}
+	}
+	if table == nil {
+		return p.node.Value, form, true
+	}
+	target := table.Map(old)
+	if target.Rule == nil {
+		return p.node.Value, form, true
+	}
+	path := target.Path
+	if form = target.Rule.Change; form == rules.Arguments {
+		list := path[:len(path)-len(target.Rest)]
+		switch {
+		case p.syntax == slashed:
+			path = below(list, rewrite.ValueKey)
+		case len(target.Rest) == 0:
+		case p.syntax == indexed:
+			value, _ := converted(o.Object)
+			path = below(list, strconv.Itoa(indexOf(listAt(value, list), target.Rest[0])), rewrite.ValueKey)
+		default:
+			path = below(list, "["+rewrite.NameKey+"="+target.Rest[0]+"]", rewrite.ValueKey)
+		}
+	}
+	if slices.Equal(path, old) {
+		return p.node.Value, form, true
+	}
+	return p.format(path), form, true
+}
+
+func (p *fieldPath) parse(table *rules.Table) (path rules.Path) {
+	switch p.syntax {
+	case dotted:
+		return utils.SmarterPathSplitter(p.node.Value, ".")
+	case indexed:
+		if path = rules.ParsePath(p.node.Value); len(path) == 0 {
+			return rules.Path{p.node.Value}
+		}
+		return path
+	}
+	var step *rules.Step
+	if table != nil {
+		step = table.Old()
+	}
+	for _, key := range utils.PathSplitter(p.node.Value, "/") {
+		if step.Next(rules.Item) != nil {
+			path, step = append(path, rules.Item), step.Next(rules.Item)
+		}
+		key = strings.TrimSuffix(key, rules.Item)
+		path, step = append(path, key), step.Next(key)
+	}
+	return path
+}
+
+func (p *fieldPath) format(path rules.Path) string {
+	var keys []string
+	for _, key := range path {
+		switch {
+		case p.syntax == dotted && strings.Contains(key, ".") && !strings.HasPrefix(key, "["):
+			keys = append(keys, "["+key+"]")
+		case p.syntax == dotted:
+			keys = append(keys, key)
+		case key != rules.Item:
+			keys = append(keys, strings.ReplaceAll(key, "/", `\/`))
+		}
+	}
+	switch p.syntax {
+	case dotted:
+		return strings.Join(keys, ".")
+	case indexed:
+		return path.String()
+	}
+	return strings.Join(keys, "/")
+}

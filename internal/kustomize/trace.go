@@ -1,0 +1,252 @@
+package kustomize
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// origin is an object as a resource file has it.
+type origin struct {
+	place
+	identity report.Object
+	isOld    bool
+	// isEdited is set if a patch or a replacement completes the object.
+	isEdited bool
+	// held says why the object stays as it is.
+	held *cause
+	// isStuck is set if it does not convert on its own.
+	isStuck bool
+	// changes are those that cannot be written without the object.
+	changes []*change
+}
+
+// object is an object at some point of a build. It is never changed, so builds share it.
+type object struct {
+	capi.Object
+	origin *origin
+	// names and namespaces hold all that it has had, since a patch may use an earlier one.
+	names, namespaces []string
+	// last is the latest patch that was applied to it.
+	last *step
+}
+
+// step is one patch applied to one object.
+type step struct {
+	entry  *entry
+	patch  *patch
+	before *object
+	after  capi.Object
+	// among holds the objects that the entry chose from.
+	among []*object
+	// reordered is what the converted tree gives here, if its arguments are not sorted.
+	reordered capi.Object
+}
+
+// scope is what a kustomization has gathered. Tracing follows kustomize closely enough to tell
+// what each patch meets; only the proof's builds decide what is written.
+type scope struct {
+	objects []*object
+	unseen  string
+	// edited holds the objects that this kustomization and its components change.
+	edited []*origin
+}
+
+func (o *object) with(value capi.Object) *object {
+	next := *o
+	next.Object = value
+	if !slices.Contains(o.names, value.Name()) {
+		next.names = append(slices.Clip(o.names), value.Name())
+	}
+	if namespace := cmp.Or(value.Namespace(), "default"); !slices.Contains(o.namespaces, namespace) {
+		next.namespaces = append(slices.Clip(o.namespaces), namespace)
+	}
+	return &next
+}
+
+func (t *tree) objectsIn(path string) []*object {
+	f := t.open(path)
+	if f == nil {
+		return nil
+	}
+	if !f.isResource {
+		f.isResource = true
+		for _, d := range f.documents() {
+			for _, o := range manifest.Objects(d.root) {
+				value, _ := decode(o.Node).(map[string]any)
+				from := &origin{place: place{d, o.Node}, identity: o.Object, isOld: o.Table() != nil}
+				f.objects, t.origins = append(f.objects, (&object{origin: from}).with(value)), append(t.origins, from)
+			}
+		}
+	}
+	return f.objects
+}
+
+// trace follows a kustomization once, however many others build on it.
+func (t *tree) trace(k *kustomization) *scope {
+	if k.traced != nil {
+		return k.traced
+	}
+	k.traced = &scope{}
+	if k.isComponent {
+		k.traced.unseen = "no kustomization here uses the component " + k.name()
+	}
+	if k.extends != nil {
+		// A controller adds its own entries to the folder's lists.
+		own := *k
+		own.inputs = k.inputs[1:]
+		t.traceInto(k.traced, k.extends, &own)
+	} else {
+		t.traceInto(k.traced, k)
+	}
+	return k.traced
+}
+
+func (t *tree) traceInto(s *scope, parts ...*kustomization) {
+	var early, late []transformer
+	for _, k := range parts {
+		s.unseen = cmp.Or(s.unseen, k.unseen)
+		for _, in := range k.inputs {
+			switch {
+			case in.base == nil:
+				s.objects = append(s.objects, t.objectsIn(in.path)...)
+			case in.base.isComponent:
+				t.traceInto(s, in.base)
+			default:
+				base := t.trace(in.base)
+				s.objects, s.unseen = append(s.objects, base.objects...), cmp.Or(s.unseen, base.unseen)
+			}
+		}
+		early, late = append(early, k.early...), append(late, k.late...)
+	}
+	for _, transformer := range slices.Concat(early, late) {
+		transformer.trace(s)
+	}
+}
+
+func (e *entry) trace(s *scope) {
+	for _, p := range e.patches {
+		target := e.target
+		if target == nil {
+			target = p.ownTarget()
+		}
+		among, isNamed := s.objects, false
+		s.objects = make([]*object, 0, len(among))
+		for _, o := range among {
+			if target.picks(o) {
+				isNamed = isNamed || target.name.text == placeholder.Restore(o.Name()) || e.target == nil
+				s.edited = append(s.edited, o.origin)
+				if o = e.apply(p, o, among); o == nil {
+					continue
+				}
+			}
+			s.objects = append(s.objects, o)
+		}
+		if !isNamed {
+			e.unseen = cmp.Or(e.unseen, s.unseen)
+		}
+		if target.missed != nil {
+			e.missed = target.missed
+		}
+	}
+}
+
+// ownTarget is the selector of a merge patch that has no target.
+func (p *patch) ownTarget() *selector {
+	s := newSelector(p.doc, p.doc.root)
+	s.name = newPattern(fieldText(p.doc.root, "metadata", "name"))
+	s.namespace = newPattern(cmp.Or(fieldText(p.doc.root, "metadata", "namespace"), "default"))
+	return s.literally()
+}
+
+// apply returns nil for an object that the patch deletes.
+func (e *entry) apply(p *patch, o *object, among []*object) *object {
+	after, err := e.run(p.doc.root, o.Object)
+	if err != nil {
+		return o // The build fails too, and says why.
+	}
+	applied := &step{entry: e, patch: p, before: o, after: after, among: among}
+	p.steps, o.origin.isEdited = append(p.steps, applied), true
+	if after == nil {
+		return nil
+	}
+	next := o.with(after)
+	next.last = applied
+	return next
+}
+
+// run applies a patch with the entry's options.
+func (e *entry) run(body *yaml.Node, o capi.Object) (capi.Object, error) {
+	if body.Kind == yaml.SequenceNode {
+		return applyOperations(o, body.Content...)
+	}
+	merged, err := applyMerge(o, body)
+	if merged == nil || err != nil {
+		return nil, err
+	}
+	merged["apiVersion"] = o["apiVersion"]
+	if fieldText(e.node, "options", "allowKindChange") != "true" {
+		merged["kind"] = o["kind"]
+	}
+	return withMetadata(merged, func(metadata capi.Object) {
+		if fieldText(e.node, "options", "allowNameChange") != "true" {
+			metadata["name"] = o.Name()
+		}
+		if metadata["namespace"] = o.Namespace(); o.Namespace() == "" {
+			delete(metadata, "namespace")
+		}
+	}), nil
+}
+
+func withMetadata(o capi.Object, change func(metadata capi.Object)) capi.Object {
+	metadata := capi.Object{}
+	maps.Copy(metadata, o.Child("metadata"))
+	change(metadata)
+	o = maps.Clone(o)
+	o["metadata"] = map[string]any(metadata)
+	return o
+}
+
+// renaming is the settings that change what later selectors see: names, namespaces and labels.
+type renaming struct{ node *yaml.Node }
+
+func (r renaming) trace(s *scope) {
+	prefix := fieldText(r.node, "namePrefix") + fieldText(r.node, "prefix")
+	suffix := fieldText(r.node, "nameSuffix") + fieldText(r.node, "suffix")
+	namespace := fieldText(r.node, "namespace") + fieldText(r.node, "targetNamespace")
+	if fieldText(r.node, "kind") == "NamespaceTransformer" {
+		namespace = fieldText(r.node, "metadata", "namespace")
+	}
+	added := map[string][]*yaml.Node{
+		"labels":      {field(r.node, "commonLabels"), field(r.node, "labels")},
+		"annotations": {field(r.node, "commonAnnotations"), field(r.node, "annotations")},
+	}
+	for _, item := range yamledit.Items(field(r.node, "labels")) {
+		added["labels"] = append(added["labels"], field(item, "pairs"))
+	}
+	for i, o := range s.objects {
+		s.objects[i] = o.with(withMetadata(o.Object, func(metadata capi.Object) {
+			metadata["name"] = prefix + o.Name() + suffix
+			if namespace != "" {
+				metadata["namespace"] = namespace
+			}
+			for name, mappings := range added {
+				all := map[string]any{}
+				maps.Copy(all, metadata.Child(name))
+				for _, mapping := range mappings {
+					for key, value := range yamledit.Entries(mapping) {
+						all[key.Value], metadata[name] = value.Value, all
+					}
+				}
+			}
+		}))
+	}
+}

@@ -1,0 +1,194 @@
+package kustomize
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+)
+
+// transformer is something that a kustomization does to the objects that it has gathered.
+type transformer interface {
+	trace(s *scope)
+}
+
+// entryForm is the list that an entry stands in, which decides what can be put after it.
+type entryForm int
+
+const (
+	anyPatch entryForm = iota
+	mergeOnly
+	jsonOnly
+	// configured is a transformer's configuration, which stands in no list.
+	configured
+)
+
+// entry is one use of a patch.
+type entry struct {
+	place
+	list    *yaml.Node
+	form    entryForm
+	target  *selector
+	patches []*patch
+	// unseen says why the entry may apply to objects that cannot be read here.
+	unseen string
+	// missed is an object that the entry would pick, were that not at v1beta2 already.
+	missed *object
+}
+
+// patch is one merge patch, or one list of JSON patch operations.
+type patch struct {
+	doc     *document
+	entries []*entry
+	steps   []*step
+	// change is set once the patch's conversion has begun.
+	change *change
+}
+
+func (p *patch) isJSON() bool { return p.doc.root.Kind == yaml.SequenceNode }
+
+// read finds what a kustomization does, in the order in which kustomize does it.
+func (t *tree) read(k *kustomization) {
+	if k.isRead {
+		return
+	}
+	k.isRead = true
+	entries := func(name string, form entryForm) (found []transformer) {
+		list := field(k.node, name)
+		for _, item := range yamledit.Items(list) {
+			found = append(found, t.readEntry(k, &entry{place: place{k.doc, item}, list: list, form: form}))
+		}
+		return found
+	}
+	k.early = slices.Concat(entries("patchesStrategicMerge", mergeOnly), entries("patches", anyPatch))
+	k.late = slices.Concat([]transformer{renaming{k.node}}, entries("patchesJson6902", jsonOnly), t.readReplacements(k, k.place))
+	for _, item := range yamledit.Items(field(k.node, "transformers")) {
+		t.readTransformers(k, item)
+	}
+	for _, item := range yamledit.Items(field(k.node, "generators")) {
+		t.readGenerators(k, item)
+	}
+	for _, item := range yamledit.Items(field(k.node, "configurations")) {
+		for _, d := range t.documentsAt(k, k.doc, item) {
+			t.readFieldSpecs(k, d, d.root)
+		}
+	}
+	for _, label := range yamledit.Items(field(k.node, "labels")) {
+		t.readFieldSpecs(k, k.doc, field(label, "fields"))
+	}
+	for _, item := range yamledit.Items(field(k.node, "vars")) {
+		k.references = append(k.references, t.readVariable(k.doc, item))
+	}
+}
+
+// documentsAt reads a string that is either YAML or the name of a file.
+func (t *tree) documentsAt(k *kustomization, d *document, n *yaml.Node) []*document {
+	if n == nil || n.Value == "" {
+		return nil
+	}
+	if strings.ContainsAny(n.Value, "\n{") {
+		return withContent(d.inside(n))
+	}
+	path, isDir := t.resolve(k.dir, placeholder.Restore(n.Value))
+	if path == "" || isDir || t.open(path) == nil {
+		return nil
+	}
+	k.editFiles = append(k.editFiles, t.open(path))
+	return withContent(t.open(path).documents())
+}
+
+func withContent(docs []*document) []*document {
+	return slices.DeleteFunc(slices.Clone(docs), func(d *document) bool { return d.root == nil })
+}
+
+func (t *tree) readEntry(k *kustomization, e *entry) *entry {
+	docs := slices.Concat(t.documentsAt(k, e.doc, e.node), t.documentsAt(k, e.doc, field(e.node, "path")))
+	for _, item := range yamledit.Items(field(e.node, "paths")) {
+		docs = append(docs, t.documentsAt(k, e.doc, item)...)
+	}
+	for _, name := range []string{"patch", "patches", "jsonOp"} {
+		if fieldText(e.node, name) != "" {
+			docs = append(docs, withContent(e.doc.inside(field(e.node, name)))...)
+		}
+	}
+	if target := field(e.node, "target"); yamledit.IsMapping(target) {
+		e.target = newSelector(e.doc, target)
+	}
+	for _, d := range docs {
+		p := t.patchIn[d]
+		if p == nil {
+			p = &patch{doc: d}
+			t.patchIn[d], t.patches = p, append(t.patches, p)
+			d.file.isPatch = d.file.isPatch || d.host == nil
+		}
+		p.entries, e.patches = append(p.entries, e), append(e.patches, p)
+	}
+	return e
+}
+
+// configurations reads an entry of transformers or generators, which may also be a folder that
+// lists such files.
+func (t *tree) configurations(k *kustomization, item *yaml.Node) []*document {
+	path, isDir := t.resolve(k.dir, placeholder.Restore(item.Value))
+	if !isDir || t.kustomizationIn(path) == nil {
+		return t.documentsAt(k, k.doc, item)
+	}
+	var docs []*document
+	for _, folder := range closure(t.kustomizationIn(path)) {
+		if folder.edits() || folder.unseen != "" {
+			return nil
+		}
+		for _, in := range folder.inputs {
+			if in.base == nil && t.open(in.path) != nil {
+				k.editFiles = append(k.editFiles, t.open(in.path))
+				docs = append(docs, withContent(t.open(in.path).documents())...)
+			}
+		}
+	}
+	return docs
+}
+
+func isBuiltin(d *document) bool { return fieldText(d.root, "apiVersion") == "builtin" }
+
+func (t *tree) readTransformers(k *kustomization, item *yaml.Node) {
+	docs := t.configurations(k, item)
+	if len(docs) == 0 || slices.ContainsFunc(docs, func(d *document) bool { return !isBuiltin(d) }) {
+		k.skipped[placeholder.Restore(item.Value)] = true
+		// This program's own function converts or checks, and has nothing to do afterwards.
+		isOther := func(d *document) bool { return !strings.Contains(d.part.Text, "capi-migrate") }
+		if len(docs) == 0 || slices.ContainsFunc(docs, isOther) {
+			k.refuse(place{k.doc, item}.on(catalog.OverlayNotConverted.Findingf("the transformer cannot be run here, and may depend on v1beta1 fields"),
+				"Take the entry out, convert, and put it back once the transformer handles v1beta2."))
+		}
+		return
+	}
+	for _, d := range docs {
+		switch kind := fieldText(d.root, "kind"); {
+		case strings.HasPrefix(kind, "Patch"):
+			k.late = append(k.late, t.readEntry(k, &entry{place: place{d, d.root}, form: configured}))
+		case kind == "ReplacementTransformer":
+			k.late = append(k.late, t.readReplacements(k, place{d, d.root})...)
+		default:
+			k.late = append(k.late, renaming{d.root})
+			t.readFieldSpecs(k, d, field(d.root, "fieldSpecs"))
+		}
+	}
+}
+
+func (t *tree) readGenerators(k *kustomization, item *yaml.Node) {
+	docs := t.configurations(k, item)
+	all := func(kinds ...string) bool {
+		return len(docs) > 0 && !slices.ContainsFunc(docs, func(d *document) bool { return !slices.Contains(kinds, fieldText(d.root, "kind")) })
+	}
+	switch name := placeholder.Restore(item.Value); {
+	case all("ConfigMapGenerator", "SecretGenerator") && isBuiltin(docs[0]):
+	case all("ksops"): // It decrypts Secrets.
+		k.skipped[name] = true
+	default:
+		k.skip(name, k.doc.file.name+" has a generator that cannot be run here")
+	}
+}

@@ -1,0 +1,156 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/kustomize/api/filters/patchstrategicmerge"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+func tableOf(o capi.Object) *rules.Table { return rules.For(o.APIVersion(), o.Kind()) }
+
+// decode reads a node as kustomize does, to which "yes" is a string.
+func decode(n *yaml.Node) any {
+	value, _ := yamledit.DecodeWith(n, func(n *yaml.Node) any {
+		if n.ShortTag() == "!!str" {
+			return n.Value
+		}
+		return yamledit.Scalar(n)
+	})
+	return value
+}
+
+// nodeOf makes nodes that are to be read, so every string has quotes and every node its tag.
+func nodeOf(value any) *yaml.Node {
+	root := yamledit.Encode(value)
+	yamledit.Walk(root, func(n *yaml.Node) {
+		if n.Tag = n.ShortTag(); n.Tag == "!!str" {
+			n.Style = yaml.DoubleQuotedStyle
+		}
+	})
+	return root
+}
+
+// written makes nodes that are to be printed. A variable gets the quotes that its text needs.
+func written(value any) *yaml.Node {
+	root := yamledit.Encode(value)
+	yamledit.Walk(root, func(n *yaml.Node) {
+		switch text := placeholder.Restore(n.Value); {
+		case n.Style != 0 || text == n.Value:
+		case placeholder.Is(n.Value) && !strings.ContainsAny(text, `"\`):
+			n.Style = yaml.DoubleQuotedStyle
+		case strings.Contains(text, ": ") || strings.Contains(text, " #"):
+			n.Style = yaml.SingleQuotedStyle
+		}
+	})
+	return root
+}
+
+// converted returns an object at v1beta2, or the finding that stands in the way.
+func converted(o capi.Object) (capi.Object, *report.Finding) {
+	table := tableOf(o)
+	if table == nil {
+		return o, nil
+	}
+	root := nodeOf(map[string]any(o))
+	if finding := firstError(rewrite.Object(root, table, rewrite.Options{}).Findings); finding != nil {
+		return nil, finding
+	}
+	value, _ := decode(root).(map[string]any)
+	return value, nil
+}
+
+func firstError(findings []report.Finding) *report.Finding {
+	if i := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Severity == report.Error }); i >= 0 {
+		return &findings[i]
+	}
+	return nil
+}
+
+// applyMerge returns nil for an object that the patch deletes.
+func applyMerge(o capi.Object, patch *yaml.Node) (capi.Object, error) {
+	if !yamledit.IsMapping(patch) {
+		return nil, errors.New("a merge patch must be a mapping")
+	}
+	filter := patchstrategicmerge.Filter{Patch: kyaml.NewRNode(nodeOf(decode(patch)))}
+	merged, err := filter.Filter([]*kyaml.RNode{kyaml.NewRNode(nodeOf(map[string]any(o)))})
+	if err != nil || len(merged) == 0 || merged[0].IsNilOrEmpty() {
+		return nil, err
+	}
+	value, _ := decode(merged[0].YNode()).(map[string]any)
+	return value, nil
+}
+
+// applyOperations uses the same JSON patch library as kustomize.
+func applyOperations(o capi.Object, operations ...*yaml.Node) (capi.Object, error) {
+	text, textErr := json.Marshal(decode(yamledit.Sequence(operations...)))
+	data, dataErr := json.Marshal(o)
+	patch, err := jsonpatch.DecodePatch(text)
+	if err = errors.Join(textErr, dataErr, err); err != nil {
+		return nil, err
+	}
+	if data, err = patch.Apply(data); err != nil {
+		return nil, err
+	}
+	var result map[string]any
+	return result, kubejson.Unmarshal(data, &result)
+}
+
+// lookup follows keys and list indexes.
+func lookup(o capi.Object, path rules.Path) (value any, found bool) {
+	value = map[string]any(o)
+	for _, key := range path {
+		switch parent := value.(type) {
+		case map[string]any:
+			if value, found = parent[key]; !found {
+				return nil, false
+			}
+		case []any:
+			i, err := strconv.Atoi(key)
+			if err != nil || i < 0 || i >= len(parent) {
+				return nil, false
+			}
+			value = parent[i]
+		default:
+			return nil, false
+		}
+	}
+	return value, true
+}
+
+// headerFields are not converted, and kustomize treats them in ways of its own.
+var headerFields = []string{"apiVersion", "kind", "metadata"}
+
+// body is an object without its header.
+func body(o capi.Object) map[string]any {
+	fields := map[string]any{}
+	maps.Copy(fields, o)
+	for _, name := range headerFields {
+		delete(fields, name)
+	}
+	return fields
+}
+
+func sameBody(a, b capi.Object) bool {
+	return (a == nil) == (b == nil) && reflect.DeepEqual(body(a), body(b))
+}
+
+func sortedKeys(fields map[string]any) []string { return slices.Sorted(maps.Keys(fields)) }
+
+func below(path rules.Path, keys ...string) rules.Path { return slices.Concat(path, keys) }
