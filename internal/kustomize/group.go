@@ -198,6 +198,7 @@ func (t *tree) convertObjects(f *file) manifest.Result {
 			return o != nil && o.held != nil && !o.isStuck
 		},
 	})
+	result.Text = moveClasses(f, result)
 	done := map[report.Object]bool{}
 	for _, outcome := range result.Objects {
 		done[outcome.Object] = outcome.State != manifest.Left

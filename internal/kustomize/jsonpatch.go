@@ -25,6 +25,9 @@ func (t *translation) jsonPatch(list *yaml.Node) {
 		if old != nil {
 			old, _ = applyOperations(old, op)
 			reached, _ = converted(old)
+			if yamledit.Index(op, "value") >= 0 {
+				reached = t.class.move(reached).object
+			}
 		}
 		operations := t.operation(op, current, reached)
 		if current != nil && len(operations) > 0 {

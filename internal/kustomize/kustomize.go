@@ -62,6 +62,8 @@ func Convert(ctx context.Context, p *plan.Plan) {
 	t.concerned = t.discover(ctx)
 	t.readAll()
 	roots, refused := t.traceAll()
+	t.buildBefore(ctx, roots)
+	t.prepareClasses()
 	for _, p := range t.patches {
 		t.convertPatch(p)
 	}
@@ -72,7 +74,7 @@ func Convert(ctx context.Context, p *plan.Plan) {
 	for _, k := range refused {
 		t.refuse(k)
 	}
-	t.buildBefore(ctx, roots)
+	t.dropBroken()
 	for len(t.stale) > 0 && ctx.Err() == nil {
 		t.render()
 		t.prove(ctx)
@@ -145,6 +147,11 @@ func (t *tree) record() {
 	for _, c := range t.changes {
 		if !c.dropped {
 			t.plan.Report(c.findings...)
+		}
+	}
+	for _, o := range t.origins {
+		if o.class != nil && o.held == nil {
+			t.plan.Report(o.class.findings...)
 		}
 	}
 	for _, b := range t.builds {

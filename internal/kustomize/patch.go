@@ -23,6 +23,7 @@ type demand struct {
 	*step
 	old, before, want capi.Object
 	table             *rules.Table
+	class             *class
 }
 
 // translation is a patch rewritten for one demand. It may serve the others too.
@@ -117,6 +118,8 @@ func (t *tree) demandOf(s *step, c *change) demand {
 		c.isSilent = stuckBefore != nil // What came before has the finding.
 		return d
 	}
+	d.class = s.before.origin.class
+	d.before, d.want = d.class.move(d.before).object, d.class.move(d.want).object
 	if previous := s.before.last; previous != nil {
 		t.convertPatch(previous.patch)
 		d.before = orderedLike(d.before, previous.reordered)

@@ -45,7 +45,7 @@ func (t *tree) buildBefore(ctx context.Context, roots []*kustomization) {
 			b.files = append(b.files, t.filesOf(part)...)
 		}
 		hasWork := func(f *file) bool {
-			return f.writable != nil && slices.ContainsFunc(f.objects, func(o *object) bool { return o.origin.isOld && o.origin.held == nil })
+			return f.writable != nil && slices.ContainsFunc(f.objects, func(o *object) bool { return o.origin.isOld })
 		}
 		if !k.isComponent && k.dir != "" && !k.isGenerated() && slices.ContainsFunc(b.files, hasWork) {
 			t.builds = append(t.builds, b)
@@ -56,6 +56,10 @@ func (t *tree) buildBefore(ctx context.Context, roots []*kustomization) {
 			b.before, b.err = t.run(b.kustomization, func(f *file) string { return f.text })
 		}
 	})
+}
+
+// dropBroken keeps the builds that can prove something.
+func (t *tree) dropBroken() {
 	t.builds = slices.DeleteFunc(t.builds, func(b *build) bool {
 		if b.err != nil {
 			t.noteBroken(b)
@@ -167,7 +171,7 @@ func (t *tree) check(b *build) (problems []problem) {
 			continue
 		}
 		from := origins[was.id]
-		for _, found := range t.compare(was, now[was.id]) {
+		for _, found := range t.compare(was, now[was.id], from) {
 			if found.Rule == catalog.InvalidResult.Name && b.isUsed {
 				continue // An overlay may complete the object.
 			}
@@ -197,17 +201,25 @@ func (t *tree) place(b *build, found proof.Problem, id objectID, from *origin) (
 }
 
 // compare remembers its answers, since overlays build most of their base's objects alike.
-func (t *tree) compare(was builtObject, now string) []proof.Problem {
-	key := [2]string{was.json, now}
+func (t *tree) compare(was builtObject, now string, from *origin) []proof.Problem {
+	key := comparison{was: was.json, now: now}
+	if from != nil && from.held == nil {
+		key.class = from.class
+	}
 	if known, ok := t.compared.Load(key); ok {
 		return known.([]proof.Problem)
 	}
-	problems := compareBuilt(was, now)
+	problems := compareBuilt(was, now, key.class)
 	t.compared.Store(key, problems)
 	return problems
 }
 
-func compareBuilt(was builtObject, now string) []proof.Problem {
+type comparison struct {
+	was, now string
+	class    *class
+}
+
+func compareBuilt(was builtObject, now string, c *class) []proof.Problem {
 	fails := func(message string) []proof.Problem {
 		finding := catalog.NotProved.Findingf("%s", message)
 		finding.Fix = byHandFix
@@ -223,6 +235,19 @@ func compareBuilt(was builtObject, now string) []proof.Problem {
 	}
 	old, got := objectOf(oldRoot), objectOf(newRoot)
 	table := tableOf(old)
+	if c != nil {
+		// The class stage proves its own moves, and the webhook's code what comes before them.
+		halfway, _ := converted(old)
+		if moved := c.move(halfway); firstError(moved.findings) != nil || !sameBody(moved.object, got) {
+			return fails("the class's patches would differ from the conversion of those that are built now")
+		}
+		halfway["metadata"] = got["metadata"]
+		if table == onlyReferences {
+			return nil
+		}
+		text, _ := kubeyaml.Marshal(halfway) // It was read from JSON.
+		newRoot, _ = yamledit.Read(string(text))
+	}
 	if table == nil || old.APIVersion() == got.APIVersion() {
 		if rewrite.RaiseOwners(oldRoot); !reflect.DeepEqual(objectOf(oldRoot), got) {
 			return fails("the object would change, though it keeps its version")

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	replacements "sigs.k8s.io/kustomize/api/filters/replacement"
@@ -98,13 +99,13 @@ func (r *replacement) copy(source, into capi.Object, target replacementTarget) c
 		return kyaml.NewRNode(nodeOf(map[string]any{"kind": kind, "metadata": map[string]any{"name": "wrapper"}, inside: map[string]any(o)}))
 	}
 	from := &types.SourceSelector{
-		FieldPath: inside + "." + cmp.Or(fieldText(r.node, "source", "fieldPath"), types.DefaultReplacementFieldPath),
+		FieldPath: inside + "." + strings.TrimPrefix(cmp.Or(fieldText(r.node, "source", "fieldPath"), types.DefaultReplacementFieldPath), "."),
 		Options:   fieldOptions(field(r.node, "source")),
 	}
 	to := &types.TargetSelector{Select: &types.Selector{}, Options: fieldOptions(target.node)}
 	from.Kind, to.Select.Kind = "Source", "Target"
 	for _, path := range target.paths {
-		to.FieldPaths = append(to.FieldPaths, inside+"."+yamledit.Text(path.node))
+		to.FieldPaths = append(to.FieldPaths, inside+"."+strings.TrimPrefix(yamledit.Text(path.node), "."))
 	}
 	if len(to.FieldPaths) == 0 {
 		to.FieldPaths = []string{inside + "." + types.DefaultReplacementFieldPath}

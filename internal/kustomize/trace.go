@@ -25,6 +25,8 @@ type origin struct {
 	held *cause
 	// isStuck is set if it does not convert on its own.
 	isStuck bool
+	// class is set for a ClusterClass whose references move.
+	class *class
 	// changes are those that cannot be written without the object.
 	changes []*change
 }
@@ -82,7 +84,7 @@ func (t *tree) objectsIn(path string) []*object {
 		for _, d := range f.documents() {
 			for _, o := range manifest.Objects(d.root) {
 				value, _ := decode(o.Node).(map[string]any)
-				from := &origin{place: place{d, o.Node}, identity: o.Object, isOld: o.Table() != nil}
+				from := &origin{place: place{d, o.Node}, identity: o.Object, isOld: tableOf(value) != nil}
 				f.objects, t.origins = append(f.objects, (&object{origin: from}).with(value)), append(t.origins, from)
 			}
 		}

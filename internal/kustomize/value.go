@@ -23,7 +23,13 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-func tableOf(o capi.Object) *rules.Table { return rules.For(o.APIVersion(), o.Kind()) }
+// tableOf returns nil for an object that has nothing to convert.
+func tableOf(o capi.Object) *rules.Table {
+	if isClass(o) && o.APIVersion() == onlyReferences.NewAPIVersion() && refersToOld(o["spec"]) {
+		return onlyReferences
+	}
+	return rules.For(o.APIVersion(), o.Kind())
+}
 
 // decode reads a node as kustomize does, to which "yes" is a string.
 func decode(n *yaml.Node) any {

@@ -1,0 +1,171 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+
+	kubeyaml "sigs.k8s.io/yaml"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass"
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+const classKind = "ClusterClass"
+
+// class moves a ClusterClass's template references and inline patches as part of its conversion,
+// so that an overlay which adds to them is rewritten like any other. The moves are proved against
+// the templates of every build that holds the class.
+type class struct {
+	library *clusterclass.Library
+	// moved remembers the answers of move, by the object's JSON.
+	moved    sync.Map
+	findings []report.Finding
+}
+
+type movedClass struct {
+	object   capi.Object
+	findings []report.Finding
+}
+
+// onlyReferences is the table of a class that is at v1beta2, but refers to templates that are not.
+var onlyReferences = rules.ForKind(capi.CoreGroup, classKind).Only(func(*rules.Rule) bool { return false })
+
+func isClass(o capi.Object) bool { return o.Kind() == classKind && o.Group() == capi.CoreGroup }
+
+func refersToOld(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		if ref := capi.Object(value).Child("templateRef"); rules.For(ref.APIVersion(), ref.Kind()) != nil {
+			return true
+		}
+		return slices.ContainsFunc(sortedKeys(value), func(key string) bool { return refersToOld(value[key]) })
+	case []any:
+		return slices.ContainsFunc(value, refersToOld)
+	}
+	return false
+}
+
+// prepareClasses decides which classes' references move. They stay unless they can in every form
+// that the class takes.
+func (t *tree) prepareClasses() {
+	forms := map[*origin][]*step{}
+	for _, p := range t.patches {
+		for _, s := range p.steps {
+			if isClass(s.after) {
+				forms[s.before.origin] = append(forms[s.before.origin], s)
+			}
+		}
+	}
+	sources := t.classSources()
+	for _, f := range t.owned {
+		for _, o := range f.objects {
+			if !isClass(o.Object) || !o.origin.isOld {
+				continue
+			}
+			c := &class{library: clusterclass.NewLibrary(sources[o.origin]...)}
+			c.try(o.Object, o.origin.place, o.origin)
+			for _, s := range forms[o.origin] {
+				c.try(s.after, place{s.patch.doc, s.patch.doc.root}, o.origin)
+			}
+			if firstError(c.findings) == nil {
+				o.origin.class = c
+				continue
+			}
+			t.findings = append(t.findings, slices.DeleteFunc(c.findings, func(f report.Finding) bool { return f.Severity != report.Error })...)
+		}
+	}
+}
+
+// classSources gives each class what is built together with it, and then the files as they are.
+func (t *tree) classSources() map[*origin][]clusterclass.Source {
+	sources, known := map[*origin][]clusterclass.Source{}, map[*origin]map[string]bool{}
+	for _, b := range t.builds {
+		for _, o := range b.traced.objects {
+			if !isClass(o.Object) {
+				continue
+			}
+			if known[o.origin] == nil {
+				known[o.origin] = map[string]bool{}
+			}
+			for _, built := range b.before {
+				if capi.IsClusterAPIGroup(built.id.group) && built.id.kind != classKind && !known[o.origin][built.json] {
+					text, _ := kubeyaml.JSONToYAML([]byte(built.json)) // It was marshalled here.
+					known[o.origin][built.json], sources[o.origin] = true, append(sources[o.origin], clusterclass.Source{Text: string(text)})
+				}
+			}
+		}
+	}
+	for _, o := range t.origins {
+		if o.identity.Kind != classKind {
+			continue
+		}
+		for _, f := range t.plan.Files {
+			if own := t.files[f.Path]; own == nil || !own.isPatch {
+				sources[o] = append(sources[o], clusterclass.Source{Name: f.Name, Text: f.Text, LastResort: true})
+			}
+		}
+	}
+	return sources
+}
+
+// try notes what is said about one form of the class, at the first place that leads to it.
+func (c *class) try(o capi.Object, at place, from *origin) {
+	value, stuck := converted(o)
+	if stuck != nil {
+		return
+	}
+	for _, finding := range c.move(value).findings {
+		if !slices.ContainsFunc(c.findings, func(f report.Finding) bool { return f.Message == finding.Message }) {
+			finding.Column, finding.Object = 0, from.identity
+			c.findings = append(c.findings, at.on(finding, finding.Fix))
+		}
+	}
+}
+
+// move returns a v1beta2 class with its references moved. It may be called on nil, and then does nothing.
+func (c *class) move(o capi.Object) movedClass {
+	data, err := json.Marshal(o)
+	if c == nil || !isClass(o) || err != nil {
+		return movedClass{object: o}
+	}
+	if known, ok := c.moved.Load(string(data)); ok {
+		return known.(movedClass)
+	}
+	text, _ := kubeyaml.JSONToYAML(data) // It was marshalled here.
+	result := clusterclass.Convert("", placeholder.Restore(string(text)), c.library)
+	moved := movedClass{o, result.Findings}
+	if root, err := yamledit.Read(placeholder.MaskVariables(result.Text)); err == nil {
+		moved.object = objectOf(root)
+	}
+	c.moved.Store(string(data), moved)
+	return moved
+}
+
+// moveClasses does the same in a converted resource file.
+func moveClasses(f *file, result manifest.Result) string {
+	parts, changed := []yamledit.Part(nil), map[*document]bool{}
+	for _, o := range f.objects {
+		if from := o.origin; from.class != nil && from.held == nil && !changed[from.doc] {
+			if parts == nil {
+				parts = yamledit.Split(result.Text)
+			}
+			part := &parts[slices.Index(f.documents(), from.doc)]
+			part.Text, changed[from.doc] = clusterclass.Convert("", part.Text, from.class.library).Text, true
+		}
+	}
+	if parts == nil {
+		return result.Text
+	}
+	var text strings.Builder
+	for _, part := range parts {
+		text.WriteString(part.Text)
+	}
+	return text.String()
+}
