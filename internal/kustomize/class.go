@@ -70,6 +70,7 @@ func (t *tree) prepareClasses() {
 				continue
 			}
 			c := &class{library: clusterclass.NewLibrary(sources[o.origin]...)}
+			c.learn(o)
 			c.try(o.Object, o.origin.place, o.origin)
 			for _, s := range forms[o.origin] {
 				c.try(s.after, place{s.patch.doc, s.patch.doc.root}, o.origin)
@@ -115,6 +116,18 @@ func (t *tree) classSources() map[*origin][]clusterclass.Source {
 	return sources
 }
 
+// learn takes the class's first form from its file's own text, whose style the moves follow.
+func (c *class) learn(o *object) {
+	doc := o.origin.doc
+	value, stuck := converted(o.Object)
+	data, err := json.Marshal(value)
+	if stuck != nil || err != nil || doc.root != o.origin.node {
+		return
+	}
+	text := manifest.Convert("", placeholder.Restore(doc.part.Text), manifest.Options{SkipProof: true}).Text
+	c.moved.Store(string(data), c.moveIn(text, value))
+}
+
 // try notes what is said about one form of the class, at the first place that leads to it.
 func (c *class) try(o capi.Object, at place, from *origin) {
 	value, stuck := converted(o)
@@ -139,13 +152,17 @@ func (c *class) move(o capi.Object) movedClass {
 		return known.(movedClass)
 	}
 	text, _ := kubeyaml.JSONToYAML(data) // It was marshalled here.
-	result := clusterclass.Convert("", placeholder.Restore(string(text)), c.library)
-	moved := movedClass{o, result.Findings}
-	if root, err := yamledit.Read(placeholder.MaskVariables(result.Text)); err == nil {
-		moved.object = objectOf(root)
-	}
+	moved := c.moveIn(placeholder.Restore(string(text)), o)
 	c.moved.Store(string(data), moved)
 	return moved
+}
+
+func (c *class) moveIn(text string, o capi.Object) movedClass {
+	result := clusterclass.Convert("", text, c.library)
+	if root, err := yamledit.Read(placeholder.MaskVariables(result.Text)); err == nil && root != nil {
+		o = objectOf(root)
+	}
+	return movedClass{o, result.Findings}
 }
 
 // moveClasses does the same in a converted resource file.

@@ -79,14 +79,40 @@ func (t *translation) differenceAt(path rules.Path, got, want any) (operations [
 		}
 	case gotItems != nil && isAmong(path, argumentPaths(t.want)):
 		return t.argumentDifference(path, slices.Clone(gotItems), wantItems)
-	case gotItems != nil && len(gotItems) == len(wantItems):
-		for i := range gotItems {
-			operations = append(operations, t.differenceAt(below(path, strconv.Itoa(i)), gotItems[i], wantItems[i])...)
-		}
+	case gotItems != nil && wantItems != nil:
+		return t.listDifference(path, gotItems, wantItems)
 	default:
 		return []*yaml.Node{withValue("replace", path, want)}
 	}
 	return operations
+}
+
+// listDifference adds or removes items where one list has more than the other, and else changes them.
+func (t *translation) listDifference(path rules.Path, got, want []any) (operations []*yaml.Node) {
+	for i, item := range want {
+		at := below(path, strconv.Itoa(i))
+		for len(got) > len(want)-i && !resembles(got[0], item) {
+			operations, got = append(operations, newOperation("remove", at)), got[1:]
+		}
+		if len(got) == 0 || len(got) < len(want)-i && !resembles(got[0], item) {
+			operations = append(operations, withValue("add", at, item))
+			continue
+		}
+		operations, got = append(operations, t.differenceAt(at, got[0], item)...), got[1:]
+	}
+	for range got {
+		operations = append(operations, newOperation("remove", below(path, strconv.Itoa(len(want)))))
+	}
+	return operations
+}
+
+// resembles reports whether two items may be one: equal, or alike in what names a list's items.
+func resembles(a, b any) bool {
+	first, _ := a.(map[string]any)
+	second, _ := b.(map[string]any)
+	return reflect.DeepEqual(a, b) || slices.ContainsFunc([]string{"name", "selector"}, func(key string) bool {
+		return first[key] != nil && reflect.DeepEqual(first[key], second[key])
+	})
 }
 
 func (t *translation) argumentDifference(path rules.Path, got, want []any) (operations []*yaml.Node) {

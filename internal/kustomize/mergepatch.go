@@ -122,6 +122,17 @@ func (t *translation) fitValue(n *yaml.Node, path rules.Path, want any) {
 		for i, item := range n.Content {
 			t.fitValue(item, below(path, rules.Item), items[i])
 		}
+	case wantsList && n.Kind == yaml.SequenceNode:
+		own := n.Content
+		n.Content = nil
+		for _, item := range items {
+			node := written(item)
+			if i := slices.IndexFunc(own, func(n *yaml.Node) bool { return resembles(decode(n), item) }); i >= 0 {
+				node, own = own[i], own[i+1:]
+			}
+			t.fitValue(node, below(path, rules.Item), item)
+			n.Content = append(n.Content, node)
+		}
 	default:
 		yamledit.Become(n, written(want))
 	}
