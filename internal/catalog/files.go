@@ -38,6 +38,15 @@ var (
 		Before:  "capi-migrate convert clusters/",
 		After:   "capi-migrate convert clusters/ ../shared-templates/",
 	})
+	InterruptedRun = define(Rule{
+		Name: "interrupted-run", Severity: report.Warning,
+		Summary: "An earlier `convert` stopped before it had written all of its files.",
+		Detail: "Until the rest are written, a base may not fit its overlays, or a template its chart. The earlier run " +
+			"left `.capi-migrate-journal`, from which the next `convert` finishes the job and shows that run's warnings. " +
+			"`--dry-run`, `--diff` and `check` count what is still to be written.",
+		Before: "capi-migrate convert clusters/ # stopped by a full disk",
+		After:  "capi-migrate convert clusters/",
+	})
 	InternalError = define(Rule{
 		Name: "internal-error", Severity: report.Error,
 		Summary: "capi-migrate failed on a file through a fault of its own.",

@@ -7,16 +7,19 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass"
 	"github.com/capi-migrate/capi-migrate/internal/contract"
 	"github.com/capi-migrate/capi-migrate/internal/dependents"
 	"github.com/capi-migrate/capi-migrate/internal/halfway"
 	"github.com/capi-migrate/capi-migrate/internal/helm"
+	"github.com/capi-migrate/capi-migrate/internal/journal"
 	"github.com/capi-migrate/capi-migrate/internal/kustomize"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/metrics"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
 // Load reads the files below some paths that a run may have to change.
@@ -48,6 +51,11 @@ func Plan(ctx context.Context, tree *workspace.Tree, opts Options) (*plan.Plan, 
 	if err != nil {
 		return nil, fmt.Errorf("--values: %w", err)
 	}
+	interrupted, err := journal.Resume(tree)
+	if err != nil {
+		return nil, err
+	}
+	p.Report(interrupted...)
 	helm.Convert(ctx, p, values)
 	kustomize.Convert(ctx, p)
 	holdOverlaid(p)
@@ -61,15 +69,11 @@ func Plan(ctx context.Context, tree *workspace.Tree, opts Options) (*plan.Plan, 
 	return p, ctx.Err()
 }
 
-// Write puts a plan's files on disk.
+// Write puts a plan's files on disk, so that the next run finishes the job if this one cannot.
 func Write(ctx context.Context, p *plan.Plan) error {
-	for _, f := range p.Changed() {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := f.Write(); err != nil {
-			return err
-		}
-	}
-	return nil
+	// An error is about something that is left, which the next run finds again.
+	notes := slices.DeleteFunc(p.Findings(), func(f report.Finding) bool {
+		return f.Severity == report.Error || f.Rule == catalog.InterruptedRun.Name
+	})
+	return journal.Write(ctx, p.Tree, notes)
 }

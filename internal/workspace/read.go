@@ -105,7 +105,7 @@ const linkSearch = 10_000
 func (w *walker) checkLinks(roots []string) {
 	for _, link := range w.links {
 		target, err := filepath.EvalSymlinks(link.path)
-		if err != nil || slices.ContainsFunc(roots, func(root string) bool { return isBelow(target, root) }) {
+		if err != nil || slices.ContainsFunc(roots, func(root string) bool { return IsBelow(target, root) }) {
 			continue
 		}
 		if w.leadsToWork(link, target) {

@@ -108,7 +108,7 @@ func ReadOnly(path string) (*File, error) {
 	return newFile(path, path, data)
 }
 
-// Create adds an empty file in the folder of another.
+// Create adds an empty file in the folder of another, or below it.
 func (t *Tree) Create(beside *File, baseName string) (*File, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -119,6 +119,37 @@ func (t *Tree) Create(beside *File, baseName string) (*File, error) {
 	}
 	t.opened[f.Path] = f
 	return f, nil
+}
+
+// Resume gives a file the text that an earlier run meant it to have. It may be a new one, which
+// the tree then has as if the walk had seen it.
+func (t *Tree) Resume(path, text string) error {
+	f, err := t.Open(path)
+	if _, statErr := os.Lstat(path); errors.Is(statErr, fs.ErrNotExist) {
+		f, err = t.addNew(path)
+	}
+	if err == nil {
+		f.Text = text
+	}
+	return err
+}
+
+// addNew names a new file after one in the nearest folder that has any, which the walk has entered.
+func (t *Tree) addNew(path string) (*File, error) {
+	for dir, below := filepath.Dir(path), ""; dir != below; dir, below = filepath.Dir(dir), dir {
+		if _, err := os.Lstat(dir); err != nil {
+			continue
+		}
+		for _, other := range slices.Sorted(maps.Keys(t.names)) {
+			if IsBelow(other, dir) && slices.ContainsFunc(t.Roots, func(root string) bool { return IsBelow(dir, root) }) {
+				t.names[path] = strings.TrimSuffix(t.names[other], filepath.ToSlash(other[len(dir)+1:])) + filepath.ToSlash(path[len(dir)+1:])
+				t.opened[path] = &File{New: true, Path: path, Name: t.names[path]}
+				return t.opened[path], nil
+			}
+		}
+		break
+	}
+	return nil, fmt.Errorf("%s: %w", path, ErrOutside)
 }
 
 // Opened returns every file that was read or created, sorted by name.
@@ -144,11 +175,14 @@ func sortByName(files []*File) {
 	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Name, b.Name) })
 }
 
-const newFileMode = 0o644
+const newFileMode, newFolderMode = 0o644, 0o755
 
 // Write replaces a file on disk in one step, and keeps its mode.
 func (f *File) Write() error {
 	text, err := f.Encode(f.Text)
+	if err == nil && f.New {
+		err = os.MkdirAll(filepath.Dir(f.Path), newFolderMode)
+	}
 	if err == nil {
 		err = atomic.WriteFile(f.Path, strings.NewReader(text))
 	}

@@ -136,6 +136,7 @@ func (w *walker) add(file place, read bool) {
 	}
 }
 
-func isBelow(path, root string) bool {
+// IsBelow reports whether a path is a root, or lies in it.
+func IsBelow(path, root string) bool {
 	return path == root || strings.HasPrefix(path, strings.TrimSuffix(root, string(filepath.Separator))+string(filepath.Separator))
 }
