@@ -67,8 +67,20 @@ func (t *tree) run(k *kustomization, text func(*file) string) (objects []builtOb
 	return objects, nil
 }
 
+func (o overlay) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
+	if parent, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		if c, isNew := o.tree.addedAt(filepath.Join(parent, filepath.Base(path))); isNew {
+			return filesys.ConfirmedDir(c.dir()), "", nil
+		}
+	}
+	return o.FileSystem.CleanedAbs(path)
+}
+
 func (o overlay) ReadFile(path string) ([]byte, error) {
 	dir, name := filepath.Dir(path), filepath.Base(path)
+	if c, isNew := o.tree.addedAt(dir); isNew && name == kustomizationFile {
+		return []byte(c.text), nil
+	}
 	if names := konfig.RecognizedKustomizationFileNames(); slices.Contains(names, name) {
 		k := o.tree.byDir[dir]
 		if dir == o.root.dir {

@@ -63,6 +63,11 @@ func (t *tree) prepareClasses() {
 			}
 		}
 	}
+	for _, k := range t.concerned {
+		if k.traced != nil {
+			markFinalSteps(k.traced)
+		}
+	}
 	sources := t.classSources()
 	for _, f := range t.owned {
 		for _, o := range f.objects {
@@ -82,6 +87,37 @@ func (t *tree) prepareClasses() {
 			t.findings = append(t.findings, slices.DeleteFunc(c.findings, func(f report.Finding) bool { return f.Severity != report.Error })...)
 		}
 	}
+}
+
+func markFinalSteps(s *scope) {
+	for _, o := range s.objects {
+		for last := o.last; last != nil && isClass(o.Object); last = last.before.last {
+			if !sameBody(last.before.Object, last.after) {
+				last.isFinal = true
+				break
+			}
+		}
+	}
+}
+
+// passClassesOn only rewrites a patch's own operations if later patches change its classes again.
+// How one of a class's patches moves depends on the others, so only the last form has to be exact.
+func (p *patch) passClassesOn(demands []demand) bool {
+	if slices.ContainsFunc(demands, func(d demand) bool { return d.class == nil || d.isFinal }) {
+		return false
+	}
+	t := (&translation{demand: demands[0], isLoose: true}).run(p)
+	results := make([]capi.Object, len(demands))
+	for i, d := range demands {
+		if results[i], _ = d.entry.run(t.root, d.before); results[i] == nil || firstError(t.findings) != nil {
+			return false
+		}
+	}
+	for i, d := range demands {
+		d.actual = results[i]
+	}
+	p.adopt(t)
+	return true
 }
 
 // classSources gives each class what is built together with it, and then the files as they are.

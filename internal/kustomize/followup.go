@@ -12,13 +12,14 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 )
 
-// solution is a rewrite of a shared patch, and the small patches that follow it wherever it does
+// solution is a rewrite of a shared patch, and the small patches around it wherever it does
 // not give what is wanted.
 type solution struct {
 	*translation
-	followUps []edit
-	results   map[*step]capi.Object
-	cost      int
+	additions  []edit
+	components []newComponent
+	results    map[*step]capi.Object
+	cost       int
 }
 
 // What a solution costs, next to one added operation.
@@ -38,6 +39,11 @@ func (p *patch) weigh(t *translation, demands []demand) *solution {
 	byEntry := map[*entry][]demand{}
 	for _, d := range demands {
 		got, err := d.entry.run(t.root, d.before)
+		if err != nil {
+			if prepared := s.prepare(d); prepared != nil {
+				got, err = d.entry.run(t.root, prepared)
+			}
+		}
 		if err != nil || (got == nil) != (d.want == nil) {
 			return nil
 		}
@@ -103,21 +109,41 @@ func (s *solution) follow(e *entry, demands []demand, target *yaml.Node, anyOrde
 		return false
 	}
 	s.cost += strings.Count(text, "\n")/4 + 1 + undoCost*strings.Count(text, "op: test")
-	item := yamledit.String(text)
-	if item.Style = yaml.LiteralStyle; e.form != mergeOnly {
-		if i := yamledit.Index(target, "version"); i >= 0 {
-			yamledit.Remove(target, i)
-		}
-		item = yamledit.Mapping(yamledit.String("target"), target, yamledit.String("patch"), item)
+	item := literal(text)
+	if e.form != mergeOnly {
+		item = inlineEntry(target, text)
 	}
-	s.followUps = append(s.followUps, edit{doc: e.doc, apply: func(twin func(*yaml.Node) *yaml.Node) {
-		list, added := twin(e.list), yamledit.Copy(item)
-		if e.doc.root.Style&yaml.FlowStyle == 0 && list.Style&yaml.FlowStyle == 0 {
-			added.HeadComment = "# Completes the shared patch above for this base.\n"
-		}
-		list.Content = slices.Insert(list.Content, slices.Index(list.Content, twin(e.node))+1, added)
-	}})
+	s.additions = append(s.additions, insertion(e.doc, e.list, e.node, 1, item, "# Completes the shared patch above for this base.\n"))
 	return true
+}
+
+func literal(text string) *yaml.Node {
+	n := yamledit.String(text)
+	n.Style = yaml.LiteralStyle
+	return n
+}
+
+// inlineEntry is an entry of patches, whose target names no version.
+func inlineEntry(target *yaml.Node, text string) *yaml.Node {
+	if i := yamledit.Index(target, "version"); i >= 0 {
+		yamledit.Remove(target, i)
+	}
+	return yamledit.Mapping(yamledit.String("target"), target, yamledit.String("patch"), literal(text))
+}
+
+// insertion puts an item into a list, at an offset from another. An equal item is put there once.
+func insertion(doc *document, list, beside *yaml.Node, offset int, item *yaml.Node, comment string) edit {
+	return edit{doc: doc, apply: func(twin func(*yaml.Node) *yaml.Node) {
+		list, added := twin(list), yamledit.Copy(item)
+		at := slices.Index(list.Content, twin(beside)) + offset
+		if offset == 0 && at > 0 && yamledit.Equal(list.Content[at-1], added) {
+			return
+		}
+		if doc.root.Style&yaml.FlowStyle == 0 && list.Style&yaml.FlowStyle == 0 {
+			added.HeadComment = comment
+		}
+		list.Content = slices.Insert(list.Content, at, added)
+	}}
 }
 
 // followUp is a JSON patch, or a merge patch in the list that takes no other.

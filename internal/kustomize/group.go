@@ -16,9 +16,10 @@ import (
 // into a group: they all move with it, or none does. A change without edits ties nothing.
 type change struct {
 	place
-	origins  []*origin
-	edits    []edit
-	findings []report.Finding
+	origins    []*origin
+	edits      []edit
+	components []newComponent
+	findings   []report.Finding
 	// failure says why it cannot be made. With isSilent, another finding says so already.
 	failure  *report.Finding
 	isSilent bool

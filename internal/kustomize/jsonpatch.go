@@ -49,7 +49,7 @@ func (t *translation) jsonPatch(list *yaml.Node) {
 		}
 		list.Content = slices.Replace(list.Content, i, i+1, operations...)
 	}
-	if current != nil {
+	if current != nil && !t.isLoose {
 		list.Content = append(list.Content, t.difference(current)...)
 	}
 }

@@ -38,6 +38,9 @@ type kustomization struct {
 	references  []*reference
 	editFiles   []*file
 
+	// added holds the new components below this one, by folder.
+	added map[string]newComponent
+
 	loading, isUsed, isRead bool
 	// size counts the kustomizations that one build goes through.
 	size   int
@@ -48,6 +51,7 @@ type kustomization struct {
 type input struct {
 	path string
 	base *kustomization
+	item *yaml.Node
 }
 
 // maxBuildSize refuses bases that are included again at every level, which double each time.
@@ -147,6 +151,7 @@ func (t *tree) addInput(k *kustomization, item *yaml.Node) {
 			"Take one of the two entries out, and convert again."))
 	}
 	k.include(base)
+	k.inputs[len(k.inputs)-1].item = item
 }
 
 func (k *kustomization) include(base *kustomization) {

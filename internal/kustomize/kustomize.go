@@ -141,6 +141,7 @@ func (t *tree) refuse(k *kustomization) {
 }
 
 func (t *tree) record() {
+	t.createComponents()
 	for f, result := range t.results {
 		t.plan.Record(f.writable, result)
 	}
@@ -181,6 +182,6 @@ func (t *tree) confineFault() {
 		}
 	}
 	for _, f := range files {
-		t.plan.Record(f, manifest.Result{Text: f.Original, Objects: manifest.ScanOld(f.Original)})
+		t.plan.Record(f, manifest.Result{Text: f.Text, Objects: manifest.ScanOld(f.Text)})
 	}
 }

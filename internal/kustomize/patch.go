@@ -33,6 +33,8 @@ type translation struct {
 	// go to the end.
 	omit    []rules.Path
 	appends bool
+	// isLoose leaves what difference remains to a later patch.
+	isLoose bool
 
 	root     *yaml.Node
 	text     string
@@ -122,9 +124,12 @@ func (t *tree) demandOf(s *step, c *change) demand {
 	d.before, d.want = d.class.move(d.before).object, d.class.move(d.want).object
 	if previous := s.before.last; previous != nil {
 		t.convertPatch(previous.patch)
-		d.before = orderedLike(d.before, previous.reordered)
+		if d.class != nil && previous.actual != nil {
+			d.before = previous.actual
+		}
+		d.before = orderedLike(d.before, previous.actual)
 		if d.want = orderedLike(d.want, d.before); unsorted(d.want) != nil {
-			s.reordered = d.want
+			s.actual = d.want
 		}
 	}
 	return d
@@ -139,6 +144,9 @@ func (p *patch) meet(demands []demand) {
 	translations := []*translation{(&translation{demand: first}).run(p)}
 	if failure := firstError(translations[0].findings); failure != nil {
 		p.change.fail(*failure)
+		return
+	}
+	if p.isJSON() && p.passClassesOn(demands) {
 		return
 	}
 	best := p.weigh(translations[0], demands)
@@ -163,10 +171,17 @@ func (p *patch) meet(demands []demand) {
 		return
 	}
 	p.adopt(best.translation)
-	p.change.edits = append(p.change.edits, best.followUps...)
+	p.change.edits = append(p.change.edits, best.additions...)
+	p.change.components = best.components
+	for _, c := range best.components {
+		if c.parent.added == nil {
+			c.parent.added = map[string]newComponent{}
+		}
+		c.parent.added[c.folder] = c
+	}
 	for s, result := range best.results {
-		if s.reordered = nil; unsorted(result) != nil {
-			s.reordered = result
+		if s.actual = nil; unsorted(result) != nil {
+			s.actual = result
 		}
 	}
 }

@@ -49,8 +49,13 @@ type step struct {
 	after  capi.Object
 	// among holds the objects that the entry chose from.
 	among []*object
-	// reordered is what the converted tree gives here, if its arguments are not sorted.
-	reordered capi.Object
+	// via is the outermost component through which the entry came, if any.
+	via *inclusion
+	// isFinal is set for the last step that changes a class in some build.
+	isFinal bool
+	// actual is what the converted tree gives here, if that is not just the conversion of after: an
+	// object with unsorted arguments, or a class on its way.
+	actual capi.Object
 }
 
 // scope is what a kustomization has gathered. Tracing follows kustomize closely enough to tell
@@ -58,6 +63,8 @@ type step struct {
 type scope struct {
 	objects []*object
 	unseen  string
+	// via is set while a component is traced.
+	via *inclusion
 	// edited holds the objects that this kustomization and its components change.
 	edited []*origin
 }
@@ -121,7 +128,10 @@ func (t *tree) traceInto(s *scope, parts ...*kustomization) {
 			case in.base == nil:
 				s.objects = append(s.objects, t.objectsIn(in.path)...)
 			case in.base.isComponent:
+				outer := s.via
+				s.via = cmp.Or(outer, &inclusion{k, in.item, in.base})
 				t.traceInto(s, in.base)
+				s.via = outer
 			default:
 				base := t.trace(in.base)
 				s.objects, s.unseen = append(s.objects, base.objects...), cmp.Or(s.unseen, base.unseen)
@@ -146,7 +156,7 @@ func (e *entry) trace(s *scope) {
 			if target.picks(o) {
 				isNamed = isNamed || target.name.text == placeholder.Restore(o.Name()) || e.target == nil
 				s.edited = append(s.edited, o.origin)
-				if o = e.apply(p, o, among); o == nil {
+				if o = e.apply(p, o, among, s.via); o == nil {
 					continue
 				}
 			}
@@ -170,12 +180,12 @@ func (p *patch) ownTarget() *selector {
 }
 
 // apply returns nil for an object that the patch deletes.
-func (e *entry) apply(p *patch, o *object, among []*object) *object {
+func (e *entry) apply(p *patch, o *object, among []*object, via *inclusion) *object {
 	after, err := e.run(p.doc.root, o.Object)
 	if err != nil {
 		return o // The build fails too, and says why.
 	}
-	applied := &step{entry: e, patch: p, before: o, after: after, among: among}
+	applied := &step{entry: e, patch: p, before: o, after: after, among: among, via: via}
 	p.steps, o.origin.isEdited = append(p.steps, applied), true
 	if after == nil {
 		return nil
