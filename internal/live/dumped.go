@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/live/dump"
 	"github.com/capi-migrate/capi-migrate/internal/live/fleet"
 	"github.com/capi-migrate/capi-migrate/internal/live/storage"
@@ -42,6 +43,10 @@ func Dump(source string, items []dump.Item, opts Options) (*Result, error) {
 	}
 	if len(a.fleet.Objects) == 0 && (len(a.fleet.Kinds) == 0 || opts.scope() != "") {
 		return nil, errors.New("no Cluster API objects in " + strings.TrimPrefix(opts.scope()+" of "+source, " of "))
+	}
+	if stageOf(&a.fleet) != BeforeUpgrade {
+		// An old view has fields that the webhook fills in, and not every kind shows that it is such a view.
+		a.findings = slices.DeleteFunc(a.findings, func(f report.Finding) bool { return f.Rule == catalog.ValueDropped.Name && f.Severity == report.Info })
 	}
 	a.leftOut("a dump allows no dry run, and may not hold everything")
 	if len(a.fleet.Kinds) == 0 {

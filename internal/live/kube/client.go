@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -173,9 +172,11 @@ func statusOf(err error) metav1.Status {
 	return metav1.Status{}
 }
 
+var notAllowed = regexp.MustCompile(`forbidden: User ".*" cannot \w+ resource "`)
+
 // IsUnauthorized reports whether the user lacks a right. An admission webhook's refusal can be a 403 too.
 func IsUnauthorized(err error) bool {
-	return apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) && strings.Contains(err.Error(), `" cannot `)
+	return apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) && notAllowed.MatchString(err.Error())
 }
 
 // The server reports a webhook that did not answer, and one that answered no, with the same status.

@@ -6,7 +6,7 @@ spec:
     resourceRules:
       - {apiGroups: [cluster.x-k8s.io], apiVersions: ["*"], operations: [UPDATE], resources: [machines/status, machinedrainrules]}
   validations:
-    - {expression: "false", message: change freeze, reason: Forbidden}
+    - {expression: "false", message: 'change freeze: "spec" cannot be edited', reason: Forbidden}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -92,5 +93,30 @@ func TestALargeFleetIsFolded(t *testing.T) {
 	}
 	if all := render(t, Text, output.Options{Verbose: true}, source.String()); !strings.Contains(all, "Machine c499-4") {
 		t.Error("--verbose leaves out a Machine")
+	}
+}
+
+func TestTheExampleShowsEachRootCauseOnce(t *testing.T) {
+	example, err := os.ReadFile("../../../examples/audit/dump.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = `
+Clusters (DESIRED is intent; CURRENT, READY and UP-TO-DATE are status)
+  NAME                                 STATE      DESIRED  CURRENT  READY  UP-TO-DATE
+  fleet/prod                           fault      5        5        4      5
+  └─ MachineDeployment prod-workers    not-ready  2        2        1      2
+     └─ MachineSet prod-workers-7d4    not-ready  2        2        1      2
+        └─ Machine prod-workers-7d4-b  fault
+              error: InfrastructureReady is Unknown for 135m (InternalError: Please check controller logs for errors); its controller hit an error [condition-unknown]
+                inherited by Machine Ready; MachineSet MachinesReady; MachineDeployment MachinesReady; Cluster WorkerMachinesReady
+  fleet/retired (Cluster not seen)     fault
+  └─ Machine old-bastion               fault
+        error: has no conditions: no controller has reconciled it; its Cluster "retired" does not exist [condition-missing]
+  fleet/lab                            paused
+  fleet/staging                        healthy    1        1        1      1
+`
+	if got := render(t, Text, output.Options{}, string(example)); !strings.Contains(got, want) {
+		t.Errorf("got\n%s", got)
 	}
 }
