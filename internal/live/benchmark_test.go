@@ -177,6 +177,7 @@ func runAudit(b *testing.B, binary, kubeconfig string) (time.Duration, float64) 
 			if want := fmt.Sprintf(`"dryRunsPassed": %d`, machines); !strings.Contains(stdout.String(), want) {
 				b.Fatalf("the report lacks %s:\n%.2000s", want, stdout.String())
 			}
+			b.ReportMetric((command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), "s-audit-cpu")
 			return time.Since(start), peakKiB * 1024 / 1e6
 		}
 	}
