@@ -3,6 +3,7 @@ package clusterclass
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
@@ -99,7 +100,8 @@ func (d *document) withTemplates(class manifest.Object, slots []translate.Target
 		if len(templates) == 0 {
 			targets = append(targets, target)
 		}
-		for _, target.Template = range templates {
+		for _, e := range templates {
+			target.Template, target.OtherFile = e.Node, e.source.Name != d.file
 			targets = append(targets, target)
 		}
 	}
@@ -209,6 +211,6 @@ func (g *group) failed() {
 func (g *group) leave(problems []patching.Problem) {
 	g.left, g.notes = slices.DeleteFunc(problems, func(p patching.Problem) bool { return p.Severity != report.Error }), nil
 	for i := range g.left {
-		g.left[i].Message = g.Table.Kind + " stays at v1beta1: " + g.left[i].Message
+		g.left[i].Message = "the reference to " + g.Table.Kind + " stays at v1beta1: " + strings.ReplaceAll(g.left[i].Message, "spec.template.spec.", "")
 	}
 }

@@ -74,8 +74,8 @@ func (c *contents) add(source *Source, part yamledit.Part) {
 }
 
 // templates returns the nearest objects that a reference may mean, without those that repeat another's spec.
-func (l *Library) templates(file string, class manifest.Object, slot patching.Slot) []*yaml.Node {
-	var nearest []*yaml.Node
+func (l *Library) templates(file string, class manifest.Object, slot patching.Slot) []entry {
+	var nearest []entry
 	best := -1
 	slot.Name = placeholder.Restore(slot.Name)
 	for _, e := range l.contents().templates[slot.Name] {
@@ -84,9 +84,9 @@ func (l *Library) templates(file string, class manifest.Object, slot patching.Sl
 		}
 		switch rank := e.nearness(file, class.Namespace); {
 		case rank > best:
-			nearest, best = []*yaml.Node{e.Node}, rank
+			nearest, best = []entry{e}, rank
 		case rank == best && !repeats(nearest, e.Node):
-			nearest = append(nearest, e.Node)
+			nearest = append(nearest, e)
 		}
 	}
 	return nearest
@@ -105,10 +105,10 @@ func (e entry) nearness(file, namespace string) int {
 	return rank
 }
 
-func repeats(known []*yaml.Node, template *yaml.Node) bool {
+func repeats(known []entry, template *yaml.Node) bool {
 	spec := yamledit.Get(template, "spec")
 	for _, other := range known {
-		if theirs := yamledit.Get(other, "spec"); theirs == spec || theirs != nil && spec != nil && yamledit.Equal(theirs, spec) {
+		if theirs := yamledit.Get(other.Node, "spec"); theirs == spec || theirs != nil && spec != nil && yamledit.Equal(theirs, spec) {
 			return true
 		}
 	}

@@ -35,8 +35,13 @@ func (r *rewriter) changeValue(step *rules.Step, key, value *yaml.Node) {
 	}
 }
 
+// HasSetter reports whether a comment lets kpt or Flux write to a value.
+func HasSetter(value *yaml.Node) bool {
+	return value.LineComment != "" && setter.MatchString(value.LineComment)
+}
+
 func (r *rewriter) hasSetter(value *yaml.Node, field string) bool {
-	found := value.LineComment != "" && setter.MatchString(value.LineComment)
+	found := HasSetter(value)
 	if found {
 		r.leave(catalog.SetterComment, value, "Take the comment off, convert, and put back a setter that holds the new form.",
 			"a setter writes %s, whose form changes", field)

@@ -192,6 +192,9 @@ func (c *comparison) compare(r run, steps []step, failed *failure) *Problem {
 		c.refuse(refused.err)
 		return nil
 	}
+	if failed != nil && strings.Contains(failed.err.Error(), `invalid duration "`+madeUp) {
+		return nil // The variable must hold a duration, which the scenario did not know.
+	}
 	var got capi.Object
 	if failed == nil {
 		got, failed = apply(c.newTemplate, steps, c.unseen)
@@ -252,16 +255,33 @@ func (c *comparison) differences(old, got capi.Object) []Problem {
 		}
 		return nil
 	}
-	return slices.DeleteFunc(proof.Compare(old.Clone(), got.Clone()), func(p Problem) bool {
-		var value any = map[string]any(got)
+	var problems []Problem
+	for _, p := range proof.Compare(old.Clone(), got.Clone()) {
+		var parent, value any = nil, map[string]any(got)
 		for _, key := range p.Path {
-			value = child(value, key)
+			parent, value = value, child(value, key)
 		}
 		text, _ := value.(string)
-		isSample := strings.Contains(text, madeUp) || text == "7m"
-		// An unseen template may hold whatever the result seems to lack.
-		return (p.Rule == catalog.InvalidResult.Name || p.Rule == catalog.InvalidOriginal.Name) && (isSample || c.unseen != nil && value == nil)
-	})
+		_, isField := parent.(map[string]any)
+		isInvalid := p.Rule == catalog.InvalidResult.Name || p.Rule == catalog.InvalidOriginal.Name
+		switch {
+		case isInvalid && (strings.Contains(text, madeUp) || text == madeUpDuration):
+			continue
+		case isInvalid && c.unseen != nil && value == nil:
+			continue // An unseen template may hold whatever the result seems to lack.
+		case isInvalid && isField && isEmpty(value):
+			// A webhook's conversion drops an empty field, so the old schema's refusal does not count.
+			p.Rule, p.Severity, p.Message = catalog.InvalidResult.Name, report.Error, fmt.Sprintf("v1beta2 would refuse an empty %s", p.Path)
+		}
+		problems = append(problems, p)
+	}
+	return problems
+}
+
+func isEmpty(value any) bool {
+	items, isList := value.([]any)
+	fields, isMap := value.(map[string]any)
+	return value == "" || isList && len(items) == 0 || isMap && len(fields) == 0
 }
 
 func withoutEmpty(value any) any {

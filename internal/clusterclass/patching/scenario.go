@@ -17,7 +17,8 @@ import (
 
 const (
 	// madeUp is part of every string that stands in for a user's.
-	madeUp = "sample-"
+	madeUp         = "sample-"
+	madeUpDuration = "7m"
 	// mixtures is how many random combinations of variables are tried.
 	mixtures     = 24
 	usualVersion = "v1.33.1"
@@ -46,10 +47,11 @@ type flavour struct {
 }
 
 var (
-	plain        = flavour{}
-	fullFlavours = []flavour{{optional: true, flag: true}, {optional: true}, {optional: true, flag: true, text: "7m"}}
-	durationName = regexp.MustCompile(`(?i)timeout|ttl|period|duration`)
-	versionLimit = regexp.MustCompile(`\b1\.\d+`)
+	plain         = flavour{}
+	fullFlavours  = []flavour{{optional: true, flag: true}, {optional: true}, {optional: true, flag: true, text: madeUpDuration}}
+	durationName  = regexp.MustCompile(`(?i)timeout|ttl|period|duration`)
+	durationValue = regexp.MustCompile(`^(\d+[hms])+$`)
+	versionLimit  = regexp.MustCompile(`\b1\.\d+`)
 )
 
 func (f flavour) value(name string, schema capi.Object, required bool) any {
@@ -74,8 +76,8 @@ func (f flavour) value(name string, schema capi.Object, required bool) any {
 		return fallback
 	case kind == "integer" || kind == "number" || schema["x-kubernetes-int-or-string"] == true:
 		return int64(3)
-	case durationName.MatchString(name):
-		return cmp.Or(f.text, "7m")
+	case durationName.MatchString(name) || durationValue.MatchString(schema.Text("default")):
+		return cmp.Or(f.text, madeUpDuration)
 	}
 	return cmp.Or(f.text, madeUp+strings.ToLower(name))
 }

@@ -1,13 +1,14 @@
 package translate
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/logic"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 )
@@ -106,19 +107,24 @@ func (p *planner) appendUnsorted(list rules.Path, batch []*change) {
 	for _, c := range batch {
 		p.at = c
 		f, name := p.field(list), c.path.Last()
-		if was := f.fields[name]; c.value == nil || p.target.Template == nil || was != nil && was.present.Meets(p.when()) && !f.opaque.Meets(p.when()) || was != nil && len(was.sourcesWhen(p.when())) > 0 {
+		was := cmp.Or(f.fields[name], absent)
+		if mayBeSet := was.present.And(p.when()); c.value == nil || p.target.Template == nil || !mayBeSet.Implies(f.opaque) || len(was.sourcesWhen(mayBeSet)) > 0 {
 			p.cannot("Move the argument into the earlier patch that writes the list, and convert again.",
 				"%s in %s can only be set or removed by writing the whole list, whose other arguments are not known", name, short(list))
 			return
 		}
 		if f.opaque.Meets(p.when()) {
-			finding := catalog.ClassArgumentClash.Findingf("patch %s appends %s to %s, where a variable may have put it already", c.Definition.Patch.Name, name, short(list))
-			finding.Fix = "Make sure that no Cluster sets " + name + " there, or make the earlier template skip it: a name may appear only once."
-			p.report(c.Path, finding)
+			p.mayClash(c.Operation, name)
 		}
 		p.set(write{path: slices.Concat(list, rules.Path{"-"}), value: item(name, c.value), isArgument: true}, c.Operation)
 		p.note(c.path, p.when(), c.content)
 	}
+}
+
+func (m *move) mayClash(op *patching.Operation, name string) {
+	finding := catalog.ClassArgumentClash.Findingf("patch %s adds %s to a list in which a variable may put the same name", op.Definition.Patch.Name, name)
+	finding.Fix = "Make sure that no Cluster does, or make the template that reads the variable skip the name: it may appear only once."
+	m.report(op.Path, finding)
 }
 
 // restate writes the whole list again, if all that it may hold is known.
@@ -157,6 +163,9 @@ func (p *planner) noteRestated(list rules.Path, f *field) string {
 		return !slices.ContainsFunc(f.fields[name].sourcesWhen(p.when()), func(s source) bool { return s.value != nil && s.value.fromTemplate })
 	})
 	if len(repeated) == 0 {
+		if slices.ContainsFunc(f.keys(), func(name string) bool { return f.fields[name].present.Meets(p.when()) && !p.isInPatch(list, name) }) {
+			return "# This replaces the list of earlier patches: keep them in step.\n"
+		}
 		return ""
 	}
 	finding := catalog.ClassArgumentsRestated.Findingf("patch %s now writes the whole of %s, so it repeats %s from %s",
@@ -164,6 +173,10 @@ func (p *planner) noteRestated(list rules.Path, f *field) string {
 	finding.Fix = "From now on, change the template's arguments in this patch too."
 	p.report(p.at.Path, finding)
 	return "# This replaces the template's list: keep the two in step.\n"
+}
+
+func (p *planner) isInPatch(list rules.Path, name string) bool {
+	return slices.ContainsFunc(p.stages[0].changes, func(c *change) bool { return slices.Equal(c.path, slices.Concat(list, rules.Path{name})) })
 }
 
 // only writes lines that count only where a formula holds.
@@ -180,7 +193,6 @@ func (p *planner) listOf(f *field) (*value, bool) {
 	static := yamledit.Sequence()
 	isStatic, text := true, ""
 	for _, name := range f.keys() {
-		covered := logic.False
 		for _, s := range f.fields[name].sourcesWhen(p.when()) {
 			if s.value == nil {
 				continue
@@ -192,9 +204,9 @@ func (p *planner) listOf(f *field) (*value, bool) {
 			if isStatic = isStatic && s.value.node != nil && p.when().Implies(s.when); isStatic {
 				static.Content = append(static.Content, item(name, s.value.copy()).node)
 			}
-			text, covered = text+lines, covered.Or(s.when)
+			text += lines
 		}
-		if !f.fields[name].present.And(p.when()).Implies(covered) {
+		if f.fields[name].unsourced().Meets(p.when()) {
 			return nil, false
 		}
 	}
@@ -206,27 +218,29 @@ func (p *planner) listOf(f *field) (*value, bool) {
 
 // dictionaryOf writes a template that replays the changes on a map from a variable, and lists the result.
 func (p *planner) dictionaryOf(f *field) (*value, bool) {
-	text, ok, covered := "{{- $args := dict }}\n", true, logic.False
-	add := func(s source, format string, args ...any) {
-		if s.value != nil {
-			operand, known := s.value.expression()
-			args, ok = append(args, operand), ok && known
-		}
-		lines, known := p.only(s.when, "{{- "+fmt.Sprintf(format, args...)+" }}\n")
+	text, ok, covered := newDictionary, true, logic.False
+	add := func(s source, statements string) {
+		lines, known := p.only(s.when, statements)
 		text, ok = text+lines, ok && known
 	}
 	for _, s := range f.sourcesWhen(p.when()) {
-		add(s, "$args = %s | default dict | deepCopy")
-		covered = covered.Or(s.when)
+		if s.value.statements != "" {
+			add(s, s.value.statements)
+			covered = covered.Or(s.when)
+		}
 	}
 	for _, name := range f.keys() {
 		for _, s := range f.fields[name].sourcesWhen(p.when()) {
 			if s.value == nil {
-				add(s, "$_ := unset $args %s", strconv.Quote(name))
-			} else {
-				add(s, "$_ := set $args %s %s", strconv.Quote(name))
+				add(s, "{{- $_ := unset $args "+strconv.Quote(name)+" }}\n")
+				continue
 			}
+			argument, known := s.value.expression()
+			add(s, "{{- $_ := set $args "+strconv.Quote(name)+" "+argument+" }}\n")
+			ok = ok && known
 		}
+		// An argument without a source must be one that the statements set.
+		ok = ok && !f.fields[name].unsourced().Without(covered).Meets(p.when())
 	}
 	return &value{template: text + rangeText("$args")}, ok && f.opaque.And(p.when()).Implies(covered)
 }

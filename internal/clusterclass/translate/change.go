@@ -182,7 +182,7 @@ func (m *move) fromVariable(c *change) {
 // fromMap sets an argument list to the map that an expression gives.
 func (m *move) fromMap(c *change, expression string) {
 	c.value, c.content, c.guard = &value{template: rangeText(expression)}, opaque(), m.conditions.test(expression)
-	c.content.sources = []source{{logic.True, &value{template: "{{ " + expression + " }}"}}}
+	c.content.sources = []source{{logic.True, &value{statements: "{{- $args = " + expression + " | default dict | deepCopy }}\n"}}}
 }
 
 func stepAt(table *rules.Table, old rules.Path) *rules.Step {

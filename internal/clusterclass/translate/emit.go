@@ -200,11 +200,16 @@ func (e *emitter) operations(edits []edit) []*yaml.Node {
 		setText(n, "op", ed.op)
 		setText(n, "path", patching.Pointer(ed.path))
 		e.setValue(n, ed.value)
-		n.HeadComment += ed.comment
+		if !e.isFlow() {
+			n.HeadComment += ed.comment
+		}
 		nodes = append(nodes, n)
 	}
 	return nodes
 }
+
+// isFlow holds for a class that may be JSON, which has no comments and no block style.
+func (e *emitter) isFlow() bool { return yamledit.Get(e.root, "spec").Style&yaml.FlowStyle != 0 }
 
 // setText keeps the style of a string that is there, unless it comes to have several lines.
 func setText(n *yaml.Node, key, text string) {
@@ -249,10 +254,13 @@ func (e *emitter) setValue(n *yaml.Node, v *value) {
 	if len(from.Content) == 2 && from.Content[0].Value != kind {
 		from.Content[0].Value = kind
 	}
-	if yamledit.Text(from, kind) != v.template && strings.Contains(v.template, "\n") && yamledit.Get(e.root, "spec").Style&yaml.FlowStyle == 0 {
+	if yamledit.Text(from, kind) != v.template && strings.Contains(v.template, "\n") && !e.isFlow() {
 		n.Style, from.Style = 0, 0
 	}
 	setText(from, kind, cmp.Or(v.variable, v.template))
+	if text := yamledit.Get(from, kind); text.Style == 0 && strings.HasPrefix(text.Value, "{") && !e.isFlow() {
+		text.Style = yaml.SingleQuotedStyle
+	}
 }
 
 // keepComments puts the comments of a value that was replaced above its key.

@@ -78,6 +78,15 @@ func (f *field) sourcesWhen(when *logic.Formula) []source {
 	return kept
 }
 
+// unsourced is when the field is there with a value that is not known.
+func (f *field) unsourced() *logic.Formula {
+	when := f.present
+	for _, s := range f.sources {
+		when = when.Without(s.when)
+	}
+	return when
+}
+
 // holdsOther is when the field has anything but the given key.
 func (f *field) holdsOther(key string) *logic.Formula {
 	holds := f.opaque

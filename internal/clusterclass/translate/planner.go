@@ -2,6 +2,7 @@ package translate
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -65,7 +66,7 @@ type planner struct {
 }
 
 func (m *move) plan(target Target) *planner {
-	p := &planner{move: m, target: target, object: m.describeTemplate(target.Template)}
+	p := &planner{move: m, target: target, object: m.describeTemplate(target)}
 	for p.stages = p.findStages(); len(p.stages) > 0 && !m.stuck(); p.stages = p.stages[1:] {
 		p.supplyParents()
 		for changes := p.stages[0].changes; len(changes) > 0; changes = changes[1:] {
@@ -82,15 +83,25 @@ func (m *move) plan(target Target) *planner {
 	return p
 }
 
-func (m *move) describeTemplate(template *yaml.Node) *field {
-	if template == nil {
+func (m *move) describeTemplate(target Target) *field {
+	if target.Template == nil {
 		return opaque()
 	}
-	object := yamledit.Copy(template)
+	// What a tool writes into the template cannot be repeated in the class.
+	written := map[[2]int]bool{}
+	yamledit.Walk(target.Template, func(n *yaml.Node) {
+		written[[2]int{n.Line, n.Column}] = rewrite.HasSetter(n) || target.OtherFile && (isExpression(n) || strings.Contains(n.Value, "$$"))
+	})
+	object := yamledit.Copy(target.Template)
 	if yamledit.Text(object, "apiVersion") == m.Table.OldAPIVersion() {
 		rewrite.Object(object, m.Table, rewrite.Options{})
 	}
-	return m.describe(nil, object, reading{scalar: func(n *yaml.Node) *value { return &value{node: n, fromTemplate: true} }})
+	return m.describe(nil, object, reading{scalar: func(n *yaml.Node) *value {
+		if written[[2]int{n.Line, n.Column}] {
+			return nil
+		}
+		return &value{node: n, fromTemplate: true}
+	}})
 }
 
 // findStages makes one of each patch, followed by one for each guarded change in it.
@@ -260,7 +271,7 @@ func (p *planner) cannot(fix, format string, args ...any) {
 		p.refuse(p.at.Operation, fix, format, args...)
 		return
 	}
-	finding := catalog.ClassTemplateUnseen.Findingf("%s %s is not among the input, and "+format, append([]any{p.target.Kind, p.target.Name}, args...)...)
+	finding := catalog.ClassTemplateUnseen.Findingf("the template %s is not among the input, and "+format, append([]any{p.target.Name}, args...)...)
 	finding.Severity, finding.Fix = report.Error, "Convert the class together with that template: name both in one command. "+patching.ByHand
 	if !p.stuck() {
 		p.report(p.at.Path, finding)

@@ -35,23 +35,50 @@ func findArgumentMaps(n *yaml.Node, step *rules.Step, first int) []argumentMap {
 	return found
 }
 
+// listing is what [script.listArguments] did.
+type listing struct {
+	// done holds the rules that were carried out.
+	done map[*rules.Rule]bool
+	// statements would fill $args with the arguments of a script that is one map.
+	statements string
+	// mayRepeat is set if a list may come to have a name twice.
+	mayRepeat bool
+}
+
 // listArguments turns argument maps into lists line by line, where sorting their nodes would part
-// the entries from their control structures. It returns the rules that it has carried out.
-func (s *script) listArguments(root *yaml.Node, step *rules.Step) map[*rules.Rule]bool {
-	if !slices.ContainsFunc(s.lines, func(l line) bool { return l.control || l.lead > l.indent() }) {
-		return nil
-	}
-	done := map[*rules.Rule]bool{}
+// the entries from their control structures.
+func (s *script) listArguments(root *yaml.Node, step *rules.Step) (listing, error) {
+	result := listing{done: map[*rules.Rule]bool{}}
+	hasActions := slices.ContainsFunc(s.lines, func(l line) bool { return l.control || l.lead > l.indent() })
 	for _, found := range slices.Backward(findArgumentMaps(root, step, 0)) {
-		end := s.endOf(found)
-		blocks := s.toBlocks(found, end)
-		var lines []line
-		for _, b := range sortBlocks(blocks) {
-			lines = append(lines, b.lines...)
+		if !hasActions && !hasVariableNames(found.node) {
+			continue
 		}
-		s.lines, done[found.rule] = slices.Replace(s.lines, found.first, end, lines...), true
+		end := s.endOf(found)
+		statements := s.statements(found, end)
+		if found.node == root {
+			result.statements = statements
+		}
+		var lines []line
+		if isOpen := hasVariableNames(found.node) && !s.copiesOneMap(found); isOpen && statements != "" {
+			lines = []line{{text: dictionary(statements, found.node.Column-1)}}
+		} else {
+			result.mayRepeat = result.mayRepeat || isOpen && len(found.node.Content) > 2
+			for _, b := range sortBlocks(s.toBlocks(found, end)) {
+				lines = append(lines, b.lines...)
+			}
+		}
+		s.lines, result.done[found.rule] = slices.Replace(s.lines, found.first, end, lines...), true
 	}
-	return done
+	var texts []string
+	for _, l := range s.lines {
+		texts = append(texts, l.text)
+	}
+	again, err := readScript(placeholder.Restore(strings.Join(texts, "\n")))
+	if err == nil {
+		*s = *again
+	}
+	return result, err
 }
 
 // endOf finds the line after a map's last value, and after the ends of the structures opened in it.

@@ -66,11 +66,15 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 	if err != nil {
 		return err
 	}
-	listed := s.listArguments(document.Root, step)
-	if len(listed) > 0 {
-		if document, err = s.parse(); err != nil {
-			return err
-		}
+	listed, err := s.listArguments(document.Root, step)
+	if err == nil {
+		document, err = s.parse()
+	}
+	if err != nil {
+		return err
+	}
+	if listed.mayRepeat {
+		m.mayClash(c.Operation, "an argument")
 	}
 	if err := s.checkMoves(document.Root, step); err != nil {
 		return err
@@ -79,7 +83,7 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 	keep := func(_, n *yaml.Node) bool {
 		return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 && s.hasControl()
 	}
-	table := m.Table.Only(func(r *rules.Rule) bool { return !listed[r] })
+	table := m.Table.Only(func(r *rules.Rule) bool { return !listed.done[r] })
 	object := m.rewriteAt(c, document.Root, table, rewrite.Options{Keep: keep, Defer: m.deferred})
 	c.readSides(object, scriptScalar)
 	if NodeAt(object, c.path) == nil {
@@ -89,6 +93,10 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 	m.quoteStrings(c.path, document.Root, m.needsQuotes(c))
 	isSure := func(n *yaml.Node) bool { return s.depthAt(n.Line) == 0 }
 	content := m.describe(c.path, document.Root, reading{scriptScalar, isSure})
+	if listed.statements != "" && s.hasControl() {
+		content = opaque()
+		content.sources = []source{{logic.True, &value{statements: listed.statements}}}
+	}
 	printed, _, err := document.Print()
 	if err == nil {
 		c.value, c.content = &value{template: unmask(printed)}, content

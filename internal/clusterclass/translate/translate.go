@@ -31,6 +31,8 @@ type Group struct {
 type Target struct {
 	patching.Slot
 	Template *yaml.Node
+	// OtherFile is set for a template whose ${VARIABLES} may not be substituted in the class.
+	OtherFile bool
 }
 
 // Editor edits one class.
@@ -124,7 +126,7 @@ func (m *move) report(at rules.Path, finding report.Finding) {
 }
 
 func (m *move) refuse(op *patching.Operation, fix, format string, args ...any) {
-	finding := catalog.ClassPatchLeft.Findingf("in patch "+"%s, "+format, append([]any{op.Definition.Patch.Name}, args...)...)
+	finding := catalog.ClassPatchLeft.Findingf("in patch %s, "+format, append([]any{op.Definition.Patch.Name}, args...)...)
 	finding.Fix = fix + " " + patching.ByHand
 	m.report(op.Path, finding)
 }

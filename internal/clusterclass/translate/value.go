@@ -1,6 +1,8 @@
 package translate
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
+	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
@@ -19,6 +22,8 @@ import (
 type value struct {
 	node               *yaml.Node
 	variable, template string
+	// statements takes their place in a source that fills an argument list: actions that fill $args.
+	statements string
 	// fromTemplate marks what the patched template itself holds.
 	fromTemplate bool
 }
@@ -86,9 +91,34 @@ func (v *value) expression() (string, bool) {
 	case v.node != nil:
 		return strconv.Quote(v.node.Value), true
 	}
-	body := strings.TrimSuffix(expr.Only(strings.Trim(strings.TrimSpace(v.template), `"'`)), " | quote")
-	return expr.Operand(body), body != ""
+	text := strings.TrimSpace(v.template)
+	parsed, err := gotemplate.Parse(text)
+	if err != nil || strings.Contains(text, "\n") || slices.ContainsFunc(parsed.Actions, func(a *gotemplate.Action) bool { return a.Role != gotemplate.Output }) {
+		return "", false
+	}
+	n, err := yamledit.Read(parsed.Mask())
+	if err != nil || n == nil || n.Kind != yaml.ScalarNode {
+		return "", false
+	}
+	var operands []string
+	format := placeholder.Replace(strings.ReplaceAll(n.Value, "%", "%%"), func(token string) string {
+		source := placeholder.Restore(token)
+		if body := cmp.Or(encoded(source), expr.Only(source)); body != "" {
+			operands = append(operands, expr.Operand(quoting.ReplaceAllString(body, "")))
+			return "%v"
+		}
+		return source
+	})
+	switch {
+	case len(operands) == 0:
+		return strconv.Quote(placeholder.Restore(n.Value)), true
+	case format == "%v":
+		return operands[0], true
+	}
+	return "(printf " + strconv.Quote(format) + " " + strings.Join(operands, " ") + ")", !quoting.MatchString(strings.TrimRight(text, " -}"))
 }
+
+var quoting = regexp.MustCompile(` *\| *s?quote$|^s?quote +`)
 
 // item makes a list item of an argument.
 func item(name string, v *value) *value {
