@@ -15,16 +15,29 @@ var (
 	field      = regexp.MustCompile(`(?:^|[\s(|,=])\$?((?:\.[A-Za-z_]\w*)+)`)
 	fieldOnly  = regexp.MustCompile(`^\$?(?:\.[A-Za-z_]\w*)+$`)
 	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	variable   = regexp.MustCompile(`\$\w`)
+	variable   = regexp.MustCompile(`\$\w+`)
 )
 
-// Actions returns a template's actions, or none if it does not parse.
+// Actions returns the actions of a template, or of a part of one that reads variables declared
+// elsewhere. It returns none if the text does not parse.
 func Actions(text string) []*gotemplate.Action {
-	parsed, err := gotemplate.Parse(text)
+	if !strings.Contains(text, "{{") {
+		return nil
+	}
+	names := variable.FindAllString(text, -1)
+	declarations := ""
+	for _, name := range names {
+		declarations += "{{" + name + " := 0}}"
+	}
+	parsed, err := gotemplate.Parse(declarations + text)
 	if err != nil {
 		return nil
 	}
-	return parsed.Actions
+	actions := parsed.Actions[len(names):]
+	for _, a := range actions {
+		a.Start, a.End = a.Start-len(declarations), a.End-len(declarations)
+	}
+	return actions
 }
 
 // Only returns the expression of a template that prints one and nothing else, or "".

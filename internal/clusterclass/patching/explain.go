@@ -67,6 +67,24 @@ func (c *comparison) writer(path rules.Path, counts func(*Operation) bool) *Oper
 	return nil
 }
 
+// simplest names a random combination by the variables without which an outcome does not come about.
+func (c *comparison) simplest(s scenario, recurs func(*comparison, *Problem) bool) string {
+	defaults := c.scenarios(c.slot, nil)[0].values
+	for _, name := range s.mixed {
+		simpler := s.without(name, defaults)
+		r, again := run{scenario: simpler, variables: simpler.variables(c.slot)}, *c
+		again.shown, again.reordered, again.inherited = map[*Operation]bool{}, nil, nil
+		var failed *failure
+		if r.steps, failed = c.renderer.steps(c.before, simpler, r.variables); failed != nil || len(simpler.mixed) == 0 {
+			continue
+		}
+		if steps, failed := c.renderer.steps(c.after, simpler, r.variables); recurs(&again, again.compare(r, steps, failed)) {
+			s = simpler
+		}
+	}
+	return s.name
+}
+
 // orderProblems names, for each list, the simplest scenarios in which its order changes.
 func (c *comparison) orderProblems() []Problem {
 	const mostNamed = 4
@@ -76,11 +94,11 @@ func (c *comparison) orderProblems() []Problem {
 		if slices.IndexFunc(c.reordered, sameList) < i {
 			continue
 		}
-		scenarios := []string{first.scenario}
+		scenarios := []string{c.simplest(first.scenario, func(again *comparison, _ *Problem) bool { return slices.ContainsFunc(again.reordered, sameList) })}
 		for _, r := range c.reordered[i:] {
-			isSimple := !strings.Contains(r.scenario, ",") && first.scenario != defaultsName
-			if sameList(r) && isSimple && len(scenarios) < mostNamed && !slices.Contains(scenarios, r.scenario) {
-				scenarios = append(scenarios, r.scenario)
+			isSimple := r.mixed == nil && first.name != defaultsName
+			if sameList(r) && isSimple && len(scenarios) < mostNamed && !slices.Contains(scenarios, r.name) {
+				scenarios = append(scenarios, r.name)
 			}
 		}
 		list := first.list[len(first.list)-min(3, len(first.list)):]

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +18,7 @@ const (
 	// madeUp is part of every string that stands in for a user's.
 	madeUp         = "sample-"
 	madeUpDuration = "7m"
+	madeUpNumber   = int64(3)
 	// mixtures is how many random combinations of variables are tried.
 	mixtures     = 24
 	usualVersion = "v1.33.1"
@@ -31,94 +31,12 @@ type scenario struct {
 	values capi.Object
 	// version is that of Kubernetes, if not the usual one.
 	version string
+	// mixed lists the variables of a random combination, which otherwise has the defaults.
+	mixed []string
 	// real is set for the values that the class or a Cluster gives.
 	real bool
 	// forced is an enabledIf that is taken to hold.
 	forced string
-}
-
-// flavour says how a value is made up from its schema.
-type flavour struct {
-	// optional sets the fields that need not be set, and overrides empty defaults.
-	optional bool
-	flag     bool
-	// text is every string's value, if not empty.
-	text string
-}
-
-var (
-	plain         = flavour{}
-	fullFlavours  = []flavour{{optional: true, flag: true}, {optional: true}, {optional: true, flag: true, text: madeUpDuration}}
-	durationName  = regexp.MustCompile(`(?i)timeout|ttl|period|duration`)
-	durationValue = regexp.MustCompile(`^(\d+[hms])+$`)
-	versionLimit  = regexp.MustCompile(`\b1\.\d+`)
-)
-
-func (f flavour) value(name string, schema capi.Object, required bool) any {
-	fallback, kind := schema["default"], schema.Text("type")
-	enum, _ := schema["enum"].([]any)
-	switch {
-	case !f.optional && fallback == nil && !required:
-		return nil
-	case !f.optional && fallback != nil:
-		return withDefaults(fallback, schema)
-	case len(enum) > 0 && f.flag:
-		return enum[0]
-	case len(enum) > 0:
-		return enum[len(enum)-1]
-	case kind == "boolean":
-		return f.flag
-	case kind == "object":
-		return f.object(name, schema)
-	case kind == "array":
-		return []any{f.value(name, schema.Child("items"), true)}
-	case f.text == "" && f.flag && fallback != nil && fallback != "" && fallback != int64(0):
-		return fallback
-	case kind == "integer" || kind == "number" || schema["x-kubernetes-int-or-string"] == true:
-		return int64(3)
-	case durationName.MatchString(name) || durationValue.MatchString(schema.Text("default")):
-		return cmp.Or(f.text, madeUpDuration)
-	}
-	return cmp.Or(f.text, madeUp+strings.ToLower(name))
-}
-
-func (f flavour) object(name string, schema capi.Object) map[string]any {
-	fields := map[string]any{}
-	required, _ := schema["required"].([]any)
-	for key := range schema.Child("properties") {
-		if value := f.value(key, schema.Child("properties", key), slices.Contains(required, any(key))); value != nil {
-			fields[key] = value
-		}
-	}
-	if more := schema.Child("additionalProperties"); more != nil && f.optional {
-		fields["a-"+madeUp+name], fields["z-"+madeUp+name] = f.value(name, more, true), f.value(name, more, true)
-	}
-	return fields
-}
-
-// withDefaults fills in what the Cluster's webhook would.
-func withDefaults(value any, schema capi.Object) any {
-	switch value := value.(type) {
-	case map[string]any:
-		fields := maps.Clone(value)
-		for key := range schema.Child("properties") {
-			property := schema.Child("properties", key)
-			if fields[key] == nil && property["default"] != nil {
-				fields[key] = property["default"]
-			}
-			if fields[key] != nil {
-				fields[key] = withDefaults(fields[key], property)
-			}
-		}
-		return fields
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = withDefaults(item, schema.Child("items"))
-		}
-		return items
-	}
-	return value
 }
 
 // scenarios begins with the simplest, so that a difference is reported under the fewest variables.
@@ -146,7 +64,7 @@ func (c *Class) scenarios(slot Slot, clusters []capi.Object) []scenario {
 	all := []scenario{{name: defaultsName, values: defaults, real: true}}
 	for _, name := range names {
 		for _, option := range options[name] {
-			all = append(all, scenario{name: "the variable " + name + " set", values: with(defaults, name, option)})
+			all = append(all, scenario{name: nameFor([]string{name}), values: with(defaults, name, option)})
 		}
 	}
 	all = append(all, c.clusterScenarios(slot, clusters, defaults)...)
@@ -156,24 +74,41 @@ func (c *Class) scenarios(slot Slot, clusters []capi.Object) []scenario {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range len(fullFlavours) + mixtures {
-		s, set := scenario{values: defaults}, []string{}
+		s := scenario{values: defaults}
 		for _, name := range names {
 			choice := round
 			if round >= len(fullFlavours) {
 				choice = random.IntN(2 * len(options[name]))
 			}
 			if choice < len(options[name]) {
-				s.values, set = with(s.values, name, options[name][choice]), append(set, name)
+				s.values, s.mixed = with(s.values, name, options[name][choice]), append(s.mixed, name)
 			}
 		}
 		if len(versions) > 0 {
 			s.version = versions[random.IntN(len(versions))]
 		}
-		if s.name = "the variables " + strings.Join(set, ", ") + " set"; len(set) > 0 {
+		if s.name = nameFor(s.mixed); len(s.mixed) > 0 {
 			all = append(all, s)
 		}
 	}
 	return all
+}
+
+func nameFor(set []string) string {
+	if len(set) == 1 {
+		return "the variable " + set[0] + " set"
+	}
+	return "the variables " + strings.Join(set, ", ") + " set"
+}
+
+// without returns a random combination with one variable as it is in another scenario.
+func (s scenario) without(name string, defaults capi.Object) scenario {
+	s.mixed = slices.DeleteFunc(slices.Clone(s.mixed), func(other string) bool { return other == name })
+	s.name, s.values = nameFor(s.mixed), with(s.values, name, defaults[name])
+	if defaults[name] == nil {
+		delete(s.values, name)
+	}
+	return s
 }
 
 func with(values capi.Object, name string, value any) capi.Object {

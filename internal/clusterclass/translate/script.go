@@ -28,6 +28,8 @@ type line struct {
 	depth, after int
 	// branches is set on a line that opens, parts or ends a structure, and trims on one that ends in -}}.
 	branches, trims bool
+	// isDictionary marks the text that [dictionary] wrote.
+	isDictionary bool
 }
 
 func (l line) indent() int { return len(l.text) - len(strings.TrimLeft(l.text, " ")) }

@@ -3,11 +3,11 @@ package translate
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 )
@@ -19,7 +19,7 @@ const newDictionary = "{{- $args := dict }}\n"
 
 func hasVariableNames(arguments *yaml.Node) bool {
 	for key := range yamledit.Entries(arguments) {
-		if len(expr.Actions(placeholder.Restore(key.Value))) > 0 {
+		if strings.Contains(placeholder.Restore(key.Value), "{{") {
 			return true
 		}
 	}
@@ -43,11 +43,17 @@ func operand(n *yaml.Node) (string, bool) {
 	if n.Kind != yaml.ScalarNode || yamledit.IsNull(n) {
 		return "", false
 	}
+	if !strings.Contains(placeholder.Restore(n.Value), "{{") {
+		return strconv.Quote(placeholder.Restore(n.Value)), true
+	}
 	return (&value{template: placeholder.Restore(quoted(n))}).expression()
 }
 
 // statements returns a map's lines with each entry as an action that sets it in $args, or "".
 func (s *script) statements(found argumentMap, end int) string {
+	if slices.ContainsFunc(s.lines, func(l line) bool { return strings.Contains(placeholder.Restore(l.text), "$args") && !l.isDictionary }) {
+		return ""
+	}
 	lines := slices.Clone(s.lines[found.first:end])
 	for key, content := range yamledit.Entries(found.node) {
 		l := &lines[key.Line-1-found.first]
@@ -56,9 +62,10 @@ func (s *script) statements(found argumentMap, end int) string {
 		if !hasName || !hasArgument || l.lead > l.indent() || l.branches {
 			return ""
 		}
-		l.text = l.text[:l.lead] + placeholder.Token("{{- $_ := set $args "+name+" "+argument+" }}")
-		if l.control = true; content.LineComment != "" {
-			l.text += " " + content.LineComment
+		indent := l.text[:l.lead]
+		l.text, l.control = indent+placeholder.Token("{{- $_ := set $args "+name+" "+argument+" }}"), true
+		if content.LineComment != "" {
+			l.text = indent + content.LineComment + "\n" + l.text
 		}
 	}
 	var b strings.Builder

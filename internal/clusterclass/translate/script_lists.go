@@ -61,7 +61,7 @@ func (s *script) listArguments(root *yaml.Node, step *rules.Step) (listing, erro
 		}
 		var lines []line
 		if isOpen := hasVariableNames(found.node) && !s.copiesOneMap(found); isOpen && statements != "" {
-			lines = []line{{text: dictionary(statements, found.node.Column-1)}}
+			lines = []line{{text: dictionary(statements, found.node.Column-1), isDictionary: true}}
 		} else {
 			result.mayRepeat = result.mayRepeat || isOpen && len(found.node.Content) > 2
 			for _, b := range sortBlocks(s.toBlocks(found, end)) {
@@ -150,7 +150,11 @@ func (s *script) toItem(i int, name, rest string) []line {
 	if source, trims := strings.CutSuffix(placeholder.Restore(name), " -}}"); trims && placeholder.Is(name) {
 		name = placeholder.Token(source + " }}")
 	}
-	first.text, first.after, first.trims = first.text[:first.lead]+"- "+rewrite.NameKey+": "+name, first.depth, false
+	opener := first.text[:first.lead]
+	if first.lead > first.indent() {
+		opener += "\n" + strings.Repeat(" ", indent) // The item needs a line of its own to be read as one.
+	}
+	first.text, first.after, first.trims = opener+"- "+rewrite.NameKey+": "+name, first.depth, false
 	second.text, second.lead = strings.Repeat(" ", indent+2)+rewrite.ValueKey+":"+rest, indent+2
 	return []line{first, second}
 }

@@ -92,11 +92,16 @@ func (v *value) expression() (string, bool) {
 		return strconv.Quote(v.node.Value), true
 	}
 	text := strings.TrimSpace(v.template)
-	parsed, err := gotemplate.Parse(text)
-	if err != nil || strings.Contains(text, "\n") || slices.ContainsFunc(parsed.Actions, func(a *gotemplate.Action) bool { return a.Role != gotemplate.Output }) {
+	masked := text
+	for _, a := range slices.Backward(expr.Actions(text)) {
+		if a.Role == gotemplate.Output {
+			masked = masked[:a.Start] + placeholder.Token(text[a.Start:a.End]) + masked[a.End:]
+		}
+	}
+	if strings.Contains(masked, "\n") || strings.Contains(masked, "{{") {
 		return "", false
 	}
-	n, err := yamledit.Read(parsed.Mask())
+	n, err := yamledit.Read(masked)
 	if err != nil || n == nil || n.Kind != yaml.ScalarNode {
 		return "", false
 	}
@@ -107,11 +112,11 @@ func (v *value) expression() (string, bool) {
 			operands = append(operands, expr.Operand(quoting.ReplaceAllString(body, "")))
 			return "%v"
 		}
-		return source
+		return token
 	})
 	switch {
 	case len(operands) == 0:
-		return strconv.Quote(placeholder.Restore(n.Value)), true
+		return strconv.Quote(n.Value), true
 	case format == "%v":
 		return operands[0], true
 	}

@@ -157,12 +157,15 @@ spec:
         path: /spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs
         valueFrom:
           template: |
+            {{- $args := dict }}
             {{- range $name, $value := .kubeletArgs }}
-            - name: {{ $name }}
-              value: "{{ $value }}"
+            {{- $_ := set $args $name $value }}
             {{- end }}
-            - name: read-only-port
-              value: "0"
+            {{- $_ := set $args "read-only-port" "0" }}
+            {{- range $name, $value := $args }}
+            - name: {{ $name | quote }}
+              value: {{ $value | quote }}
+            {{- end }}
   - name: labels
     definitions:
     - selector:

@@ -1,0 +1,67 @@
+package expr
+
+import (
+	"slices"
+	"testing"
+)
+
+func isTrue(t *testing.T, text string, data map[string]any) bool {
+	t.Helper()
+	parsed, err := Parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	out, err := parsed.JSON(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(out) == "true"
+}
+
+func TestConditionHoldsWhenTheTemplateWritesTrue(t *testing.T) {
+	for text, want := range map[string]string{
+		"{{ .on }}":           ".on",
+		"{{ .word }}":         `eq (toString .word) "true"`,
+		`{{ ne .word "" }}`:   `ne .word ""`,
+		"{{ and .on .word }}": `eq (toString (and .on .word)) "true"`,
+		"{{- if .word -}}\n  true\n{{- else -}}false{{ end }}\n": ".word",
+		"{{ if .on }}false{{ else }}true{{ end }}":               "not .on",
+		"{{ if .on }}true{{ else if .word }}true{{ end }}":       "",
+		"{{ if .on }}yes please{{ end }}":                        "",
+		"{{ $x := .on }}{{ $x }}":                                "",
+	} {
+		got := Condition(text, func(field string) bool { return field == ".on" })
+		if got != want {
+			t.Errorf("Condition(%q) = %q, want %q", text, got, want)
+		}
+		for _, data := range []map[string]any{{"on": true, "word": "x"}, {"on": true, "word": "true"}, {"on": false, "word": ""}} {
+			if got != "" && isTrue(t, text, data) != isTrue(t, "{{ if "+got+" }}true{{ end }}", data) {
+				t.Errorf("%q and %q differ with %v", text, got, data)
+			}
+		}
+	}
+}
+
+func TestLookup(t *testing.T) {
+	for want, keys := range map[string][]string{".a.b": {"a", "b"}, `index . "a-b" "c"`: {"a-b", "c"}, `index .a 0 "b"`: {"a", "0", "b"}} {
+		if got := Lookup(keys); got != want {
+			t.Errorf("Lookup(%q) = %s, want %s", keys, got, want)
+		}
+	}
+}
+
+func TestFields(t *testing.T) {
+	if got := Fields(`.text {{ printf " .no" .a.b $v.c (.d) $.e }}{{ .d }}`); !slices.Equal(got, []string{".a.b", ".d", ".e"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOutputIsBounded(t *testing.T) {
+	parsed, err := Parse(`{{ range until 9000 }}{{ repeat 1000 "x" }}{{ end }}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := parsed.JSON(nil); err == nil {
+		t.Error("9 MB of output were accepted")
+	}
+}
