@@ -3,7 +3,7 @@ Written by capi-migrate, format 1.
 
 These templates give the v1beta2 form of fields that arrive in their v1beta1 form, from values
 or from other templates. Each one that is named after a field takes that field's content, as a
-dict or as YAML, and lists its changes in the order that they are made:
+value or as YAML, and lists its changes in the order that they are made:
 
   CHANGE FROM TO
 
@@ -23,8 +23,16 @@ once nothing includes it.
 {{- define "PREFIX" }}
 {{- $fields := first . }}
 {{- if not (kindIs "string" $fields) }}{{ $fields = toYaml $fields }}{{ end }}
-{{- $fields = printf "%s\n" $fields | replace "<no value>" "" | fromYaml }}
-{{- if hasKey $fields "Error" }}{{ fail (printf "cannot convert to v1beta2: %s" $fields.Error) }}{{ end }}
+{{- $fields = printf "%s\n" $fields | replace "<no value>" "" }}
+{{- $error := "" }}
+{{- if last . | trim | hasPrefix "list" }}
+  {{- $fields = fromYamlArray $fields }}
+  {{- range $fields }}{{ if kindIs "string" . }}{{ $error = . }}{{ end }}{{ end }}
+{{- else }}
+  {{- $fields = fromYaml $fields }}
+  {{- $error = get $fields "Error" }}
+{{- end }}
+{{- if $error }}{{ fail (printf "cannot convert to v1beta2: %s" $error) }}{{ end }}
 {{- $marks := dict }}
 {{- range last . | trim | splitList "\n" }}
   {{- $words := trim . | splitList " " }}
@@ -32,7 +40,7 @@ once nothing includes it.
     {{- $_ := set $marks (print "." (last $words)) (first $words) }}
   {{- else if eq (first $words) "tidy" }}
     {{- include "PREFIX.tidy" (list $fields "" $marks) }}
-  {{- else if first $words }}
+  {{- else if rest $words }}
     {{- include "PREFIX.change" (list $fields $fields (index $words 1 | splitList ".") $words) }}
   {{- end }}
 {{- end }}

@@ -30,6 +30,8 @@ type Site struct {
 	Path rules.Path
 	// Keys is empty where the text may hold any field.
 	Keys []string
+	// IsList is set where the path leads to a list instead, and the text holds some of its items.
+	IsList bool
 }
 
 func prefix(chart string) string { return chart + "." + capi.V1Beta2 }
@@ -70,6 +72,9 @@ var changeNames = map[rules.Change]string{
 func (s Site) changes() []string {
 	to := s.Table.Map(s.Path).Path
 	var lines []string
+	if s.IsList {
+		lines = append(lines, "list")
+	}
 	tops := map[string]bool{}
 	anyField := len(s.Keys) == 0
 	for _, key := range s.Keys {

@@ -65,14 +65,14 @@ func planValue(n *node, at place) effect {
 	case at.change() == rules.Seconds, at.change() == rules.Group, at.change() == rules.NamedList:
 		whole.late = isDynamic(n) || anyNode(inner, func(n *node) bool { return placeholder.In(n.key) })
 		return whole
-	case !changes && len(n.children) == 1 && unwrap(encoded, inner[0].pipeline) != "":
+	case !changes && at.current() == nil && len(n.children) == 1 && unwrap(encoded, inner[0].pipeline) != "":
 		return planEncoded(n, at)
 	case !changes && at.current() == nil && !at.is(capi.Struct):
 		return effect{presence: presenceOfText(n.children)}
 	}
 	e := planChildren(n.children, at)
 	switch {
-	case e.failed && !changes && !anyNode(inner, func(n *node) bool { return n.forced || n.at.table != nil && n.at.omitsZero() }):
+	case e.failed && !changes && !anyNode(inner, func(n *node) bool { return n.forced || n.run > 0 || n.at.table != nil && n.at.omitsZero() }):
 		return effect{presence: solid}
 	case e.failed:
 		if e.late, e.presence = true, presenceOfText(n.children); e.presence != solid {
@@ -103,8 +103,6 @@ func presenceOfText(nodes []*node) presence {
 func planEncoded(n *node, at place) effect {
 	value := unwrap(encoded, n.children[0].pipeline)
 	switch {
-	case at.current() != nil:
-		return effect{late: true, presence: optional}
 	case !at.refusesEmpty() || slices.Contains(at.holds, value):
 		return effect{presence: solid}
 	case n.sharesLine || at.step != nil:
@@ -121,6 +119,8 @@ func planScalar(n *node, at place) effect {
 	switch change := at.change(); {
 	case slices.Contains([]string{"{}", "[]", `""`, "''", "null", "~"}, n.value) && (at.shape() == nil || at.shape().OmitsEmpty):
 		return effect{}
+	case !computed && (at.omitsZero() || n.value == "0" && at.is(capi.Integer) && at.shape().OmitsEmpty):
+		e.presence = optional
 	case !computed && !isDynamic(n):
 		e.targets = at.anyTarget()
 	case at.changesInside(), change == rules.Arguments, change == rules.NamedList, at.omitsZero():

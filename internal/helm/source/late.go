@@ -41,15 +41,18 @@ func (c *converter) piped(n *node, at place) string {
 	}
 	end := lastIndent.FindStringSubmatchIndex(action)
 	gap := action[end[2]:end[3]]
-	// A guessed level is that of the key above, and the converted fields have to lie under it.
-	call := fmt.Sprintf("include %q |%snindent %d", c.site([]*node{n}, at), gap, (n.level+1)/2)
+	indent := n.indent()
+	if !at.isList() {
+		indent = (n.level + 1) / 2 // A guessed level is the key's own, which only items may share.
+	}
+	call := fmt.Sprintf("include %q |%snindent %d", c.site([]*node{n}, at), gap, indent)
 	return placeholder.Token(action[:end[3]] + call + action[end[4]:])
 }
 
 var lastIndent = regexp.MustCompile(`\|(\s*)n?indent\s+\d+(\s*-?\}\})$`)
 
 func (c *converter) site(nodes []*node, at place) string {
-	site := helpers.Site{Table: c.Table, Path: at.from}
+	site := helpers.Site{Table: c.Table, Path: at.from, IsList: at.isList()}
 	if keys, known := keysOf(nodes); known && len(keys) <= mostKeys {
 		site.Keys = keys
 	}

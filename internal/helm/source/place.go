@@ -42,6 +42,9 @@ func (p place) change() rules.Change {
 // changesInside reports whether fields inside this one move or change form.
 func (p place) changesInside() bool { return len(p.step.Below()) > 0 }
 
+// convertsInside also holds where a false or 0 inside has to go.
+func (p place) convertsInside() bool { return p.changesInside() || len(p.current().Below()) > 0 }
+
 // shape is that of the v1beta2 field, or nil.
 func (p place) shape() *capi.Shape {
 	if t := p.table.Type(); t != nil && p.to != nil {

@@ -148,7 +148,7 @@ func planNode(n *node, at place) effect {
 		return planEntry(n, at)
 	case n.kind != entry && n.kind != splice:
 		return effect{failed: true, targets: at.anyTarget()}
-	case !at.changesInside() || len(at.from) == 0 && slices.Contains(at.siblings, "spec"):
+	case !at.convertsInside() || len(at.from) == 0 && slices.Contains(at.siblings, "spec"):
 		return effect{presence: solid}
 	}
 	// A named template is taken to print something. Values may be empty.
@@ -188,8 +188,12 @@ func planItems(nodes []*node, at place) effect {
 			e.presence = optional
 		case n.kind == block:
 			e = planBlock(n, at)
+		case n.action != nil && at.convertsInside():
+			if n.run = 1; unwrap(encoded, n.pipeline) != "" {
+				e.presence = optional
+			}
 		case n.kind != item, n.value != "" && (isComputed(n.value) || isDynamic(n)):
-			e.failed = n.kind != splice || at.changesInside()
+			e.failed = true
 		case n.value == "":
 			n.opened, n.at = true, at.next(rules.Item)
 			e.failed = planChildren(n.children, n.at).failed

@@ -97,8 +97,8 @@ func (f *File) findDocuments(flat []*node, within []*gotemplate.Action) {
 
 func (f *File) addDocument(flat []*node, within []*gotemplate.Action) {
 	at := slices.IndexFunc(flat, func(n *node) bool { return isRootKey(n, "kind") })
-	if at < 0 {
-		return
+	if at < 0 || slices.ContainsFunc(flat, func(n *node) bool { return isRootKey(n, "name") }) {
+		return // With a name at its top it is a reference, in a template that some object includes.
 	}
 	// Blank lines and comments at the end may be part of a block scalar.
 	for !flat[len(flat)-1].hasContent() && flat[len(flat)-1].level == 0 {
