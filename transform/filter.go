@@ -16,6 +16,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass"
+	"github.com/capi-migrate/capi-migrate/internal/contract"
 	"github.com/capi-migrate/capi-migrate/internal/dependents"
 	"github.com/capi-migrate/capi-migrate/internal/halfway"
 	"github.com/capi-migrate/capi-migrate/internal/metrics"
@@ -66,6 +67,9 @@ func (f Filter) Filter(nodes []*yaml.RNode) ([]*yaml.RNode, error) {
 	halfway.Finish(ctx, p)
 	clusterclass.Run(ctx, p, tree.Files)
 	metrics.Convert(ctx, p)
+	if f.CheckOnly {
+		contract.CheckFiles(ctx, p)
+	}
 	dependents.Find(ctx, p)
 
 	findings, before := p.Findings(), yamledit.Split(tree.Files[0].Original)

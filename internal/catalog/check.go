@@ -80,7 +80,7 @@ var (
 		Summary: "A provider lacks something that the v1beta2 contract requires.",
 		Detail: "Cluster API supports the v1beta1 contract for as long as it serves v1beta1. A provider need not have " +
 			"a version named v1beta2: its label says which of its own versions fulfil the contract. In `audit` it is a " +
-			"warning, because the provider's authors have to mend it.",
+			"warning for a CRD that claims the contract, and otherwise info.",
 		Before: "status:\n  ready: true",
 		After:  "status:\n  initialization:\n    provisioned: true",
 	})

@@ -45,7 +45,9 @@ type search struct {
 	// inProvider is set inside a provider's object, and inOwn inside one of Cluster API's.
 	inProvider, inOwn bool
 	depth             int
-	findings          []report.Finding
+	// beside is the list that is being visited.
+	beside   *yaml.Node
+	findings []report.Finding
 }
 
 func findIn(text string) []report.Finding {
@@ -91,8 +93,10 @@ func (s *search) visit(key string, n *yaml.Node, subjects []subject) {
 		s.text(key, n, subjects)
 	case yaml.SequenceNode:
 		for _, item := range n.Content {
+			s.beside = n
 			s.visit(key, item, subjects)
 		}
+		s.beside = nil
 	case yaml.MappingNode:
 		if !s.typed(key, n) {
 			s.inside(n, s.named(key, n, subjects))
@@ -103,6 +107,9 @@ func (s *search) visit(key string, n *yaml.Node, subjects []subject) {
 func (s *search) inside(n *yaml.Node, subjects []subject) {
 	if own := policySubjects(n); own != nil {
 		subjects = own
+	}
+	if target, ok := groupedType(yamledit.Get(n, "target")); ok {
+		subjects = []subject{target}
 	}
 	s.pattern(n, subjects)
 	s.fluxChecks(n)

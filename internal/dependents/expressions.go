@@ -60,6 +60,7 @@ func (s *search) field(path rules.Path, about subject, line int, isIgnoreRule bo
 		}
 		return
 	}
+	text += strings.Join(values(s.beside), " ")
 	if target.Path != nil && about.version == "" && (strings.Contains(text, target.Path.String()) || strings.Contains(text, strings.Join(target.Path, "/"))) {
 		return
 	}

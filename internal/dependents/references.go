@@ -21,6 +21,17 @@ func typeOf(n *yaml.Node) (subject, bool) {
 	return subjectOf(group, version, cmp.Or(yamledit.Text(n, "kind"), yamledit.Text(n, "resource")))
 }
 
+// groupedType reads a mapping that gives the group apart from the version.
+func groupedType(n *yaml.Node) (subject, bool) {
+	first := func(keys ...string) (text string) {
+		for _, key := range keys {
+			text = cmp.Or(text, yamledit.Text(n, key))
+		}
+		return text
+	}
+	return subjectOf(first("group", "apiGroup"), first("version", "apiVersion"), first("kind", "resource", "plural"))
+}
+
 // typed reports an object inside another, and returns true if it has dealt with all of it.
 func (s *search) typed(key string, n *yaml.Node) bool {
 	if yamledit.Text(n, "kind") == "CustomResourceDefinition" {
@@ -64,10 +75,9 @@ func (s *search) named(key string, n *yaml.Node, outer []subject) []subject {
 	}
 	about, ok := typeOf(n)
 	at := yamledit.Get(n, "apiVersion")
-	if group := cmp.Or(yamledit.Text(n, "group"), yamledit.Text(n, "apiGroup")); group != "" {
+	if !ok {
+		about, ok = groupedType(n)
 		at = cmp.Or(yamledit.Get(n, "version"), at)
-		about, ok = subjectOf(group, cmp.Or(yamledit.Text(n, "version"), yamledit.Text(n, "apiVersion")),
-			cmp.Or(yamledit.Text(n, "kind"), yamledit.Text(n, "resource"), yamledit.Text(n, "plural")))
 	}
 	if ok && about.isOld() {
 		s.reference(cmp.Or(key, "the entry")+" names", about, at.Line)

@@ -27,6 +27,9 @@ var oldVersion = regexp.MustCompile(`^v1(?:alpha[1-4]|beta1)$`)
 // subjectOf takes a kind, or a resource's name in the singular or plural. Providers share every
 // group but the core one, so there only a known kind is Cluster API's.
 func subjectOf(group, version, name string) (subject, bool) {
+	if !capi.IsClusterAPIGroup(group) {
+		return subject{}, false
+	}
 	name, _, _ = strings.Cut(strings.ToLower(name), "/")
 	for _, table := range slices.Backward(rules.Tables()) {
 		if kind := strings.ToLower(table.Kind); table.Group == group && (name == kind || name == kind+"s" || name == kind+"es") {
@@ -120,6 +123,9 @@ var argoKey = regexp.MustCompile(`(?:^|\.(?:health|ignoreDifferences|ignoreResou
 
 // argoSubject reads a key of Argo CD's resource customizations, in their old or their new form.
 func argoSubject(key string) []subject {
+	if !strings.Contains(key, capi.CoreGroup) {
+		return nil
+	}
 	if match := argoKey.FindStringSubmatch(key); match != nil {
 		if s, ok := subjectOf(match[1], "", match[2]); ok {
 			return []subject{s}

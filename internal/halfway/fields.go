@@ -174,8 +174,10 @@ func (w *walk) form(key, value *yaml.Node, written, meant rules.Path, misplaced 
 		w.fault(key, advice[1], "%s must be %s", written, advice[0])
 		w.touch(key)
 	}
-	if name := (rules.Path{key.Value}); w.edit {
-		w.rewrite(yamledit.Mapping(key, value), w.table.With(&rules.Rule{From: name, To: name, Change: rule.Change}))
+	if w.edit {
+		// The value is rewritten alone, under its new name: an apiVersion would be taken for the object's own.
+		name := rules.Path{meant.Last()}
+		w.rewrite(wrap(name, value, key), w.table.With(&rules.Rule{From: name, To: name, Change: rule.Change}))
 	}
 }
 

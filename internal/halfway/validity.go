@@ -22,6 +22,7 @@ func (e *examination) validate(root *yaml.Node, table *rules.Table) {
 		return
 	}
 	var empty []rules.Path
+	var emptyFaults []int
 	for _, violation := range table.Type().Current.Violations(rendered) {
 		path := rules.ParsePath(violation.Field)
 		value, at := nodeAt(root, path), manifest.NodeAt(root, path)
@@ -32,24 +33,39 @@ func (e *examination) validate(root *yaml.Node, table *rules.Table) {
 		case value == nil || hasExpression(value):
 		case isBlank(value) && isOptional(table, path):
 			e.fault(at, "Take it out, and any parent that is then empty.", "v1beta2 refuses an empty %s", path.General())
-			empty = append(empty, path)
+			empty, emptyFaults = append(empty, path), append(emptyFaults, len(e.faults)-1)
 		case oldVersionRefuses(table, path, value):
 			e.note(at, "Correct the value.", "both versions refuse %s", proof.Complaint(violation))
 		default:
 			e.refuse(at, "Correct the value.", "v1beta2 refuses %s", proof.Complaint(violation))
 		}
 	}
-	for _, path := range empty {
-		for ; len(path) > 0 && isOptional(table, path) && isBlank(nodeAt(root, path)); path = path[:len(path)-1] {
-			if strings.HasSuffix(table.Kind, "Template") && e.patchedBelow(e.subject.Name, path, table.NewShape().At(path)) {
-				e.refuse(manifest.NodeAt(root, path), "Make the patch add the whole field, and take the empty one out.",
-					"a ClusterClass patch writes below %s, which may not be empty and must not be missing", path)
-				break
-			}
-			parent := nodeAt(root, path[:len(path)-1])
-			yamledit.Remove(parent, yamledit.Index(parent, path.Last()))
+	for i, path := range empty {
+		e.dropEmpty(root, table, path, emptyFaults[i])
+	}
+}
+
+// dropEmpty takes out an empty field, and the parents that hold nothing else.
+func (e *examination) dropEmpty(root *yaml.Node, table *rules.Table, path rules.Path, fault int) {
+	if !isBlank(nodeAt(root, path)) {
+		return
+	}
+	top := path
+	for above := path; len(above) > 0 && table.NewShape().At(above).OmitsEmpty; above = above[:len(above)-1] {
+		if len(above) < len(path) && countSet(nodeAt(root, above)) > 1 {
+			break
+		}
+		if strings.HasSuffix(table.Kind, "Template") && e.patchedBelow(e.subject.Name, above, table.NewShape().At(above)) {
+			e.faults[fault].Fix += " A ClusterClass patch writes below " + above.Last() + ", and must then add the whole of it."
+			e.stuck = true
+			return
+		}
+		if isOptional(table, above) {
+			top = above
 		}
 	}
+	parent := nodeAt(root, top[:len(top)-1])
+	yamledit.Remove(parent, yamledit.Index(parent, top.Last()))
 }
 
 // missing reports only the fields that the move to v1beta2 asks for, since an object may be
@@ -57,12 +73,12 @@ func (e *examination) validate(root *yaml.Node, table *rules.Table) {
 func (e *examination) missing(root *yaml.Node, table *rules.Table, path rules.Path) {
 	parent := nodeAt(root, path[:len(path)-1])
 	i := slices.IndexFunc(table.Rules, func(r *rules.Rule) bool { return r.Change == rules.Default && slices.Equal(r.To, path.General()) })
-	if i < 0 || !yamledit.IsMapping(parent) || isBlank(parent) || yamledit.Get(parent, path.Last()) != nil {
+	if i < 0 || !yamledit.IsMapping(parent) || yamledit.Get(parent, path.Last()) != nil {
 		return
 	}
 	rule := table.Rules[i]
 	e.fault(manifest.NodeAt(root, path), "Add `"+path.Last()+": "+rule.Value+"`.", "v1beta2 requires %s", rule.To)
-	parent.Content = slices.Insert(parent.Content, 2, yamledit.String(path.Last()), yamledit.Plain(rule.Value))
+	parent.Content = slices.Insert(parent.Content, min(2, len(parent.Content)), yamledit.String(path.Last()), yamledit.Plain(rule.Value))
 }
 
 func hasExpression(n *yaml.Node) bool {
@@ -77,12 +93,17 @@ func isBlank(n *yaml.Node) bool {
 	case n.Kind == yaml.ScalarNode:
 		return n.Value == "" || yamledit.Scalar(n) == int64(0)
 	}
-	for _, value := range yamledit.Entries(n) {
+	return countSet(n) == 0
+}
+
+func countSet(collection *yaml.Node) int {
+	count := len(yamledit.Items(collection))
+	for _, value := range yamledit.Entries(collection) {
 		if !yamledit.IsNull(value) {
-			return false
+			count++
 		}
 	}
-	return len(yamledit.Items(n)) == 0
+	return count
 }
 
 // isOptional reports whether an empty value means the same as none, and none is allowed.

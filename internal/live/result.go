@@ -82,7 +82,8 @@ func (a *audit) conclude(source string) *Result {
 		Objects: len(a.fleet.Objects), Writers: leftovers.Writers(), Trees: health.Assess(&a.fleet, a.Grace),
 		CRDs: []CRD{}, Clusters: []ClusterHealth{},
 	}
-	r.Findings = slices.Concat(a.findings, leftovers.Check(), storage.CheckContracts(a.fleet.Kinds, contractStanding(stage)))
+	r.Findings = slices.Concat(a.findings, leftovers.Check(), storage.CheckContracts(a.fleet.Kinds, contractStanding(stage)),
+		storage.CheckContractGaps(a.fleet.Kinds))
 	for _, g := range a.gaps {
 		r.Findings = append(r.Findings, g.finding())
 	}

@@ -88,6 +88,7 @@ var urgency = []*catalog.Rule{
 	catalog.ConditionUnknown, catalog.ConditionMissing, catalog.ConditionMalformed,
 	catalog.MigratorBehind, catalog.OldProviderContract, catalog.OldWriter, catalog.OldClassReference, catalog.OldOwnerReference, catalog.OldManagedFields,
 	catalog.DryRunChanged, catalog.ValueDropped, catalog.ArgumentOwnership, catalog.FailureIgnored, catalog.ConditionStale, catalog.Paused,
+	catalog.ContractMandatory, catalog.ContractOptional, catalog.ContractAdvice,
 }
 
 var needV1Beta1 = []*catalog.Rule{catalog.MigratorBehind, catalog.OldProviderContract, catalog.OldWriter, catalog.OldClassReference, catalog.OldOwnerReference}

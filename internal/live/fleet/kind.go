@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/contract"
 )
 
 const (
@@ -40,6 +41,8 @@ type Kind struct {
 	// Provider is the value of the provider label, and Contracts are the contract versions that have a label.
 	Provider  string
 	Contracts []string
+	// Gaps are the ways in which a provider's CRD differs from the v1beta2 contract.
+	Gaps []contract.Gap
 }
 
 // IsAudited reports whether a CRD in that group is Cluster API's or a provider's. It reads only the metadata.
@@ -69,10 +72,13 @@ func KindOf(crd capi.Object) *Kind {
 		}
 	}
 	k.Stored = texts(crd.At("status", "storedVersions"))
-	for _, contract := range []string{capi.V1Beta1, capi.V1Beta2} {
-		if crd.Text("metadata", "labels", capi.CoreGroup+"/"+contract) != "" {
-			k.Contracts = append(k.Contracts, contract)
+	for _, version := range []string{capi.V1Beta1, capi.V1Beta2} {
+		if crd.Text("metadata", "labels", capi.CoreGroup+"/"+version) != "" {
+			k.Contracts = append(k.Contracts, version)
 		}
+	}
+	if !IsOwn(k.GroupKind) {
+		k.Gaps = contract.Check(crd)
 	}
 	switch crd.Text("metadata", "annotations", migratedAnnotation) {
 	case "":

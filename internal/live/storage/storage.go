@@ -76,6 +76,25 @@ func CheckContracts(kinds []*fleet.Kind, standing fleet.Standing) []report.Findi
 	return findings
 }
 
+// CheckContractGaps warns of a CRD that claims the v1beta2 contract and lacks a mandatory part of
+// it. The rest is for the provider's authors, and so only noted.
+func CheckContractGaps(kinds []*fleet.Kind) []report.Finding {
+	var findings []report.Finding
+	for _, k := range kinds {
+		for _, gap := range k.Gaps {
+			claimed := slices.Contains(k.Contracts, capi.V1Beta2)
+			if !claimed && gap.Path[0] == "metadata" {
+				continue // CheckContracts reports the label.
+			}
+			if gap.Severity = report.Info; claimed && gap.Rule == catalog.ContractMandatory.Name {
+				gap.Severity = report.Warning
+			}
+			findings = append(findings, AboutCRD(k, gap.Finding, gap.Fix))
+		}
+	}
+	return findings
+}
+
 // severityAt is the severity of something that needs a version with that standing.
 func severityAt(standing fleet.Standing) report.Severity {
 	switch standing {

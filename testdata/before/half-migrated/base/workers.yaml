@@ -1,0 +1,22 @@
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineDeployment
+metadata:
+  name: workers
+spec:
+  clusterName: demo
+  selector: {}
+  minReadySeconds: 10
+  template:
+    spec:
+      clusterName: demo
+      bootstrap: {dataSecretName: demo}
+      infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: ExampleMachineTemplate, name: demo}
+---
+apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+kind: KubeadmConfigTemplate
+metadata:
+  name: workers
+spec:
+  template:
+    spec:
+      files: [] # The overlay appends to it.
