@@ -39,7 +39,7 @@ var (
 		After:  "# patches:\n# - name: tuning\n#   external: {generatePatchesExtension: generate.tuning}",
 	})
 	ClassArgumentOrder = define(Rule{
-		Name: "class-argument-order", Severity: report.Warning,
+		Name: "class-argument-order", Severity: report.Warning, MayRoll: true,
 		Summary: "A ClusterClass's patches give the same arguments in another order, so Machines will roll.",
 		Detail: "Cluster API sorted v1beta1 arguments by name, and compares v1beta2 arguments in their order. The finding names " +
 			"the variables under which the order differs. Sort the list in the patch, or apply the class when a rollout suits you.",

@@ -4,6 +4,7 @@ package halfway
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -82,12 +83,19 @@ func finishDocument(d plan.Document, trees *overlays) plan.Revision {
 	return revision
 }
 
+var definition = regexp.MustCompile(`\{\{-?\s*define\b`)
+
 func lookAtTemplate(d plan.Document) []report.Finding {
 	if d.Changed {
 		return nil
 	}
+	// A named template below the object is no part of it.
+	text, start := d.Text, strings.Index(d.Text, label)
+	if at := definition.FindStringIndex(text[start:]); at != nil {
+		text = text[:start+at[0]]
+	}
 	var findings []report.Finding
-	for _, o := range manifest.Objects(skim.Read(d.Text)) {
+	for _, o := range manifest.Objects(skim.Read(text)) {
 		// A template that chooses its version has fields for both.
 		if !hasTwice(o.Node, "apiVersion") {
 			findings = append(findings, Look(o)...)

@@ -23,14 +23,17 @@ func (e *examination) validate(root *yaml.Node, table *rules.Table) {
 	}
 	var empty []rules.Path
 	var emptyFaults []int
+	filled := map[*yaml.Node]bool{}
 	for _, violation := range table.Type().Current.Violations(rendered) {
 		path := rules.ParsePath(violation.Field)
 		value, at := nodeAt(root, path), manifest.NodeAt(root, path)
 		switch {
 		case len(path) == 0 || e.patched[path.Last()] || slices.ContainsFunc(empty, path.HasPrefix):
 		case violation.Type == field.ErrorTypeRequired:
-			e.missing(root, table, path)
-		case value == nil || hasExpression(value):
+			if e.fillIn(root, table, path) {
+				filled[nodeAt(root, path[:len(path)-1])] = true
+			}
+		case value == nil || filled[value] || hasExpression(value):
 		case isBlank(value) && isOptional(table, path):
 			e.fault(at, "Take it out, and any parent that is then empty.", "v1beta2 refuses an empty %s", path.General())
 			empty, emptyFaults = append(empty, path), append(emptyFaults, len(e.faults)-1)
@@ -68,17 +71,18 @@ func (e *examination) dropEmpty(root *yaml.Node, table *rules.Table, path rules.
 	yamledit.Remove(parent, yamledit.Index(parent, top.Last()))
 }
 
-// missing reports only the fields that the move to v1beta2 asks for, since an object may be
+// fillIn supplies only the fields that the move to v1beta2 asks for, since an object may be
 // completed by a webhook or another tool.
-func (e *examination) missing(root *yaml.Node, table *rules.Table, path rules.Path) {
+func (e *examination) fillIn(root *yaml.Node, table *rules.Table, path rules.Path) bool {
 	parent := nodeAt(root, path[:len(path)-1])
 	i := slices.IndexFunc(table.Rules, func(r *rules.Rule) bool { return r.Change == rules.Default && slices.Equal(r.To, path.General()) })
 	if i < 0 || !yamledit.IsMapping(parent) || yamledit.Get(parent, path.Last()) != nil {
-		return
+		return false
 	}
 	rule := table.Rules[i]
 	e.fault(manifest.NodeAt(root, path), "Add `"+path.Last()+": "+rule.Value+"`.", "v1beta2 requires %s", rule.To)
 	parent.Content = slices.Insert(parent.Content, min(2, len(parent.Content)), yamledit.String(path.Last()), yamledit.Plain(rule.Value))
+	return true
 }
 
 func hasExpression(n *yaml.Node) bool {
