@@ -52,6 +52,9 @@ func (p *patch) weigh(t *translation, demands []demand) *solution {
 		}
 	}
 	for _, e := range p.entries {
+		if e.target == nil && !p.isJSON() && t.root.Kind == yaml.SequenceNode && !s.addTarget(e, byEntry[e]) {
+			return nil
+		}
 		if e.target != nil && s.follow(e, byEntry[e], yamledit.Copy(e.target.node), false) {
 			continue
 		}
@@ -62,6 +65,50 @@ func (p *patch) weigh(t *translation, demands []demand) *solution {
 		}
 	}
 	return s
+}
+
+// mayBecomeJSON reports whether a merge patch does nothing but set arguments, given its rewrite
+// without them. A JSON patch does that without repeating any base's.
+func (p *patch) mayBecomeJSON(without *translation) bool {
+	return !p.isJSON() && len(body(objectOf(without.root))) == 0 && onlyNames(p.doc.root) &&
+		len(withContent(p.doc.documents)) == 1 && !strings.Contains(p.doc.part.Text, "#") && !p.doc.file.isResource &&
+		!slices.ContainsFunc(p.entries, func(e *entry) bool { return e.form != anyPatch })
+}
+
+func onlyNames(patch *yaml.Node) bool {
+	for key := range yamledit.Entries(yamledit.Get(patch, "metadata")) {
+		if key.Value != "name" && key.Value != "namespace" {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *patch) asJSON(d demand) *translation {
+	t := &translation{demand: d, root: p.doc.root, text: p.doc.part.Text}
+	operations := yamledit.Sequence(t.difference(d.before)...)
+	if text, err := printNew(operations, p.doc); err == nil && len(operations.Content) > 0 {
+		if t.root, t.text = operations, text; strings.HasSuffix(p.doc.part.Text, "\n") {
+			t.text += "\n"
+		}
+		if strings.Contains(p.doc.part.Text, "\r\n") {
+			t.text = strings.ReplaceAll(t.text, "\n", "\r\n")
+		}
+	}
+	return t
+}
+
+// addTarget gives an entry the target that a JSON patch needs.
+func (s *solution) addTarget(e *entry, demands []demand) bool {
+	if len(byObjectName(demands)) != 1 || e.doc.file.writable == nil {
+		return false
+	}
+	target := targetOf(demands)
+	s.cost++
+	s.additions = append(s.additions, edit{doc: e.doc, apply: func(twin func(*yaml.Node) *yaml.Node) {
+		twin(e.node).Content = append(twin(e.node).Content, yamledit.String("target"), yamledit.Copy(target))
+	}})
+	return true
 }
 
 func byObjectName(demands []demand) (groups [][]demand) {
@@ -191,7 +238,7 @@ func printNew(root *yaml.Node, like *document) (string, error) {
 	if root.Kind == yaml.SequenceNode {
 		seed = "- a\n"
 	}
-	d, err := yamledit.Parse(seed, like.layout)
+	d, err := yamledit.Parse(seed, like.layout) // The seed's LF overrides the layout's line ending.
 	if err != nil {
 		return "", err
 	}

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
@@ -160,10 +161,18 @@ func (t *translation) argumentOperation(op *yaml.Node, target rules.Target, curr
 	default:
 		verb.Value, yamledit.Get(op, "path").Value = "add", pointer(below(listPath, t.insertionIndex(list, name)))
 		op.Content[yamledit.Index(op, "value")+1] = yamledit.Mapping(
-			yamledit.String(rewrite.NameKey), written(name), yamledit.String(rewrite.ValueKey), value)
+			yamledit.String(rewrite.NameKey), written(name), yamledit.String(rewrite.ValueKey), rehoused(value))
 		return []*yaml.Node{op}
 	}
 	return []*yaml.Node{guard(item, name), op}
+}
+
+// rehoused lets a scalar that stood on a line of its own join its new key or dash.
+func rehoused(value *yaml.Node) *yaml.Node {
+	if value.Kind == yaml.ScalarNode && value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0 && !yamledit.HasComments(value) && !placeholder.In(value.Value) {
+		return yamledit.Copy(value)
+	}
+	return value
 }
 
 func (t *translation) insertionIndex(list []any, name string) string {
@@ -198,7 +207,7 @@ func addParents(op *yaml.Node, current capi.Object) {
 		if _, found := lookup(current, path[:len(path)-1]); found {
 			return
 		}
-		value := op.Content[i+1]
+		value := rehoused(op.Content[i+1])
 		if op.Content[i+1] = yamledit.Mapping(yamledit.String(path.Last()), value); path.Last() == "-" || path.Last() == "0" {
 			op.Content[i+1] = yamledit.Sequence(value)
 		}

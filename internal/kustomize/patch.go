@@ -157,8 +157,12 @@ func (p *patch) meet(demands []demand) {
 				varying = append(varying, path)
 			}
 		}
-		translations = append(p.commonTranslations(demands),
-			(&translation{demand: first, omit: varying}).run(p), (&translation{demand: first, appends: true}).run(p))
+		without := (&translation{demand: first, omit: varying}).run(p)
+		translations = append(commonest(demands, func(d demand) *translation { return (&translation{demand: d}).run(p) }),
+			without, (&translation{demand: first, appends: true}).run(p))
+		if p.mayBecomeJSON(without) {
+			translations = append(translations, commonest(demands, p.asJSON)...)
+		}
 		for _, t := range translations {
 			if other := p.weigh(t, demands); other != nil && (best == nil || other.cost < best.cost) {
 				best = other
@@ -186,14 +190,14 @@ func (p *patch) meet(demands []demand) {
 	}
 }
 
-// commonTranslations returns the rewrites that the most demands lead to.
-func (p *patch) commonTranslations(demands []demand) []*translation {
+// commonest returns the rewrites that the most demands lead to.
+func commonest(demands []demand, translate func(demand) *translation) []*translation {
 	var distinct []*translation
 	count, textFor := map[string]int{}, map[string]string{}
 	for _, d := range demands {
 		key := fmt.Sprint(d.table != nil, body(d.before), body(d.want))
 		if textFor[key] == "" {
-			t := (&translation{demand: d}).run(p)
+			t := translate(d)
 			if textFor[key] = t.text; count[t.text] == 0 {
 				distinct = append(distinct, t)
 			}

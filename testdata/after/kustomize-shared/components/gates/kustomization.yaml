@@ -1,0 +1,10 @@
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+- target: {kind: KubeadmConfigTemplate}
+  patch: |-
+    - op: add
+      path: /spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs/-
+      value:
+        name: feature-gates
+        value: NodeSwap=true

@@ -1,0 +1,3 @@
+resources:
+- control-plane.yaml
+- workers.yaml

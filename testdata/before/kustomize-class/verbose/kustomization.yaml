@@ -1,0 +1,4 @@
+resources: [../base]
+patches:
+- target: {kind: ClusterClass}
+  path: verbose.yaml

@@ -1,0 +1,4 @@
+resources: [workers.yaml]
+patches:
+- path: verbose.yaml
+- path: renamed.yaml

@@ -1,0 +1,7 @@
+resources:
+- ../bases/small
+components:
+- ../components/motd
+patches:
+- path: ../patches/verbose.yaml
+- path: ../patches/pods.yaml

@@ -1,0 +1,23 @@
+resources:
+- ../base
+namespace: fleet
+nameSuffix: -blue
+configurations:
+- references.yaml
+configMapGenerator:
+- name: settings
+  literals: [profiling=true, POOL=blue]
+vars:
+- name: POOL
+  objref: {apiVersion: cluster.x-k8s.io/v1beta1, kind: MachineDeployment, name: workers}
+  fieldref: {fieldpath: spec.strategy.rollingUpdate.deletePolicy}
+replacements:
+- source: {version: v1beta1, kind: KubeadmConfigTemplate, fieldPath: spec.template.spec.joinConfiguration.nodeRegistration.kubeletExtraArgs.cloud-provider}
+  targets:
+  - select: {kind: AcmeMachineTemplate}
+    fieldPaths: [spec.size]
+- source: {kind: ConfigMap, fieldPath: data.profiling}
+  targets:
+  - select: {version: v1beta1, kind: KubeadmControlPlane}
+    fieldPaths:
+    - spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs.profiling
