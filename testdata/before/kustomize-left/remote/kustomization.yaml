@@ -1,5 +1,5 @@
 resources:
-- https://127.0.0.1:1/fleet.git//base?ref=v1
+- file:///nowhere/fleet.git//base?ref=v1
 - local.yaml
 patches:
 - path: theirs.yaml
