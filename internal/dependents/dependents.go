@@ -53,7 +53,7 @@ type search struct {
 func findIn(text string) []report.Finding {
 	s := &search{}
 	root := skim.Read(text)
-	if root == nil {
+	if root == nil || root.Kind == yaml.ScalarNode {
 		s.lines(text, func(line int) int { return line }, false)
 		return s.findings
 	}
