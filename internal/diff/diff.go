@@ -26,17 +26,27 @@ func Unified(name, before, after string) string {
 		return ""
 	}
 	name = strings.TrimPrefix(name, "/")
-	if strings.Contains(name, " ") {
-		name += "\t"
-	}
 	var b strings.Builder
 	if before == "" {
-		fmt.Fprintf(&b, "--- /dev/null\n+++ b/%s\n", name)
+		fmt.Fprintf(&b, "--- /dev/null\n+++ %s\n", header("b/"+name))
 	} else {
-		fmt.Fprintf(&b, "--- a/%s\n+++ b/%s\n", name, name)
+		fmt.Fprintf(&b, "--- %s\n+++ %s\n", header("a/"+name), header("b/"+name))
 	}
 	writeHunks(&b, compare(before, after))
 	return b.String()
+}
+
+var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
+
+// header writes a file's name as git does, so that its end can be told.
+func header(name string) string {
+	if escaped := escapes.Replace(name); escaped != name {
+		return `"` + escaped + `"`
+	}
+	if strings.Contains(name, " ") {
+		return name + "\t"
+	}
+	return name
 }
 
 // compare goes document by document where it can, which keeps the time linear in their number.

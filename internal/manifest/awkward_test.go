@@ -47,6 +47,8 @@ func TestAwkwardFilesAreReported(t *testing.T) {
 		{"Latin-1", oldConfig + "# caf\xe9\n  a: b\n", "6 error parse-error: not valid YAML: the line is not UTF-8"},
 		{"control character", oldConfig + "# \x1b[0m\n  a: b\n", "6 error parse-error"},
 		{"carriage returns", strings.ReplaceAll(oldConfig, "\n", "\r"), "1 error parse-error: not valid YAML: a line ends in a carriage return"},
+		{"Terraform expression for a mapping", oldConfig + "  clusterConfiguration: ${jsonencode(var.a)}\n", "6 error variable-value"},
+		{"Ansible expression for a mapping", oldConfig + "  joinConfiguration: '{{ join }}'\n", "6 error variable-value"},
 		{"duration of 0", oldConfig + "  joinConfiguration: {discovery: {timeout: 0}}\n", "6 error invalid-value"},
 		{"default in minutes", oldConfig + "  joinConfiguration:\n    discovery:\n      timeout: ${T:=1m30}s\n", "8 error variable-value"},
 		{"argument that was null by default", joinArgs + "        a: ${A:=}\n", "9 warning variable-value"},
@@ -65,5 +67,17 @@ func TestAwkwardFilesAreReported(t *testing.T) {
 				t.Errorf("left = %v", left)
 			}
 		})
+	}
+}
+
+func TestFixNamesTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		oldConfig + "  files:\n  - {path: /a, content: a}\n  - {path: /a, content: b, append: true}\n": "first item with the same path",
+		oldConfig + "  files:\n  - path: /a\n    append: ${APPEND:=false}\n":                           "default null",
+		"apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: a}\n":                   "Add it",
+	} {
+		if findings := Convert("a.yaml", text, Options{}).Findings; len(findings) != 1 || !strings.Contains(findings[0].Fix, want) {
+			t.Errorf("want one fix with %q, got %v", want, findings)
+		}
 	}
 }

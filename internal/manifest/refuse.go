@@ -29,9 +29,9 @@ var languages = []language{
 	{"Go", nil, "[[", nil},
 }
 
-// TemplateExtensions lists the endings of files that are templates in another language.
+// TemplateExtensions lists the endings of files that are templates, for envsubst or in another language.
 func TemplateExtensions() []string {
-	var extensions []string
+	extensions := []string{".template", ".envsubst", ".tftpl", ".yaml.in", ".yml.in"}
 	for _, l := range languages {
 		extensions = append(extensions, l.extensions...)
 	}

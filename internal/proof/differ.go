@@ -19,6 +19,21 @@ type difference struct {
 	want, got any
 }
 
+// matchedBy names the field by which the webhook finds the list item that holds a flag.
+var matchedBy = map[string]string{"append": "path", "readOnly": "hostPath"}
+
+// advice returns a fix for a difference whose cause is known, or "".
+func (d *difference) advice() string {
+	switch {
+	case d.got == false && d.want == nil:
+		return "Write the value out, or make the variable's default null: an explicit false counts as a change, and can roll Machines."
+	case len(d.path) > 0 && matchedBy[d.path.Last()] != "":
+		return "The converter takes " + d.path.Last() + " from the first item with the same " + matchedBy[d.path.Last()] +
+			", so a cluster may hold another value than this file. Make the items agree, or convert this object by hand."
+	}
+	return ""
+}
+
 // differ compares the webhook's result with ours, as both would be stored.
 func differ(t *capi.Type, want, got runtime.Object) *difference {
 	want.GetObjectKind().SetGroupVersionKind(got.GetObjectKind().GroupVersionKind())

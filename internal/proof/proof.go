@@ -3,6 +3,7 @@
 package proof
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -69,7 +70,9 @@ func compare(t *capi.Type, old, converted capi.Object, isSample func(string) boo
 		status.SetZero()
 	}
 	if d := differ(t, want, got); d != nil {
-		return append(problems, notProved(d.path, "%s would be %s, but Cluster API's converter gives %s", d.path, show(d.got), show(d.want)))
+		problem := notProved(d.path, "%s would be %s, but Cluster API's converter gives %s", d.path, show(d.got), show(d.want))
+		problem.Fix = cmp.Or(d.advice(), problem.Fix)
+		return append(problems, problem)
 	}
 	return problems
 }
@@ -105,6 +108,8 @@ func show(value any) string {
 		return "nothing"
 	case string:
 		return fmt.Sprintf("%.*q", longestShown, value)
+	case []any:
+		return fmt.Sprintf("a list of %d", len(value))
 	}
 	return strings.TrimSpace(fmt.Sprintf("%.*s", longestShown, fmt.Sprint(value)))
 }

@@ -89,6 +89,9 @@ func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, is
 		path := rules.ParsePath(violation.Field)
 		problem := Problem{catalog.InvalidResult.Findingf("v1beta2 would refuse %s", Complaint(violation)), path}
 		problem.Fix = "Correct the value, or take the field out, and convert again."
+		if violation.Type == field.ErrorTypeRequired {
+			problem.Fix = "Add it, with a value that is not empty, and convert again."
+		}
 		if strings.Contains(violation.Detail, "should have at least 1") || strings.Contains(violation.Detail, "at least 1 chars") {
 			problem.Fix = "Give it a value, and convert again. If a variable's default leaves it empty, make that default null."
 		}

@@ -5,6 +5,7 @@
 package rewrite
 
 import (
+	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -129,15 +130,18 @@ func (r *rewriter) walk(n *yaml.Node, step *rules.Step, above []frame) {
 	}
 }
 
+// foreignExpression matches what Terraform, kro, Ansible and the like replace, also by a mapping.
+var foreignExpression = regexp.MustCompile(`\$[{(]|\{\{|<%`)
+
 func (r *rewriter) descend(key, value *yaml.Node, step *rules.Step, above []frame) {
 	if value.Kind != yaml.ScalarNode {
 		r.walk(value, step, above)
 		return
 	}
-	if !placeholder.In(value.Value) {
+	if !placeholder.In(value.Value) && !foreignExpression.MatchString(value.Value) {
 		return
 	}
-	if below := step.Below(); len(below) > 0 && !r.deferred(step, key, value) {
+	if below := step.Below(); len(below) > 0 && (!placeholder.In(value.Value) || !r.deferred(step, key, value)) {
 		r.leave(catalog.VariableValue, value, "Write the fields out, with variables for their values only.",
 			"%s is a variable, and fields inside it change, such as %s", step.Path, below[0].From[len(step.Path):])
 	}
