@@ -32,6 +32,8 @@ type chart struct {
 	sources []*template
 	objects []*object
 	trials  []*trial
+	// classes holds the final text of each template in which a ClusterClass's references moved.
+	classes map[string]string
 	// findings are those that belong to no one object.
 	findings []report.Finding
 }
@@ -97,6 +99,7 @@ func (c *chart) convert(ctx context.Context, given []Values) {
 		}
 	}
 	c.settle(ctx)
+	c.moveClasses(ctx)
 	c.describe()
 }
 
@@ -145,8 +148,13 @@ func (c *chart) hasWork() bool {
 // version of one of Cluster API's kinds.
 func mayHideOld(text string) bool {
 	return slices.ContainsFunc(rules.Tables(), func(t *rules.Table) bool {
-		return strings.Contains(text, t.OldAPIVersion()) && strings.Contains(text, t.Kind) || strings.Contains(text, t.Group+"/{{")
+		return mentionsOld(text, t) || strings.Contains(text, t.Group+"/{{")
 	}) || versionAlone.MatchString(text)
+}
+
+// mentionsOld does not take the end of a provider's group for the core group.
+func mentionsOld(text string, t *rules.Table) bool {
+	return strings.Count(text, t.OldAPIVersion()) > strings.Count(text, "."+t.OldAPIVersion()) && strings.Contains(text, t.Kind)
 }
 
 // prepare loads the chart and renders it as it is. It returns a finding if that cannot be done.
@@ -228,6 +236,7 @@ func (c *chart) overlay(objects []*object) map[string]string {
 			files[o.name] = o.whole
 		}
 	}
+	maps.Copy(files, c.classes)
 	for owner, list := range sites {
 		files[helpersOf(owner)] = helpers.File(c.files[helpersOf(owner)], c.chartName(owner), list)
 	}

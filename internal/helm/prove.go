@@ -14,6 +14,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/helm/render"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
@@ -137,7 +138,9 @@ func (c *chart) prove(ctx context.Context, objects []*object) []fault {
 			found[i] = []fault{unproved(catalog.NotProved, "the converted chart does not render: %s", oneLine(err))}
 		} else {
 			t.after = after
-			found[i] = t.compare(objects)
+			if found[i] = t.compare(objects); len(c.classes) > 0 {
+				found[i] = append(found[i], t.compareClasses()...)
+			}
 		}
 		for j := range found[i] {
 			found[i][j].Message = "with " + t.name + ", " + found[i][j].Message
@@ -161,6 +164,9 @@ func (t *trial) compare(objects []*object) []fault {
 		}
 		for j, old := range before.objects {
 			table, converted := rules.For(old.APIVersion(), old.Kind()), after[j]
+			if hasMoved(old, converted) {
+				converted = patching.Aligned(old, converted)
+			}
 			switch {
 			case reflect.DeepEqual(old, converted):
 				continue

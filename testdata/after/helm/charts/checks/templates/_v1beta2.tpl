@@ -1,0 +1,142 @@
+{{/*
+Written by capi-migrate, format 1.
+
+These templates give the v1beta2 form of fields that arrive in their v1beta1 form, from values
+or from other templates. Each one that is named after a field takes that field's content, as a
+value or as YAML, and lists its changes in the order that they are made:
+
+  CHANGE FROM TO
+
+[] stands for each item of a list, and TO begins at the innermost such item. Delete a template
+once nothing includes it.
+*/}}
+
+{{/* A duration such as 5m as a number of seconds. */}}
+{{- define "health.v1beta2.seconds" }}
+{{- if . }}
+{{- $end := toDate "2006-01-02Z07:00" "1970-01-01Z" | mustDateModify (toString . | trim | trimAll "\"'") }}
+{{- min (unixEpoch $end) 2147483647 }}
+{{- end }}
+{{- end }}
+
+{{/* Takes a list of the fields and their changes. */}}
+{{- define "health.v1beta2" }}
+{{- $fields := first . }}
+{{- if not (kindIs "string" $fields) }}{{ $fields = toYaml $fields }}{{ end }}
+{{- $fields = printf "%s\n" $fields | replace "<no value>" "" }}
+{{- $error := "" }}
+{{- if last . | trim | hasPrefix "list" }}
+  {{- $fields = fromYamlArray $fields }}
+  {{- range $fields }}{{ if kindIs "string" . }}{{ $error = . }}{{ end }}{{ end }}
+{{- else }}
+  {{- $fields = fromYaml $fields }}
+  {{- $error = get $fields "Error" }}
+{{- end }}
+{{- if $error }}{{ fail (printf "cannot convert to v1beta2: %s" $error) }}{{ end }}
+{{- $marks := dict }}
+{{- range last . | trim | splitList "\n" }}
+  {{- $words := trim . | splitList " " }}
+  {{- if has (first $words) (list "keep" "map" "opaque") }}
+    {{- $_ := set $marks (print "." (last $words)) (first $words) }}
+  {{- else if eq (first $words) "tidy" }}
+    {{- include "health.v1beta2.tidy" (list $fields "" $marks) }}
+  {{- else if rest $words }}
+    {{- include "health.v1beta2.change" (list $fields $fields (index $words 1 | splitList ".") $words) }}
+  {{- end }}
+{{- end }}
+{{- with $fields }}
+  {{- $text := toYaml . }}
+  {{- $text }}
+  {{- if contains "|+" $text }}{{ "\n# Later blank lines are no part of the text above." }}{{ end }}
+{{- end }}
+{{- end }}
+
+{{/* Follows a path from a node, and makes one change at its end. */}}
+{{- define "health.v1beta2.change" }}
+{{- $item := index . 0 }}{{ $node := index . 1 }}{{ $path := index . 2 }}{{ $words := index . 3 }}
+{{- $key := first $path }}{{ $change := first $words }}
+{{- if and (eq $key "[]") (kindIs "slice" $node) }}
+  {{- range $node }}{{ include "health.v1beta2.change" (list . . (rest $path) $words) }}{{ end }}
+{{- else if not (kindIs "map" $node) }}
+{{- else if rest $path }}
+  {{- include "health.v1beta2.change" (list $item (index $node $key) (rest $path) $words) }}
+{{- else if eq $change "default" }}
+  {{- if and $node (not (hasKey $node $key)) }}
+    {{- $_ := set $node $key (print "value: " (last $words) | fromYaml).value }}
+  {{- end }}
+{{- else if eq $change "omitzero" }}
+  {{- if not (index $node $key) }}{{ $_ := unset $node $key }}{{ end }}
+{{- else if hasKey $node $key }}
+  {{- $value := index $node $key }}
+  {{- $_ := unset $node $key }}
+  {{- if not (kindIs "invalid" $value) }}
+    {{- if eq $change "seconds" }}
+      {{- $value = include "health.v1beta2.seconds" $value }}
+      {{- if $value }}{{ $value = int64 $value }}{{ end }}
+    {{- else if eq $change "group" }}
+      {{- $value = splitList "/" $value | first }}
+    {{- else if has $change (list "arguments" "namedlist") }}
+      {{- if not (kindIs "map" $value) }}{{ fail (printf "%s must be a map, as in v1beta1" $key) }}{{ end }}
+      {{- $items := list }}
+      {{- range $name, $entry := $value }}
+        {{- if eq $change "namedlist" }}
+          {{- $items = append $items (set (default dict $entry) "name" $name) }}
+        {{- else if not (kindIs "invalid" $entry) }}
+          {{- $items = append $items (dict "name" $name "value" (kindIs "string" $entry | ternary $entry (toJson $entry))) }}
+        {{- end }}
+      {{- end }}
+      {{- $value = $items }}
+    {{- end }}
+    {{- range slice $words 2 }}
+      {{- include "health.v1beta2.put" (list $item (splitList "." . | compact) $value) }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* Merges a value into a dict, at a path. */}}
+{{- define "health.v1beta2.put" }}
+{{- $node := index . 0 }}{{ $path := index . 1 }}{{ $value := index . 2 }}
+{{- if not $path }}
+  {{- range $key, $child := $value }}{{ include "health.v1beta2.put" (list $node (list $key) $child) }}{{ end }}
+{{- else if or (rest $path) (kindIs "map" $value) }}
+  {{- if not (kindIs "map" (index $node (first $path))) }}{{ $_ := set $node (first $path) dict }}{{ end }}
+  {{- include "health.v1beta2.put" (list (index $node (first $path)) (rest $path) $value) }}
+{{- else }}
+  {{- $_ := set $node (first $path) $value }}
+{{- end }}
+{{- end }}
+
+{{/*
+Drops the empty values that v1beta2 refuses. A field marked "keep" means something even when it
+is empty, the entries of a "map" stay as they are, and both hold for an "opaque" field.
+*/}}
+{{- define "health.v1beta2.tidy" }}
+{{- $node := index . 0 }}{{ $path := index . 1 }}{{ $marks := index . 2 }}
+{{- if kindIs "slice" $node }}
+  {{- range $node }}{{ include "health.v1beta2.tidy" (list . (print $path ".[]") $marks) }}{{ end }}
+{{- else if kindIs "map" $node }}
+  {{- range $key, $value := $node }}
+    {{- $mark := get $marks (print $path "." $key) }}
+    {{- if has $mark (list "" "keep") }}{{ include "health.v1beta2.tidy" (list $value (print $path "." $key) $marks) }}{{ end }}
+    {{- $isEmpty := and (not $value) (has (kindOf $value) (list "string" "map" "slice")) (has $mark (list "" "map")) }}
+    {{- if or $isEmpty (kindIs "invalid" $value) }}{{ $_ := unset $node $key }}{{ end }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "health.v1beta2.MachineHealthCheck.spec:maxUnhealthy,unhealthyRange" }}
+{{- include "health.v1beta2" (list . `
+move unhealthyRange remediation.triggerIf.unhealthyInRange
+move maxUnhealthy remediation.triggerIf.unhealthyLessThanOrEqualTo
+tidy
+`) }}
+{{- end }}
+
+{{- define "health.v1beta2.MachineHealthCheck.spec:unhealthyConditions" }}
+{{- include "health.v1beta2" (list . `
+seconds unhealthyConditions.[].timeout timeoutSeconds
+move unhealthyConditions checks.unhealthyNodeConditions
+tidy
+`) }}
+{{- end }}

@@ -1,0 +1,1 @@
+verbosity: "2"
