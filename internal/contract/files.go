@@ -3,6 +3,8 @@ package contract
 import (
 	"cmp"
 	"context"
+	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +33,7 @@ func CheckFiles(ctx context.Context, p *plan.Plan) {
 			return plan.Revision{}
 		}
 		root := skim.Read(d.Text)
-		findings := slices.Concat(checkSeries(root), checkAddedLabels(root))
+		findings := slices.Concat(checkSeries(root, d.File.Name), checkAddedLabels(root))
 		for _, o := range manifest.Objects(root) {
 			if o.Kind == crdKind {
 				findings = append(findings, checkNode(o)...)
@@ -59,8 +61,11 @@ func at(finding report.Finding, n *yaml.Node, fix string) report.Finding {
 	return finding
 }
 
+// releaseFolder is how clusterctl's local repositories and upgrade tests keep past releases.
+var releaseFolder = regexp.MustCompile(`^v\d+(?:\.\d|alpha\d|beta\d)`)
+
 // checkSeries looks at the newest series alone, since the others are history.
-func checkSeries(root *yaml.Node) []report.Finding {
+func checkSeries(root *yaml.Node, file string) []report.Finding {
 	series := yamledit.Items(yamledit.Get(root, "releaseSeries"))
 	if len(series) == 0 || !strings.HasPrefix(yamledit.Text(root, "apiVersion"), "clusterctl."+capi.CoreGroup) {
 		return nil
@@ -77,6 +82,10 @@ func checkSeries(root *yaml.Node) []report.Finding {
 		return nil
 	}
 	finding := catalog.ContractMandatory.Findingf("the newest release series, %d.%d, is for the %s contract", number(newest, "major"), number(newest, "minor"), contract.Value)
+	if releaseFolder.MatchString(path.Base(path.Dir(file))) {
+		finding.Severity, finding.Message = report.Info, finding.Message+"; its folder says that the file describes one release"
+		return []report.Finding{at(finding, contract, "")}
+	}
 	return []report.Finding{at(finding, contract, "Once the CRDs fulfil the v1beta2 contract, add a series with `contract: v1beta2`. Keep the old ones.")}
 }
 

@@ -26,7 +26,7 @@ import (
 func Load(ctx context.Context, paths, exclude []string) (*workspace.Tree, error) {
 	return workspace.Load(ctx, paths, workspace.Options{
 		Exclude:    exclude,
-		Extensions: slices.Concat([]string{".yaml", ".yml", ".json"}, manifest.TemplateExtensions()),
+		Extensions: slices.Concat([]string{".yaml", ".yml", ".json"}, manifest.TemplateExtensions(), manifest.ScriptExtensions()),
 		Mention:    capi.CoreGroup,
 		Note:       kustomize.HasController,
 		HasWork:    func(text string) bool { return len(manifest.ScanOld(text)) > 0 },

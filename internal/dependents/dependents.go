@@ -23,7 +23,13 @@ import (
 
 // Find reports on the text that the other stages have left, so it runs last.
 func Find(ctx context.Context, p *plan.Plan) {
-	p.Revise(ctx, manifest.Mentions, func(d plan.Document) plan.Revision {
+	wants := func(text string) bool { return manifest.Mentions(text) || strings.Contains(text, autoscalerVersion) }
+	p.Revise(ctx, wants, func(d plan.Document) plan.Revision {
+		if manifest.IsScript(d.File.Name, d.File.Text) {
+			s := &search{}
+			s.lines(d.Text, sameLine, true)
+			return plan.Revision{Others: s.findings}
+		}
 		if isPlainObject(d.Text) || strings.Contains(d.Text, "\nkind: CustomResourceDefinition") || workspace.HasExtension(d.File.Name, ".md", ".txt", ".rst", ".adoc") {
 			return plan.Revision{}
 		}
@@ -54,7 +60,7 @@ func findIn(text string) []report.Finding {
 	s := &search{}
 	root := skim.Read(text)
 	if root == nil || root.Kind == yaml.ScalarNode {
-		s.lines(text, func(line int) int { return line }, false)
+		s.lines(text, sameLine, false)
 		return s.findings
 	}
 	objects := manifest.Objects(root)
@@ -70,6 +76,8 @@ func findIn(text string) []report.Finding {
 	}
 	return slices.Compact(s.findings)
 }
+
+func sameLine(line int) int { return line }
 
 // isLeftToOthers is true of what the kustomize and contract stages report on.
 func isLeftToOthers(o manifest.Object) bool {
@@ -113,6 +121,7 @@ func (s *search) inside(n *yaml.Node, subjects []subject) {
 	}
 	s.pattern(n, subjects)
 	s.fluxChecks(n)
+	s.autoscaler(n)
 	for _, item := range yamledit.Items(n) {
 		s.visit("", item, subjects)
 	}

@@ -67,7 +67,9 @@ func (s *search) field(path rules.Path, about subject, line int, isIgnoreRule bo
 	finding, fix := catalog.OldFieldPath.Findingf("a v1beta2 %s has no %s", table.Kind, path), "Use "+target.Path.String()+"."
 	switch rule := target.Rule; {
 	case target.Path == nil:
-		fix = rule.Why
+		fix = "Take it out. " + rule.Why
+	case slices.ContainsFunc(target.Path, func(step string) bool { return strings.HasPrefix(step, "[name=") }):
+		fix = "Select the item by its name: " + strings.ReplaceAll(target.Path.String(), ".[", "[") + "."
 	case rule.IsDeprecation():
 		fix = rule.Successor() + " Until v1beta1 goes, the old value is at " + target.Path.String() + "."
 	case rule.Change != rules.Move:

@@ -16,8 +16,18 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
+const (
+	ansibleVersion = "api_version"
+	// autoscalerVersion is the variable that pins the version that the Cluster Autoscaler uses.
+	autoscalerVersion = "CAPI_VERSION"
+)
+
+func versionOf(n *yaml.Node) *yaml.Node {
+	return cmp.Or(yamledit.Get(n, "apiVersion"), yamledit.Get(n, ansibleVersion))
+}
+
 func typeOf(n *yaml.Node) (subject, bool) {
-	group, version, _ := strings.Cut(yamledit.Text(n, "apiVersion"), "/")
+	group, version, _ := strings.Cut(cmp.Or(yamledit.Text(n, "apiVersion"), yamledit.Text(n, ansibleVersion)), "/")
 	return subjectOf(group, version, cmp.Or(yamledit.Text(n, "kind"), yamledit.Text(n, "resource")))
 }
 
@@ -44,7 +54,7 @@ func (s *search) typed(key string, n *yaml.Node) bool {
 		return ok && (s.inOwn || s.owner.Kind == "" && isOwnReference(key))
 	}
 	if about.isOld() {
-		s.embedded(about, yamledit.Get(n, "apiVersion").Line)
+		s.embedded(about, versionOf(n).Line)
 		return true
 	}
 	for _, o := range manifest.Objects(n) {
@@ -74,13 +84,13 @@ func (s *search) named(key string, n *yaml.Node, outer []subject) []subject {
 		}
 	}
 	about, ok := typeOf(n)
-	at := yamledit.Get(n, "apiVersion")
+	at := versionOf(n)
 	if !ok {
 		about, ok = groupedType(n)
 		at = cmp.Or(yamledit.Get(n, "version"), at)
 	}
 	if ok && about.isOld() {
-		s.reference(cmp.Or(key, "the entry")+" names", about, at.Line)
+		s.reference(strings.TrimSuffix("the entry under "+key, " under ")+" names", about, at.Line)
 	}
 	if ok {
 		return []subject{about}
@@ -97,6 +107,15 @@ func (s *search) reference(who string, about subject, line int) {
 		finding.Severity, fix = report.Warning, "Write "+capi.V1Beta2+", unless the provider looks the version up by itself."
 	}
 	s.add(finding, line, fix)
+}
+
+// autoscaler reports an entry of a container's environment that pins an old version.
+func (s *search) autoscaler(variable *yaml.Node) {
+	value := yamledit.Get(variable, "value")
+	if value != nil && yamledit.Text(variable, "name") == autoscalerVersion && oldVersion.MatchString(value.Value) {
+		s.add(catalog.OldReference.Findingf("%s pins the Cluster Autoscaler to %s", autoscalerVersion, value.Value), value.Line,
+			"Upgrade to a release of the autoscaler that reads "+capi.V1Beta2+", and then take the variable out.")
+	}
 }
 
 // fluxChecks warns of a health check that goes by kstatus, which waits for a Ready condition.

@@ -61,12 +61,12 @@ func (s *search) text(key string, n *yaml.Node, subjects []subject) {
 		return
 	}
 	s.expression(key, text, lineOf, subjects)
-	if !manifest.Mentions(text) {
+	if !manifest.Mentions(text) && !strings.Contains(text, "kubectl") {
 		return
 	}
 	if group, version, _ := strings.Cut(text, "/"); key != "apiVersion" && strings.HasSuffix(strings.ToLower(key), "apiversion") {
 		if about, ok := subjectOf(group, version, ""); ok && about.isOld() {
-			s.reference(key+" names", about, n.Line)
+			s.reference(key+" is set to", about, n.Line)
 		}
 	}
 	s.lines(text, lineOf, true)
@@ -87,7 +87,7 @@ func (s *search) documents(text string, lineOf func(int) int, subjects []subject
 		case len(parts) == 1:
 			return false
 		default:
-			inner.lines(part.Text, func(line int) int { return line }, true)
+			inner.lines(part.Text, sameLine, true)
 		}
 		for _, finding := range inner.findings {
 			finding.Line, finding.Column = lineOf(part.Line+finding.Line-1), 0
@@ -98,8 +98,8 @@ func (s *search) documents(text string, lineOf func(int) int, subjects []subject
 }
 
 var (
-	versionLine = regexp.MustCompile(`^([ \t-]*)"?apiVersion"?: *["']?` + groupPattern + `/` + versionPattern)
-	keyLine     = regexp.MustCompile(`^([ \t-]*)"?(kind|metadata|spec)"?: *["']?(\w*)`)
+	versionLine = regexp.MustCompile(`^([ \t-]*)"?apiVersion"? *[:=] *["']?` + groupPattern + `/` + versionPattern)
+	keyLine     = regexp.MustCompile(`^([ \t-]*)"?(kind|metadata|spec)"? *[:=] *["']?(\w*)`)
 	commentLine = regexp.MustCompile(`^\s*(?:#|//|-- |\{\{-? */\*)`)
 )
 
@@ -110,7 +110,10 @@ func (s *search) lines(text string, lineOf func(int) int, inString bool) {
 	isOwn := !inString && (len(manifest.ScanOld(text)) > 0 || isOwnTemplate(lines))
 	objectIndent := -1
 	for i, line := range lines {
-		if !manifest.Mentions(line) || commentLine.MatchString(line) {
+		if commentLine.MatchString(line) {
+			continue
+		}
+		if s.kubectl(line, lineOf(i+1)); !manifest.Mentions(line) {
 			continue
 		}
 		for _, m := range subjectsInText(line) {

@@ -58,7 +58,7 @@ func finishDocument(d plan.Document, trees *overlays) plan.Revision {
 		return plan.Revision{}
 	}
 	document, err := manifest.Open(d.File.Name, yamledit.Part{Text: d.Text, Line: 1}, yamledit.GuessLayout(d.Text))
-	if err != nil || manifest.IsUneditable(d.File.Name, d.Text) {
+	if err != nil || manifest.IsUneditable(d.File.Name, d.Text) || manifest.IsScript(d.File.Name, d.File.Text) {
 		return plan.Revision{Findings: lookAtTemplate(d)}
 	}
 	splices := splicesIn(document, d.Text)

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/utils"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/skim"
@@ -45,7 +46,21 @@ func (t *overlays) check() []report.Finding {
 		}
 		findings = append(findings, t.checkOverlay(o, s)...)
 	}
-	return findings
+	return t.withoutRepeats(findings)
+}
+
+const matchesNothing = "this matches nothing: "
+
+// withoutRepeats drops what the kustomize stage has found already, by building the tree.
+func (t *overlays) withoutRepeats(findings []report.Finding) []report.Finding {
+	if len(findings) == 0 {
+		return nil
+	}
+	stale := map[string]bool{}
+	for _, f := range t.Findings() {
+		stale[f.File] = stale[f.File] || f.Rule == catalog.StalePatch.Name
+	}
+	return slices.DeleteFunc(findings, func(f report.Finding) bool { return stale[f.File] && strings.HasPrefix(f.Message, matchesNothing) })
 }
 
 func (t *overlays) checkOverlay(o *overlay, s scope) []report.Finding {
@@ -122,10 +137,10 @@ func (e *examination) selected(at *yaml.Node, group, version, kind string, s sco
 	case table == nil:
 		return nil
 	case version == table.Version && allNew && s.complete:
-		e.refuse(at, "Write "+capi.V1Beta2+", and give the edit v1beta2 fields.", "this matches nothing: every %s here is at %s", kind, capi.V1Beta2)
+		e.refuse(at, "Write "+capi.V1Beta2+", and give the edit v1beta2 fields.", matchesNothing+"every %s here is at %s", kind, capi.V1Beta2)
 		return table
 	case version == capi.V1Beta2 && len(there) > 0 && !slices.Contains(there, version) && s.complete:
-		e.refuse(at, "Convert the base.", "this matches nothing: every %s here is at %s", kind, there[0])
+		e.refuse(at, "Convert the base.", matchesNothing+"every %s here is at %s", kind, there[0])
 		return table
 	case version == capi.V1Beta2, version == "" && allNew:
 		return table

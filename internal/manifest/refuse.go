@@ -44,7 +44,7 @@ var (
 	kindLine    = regexp.MustCompile(`^[ \t-]*"?kind"?: *["']?(\w+)`)
 )
 
-// IsUneditable reports whether text is encrypted, or is a template in another language.
+// IsUneditable reports whether text is a script, or a template in another language.
 func IsUneditable(file, text string) bool {
 	_, refused := refuseFile(file, text)
 	return refused
@@ -52,6 +52,9 @@ func IsUneditable(file, text string) bool {
 
 // refuseFile leaves a file that parses, but must not be edited.
 func refuseFile(file, text string) (Result, bool) {
+	if IsScript(file, text) {
+		return Result{Text: text}, true
+	}
 	for _, l := range languages {
 		named := slices.Contains(l.extensions, filepath.Ext(file)) && (strings.Contains(text, "{{") || strings.Contains(text, "{%"))
 		if named || l.pattern != nil && strings.Contains(text, l.hint) && hasAnnotation(text, l.pattern) {

@@ -29,7 +29,7 @@ func holdsConfiguration(text string) bool {
 // that cannot be edited is left to be reported as another tool's reference.
 func Convert(ctx context.Context, p *plan.Plan) {
 	p.Revise(ctx, holdsConfiguration, func(d plan.Document) plan.Revision {
-		if manifest.Ignored(d.Text) || manifest.IsUneditable(d.File.Name, d.Text) {
+		if manifest.Ignored(d.Text) || manifest.IsUneditable(d.File.Name, d.Text) || manifest.IsScript(d.File.Name, d.File.Text) {
 			return plan.Revision{}
 		}
 		return convertText(d.Text, !p.Silences(catalog.HalfMigrated, d.Text))

@@ -47,7 +47,7 @@ func sarifSchema(t *testing.T) gojsonschema.JSONLoader {
 
 func TestSARIFFitsItsSchema(t *testing.T) {
 	findings := []report.Finding{
-		{Rule: "not-converted", Severity: report.Error, Message: "see [this](1)", File: "a b/c#d.yaml", Line: 3, Column: 2},
+		{Rule: "not-converted", Severity: report.Error, Message: "see [this](1) and {0}", File: "a b/c#d.yaml", Line: 3, Column: 2},
 		{Rule: "parse-error", Severity: report.Error, Message: "no line", File: "/abs/x.yaml"},
 		{Rule: "paused", Severity: report.Info, Message: "no file", Object: report.Object{Kind: "Cluster", Name: "a"}},
 	}
@@ -72,7 +72,7 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 	}
 	results := log.Runs[0].Results
 	uri := func(i int) string { return *results[i].Locations[0].PhysicalLocation.ArtifactLocation.URI }
-	if got := fmt.Sprint(len(results), " ", uri(0), " ", uri(1), " ", *results[0].Message.Text); got != fmt.Sprint(len(findings), ` a%20b/c%23d.yaml file:///abs/x.yaml see \[this\](1).`) {
+	if got := fmt.Sprint(len(results), " ", uri(0), " ", uri(1), " ", *results[0].Message.Text); got != fmt.Sprint(len(findings), ` a%20b/c%23d.yaml file:///abs/x.yaml see \[this\](1) and {{0}}.`) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -80,7 +80,7 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 func TestMarkdown(t *testing.T) {
 	got := written(t, output.Markdown, output.Options{},
 		report.Finding{Rule: "migration-finished", Severity: report.Warning, Message: "moved", File: "a.yaml", Line: 1},
-		report.Finding{Rule: "unknown-field", Severity: report.Warning, Message: "ask @team about #12\n# and ![x](https://example.com)"},
+		report.Finding{Rule: "unknown-field", Severity: report.Warning, Message: "ask @team about #12\n# and ![x](https://example.com) (WWW.example.com GH-1 :fire:"},
 		report.Finding{Rule: "not-proved", Severity: report.Error, Message: "left", Fix: "Write:\na:\n  b: ```", Object: report.Object{Kind: "Cluster", Name: "*a*"}},
 		report.Finding{Rule: "paused", Severity: report.Info, Message: "hidden"})
 	want := strings.ReplaceAll(`## Cluster API v1beta2
@@ -108,7 +108,7 @@ Run 'it', then '<b>this</b>.'
 
 ### What to review
 
-- 'unknown-field': ask '@team' about '#12' '#' and '![x](https://example.com)'
+- 'unknown-field': ask '@team' about '#12' '#' and '![x](https://example.com)' '(WWW.example.com' 'GH-1' ':fire:'
 `, "'", "`")
 	if got != want {
 		t.Errorf("got:\n%s", got)

@@ -3,6 +3,7 @@ package output
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -97,6 +98,9 @@ func listed(groups [][]report.Finding, opts Options) []string {
 	return entries
 }
 
+// active matches markup, mentions, links, references to issues, and emoji.
+var active = regexp.MustCompile(`(?i)[\\*_\[\]<>&#@|~$]|://|www\.|\bgh-\d|:[\w+-]+:`)
+
 // prose keeps a text's code spans, and puts into one each word that Markdown or GitHub would act
 // on. A backslash would not do: it does not stop a mention or a link.
 func prose(text string) string {
@@ -108,7 +112,7 @@ func prose(text string) string {
 			continue
 		}
 		for word := range strings.FieldsSeq(span) {
-			if strings.ContainsAny(word, `\*_[]<>&#@|~$`) || strings.Contains(word, "://") || strings.HasPrefix(word, "www.") {
+			if active.MatchString(word) {
 				word = code(word)
 			}
 			if last := len(words) - 1; last >= 0 && strings.Trim(word, ".,:;)") == "" {

@@ -71,8 +71,8 @@ type (
 
 var sarifLevels = map[report.Severity]string{report.Error: "error", report.Warning: "warning", report.Info: "note"}
 
-// Brackets make links in a SARIF message.
-var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
+// In a SARIF message brackets make links, and braces placeholders.
+var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 // SARIF writes the report for code scanning. Each result becomes an alert there, so info findings
 // are left out unless they are asked for.

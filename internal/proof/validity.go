@@ -95,6 +95,9 @@ func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, is
 		if strings.Contains(violation.Detail, "should have at least 1") || strings.Contains(violation.Detail, "at least 1 chars") {
 			problem.Fix = "Give it a value, and convert again. If a variable's default leaves it empty, make that default null."
 		}
+		if text, _ := violation.BadValue.(string); strings.HasPrefix(text, "(") || strings.Contains(text, "{{") {
+			problem.Fix = "If another tool fills the value in, pipe a rendering through `capi-migrate convert --diff -`, and carry the difference over."
+		}
 		if slices.ContainsFunc(inherited, func(was rules.Path) bool { return was != nil && related(was, path, violation) }) {
 			problem = Problem{catalog.InvalidOriginal.Findingf("both versions refuse %s", Complaint(violation)), path}
 			problem.Fix = "Nothing, if a webhook or another tool completes the object. Otherwise correct it."
