@@ -15,6 +15,8 @@ const (
 	nullTag  = "!!null"
 	floatTag = "!!float"
 	mergeTag = "!!merge"
+	mapTag   = "!!map"
+	seqTag   = "!!seq"
 )
 
 // String makes a string, which is printed with quotes only if it needs them.
@@ -31,12 +33,12 @@ func Plain(text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Va
 
 // Mapping makes a mapping of alternating keys and values.
 func Mapping(content ...*yaml.Node) *yaml.Node {
-	return &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map", Content: content}
+	return &yaml.Node{Kind: yaml.MappingNode, Tag: mapTag, Content: content}
 }
 
 // Sequence makes a list.
 func Sequence(items ...*yaml.Node) *yaml.Node {
-	return &yaml.Node{Kind: yaml.SequenceNode, Tag: "!!seq", Content: items}
+	return &yaml.Node{Kind: yaml.SequenceNode, Tag: seqTag, Content: items}
 }
 
 // Become gives a node another's value and style. It keeps its anchor, comments and place.
