@@ -5,6 +5,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"github.com/capi-migrate/capi-migrate/internal/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -73,19 +75,27 @@ func Write(ctx context.Context, tree *workspace.Tree, notes []report.Finding) er
 	if err = j.save(); err == nil {
 		err = remove(slices.DeleteFunc(earlier.Copies, func(path string) bool { return slices.Contains(j.Copies, path) }))
 	}
-	for _, f := range files {
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err == nil {
-			err = f.Write()
-		}
-		isUnderway = isUnderway || err == nil
+	if err == nil {
+		errs := writeAll(ctx, files)
+		err, isUnderway = cmp.Or(errs...), isUnderway || slices.Contains(errs, nil)
 	}
 	if err != nil && isUnderway {
 		return err
 	}
 	return errors.Join(err, remove(j.Copies))
+}
+
+// writers is more than there are cores, since each waits for the disk.
+const writers = 16
+
+func writeAll(ctx context.Context, files []*workspace.File) []error {
+	errs := make([]error, len(files))
+	parallel.With(writers, len(files), func(i int) {
+		if errs[i] = ctx.Err(); errs[i] == nil {
+			errs[i] = files[i].Write()
+		}
+	})
+	return errs
 }
 
 // places returns where a journal is found again from each of the paths given.

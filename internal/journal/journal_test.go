@@ -49,6 +49,9 @@ func interrupt(t *testing.T) {
 	}
 	must(tree.Create(tree.Files[1], "new/4.yaml")).Text = "new\n"
 	defer obstruct("b/2.yaml")()
+	defer obstruct("b/3.yaml")()
+	must(0, os.WriteFile("b/new", nil, 0o644))
+	defer func() { must(0, os.Remove("b/new")) }()
 	if err := journal.Write(t.Context(), tree, []report.Finding{{Rule: "note"}}); err == nil {
 		t.Fatal("the write did not fail")
 	}

@@ -9,7 +9,10 @@ import (
 
 // Each calls work for every index below count, and returns when all calls have. A panic in one
 // is raised again in the caller, who can then confine it.
-func Each(count int, work func(i int)) {
+func Each(count int, work func(i int)) { With(runtime.GOMAXPROCS(0), count, work) }
+
+// With is [Each] with a given number of workers.
+func With(limit, count int, work func(i int)) {
 	var next atomic.Int64
 	var fault atomic.Pointer[any]
 	run := func() {
@@ -23,7 +26,7 @@ func Each(count int, work func(i int)) {
 		}
 	}
 	var workers sync.WaitGroup
-	for range min(count, runtime.GOMAXPROCS(0)) - 1 {
+	for range min(count, limit) - 1 {
 		workers.Go(run)
 	}
 	run()
