@@ -1,7 +1,8 @@
 package kustomize
 
 import (
-	"cmp"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -13,12 +14,16 @@ import (
 
 // argumentPaths returns where an object of either version can have arguments. They keep their paths.
 func argumentPaths(o capi.Object) []rules.Path {
-	var paths []rules.Path
-	if table := rules.ForKind(o.Group(), o.Kind()); table != nil {
-		for _, rule := range table.Rules {
-			if rule.Change == rules.Arguments {
-				paths = append(paths, rule.To)
-			}
+	return argumentPathsOf(rules.ForKind(o.Group(), o.Kind()))
+}
+
+func argumentPathsOf(table *rules.Table) (paths []rules.Path) {
+	if table == nil {
+		return nil
+	}
+	for _, rule := range table.Rules {
+		if rule.Change == rules.Arguments {
+			paths = append(paths, rule.To)
 		}
 	}
 	return paths
@@ -66,20 +71,58 @@ func withSortedArguments(o capi.Object) capi.Object {
 	return o
 }
 
-// orderedLike gives an object's arguments the order of those lists of another that are not sorted.
-// New ones come last.
-func orderedLike(o, model capi.Object) capi.Object {
-	if o == nil || unsorted(model) == nil {
-		return o
+// withList returns an object with other arguments at a path, and without parents that are left empty.
+func withList(o capi.Object, path rules.Path, list []any) capi.Object {
+	o = maps.Clone(o)
+	if o == nil {
+		o = capi.Object{}
 	}
-	o = o.Clone()
-	for _, path := range argumentPaths(o) {
-		if order := listAt(model, path); !slices.IsSortedFunc(order, byName) {
-			rank := func(item any) uint { return uint(indexOf(order, argumentName(item))) }
-			slices.SortStableFunc(listAt(o, path), func(a, b any) int { return cmp.Compare(rank(a), rank(b)) })
-		}
+	var value any = list
+	size := len(list)
+	if len(path) > 1 {
+		fields := withList(o.Child(path[0]), path[1:], list)
+		value, size = map[string]any(fields), len(fields)
+	}
+	if o[path[0]] = value; size == 0 {
+		delete(o, path[0])
 	}
 	return o
+}
+
+func withoutArguments(o capi.Object) capi.Object {
+	for _, path := range argumentPaths(o) {
+		o = withList(o, path, nil)
+	}
+	return o
+}
+
+// drifted returns next, which follows from ideal, as it would follow from actual. Those two differ
+// only in their arguments.
+func drifted(next, ideal, actual capi.Object) capi.Object {
+	for _, path := range argumentPaths(next) {
+		from, to, list := listAt(ideal, path), listAt(next, path), slices.Clone(listAt(actual, path))
+		if len(to) == 0 || reflect.DeepEqual(from, list) {
+			continue
+		}
+		isSorted := slices.IsSortedFunc(list, byName)
+		list = slices.DeleteFunc(list, func(item any) bool {
+			return indexOf(from, argumentName(item)) >= 0 && indexOf(to, argumentName(item)) < 0
+		})
+		for _, item := range to {
+			switch i := indexOf(list, argumentName(item)); {
+			case slices.ContainsFunc(from, func(other any) bool { return reflect.DeepEqual(item, other) }):
+			case i >= 0:
+				list[i] = item
+			default:
+				list = append(list, item)
+			}
+		}
+		if isSorted {
+			slices.SortStableFunc(list, byName)
+		}
+		next = withList(next, path, list)
+	}
+	return next
 }
 
 func namesAt(o capi.Object, path rules.Path) string {

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -16,20 +15,24 @@ import (
 )
 
 const (
-	fluxGroup = "kustomize.toolkit.fluxcd.io/"
-	argoGroup = "argoproj.io/"
+	fluxGroup     = "kustomize.toolkit.fluxcd.io"
+	fluxHelmGroup = "helm.toolkit.fluxcd.io"
+	argoGroup     = "argoproj.io"
 )
 
-// HasController reports whether a file may hold a Flux Kustomization or an Argo CD Application
-// with patches. Such a file need not mention Cluster API.
+// controllerGroups hold the objects that have a GitOps controller apply patches.
+var controllerGroups = []string{fluxGroup, fluxHelmGroup, argoGroup}
+
+// HasController reports whether a file may hold an object of Flux or Argo CD with patches. Such a
+// file need not mention Cluster API.
 func HasController(text []byte) bool {
-	return (bytes.Contains(text, []byte(fluxGroup)) || bytes.Contains(text, []byte(argoGroup))) &&
-		(bytes.Contains(text, []byte("patches")) || bytes.Contains(text, []byte("components")))
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	return slices.ContainsFunc(controllerGroups, has) && (has("patches") || has("components"))
 }
 
 func isController(root *yaml.Node) bool {
-	version, kind := fieldText(root, "apiVersion"), fieldText(root, "kind")
-	return strings.HasPrefix(version, fluxGroup) && kind == "Kustomization" || strings.HasPrefix(version, argoGroup) && kind == "Application"
+	group, _ := splitVersion(fieldText(root, "apiVersion"))
+	return slices.Contains(controllerGroups, group)
 }
 
 // readControllers adds the objects in a file that build a folder with patches of their own.
@@ -42,14 +45,25 @@ func (t *tree) readControllers(path string) {
 		if !isController(d.root) {
 			continue
 		}
-		spec := field(d.root, "spec")
-		if fieldText(d.root, "kind") == "Kustomization" {
+		switch spec := field(d.root, "spec"); fieldText(d.root, "kind") {
+		case "Kustomization":
 			t.addController(d, spec, fieldText(spec, "path"))
-			continue
+		case "Application":
+			t.addApplication(d, spec)
+		case "ApplicationSet":
+			t.addApplication(d, field(spec, "template", "spec"))
+		case "HelmRelease":
+			for _, renderer := range yamledit.Items(field(spec, "postRenderers")) {
+				at := place{d, field(renderer, "kustomize")}
+				t.all = append(t.all, &kustomization{place: at, skipped: map[string]bool{}, unseen: "a Helm chart renders them"})
+			}
 		}
-		for _, source := range append(slices.Clone(yamledit.Items(field(spec, "sources"))), field(spec, "source")) {
-			t.addController(d, field(source, "kustomize"), fieldText(source, "path"))
-		}
+	}
+}
+
+func (t *tree) addApplication(d *document, spec *yaml.Node) {
+	for _, source := range append(slices.Clone(yamledit.Items(field(spec, "sources"))), field(spec, "source")) {
+		t.addController(d, field(source, "kustomize"), fieldText(source, "path"))
 	}
 }
 

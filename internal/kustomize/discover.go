@@ -58,6 +58,7 @@ func (t *tree) discover(ctx context.Context) []*kustomization {
 var (
 	yamlExtensions = []string{".yaml", ".yml", ".json"}
 	oldVersion     = regexp.MustCompile(regexp.QuoteMeta(capi.CoreGroup) + `/v1(alpha|beta)1`)
+	namesOwnKind   = regexp.MustCompile(`kind"?: *["']?` + ownKinds)
 )
 
 // including returns the kustomizations that pass a test, and those that include one that does.
@@ -84,7 +85,7 @@ func (t *tree) including(test func(*kustomization) bool) map[*kustomization]bool
 
 // namesOwnKinds reports whether a kustomization's own text or its patches are about Cluster API.
 func (t *tree) namesOwnKinds(k *kustomization, mentioning map[string]bool) bool {
-	return manifest.Mentions(k.doc.part.Text) || strings.Contains(k.doc.part.Text, "kind: Kubeadm") ||
+	return manifest.Mentions(k.doc.part.Text) || namesOwnKind.MatchString(k.doc.part.Text) ||
 		t.namesFileIn(k, func(path string) bool { return mentioning[path] })
 }
 

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,8 +27,23 @@ type solution struct {
 const (
 	// undoCost is for taking out what the shared patch put in.
 	undoCost = 10
+	// displacedCost is for each copy of settings that the shared patch no longer holds.
+	displacedCost = 8
+	// sortingCost is for a completion that only sorts, and deferralCost for one that does more.
+	sortingCost  = 4
+	deferralCost = 30
 	// rolloutCost is for an object whose arguments end up in another order.
 	rolloutCost = 1000
+)
+
+// tolerance is how far a result may be from what is wanted.
+type tolerance int
+
+const (
+	exact tolerance = iota
+	anyOrder
+	// anyArguments holds only where a completion follows.
+	anyArguments
 )
 
 // weigh returns nil for a rewrite that cannot be made to serve every demand.
@@ -52,25 +68,58 @@ func (p *patch) weigh(t *translation, demands []demand) *solution {
 		}
 	}
 	for _, e := range p.entries {
-		if e.target == nil && !p.isJSON() && t.root.Kind == yaml.SequenceNode && !s.addTarget(e, byEntry[e]) {
+		if !s.serve(p, e, byEntry[e]) {
 			return nil
-		}
-		if e.target != nil && s.follow(e, byEntry[e], yamledit.Copy(e.target.node), false) {
-			continue
-		}
-		for _, same := range byObjectName(byEntry[e]) {
-			if target := targetOf(same); !s.follow(e, same, target, false) && !s.follow(e, same, target, true) {
-				return nil
-			}
 		}
 	}
 	return s
 }
 
+// serve adds what one entry needs, and reports whether that was enough.
+func (s *solution) serve(p *patch, e *entry, demands []demand) bool {
+	if e.isRemovable() && len(demands) > 0 && !s.try(e, demands, nil, exact) && !slices.ContainsFunc(demands, changesAnything) {
+		// A base has applied the patch already, and its new form would add its items again.
+		for _, d := range demands {
+			s.results[d.step] = d.want
+		}
+		s.additions, s.cost = append(s.additions, removal(e.doc, e.list, e.node)), s.cost+1
+		return true
+	}
+	if e.target == nil && !p.isJSON() && s.root.Kind == yaml.SequenceNode && !s.addTarget(e, demands) {
+		return false
+	}
+	if e.target == nil || !s.follow(e, demands, yamledit.Copy(e.target.node), exact) {
+		for _, same := range byObjectName(demands) {
+			follows := func(tolerated tolerance) bool { return s.follow(e, same, targetOf(same), tolerated) }
+			if !slices.ContainsFunc([]tolerance{exact, anyOrder, anyArguments}, follows) {
+				return false
+			}
+		}
+	}
+	if s.isDisplaced && s.isEmpty() && p.doc.host != nil && e.isRemovable() && !strings.Contains(p.doc.part.Text, "#") {
+		s.additions = append(s.additions, removal(e.doc, e.list, e.node))
+	}
+	return true
+}
+
+func changesAnything(d demand) bool { return !reflect.DeepEqual(d.old, d.after) }
+
+func (e *entry) isRemovable() bool {
+	return e.form != configured && e.doc.file.writable != nil && len(e.patches) == 1 && e.unseen == ""
+}
+
+// isEmpty reports whether the rewritten patch does nothing.
+func (t *translation) isEmpty() bool {
+	if t.root.Kind == yaml.SequenceNode {
+		return len(t.root.Content) == 0
+	}
+	return len(body(objectOf(t.root))) == 0 && onlyNames(t.root)
+}
+
 // mayBecomeJSON reports whether a merge patch does nothing but set arguments, given its rewrite
 // without them. A JSON patch does that without repeating any base's.
 func (p *patch) mayBecomeJSON(without *translation) bool {
-	return !p.isJSON() && len(body(objectOf(without.root))) == 0 && onlyNames(p.doc.root) &&
+	return !p.isJSON() && without.isEmpty() &&
 		len(withContent(p.doc.documents)) == 1 && !strings.Contains(p.doc.part.Text, "#") && !p.doc.file.isResource &&
 		!slices.ContainsFunc(p.entries, func(e *entry) bool { return e.form != anyPatch })
 }
@@ -139,23 +188,26 @@ func targetOf(demands []demand) *yaml.Node {
 }
 
 // follow looks for one patch, or none, after which all the demands are met.
-func (s *solution) follow(e *entry, demands []demand, target *yaml.Node, anyOrder bool) bool {
+func (s *solution) follow(e *entry, demands []demand, target *yaml.Node, tolerated tolerance) bool {
 	i := slices.IndexFunc(demands, func(d demand) bool { return !sameBody(s.results[d.step], d.want) })
 	if i < 0 {
 		return true
 	}
-	if anyOrder && s.try(e, demands, nil, true) {
+	if tolerated != exact && s.try(e, demands, nil, tolerated) {
 		return true
 	}
 	if e.form == configured || e.doc.file.writable == nil {
 		return false
 	}
-	followUp := s.followUp(e, demands[i], anyOrder)
+	followUp := s.followUp(e, demands[i], tolerated)
 	text, err := printNew(followUp, e.doc)
-	if err != nil || !s.try(e, demands, followUp, anyOrder) {
+	if err != nil || !s.try(e, demands, followUp, tolerated) {
 		return false
 	}
-	s.cost += strings.Count(text, "\n")/4 + 1 + undoCost*strings.Count(text, "op: test")
+	s.cost += strings.Count(text, "\n")/4 + 1 + undoCost*(strings.Count(text, "op: test")-strings.Count(text, "op: move"))
+	if s.isDisplaced {
+		s.cost += displacedCost
+	}
 	item := literal(text)
 	if e.form != mergeOnly {
 		item = inlineEntry(target, text)
@@ -181,21 +233,36 @@ func inlineEntry(target *yaml.Node, text string) *yaml.Node {
 // insertion puts an item into a list, at an offset from another. An equal item is put there once.
 func insertion(doc *document, list, beside *yaml.Node, offset int, item *yaml.Node, comment string) edit {
 	return edit{doc: doc, apply: func(twin func(*yaml.Node) *yaml.Node) {
-		list, added := twin(list), yamledit.Copy(item)
-		at := slices.Index(list.Content, twin(beside)) + offset
-		if offset == 0 && at > 0 && yamledit.Equal(list.Content[at-1], added) {
-			return
+		items := twin(list).Content
+		if at := slices.Index(items, twin(beside)) + offset; offset > 0 || at == 0 || !yamledit.Equal(items[at-1], item) {
+			insertItem(doc, twin(list), at, item, comment)
 		}
-		if doc.root.Style&yaml.FlowStyle == 0 && list.Style&yaml.FlowStyle == 0 {
-			added.HeadComment = comment
+	}}
+}
+
+func insertItem(doc *document, list *yaml.Node, at int, item *yaml.Node, comment string) {
+	added := yamledit.Copy(item)
+	if doc.root.Style&yaml.FlowStyle == 0 && list.Style&yaml.FlowStyle == 0 {
+		added.HeadComment = comment
+	}
+	list.Content = slices.Insert(list.Content, at, added)
+}
+
+// removal takes an item out of a list.
+func removal(doc *document, list, item *yaml.Node) edit {
+	return edit{doc: doc, apply: func(twin func(*yaml.Node) *yaml.Node) {
+		if i := slices.Index(twin(list).Content, twin(item)); i >= 0 {
+			yamledit.Remove(twin(list), i)
 		}
-		list.Content = slices.Insert(list.Content, at, added)
 	}}
 }
 
 // followUp is a JSON patch, or a merge patch in the list that takes no other.
-func (s *solution) followUp(e *entry, d demand, appends bool) *yaml.Node {
-	t := &translation{demand: d, appends: appends}
+func (s *solution) followUp(e *entry, d demand, tolerated tolerance) *yaml.Node {
+	t := &translation{demand: d, appends: tolerated == anyOrder}
+	if tolerated == anyArguments {
+		t.omit = argumentPaths(d.want)
+	}
 	if e.form != mergeOnly {
 		return yamledit.Sequence(t.difference(s.results[d.step])...)
 	}
@@ -210,17 +277,24 @@ func (s *solution) followUp(e *entry, d demand, appends bool) *yaml.Node {
 }
 
 // try keeps the results of a follow-up, which may be nil, if they are all as wanted.
-func (s *solution) try(e *entry, demands []demand, followUp *yaml.Node, anyOrder bool) bool {
+func (s *solution) try(e *entry, demands []demand, followUp *yaml.Node, tolerated tolerance) bool {
 	results, cost := make([]capi.Object, len(demands)), 0
 	for i, d := range demands {
 		var err error
 		if results[i] = s.results[d.step]; followUp != nil {
 			results[i], err = e.run(followUp, results[i])
 		}
+		isReordered := tolerated >= anyOrder && sameBody(withSortedArguments(results[i]), withSortedArguments(d.want))
 		switch {
-		case err == nil && sameBody(results[i], d.want):
-		case err == nil && anyOrder && sameBody(withSortedArguments(results[i]), withSortedArguments(d.want)):
+		case err != nil:
+			return false
+		case sameBody(results[i], d.want):
+		case isReordered && d.isCompleted():
+			cost += sortingCost
+		case isReordered:
 			cost += rolloutCost
+		case tolerated == anyArguments && d.isCompleted() && sameBody(withoutArguments(results[i]), withoutArguments(d.want)):
+			cost += deferralCost
 		default:
 			return false
 		}

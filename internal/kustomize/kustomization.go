@@ -37,6 +37,8 @@ type kustomization struct {
 	early, late []transformer
 	references  []*reference
 	editFiles   []*file
+	// lacksPatch is set if it names a patch file that is not there.
+	lacksPatch bool
 
 	// added holds the new components below this one, by folder.
 	added map[string]newComponent
@@ -115,6 +117,9 @@ func (t *tree) addInputs(k *kustomization, lists ...string) {
 	for _, list := range lists {
 		for _, item := range yamledit.Items(field(k.node, list)) {
 			t.addInput(k, item)
+			if list == "components" {
+				k.refuseRemote(place{k.doc, item})
+			}
 		}
 	}
 	if k.loading = false; k.size > maxBuildSize {
@@ -167,6 +172,15 @@ func (k *kustomization) refuse(finding report.Finding) {
 		k.refusal = &finding
 	}
 }
+
+// refuseRemote is for an entry that could change any field of any object.
+func (k *kustomization) refuseRemote(entry place) {
+	if name := placeholder.Restore(yamledit.Text(entry.node)); remote.MatchString(name) {
+		k.refuse(entry.on(catalog.OverlayNotConverted.Findingf("%s is remote, and may depend on v1beta1 fields", name), localCopyFix))
+	}
+}
+
+const localCopyFix = "Put a local copy in its place, convert both in one run, and then point to its v1beta2 source."
 
 // closure returns some kustomizations and all that they include, each once.
 func closure(roots ...*kustomization) []*kustomization {

@@ -31,6 +31,7 @@ type tree struct {
 
 	origins       []*origin
 	patches       []*patch
+	completions   []*completion
 	references    []*reference
 	patchIn       map[*document]*patch
 	referenceAt   map[*yaml.Node]*reference
@@ -66,6 +67,9 @@ func Convert(ctx context.Context, p *plan.Plan) {
 	t.prepareClasses()
 	for _, p := range t.patches {
 		t.convertPatch(p)
+	}
+	for _, c := range t.completions {
+		t.complete(c)
 	}
 	for _, r := range t.references {
 		t.convertReference(r)

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -73,7 +74,7 @@ func (t *translation) fitMerge(n *yaml.Node, path rules.Path, before, want map[s
 		case isAmong(below(path, key), t.omit), !isWanted && !wasThere:
 			yamledit.Remove(n, i)
 		case !isWanted:
-			commentOutContent(n, i)
+			liftComments(n.Content[i], value)
 			yamledit.Become(value, yamledit.Plain("null"))
 		case wantsMapping:
 			if isDeletion(value) || !yamledit.IsMapping(value) {
@@ -89,13 +90,18 @@ func (t *translation) fitMerge(n *yaml.Node, path rules.Path, before, want map[s
 	}
 }
 
-// commentOutContent keeps the comments inside a value that is about to be replaced, above its key.
-func commentOutContent(mapping *yaml.Node, i int) {
-	value := mapping.Content[i+1]
-	for len(value.Content) > 0 {
-		yamledit.Remove(value, 0)
+// liftComments keeps the comments inside a value that is about to be replaced, above its key.
+func liftComments(key, value *yaml.Node) {
+	for _, child := range value.Content {
+		yamledit.Walk(child, func(n *yaml.Node) {
+			for line := range strings.Lines(n.HeadComment + n.LineComment + "\n" + n.FootComment) {
+				if line = strings.TrimSpace(line); line != "" {
+					key.HeadComment += line + "\n"
+				}
+			}
+		})
 	}
-	mapping.Content[i].HeadComment, value.FootComment = mapping.Content[i].HeadComment+value.FootComment, ""
+	key.HeadComment, value.FootComment = key.HeadComment+value.FootComment, ""
 }
 
 // fitValue makes a node hold exactly what is wanted, and keeps the parts that do.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -41,6 +42,8 @@ type translation struct {
 	findings []report.Finding
 	// needsBase is set if the rewrite depends on what the patch meets, and repeats if it copies from that.
 	needsBase, repeats bool
+	// isDisplaced is set if omit took something out of the patch.
+	isDisplaced bool
 }
 
 func (t *translation) note(result rewrite.Result) {
@@ -101,6 +104,11 @@ func (t *tree) convertPatch(p *patch) {
 		}
 	}
 	switch {
+	case c.failure != nil && !c.isSilent:
+		// The patch on its own has the same fault at a line of its own, unless it takes the object too.
+		if alone := (&translation{demand: demand{table: tableOf(p.steps[0].before.Object)}}).run(p); firstError(alone.findings) != nil {
+			c.failure.Line = firstError(alone.findings).Line
+		}
 	case c.failure != nil:
 	case len(demands) > 0:
 		p.meet(demands)
@@ -122,15 +130,24 @@ func (t *tree) demandOf(s *step, c *change) demand {
 	}
 	d.class = s.before.origin.class
 	d.before, d.want = d.class.move(d.before).object, d.class.move(d.want).object
-	if previous := s.before.last; previous != nil {
+	s.ideal = d.want
+	previous := s.before.last
+	if previous == nil {
+		return d
+	}
+	if previous.completion != nil {
+		t.complete(previous.completion)
+	} else {
 		t.convertPatch(previous.patch)
-		if d.class != nil && previous.actual != nil {
-			d.before = previous.actual
-		}
-		d.before = orderedLike(d.before, previous.actual)
-		if d.want = orderedLike(d.want, d.before); unsorted(d.want) != nil {
-			s.actual = d.want
-		}
+	}
+	switch ideal := d.before; {
+	case previous.actual == nil:
+	case d.class != nil:
+		d.before = previous.actual
+	default:
+		d.before = drifted(ideal, previous.ideal, previous.actual)
+		d.want = drifted(d.want, ideal, d.before)
+		s.reach(d.want)
 	}
 	return d
 }
@@ -158,6 +175,7 @@ func (p *patch) meet(demands []demand) {
 			}
 		}
 		without := (&translation{demand: first, omit: varying}).run(p)
+		without.isDisplaced = without.text != translations[0].text
 		translations = append(commonest(demands, func(d demand) *translation { return (&translation{demand: d}).run(p) }),
 			without, (&translation{demand: first, appends: true}).run(p))
 		if p.mayBecomeJSON(without) {
@@ -174,6 +192,9 @@ func (p *patch) meet(demands []demand) {
 			"Give each kustomization that uses it a copy of its own, and convert again."))
 		return
 	}
+	if best.isDisplaced && p.doc.root.Style&yaml.FlowStyle == 0 {
+		best.text = withNote(best.text, displacedNote)
+	}
 	p.adopt(best.translation)
 	p.change.edits = append(p.change.edits, best.additions...)
 	p.change.components = best.components
@@ -184,10 +205,21 @@ func (p *patch) meet(demands []demand) {
 		c.parent.added[c.folder] = c
 	}
 	for s, result := range best.results {
-		if s.actual = nil; unsorted(result) != nil {
-			s.actual = result
-		}
+		s.reach(result)
 	}
+}
+
+const displacedNote = "# Arguments are set by other patches where this one is used, since its objects have different ones.\n"
+
+// withNote puts a comment line at the top of a document.
+func withNote(text, note string) string {
+	if strings.Contains(text, "\r\n") {
+		note = strings.ReplaceAll(note, "\n", "\r\n")
+	}
+	if marker, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(marker, "---") {
+		return marker + "\n" + note + rest
+	}
+	return note + text
 }
 
 // commonest returns the rewrites that the most demands lead to.
@@ -227,7 +259,7 @@ func (p *patch) convertUnused() {
 			table = cmp.Or(e.target.named(), table)
 		}
 	}
-	if table == nil {
+	if table == nil || p.isCurrent(table) {
 		return
 	}
 	t := (&translation{demand: demand{table: table}}).run(p)
@@ -238,6 +270,21 @@ func (p *patch) convertUnused() {
 			"Take the patch out or mend its target, and convert again."))
 	}
 	p.adopt(t)
+}
+
+// isCurrent reports whether a patch is written for v1beta2: it says so, or has arguments as a list.
+func (p *patch) isCurrent(table *rules.Table) bool {
+	lists := argumentPathsOf(table)
+	for _, op := range yamledit.Items(p.doc.root) {
+		path := parsePointer(yamledit.Text(op, "path"))
+		for _, list := range lists {
+			if len(path) > len(list) && path.HasPrefix(list) && strings.Trim(path[len(list)], "-0123456789") == "" ||
+				list.HasPrefix(path) && yamledit.Items(yamledit.Get(yamledit.Get(op, "value"), list[len(path):]...)) != nil {
+				return true
+			}
+		}
+	}
+	return fieldText(p.doc.root, "apiVersion") == table.NewAPIVersion()
 }
 
 // checkEntries keeps a patch as it is where it may meet objects that this run does not convert.
@@ -262,4 +309,4 @@ func unseenFinding(what, why string) report.Finding {
 	return catalog.OverlayNotConverted.Findingf("the %s may apply to objects that cannot be read here: %s", what, why)
 }
 
-const unseenFix = "Put a local copy of those objects in place, convert both in one run, and then point to their v1beta2 source."
+const unseenFix = "Convert it in one run with a local copy of those objects, or rewrite it by hand when they move to v1beta2."

@@ -77,7 +77,7 @@ func (t *tree) dropBroken() {
 func (t *tree) noteBroken(b *build) {
 	edited := slices.DeleteFunc(slices.Clone(b.traced.edited), func(o *origin) bool { return len(o.changes) == 0 || o.held != nil })
 	switch why := brief(b.err, b.kustomization); {
-	case len(edited) == 0:
+	case len(edited) == 0 && !b.lacksPatch:
 	case b.traced.unseen == "" && !strings.Contains(why, errRemote.Error()):
 		t.findings = append(t.findings, b.on(catalog.BrokenKustomization.Findingf("it did not build before, so its conversion is not proved: %s", why),
 			"Mend it, and check the output of `kustomize build`."))
@@ -173,7 +173,8 @@ func (t *tree) check(b *build) (problems []problem) {
 		from := origins[was.id]
 		for _, found := range t.compare(was, now[was.id], from) {
 			if found.Rule == catalog.InvalidResult.Name && b.isUsed {
-				continue // An overlay may complete the object.
+				found.Severity, found.Message = report.Warning, "as "+b.name()+" builds it, "+found.Message
+				found.Fix = "Nothing, if only the overlays that complete it are applied."
 			}
 			if p, shown := t.place(b, found, was.id, from); shown {
 				problems = append(problems, p)
@@ -192,6 +193,7 @@ func (t *tree) place(b *build, found proof.Problem, id objectID, from *origin) (
 		return p, true
 	case found.Severity == report.Error:
 		p.Message = "as " + b.name() + " builds it, " + p.Message
+	case found.Rule == catalog.InvalidResult.Name:
 	case !t.provedByBuilds[from.doc.file], found.Rule == catalog.InvalidOriginal.Name && b.isUsed:
 		return p, false
 	}
@@ -226,7 +228,7 @@ func compareBuilt(was builtObject, now string, c *class) []proof.Problem {
 		return []proof.Problem{{Finding: finding}}
 	}
 	// A generator may have taken in a converted file, and a controller's patches are proved apart.
-	if was.id.group == "" && manifest.Mentions(was.json) || strings.Contains(fluxGroup+argoGroup, was.id.group+"/") && was.id.group != "" {
+	if was.id.group == "" && manifest.Mentions(was.json) || slices.Contains(controllerGroups, was.id.group) {
 		return nil
 	}
 	oldRoot, newRoot := readBuilt(was.json), readBuilt(now)

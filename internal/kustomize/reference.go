@@ -13,17 +13,17 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
 // reference is a replacement, a variable or a field spec: selectors, and paths into what they pick.
 type reference struct {
 	place
-	selectors []*selector
-	paths     []*fieldPath
-	// list holds a field spec, which is taken out if its field is gone.
-	list   *yaml.Node
-	picked []*object
-	unseen string
+	selectors   []*selector
+	paths       []*fieldPath
+	isFieldSpec bool
+	picked      []*object
+	unseen      string
 }
 
 // syntax is one of kustomize's three ways to write a path.
@@ -42,6 +42,8 @@ type fieldPath struct {
 	node    *yaml.Node
 	syntax  syntax
 	objects []*object
+	// removal takes the path out if its field is gone. It is nil where that cannot be done.
+	removal *edit
 }
 
 func (t *tree) newReference(at place) *reference {
@@ -63,6 +65,8 @@ func (r *reference) addPath(n *yaml.Node, syntax syntax) *fieldPath {
 	return path
 }
 
+func (p *fieldPath) removeWith(e edit) { p.removal = &e }
+
 func (t *tree) readVariable(d *document, item *yaml.Node) *reference {
 	r := t.newReference(place{d, item})
 	r.addSelector(field(item, "objref")).literally()
@@ -80,9 +84,9 @@ func (t *tree) readFieldSpecs(k *kustomization, d *document, root *yaml.Node) {
 		for _, item := range yamledit.Items(list) {
 			if t.referenceAt[item] == nil && fieldText(item, "path")+fieldText(item, "kind") != "" {
 				r := t.newReference(place{d, item})
-				r.list, t.referenceAt[item] = list, r
+				r.isFieldSpec, t.referenceAt[item] = true, r
 				r.addSelector(item)
-				r.addPath(field(item, "path"), slashed)
+				r.addPath(field(item, "path"), slashed).removeWith(removal(d, list, item))
 			}
 			if r := t.referenceAt[item]; r != nil {
 				k.references = append(k.references, r)
@@ -127,7 +131,7 @@ func (t *tree) convertReference(r *reference) {
 	}
 	// A replacement's source comes first, and a variable has nothing else.
 	changesForm := func(form rules.Change) bool { return form == rules.Seconds || form == rules.Group }
-	if r.list == nil && slices.ContainsFunc(forms, changesForm) && (len(forms) == 1 || len(slices.Compact(forms)) > 1) {
+	if !r.isFieldSpec && slices.ContainsFunc(forms, changesForm) && (len(forms) == 1 || len(slices.Compact(forms)) > 1) {
 		c.fail(r.on(catalog.OverlayNotConverted.Findingf("the value is copied to or from a field whose form changes, as a duration becomes a number of seconds"),
 			"Set the field with a patch instead, and convert again."))
 	}
@@ -153,11 +157,12 @@ func (r *reference) convertPath(path *fieldPath, c *change) (form rules.Change) 
 			"Write one entry for each kind, and convert again."))
 	case texts[0] != "":
 		c.edits = append(c.edits, setValue(r.doc, path.node, texts[0]))
-	case r.list != nil:
-		c.findings = append(c.findings, at.on(catalog.FieldRemoved.Findingf("the field spec for %s was dropped, since v1beta2 has no such field", path.node.Value), ""))
-		c.edits = append(c.edits, edit{doc: r.doc, apply: func(twin func(*yaml.Node) *yaml.Node) {
-			yamledit.Remove(twin(r.list), slices.Index(twin(r.list).Content, twin(r.node)))
-		}})
+	case path.removal != nil:
+		finding := at.on(catalog.FieldRemoved.Findingf("%s was dropped, since v1beta2 has no such field", path.node.Value), "")
+		if !r.isFieldSpec {
+			finding.Severity, finding.Fix = report.Warning, "Make sure that nothing relies on the value that was copied there."
+		}
+		c.findings, c.edits = append(c.findings, finding), append(c.edits, *path.removal)
 	default:
 		c.fail(at.on(catalog.OverlayNotConverted.Findingf("v1beta2 has no field for %s", path.node.Value), "Take this path out, and convert again."))
 	}

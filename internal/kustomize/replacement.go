@@ -35,6 +35,7 @@ func (t *tree) readReplacements(k *kustomization, holder place) (found []transfo
 		if field(item, "path") == nil {
 			found = append(found, t.readReplacement(holder.doc, item))
 		}
+		k.refuseRemote(place{holder.doc, field(item, "path")})
 		for _, d := range t.documentsAt(k, holder.doc, field(item, "path")) {
 			if yamledit.IsMapping(d.root) {
 				found = append(found, t.readReplacement(d, d.root))
@@ -63,10 +64,22 @@ func (t *tree) readReplacement(d *document, n *yaml.Node) *replacement {
 		}
 		for _, path := range yamledit.Items(field(item, "fieldPaths")) {
 			target.paths = append(target.paths, r.addPath(path, dotted))
+			target.paths[len(target.paths)-1].removeWith(pathRemoval(d, field(n, "targets"), item, path))
 		}
 		r.targets = append(r.targets, target)
 	}
 	return r
+}
+
+// pathRemoval takes a target out with its last path, since one without paths would set a name.
+func pathRemoval(d *document, targets, target, path *yaml.Node) edit {
+	return edit{doc: d, apply: func(twin func(*yaml.Node) *yaml.Node) {
+		if paths := field(target, "fieldPaths"); len(twin(paths).Content) > 1 {
+			removal(d, paths, path).apply(twin)
+		} else {
+			removal(d, targets, target).apply(twin)
+		}
+	}}
 }
 
 func (r *replacement) trace(s *scope) {

@@ -100,12 +100,15 @@ func hasLabels(expression string, have capi.Object) bool {
 	return err == nil && parsed.Matches(set)
 }
 
-// named returns the table of a kind that the selector names beyond doubt, or nil. Other projects
-// also have a Cluster and a MachineSet.
+// ownKinds are Cluster API's even without a group. Other projects also have a Cluster and a MachineSet.
+const ownKinds = `(Kubeadm|MachineDeployment|ClusterClass)`
+
+var isOwnKind = regexp.MustCompile("^" + ownKinds).MatchString
+
+// named returns the table of a kind that the selector names beyond doubt, or nil.
 func (s *selector) named() *rules.Table {
 	for _, table := range rules.Tables() {
-		certain := s.group.text != "" && (s.kind.text != "" || table.Group == capi.CoreGroup) ||
-			strings.HasPrefix(s.kind.text, "Kubeadm") || s.kind.text == "MachineDeployment" || s.kind.text == "ClusterClass"
+		certain := s.group.text != "" && (s.kind.text != "" || table.Group == capi.CoreGroup) || isOwnKind(s.kind.text)
 		if certain && s.group.matches(table.Group) && s.kind.matches(table.Kind) && s.version.matches(table.Version) {
 			return table
 		}

@@ -53,9 +53,17 @@ type step struct {
 	via *inclusion
 	// isFinal is set for the last step that changes a class in some build.
 	isFinal bool
-	// actual is what the converted tree gives here, if that is not just the conversion of after: an
-	// object with unsorted arguments, or a class on its way.
-	actual capi.Object
+	// ideal is the conversion of after. Actual is set where the converted tree gives something else
+	// here: an object whose arguments are not yet right, or a class on its way.
+	ideal, actual capi.Object
+	// completion is set, instead of entry and patch, for a step that the old tree does not have.
+	completion *completion
+}
+
+func (s *step) reach(result capi.Object) {
+	if s.actual = result; sameBody(result, s.ideal) {
+		s.actual = nil
+	}
 }
 
 // scope is what a kustomization has gathered. Tracing follows kustomize closely enough to tell
@@ -145,6 +153,15 @@ func (t *tree) traceInto(s *scope, parts ...*kustomization) {
 }
 
 func (e *entry) trace(s *scope) {
+	if e.unread != nil {
+		// Without a target, a patch that stands in the entry itself may name its object.
+		target := cmp.Or(e.target, newSelector(e.doc, e.node))
+		for _, o := range s.objects {
+			if tableOf(o.Object) != nil && target.picks(o) {
+				e.unread.origins, e.unread.isSilent = append(e.unread.origins, o.origin), false
+			}
+		}
+	}
 	for _, p := range e.patches {
 		target := e.target
 		if target == nil {

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,6 +39,8 @@ type entry struct {
 	unseen string
 	// missed is an object that the entry would pick, were that not at v1beta2 already.
 	missed *object
+	// unread is set if the entry has a patch that cannot be read. It stays silent until it picks an object.
+	unread *change
 }
 
 // patch is one merge patch, or one list of JSON patch operations.
@@ -64,7 +67,7 @@ func (t *tree) read(k *kustomization) {
 		}
 		return found
 	}
-	k.early = slices.Concat(entries("patchesStrategicMerge", mergeOnly), entries("patches", anyPatch))
+	k.early = slices.Concat(entries("patchesStrategicMerge", mergeOnly), []transformer{t.newCompletion(k)}, entries("patches", anyPatch))
 	k.late = slices.Concat([]transformer{renaming{k.node}}, entries("patchesJson6902", jsonOnly), t.readReplacements(k, k.place))
 	for _, item := range yamledit.Items(field(k.node, "transformers")) {
 		t.readTransformers(k, item)
@@ -73,6 +76,7 @@ func (t *tree) read(k *kustomization) {
 		t.readGenerators(k, item)
 	}
 	for _, item := range yamledit.Items(field(k.node, "configurations")) {
+		k.refuseRemote(place{k.doc, item})
 		for _, d := range t.documentsAt(k, k.doc, item) {
 			t.readFieldSpecs(k, d, d.root)
 		}
@@ -87,18 +91,23 @@ func (t *tree) read(k *kustomization) {
 
 // documentsAt reads a string that is either YAML or the name of a file.
 func (t *tree) documentsAt(k *kustomization, d *document, n *yaml.Node) []*document {
+	return withContent(t.streamAt(k, d, n))
+}
+
+// streamAt also returns the documents that are empty or do not parse.
+func (t *tree) streamAt(k *kustomization, d *document, n *yaml.Node) []*document {
 	if n == nil || n.Value == "" {
 		return nil
 	}
 	if strings.ContainsAny(n.Value, "\n{") {
-		return withContent(d.inside(n))
+		return d.inside(n)
 	}
 	path, isDir := t.resolve(k.dir, placeholder.Restore(n.Value))
 	if path == "" || isDir || t.open(path) == nil {
 		return nil
 	}
 	k.editFiles = append(k.editFiles, t.open(path))
-	return withContent(t.open(path).documents())
+	return t.open(path).documents()
 }
 
 func withContent(docs []*document) []*document {
@@ -106,19 +115,30 @@ func withContent(docs []*document) []*document {
 }
 
 func (t *tree) readEntry(k *kustomization, e *entry) *entry {
-	docs := slices.Concat(t.documentsAt(k, e.doc, e.node), t.documentsAt(k, e.doc, field(e.node, "path")))
-	for _, item := range yamledit.Items(field(e.node, "paths")) {
-		docs = append(docs, t.documentsAt(k, e.doc, item)...)
-	}
-	for _, name := range []string{"patch", "patches", "jsonOp"} {
-		if fieldText(e.node, name) != "" {
-			docs = append(docs, withContent(e.doc.inside(field(e.node, name)))...)
-		}
-	}
 	if target := field(e.node, "target"); yamledit.IsMapping(target) {
 		e.target = newSelector(e.doc, target)
 	}
-	for _, d := range docs {
+	var docs []*document
+	for _, n := range append([]*yaml.Node{e.node, field(e.node, "path")}, yamledit.Items(field(e.node, "paths"))...) {
+		found, name := t.streamAt(k, e.doc, n), placeholder.Restore(yamledit.Text(n))
+		if docs = append(docs, found...); remote.MatchString(name) {
+			t.noteUnread(e, name+" is remote", localCopyFix)
+		} else if name != "" && found == nil {
+			k.lacksPatch = true
+		}
+	}
+	for _, name := range []string{"patch", "patches", "jsonOp"} {
+		if fieldText(e.node, name) != "" {
+			docs = append(docs, e.doc.inside(field(e.node, name))...)
+		}
+	}
+	if yamledit.Items(field(e.node, "patch")) != nil || e.form == mergeOnly && yamledit.IsMapping(e.node) {
+		t.noteUnread(e, "it is in a field that Flux has retired", "Move it to spec.patches, and convert again.")
+	}
+	if i := slices.IndexFunc(docs, func(d *document) bool { return d.err != nil }); i >= 0 {
+		t.noteUnread(e, fmt.Sprintf("it is not YAML (%v)", docs[i].err), "Mend it, or convert it and its objects by hand.")
+	}
+	for _, d := range withContent(docs) {
 		p := t.patchIn[d]
 		if p == nil {
 			p = &patch{doc: d}
@@ -128,6 +148,15 @@ func (t *tree) readEntry(k *kustomization, e *entry) *entry {
 		p.entries, e.patches = append(p.entries, e), append(e.patches, p)
 	}
 	return e
+}
+
+// noteUnread has an entry hold back every object that it may pick.
+func (t *tree) noteUnread(e *entry, why, fix string) {
+	if e.unread == nil {
+		e.unread = &change{place: e.place}
+		e.unread.fail(e.on(catalog.OverlayNotConverted.Findingf("the patch may depend on v1beta1 fields, and cannot be read: %s", why), fix))
+		e.unread.isSilent, t.changes = true, append(t.changes, e.unread)
+	}
 }
 
 // configurations reads an entry of transformers or generators, which may also be a folder that

@@ -3,6 +3,18 @@ resources:
 components:
 - ../components/gates
 patches:
+# Puts right, for this base, the arguments that the components change.
+- target:
+    group: bootstrap.cluster.x-k8s.io
+    kind: KubeadmConfigTemplate
+    name: workers
+  patch: |-
+    - op: test
+      path: /spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs/3/name
+      value: feature-gates
+    - op: move
+      path: /spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs/2
+      from: /spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs/3
 - target: {kind: KubeadmConfigTemplate}
   patch: |-
     - op: test

@@ -1,0 +1,4 @@
+resources:
+- control-plane.yaml
+- deployment.yaml
+- workers.yaml
