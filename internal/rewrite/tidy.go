@@ -37,6 +37,9 @@ func (r *rewriter) tidy(n *yaml.Node, shape *capi.Shape, step *rules.Step) {
 			remains = yamledit.Remains(n, i) // Taken first, so that nested empties stay one block.
 		}
 		r.tidy(value, field, next)
+		if key.Value == "selector" && field != nil && field.Form == capi.Opaque && !r.Partial {
+			r.tidySelector(value)
+		}
 		isMapValue := shape != nil && shape.Form == capi.Map
 		if !isMapValue && r.isNeedless(value, shape, field, next) && (r.Keep == nil || !r.Keep(key, value)) {
 			r.removeEvery(n, i, remains)
@@ -45,6 +48,15 @@ func (r *rewriter) tidy(n *yaml.Node, shape *capi.Shape, step *rules.Step) {
 	}
 	if !r.Partial && step != nil {
 		fillDefaults(n, step)
+	}
+}
+
+// tidySelector drops {} and [] from a label selector, as the webhook does. The selector itself is required.
+func (r *rewriter) tidySelector(n *yaml.Node) {
+	for i := len(n.Content) - 2; i >= 0 && yamledit.IsMapping(n); i -= 2 {
+		if key, value := n.Content[i], n.Content[i+1]; value.Kind != yaml.ScalarNode && isEmpty(value) && (r.Keep == nil || !r.Keep(key, value)) {
+			yamledit.RemoveLeaving(n, i, yamledit.Remains(n, i))
+		}
 	}
 }
 

@@ -1,0 +1,9 @@
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: MachineHealthCheck
+metadata:
+  name: every-machine
+spec:
+  clusterName: a
+  selector:
+    matchLabels: {}
+    matchExpressions: []
