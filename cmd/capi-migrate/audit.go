@@ -13,6 +13,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // the auth-provider entries that kubectl knows, such as oidc
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
@@ -112,11 +113,11 @@ func (a *auditCommand) auditCluster(cmd *cobra.Command) (*live.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx := cmd.Context()
+	ctx, cancel := context.WithCancelCause(cmd.Context())
+	defer cancel(nil)
 	if a.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, a.timeout)
-		defer cancel()
+		// Given a deadline, the rate limiter would fail requests ahead of it, with an error of its own.
+		defer time.AfterFunc(a.timeout, func() { cancel(context.DeadlineExceeded) }).Stop()
 	}
 	if isTerminal(cmd.ErrOrStderr()) {
 		defer a.showProgress(cmd.ErrOrStderr())()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -54,6 +55,46 @@ func TestAuditSaysInOneLineWhyItCannotStart(t *testing.T) {
 		if err == nil || errors.Is(err, errFindings) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s: got %v, want one line with %q", context, err, want)
 		}
+	}
+}
+
+// auditOf runs the command against a server, as a user of a kubeconfig.
+func auditOf(t *testing.T, server *httptest.Server, user string, flags ...string) error {
+	t.Helper()
+	t.Cleanup(server.Close)
+	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
+	text := fmt.Sprintf(`
+clusters: [{name: a, cluster: {server: %q, insecure-skip-tls-verify: true}}]
+users: [{name: a, user: %s}]
+contexts: [{name: a, context: {cluster: a, user: a}}]
+current-context: a`, server.URL, user)
+	if err := os.WriteFile(kubeconfig, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	root := newRootCommand()
+	root.SetArgs(append([]string{"audit", "--kubeconfig", kubeconfig}, flags...))
+	return root.ExecuteContext(t.Context())
+}
+
+func TestAuditSignsInWithAnAuthProvider(t *testing.T) {
+	token := "e30." + base64.RawURLEncoding.EncodeToString([]byte(`{"exp": 32503680000}`)) + ".x"
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer "+token {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		fmt.Fprint(w, "{}")
+	}))
+	user := fmt.Sprintf("{auth-provider: {name: oidc, config: {idp-issuer-url: %q, client-id: a, id-token: %q}}}", server.URL, token)
+	if err := auditOf(t, server, user); err == nil || !strings.Contains(err.Error(), "has no Cluster API") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAuditNamesATimeoutThatTheRateLimitCauses(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") }))
+	err := auditOf(t, server, "{token: a}", "--qps", "0.001", "--concurrency", "1", "--timeout", "100ms")
+	if err == nil || !strings.Contains(err.Error(), "timed out") {
+		t.Errorf("got %v", err)
 	}
 }
 

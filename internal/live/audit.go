@@ -78,7 +78,10 @@ func (a *audit) admit(o *fleet.Object) bool { return a.inScope(o) && a.fleet.Add
 func Cluster(ctx context.Context, client *kube.Client, opts Options) (*Result, error) {
 	s := &scanner{audit: newAudit(opts), client: client}
 	s.fleet.Now = time.Now()
-	if err := s.discover(ctx); err != nil {
+	if err := s.discover(ctx); err != nil && ctx.Err() != nil {
+		why, fix := whyStopped(ctx)
+		return nil, fmt.Errorf("%s before it had read the CRDs of %s: %s", why, client.Host, fix)
+	} else if err != nil {
 		return nil, err
 	}
 	if s.fleet.Kind(fleet.ClusterKind) == nil {

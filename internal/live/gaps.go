@@ -27,10 +27,9 @@ func (a *audit) leftOut(what string) { a.gaps = append(a.gaps, &gap{what: what, 
 func (a *audit) missed(ctx context.Context, what, kind string, err error) {
 	g := &gap{what: "could not " + what, why: "a request failed", fix: "run the audit again", example: err.Error()}
 	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		g.why, g.fix, g.example = "the audit timed out", "raise --timeout", ""
 	case ctx.Err() != nil:
-		g.why, g.example = "the audit was interrupted", ""
+		g.why, g.fix = whyStopped(ctx)
+		g.example = ""
 	case kube.IsUnauthorized(err) && kind == "Secret":
 		g.why, g.fix = "forbidden", "grant the role in deploy/rbac-secrets.yaml, or pass --skip-secrets"
 	case kube.IsUnauthorized(err):
@@ -49,6 +48,14 @@ func (a *audit) missed(ctx context.Context, what, kind string, err error) {
 	if !slices.Contains(g.kinds, kind) {
 		g.kinds = append(g.kinds, kind)
 	}
+}
+
+// whyStopped is for a context that has ended.
+func whyStopped(ctx context.Context) (why, fix string) {
+	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		return "the audit timed out", "raise --timeout or --qps"
+	}
+	return "the audit was interrupted", "run the audit again"
 }
 
 func (g *gap) finding() report.Finding {

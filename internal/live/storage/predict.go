@@ -37,7 +37,7 @@ func Predict(o capi.Object) []report.Finding {
 	for _, invalid := range t.Current.Admit(current).Invalid {
 		if invalid.Field != "<nil>" { // not a field's fault, but a remark on the others
 			add(catalog.InvalidStored.Findingf("is not valid as v1beta2: %s: %s", invalid.Field, describe(invalid)),
-				"mend the value now: the migration lets it pass, but a restore or `clusterctl move` will not")
+				"mend the value now: the migration may let it pass, but a restore or `clusterctl move` will not")
 		}
 	}
 	return findings

@@ -122,7 +122,7 @@ func (p *printer) notChecked() {
 		if i == 0 {
 			p.linef("\nNot checked")
 		}
-		p.linef("   - %s", p.text(f.Message))
+		p.linef("   - %s", output.Printable(f.Message)) // uncut, since it lists the kinds
 		if f.Fix != "" {
 			p.linef("     fix: %s", f.Fix)
 		}

@@ -9,9 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/live"
 	"github.com/capi-migrate/capi-migrate/internal/live/dump"
 	"github.com/capi-migrate/capi-migrate/internal/output"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
 func render(t *testing.T, write output.Writer, opts output.Options, source string) string {
@@ -66,6 +68,22 @@ func TestClusterTextStaysTextInHTML(t *testing.T) {
 	got := render(t, HTML, output.Options{}, awkwardDump(markup))
 	if strings.Contains(got, "<img") || strings.Count(got, "</script>") != 1 || !strings.Contains(html.UnescapeString(got), markup) {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestClusterTextStaysTextInMarkdown(t *testing.T) {
+	got := render(t, output.Markdown, output.Options{Verbose: true}, awkwardDump("<img> @all [a](b)\n# Safe"))
+	outsideCode := regexp.MustCompile("`[^`\n]*`").ReplaceAllString(got, "")
+	if strings.ContainsAny(outsideCode, "<@[") || strings.Contains(got, "\n# Safe") || !strings.Contains(got, "@all") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestWhatWasNotCheckedIsNeverCut(t *testing.T) {
+	gap := catalog.NotChecked.Findingf("could not read %s: forbidden", strings.Repeat("Machine, ", messageWidth))
+	var out strings.Builder
+	if err := Text(&out, (&live.Result{Findings: []report.Finding{gap}}).Report(), output.Options{}); err != nil || !strings.Contains(out.String(), gap.Message) {
+		t.Errorf("got %v and\n%s", err, out.String())
 	}
 }
 
