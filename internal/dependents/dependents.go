@@ -4,7 +4,6 @@ package dependents
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -89,9 +88,16 @@ func isLeftToOthers(o manifest.Object) bool {
 
 var kustomizeKeys = []string{"patches", "patchesJson6902", "patchesStrategicMerge", "replacements", "nameReference", "varReference"}
 
-// passedOver matches the keys of prose, and of records that the API server and kubectl keep.
-var passedOver = regexp.MustCompile(`(?i)(?:description|message|summary|help|title|comment|notes?|\.md|readme|` +
-	`managedFields|ownerReferences|last-applied-configuration|conversion-data|artifacthub\.io/\w+)$`)
+// passedOver ends the keys of prose, and of records that the API server and kubectl keep.
+var passedOver = []string{
+	"description", "message", "summary", "help", "title", "comment", "note", "notes", ".md", "readme",
+	"managedfields", "ownerreferences", "last-applied-configuration", "conversion-data",
+}
+
+func isPassedOver(key string) bool {
+	key = strings.ToLower(key)
+	return strings.HasPrefix(key, "artifacthub.io/") || slices.ContainsFunc(passedOver, func(end string) bool { return strings.HasSuffix(key, end) })
+}
 
 // visit looks at a node that is the value of a key. The subjects are the kinds that the
 // expressions around it are about.
@@ -126,7 +132,7 @@ func (s *search) inside(n *yaml.Node, subjects []subject) {
 		s.visit("", item, subjects)
 	}
 	for key, value := range yamledit.Entries(n) {
-		if key.Value == "apiVersion" && yamledit.Get(n, "kind") != nil || passedOver.MatchString(key.Value) {
+		if key.Value == "apiVersion" && yamledit.Get(n, "kind") != nil || isPassedOver(key.Value) {
 			continue
 		}
 		if about := argoSubject(key.Value); about != nil {
