@@ -31,11 +31,15 @@ spec:
   - {name: word, required: true, schema: {openAPIV3Schema: {type: string}}}
   - {name: wait, required: true, schema: {openAPIV3Schema: {type: string, default: 5m}}}
   - {name: flags, required: true, schema: {openAPIV3Schema: {type: object, additionalProperties: {type: string}, default: {}}}}
+  - {name: tag, required: true, schema: {openAPIV3Schema: {type: string, default: ""}}}
+  - {name: cidr, required: true, schema: {openAPIV3Schema: {type: string}}}
+  - {name: login, required: true, schema: {openAPIV3Schema: {type: object, properties: {issuer: {type: string}, image: {type: string}}}}}
   patches:
 `
 	selector = "{apiVersion: controlplane.cluster.x-k8s.io/v1beta1, kind: KubeadmControlPlaneTemplate, matchResources: {controlPlane: true}}"
 	config   = "/spec/template/spec/kubeadmConfigSpec/clusterConfiguration"
 	flagsAt  = config + "/apiServer/extraArgs"
+	filesAt  = "/spec/template/spec/kubeadmConfigSpec/files"
 	profiled = "{apiServer: {extraArgs: {bind: here, profiling: 'false'}}}"
 )
 
@@ -73,6 +77,15 @@ func class(patches ...string) string {
 	return text
 }
 
+func manyFiles() []string {
+	var patches []string
+	for i := range 6 {
+		condition := fmt.Sprintf(`{{ if and .a (ne .word "a name that makes condition %d long") }}true{{ end }}`, i)
+		patches = append(patches, when(condition, set(filesAt+"/-", fmt.Sprintf("{path: /%d, content: x}", i))))
+	}
+	return patches
+}
+
 func rulesOf(findings []report.Finding) []string {
 	var names []string
 	for _, f := range findings {
@@ -106,8 +119,32 @@ func TestRewritesMeanTheSame(t *testing.T) {
 			write(flagsAt, "a: x\n{{ if .a -}}\nv: one\n{{- else -}}\nv: two\n{{- end }}\n"))}, nil},
 		"a block scalar with a branch": {profiled, []string{when("",
 			write(flagsAt, "v: |\n  first\n{{- if .a }}\n  second\n{{- end }}\n  third\n"))}, nil},
-		"a condition of its own words": {"{imageRepository: r}", []string{when("{{ $on := .a }}{{ $on }}", set(config+"/etcd/local", "{imageTag: x}"))}, nil},
-		"a duration":                   {profiled, []string{when("", write(config+"/apiServer/timeoutForControlPlane", "{{ .wait }}"))}, nil},
+		"a condition of its own words":      {"{imageRepository: r}", []string{when("{{ $on := .a }}{{ $on }}", set(config+"/etcd/local", "{imageTag: x}"))}, nil},
+		"a duration":                        {profiled, []string{when("", write(config+"/apiServer/timeoutForControlPlane", "{{ .wait }}"))}, nil},
+		"a map as pretty JSON, built first": {profiled, []string{when("", write(flagsAt, "{{- $all := merge .flags (dict \"v\" \"2\") }}\n{{ toPrettyJson $all }}\n"))}, nil},
+		"an empty map as JSON inside":       {profiled, []string{when("", write(config+"/apiServer", "certSANs: [x]\nextraArgs: {{ toJson .flags }} # any\n"))}, nil},
+		"a branch that writes an empty map": {profiled, []string{when("",
+			write(flagsAt, "{{- if .a }}\nv: x\n{{- else }}\n{}\n{{- end }}\n"))}, nil},
+		"a branch that overrides a name":             {profiled, []string{when("", write(flagsAt, "v: one\n{{- if .a }}\nv: two\n{{- end }}\n"))}, nil},
+		"an empty string beside other fields":        {profiled, []string{when("", write(config+"/etcd", "local:\n  dataDir: /x\n  imageTag: \"{{ .tag }}\"\n"))}, nil},
+		"an empty block scalar in an item":           {profiled, []string{when("", write(filesAt, "- path: /x\n  content: |\n    {{ .tag }}\n  owner: root\n"))}, nil},
+		"an empty string under a constant condition": {profiled, []string{when("true", "{op: add, path: "+config+"/imageRepository, valueFrom: {variable: tag}}")}, nil},
+		"an empty string once the patch is off": {profiled, []string{
+			when("{{ if .word }}true{{ end }}", set(flagsAt+"/v", "x")), when("", write(config+"/dns", "imageRepository: r\nimageTag: {{ .word | quote }}"))}, nil},
+		"an empty string in an object that is partly set": {profiled, []string{when("{{ if .login.issuer }}true{{ end }}",
+			write(config+"/dns", "imageRepository: r\nimageTag: {{ .login.image | default \"\" | quote }}"))}, nil},
+		"nested conditions that share a parent": {profiled, []string{
+			when("{{ if .a }}{{ if .b }}true{{ end }}{{ end }}", set(config+"/dns/imageTag", "x")),
+			when("{{ with .login }}{{ if .issuer }}true{{ end }}{{ end }}", set(config+"/dns/imageRepository", "x"))}, nil},
+		"more conditions than an enabledIf holds": {profiled, append([]string{when("", set(filesAt, "[]"))}, manyFiles()...), nil},
+		"a template that fails on made-up values": {profiled, []string{
+			when("", write(filesAt, "- {path: /x, content: 'mask {{ index (splitList \"/\" .cidr) 1 }}'}")), when("{{ .a }}", set(flagsAt+"/v", "x"))}, nil},
+		"a condition that fails on made-up values": {profiled, []string{
+			when(`{{ eq (index (splitList "/" .cidr) 1) "8" }}`, set(config+"/dns/imageTag", "x")), when("{{ .a }}", set(config+"/dns/imageRepository", "x"))}, nil},
+		"conditions of their own words that share parents": {profiled, []string{
+			when("{{ $on := .a }}{{ $on }}", set(config+"/etcd/local", "{imageTag: x}"), set(config+"/scheduler/extraArgs/v", "x")),
+			when("{{ $on := .b }}{{ $on }}", set(config+"/etcd/local", "{dataDir: x}"), set(config+"/scheduler/extraArgs/w", "x"))}, nil},
+		"an argument that may come to nothing": {profiled, []string{when("", write(flagsAt+"/v", "{{- range $k, $v := .flags }}{{ $k }},{{ end }}"))}, nil},
 		"a timeout that a later patch takes back": {"{apiServer: {timeoutForControlPlane: 9m}}",
 			[]string{when("{{ .a }}", set(config+"/apiServer", "{certSANs: [x]}"))}, nil},
 	} {
@@ -138,7 +175,8 @@ func TestWhatCannotBeProvedStays(t *testing.T) {
 		"a duration in a variable":  {[]string{when("", set(config+"/apiServer/timeoutForControlPlane", "'${T:=5m}'"))}, "needs a number of seconds"},
 		"conditions that cannot be joined": {[]string{
 			when("{{ $on := .a }}{{ $on }}", set(config+"/etcd/local", "{imageTag: x}")),
-			when("{{ $on := .b }}{{ $on }}", set(config+"/etcd/local", "{dataDir: x}"))}, "only there when another patch is enabled"},
+			when("{{ $on := .b }}{{ $on }}", "{op: remove, path: "+config+"/etcd}")}, "depends on other patches"},
+		"a range inside a flow mapping":  {[]string{when("", write(flagsAt, `{ {{- range $k, $v := .flags }}"{{ $k }}": "{{ $v }}", {{ end }}"a": "b" }`))}, "begins or ends inside a field"},
 		"an operation without a value":   {[]string{when("", "{op: add, path: /spec/template}")}, "lacks its path or its value"},
 		"a template that does not parse": {[]string{when("", write(flagsAt, "{{ if .a }}"))}, "cannot be rewritten"},
 	} {
@@ -160,6 +198,54 @@ func TestAnArgumentThatIsNoStringIsQuoted(t *testing.T) {
 	got := after[0].Children("spec", "patches")[0].Children("definitions")[0].Children("jsonPatches")[0].Text("valueFrom", "template")
 	if !strings.Contains(got, "value: {{ .a | quote }}") {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestNulls(t *testing.T) {
+	for template, want := range map[string]string{
+		"certSANs: [x]\nextraArgs:\n{{- range $k, $v := .flags }}\n  {{ $k }}: x\n{{- end }}": "invalid-original",
+		"certSANs: [x]\nextraArgs:\n{{- if .a }}\n  v: x\n{{- else }}\n  {}\n{{- end }}":      "class-patch-left",
+	} {
+		found := convert(class(when("", write(config+"/apiServer", template))) + controlPlaneTemplate(profiled)).Findings
+		if len(found) != 1 || found[0].Rule != want || !strings.Contains(found[0].Message, "null, which server-side apply refuses") {
+			t.Errorf("%q: got %v, want %s", template, found, want)
+		}
+	}
+}
+
+func TestReplacingAnOldDefaultBecomesAnAdd(t *testing.T) {
+	result := convert(class(when("", "{op: replace, path: /spec/template/spec/kubeadmConfigSpec/format, value: ignition}")) + controlPlaneTemplate(profiled))
+	if len(result.Findings) > 0 || !strings.Contains(result.Text, "{op: add, path: /spec/template/spec/kubeadmConfigSpec/format,") {
+		t.Errorf("%v in\n%s", result.Findings, result.Text)
+	}
+}
+
+func TestARestatedListNamesEachArgumentOnce(t *testing.T) {
+	after := parse(convert(class(
+		when("{{ .a }}", set(flagsAt+"/cloud", "x"), set(flagsAt+"/cloud-config", "x")),
+		when("{{ .b }}", set(flagsAt+"/max", "x")),
+		when("{{ if .tag }}true{{ end }}", set(flagsAt+"/kubelet", "x")),
+	) + controlPlaneTemplate(profiled)).Text)
+	got := after[0].Children("spec", "patches")[2].Children("definitions")[0].Children("jsonPatches")[0].Text("valueFrom", "template")
+	const want = `- name: bind
+  value: here
+{{- if .a }}
+- name: cloud
+  value: x
+- name: cloud-config
+  value: x
+{{- end }}
+- name: kubelet
+  value: x
+{{- if .b }}
+- name: max
+  value: x
+{{- end }}
+- name: profiling
+  value: 'false'
+`
+	if got != want {
+		t.Errorf("got\n%s", got)
 	}
 }
 

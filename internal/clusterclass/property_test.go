@@ -51,7 +51,10 @@ var (
 		"remediationStrategy": tree{"retryPeriod": duration, "maxRetry": number},
 	}
 	argumentNames = []string{"audit", "bind", "cloud", "profiling", "v"}
-	conditions    = []string{"", "", "{{ .a }}", "{{ if .b }}true{{ end }}", "{{ not .a }}", "{{ if and .b .c }}true{{ end }}"}
+	conditions    = []string{
+		"", "", "", "{{ .a }}", "{{ if .b }}true{{ end }}", "{{ not .a }}", "{{ if and .b .c }}true{{ end }}",
+		"{{ if .a }}{{ .c }}{{ else if .b }}true{{ end }}",
+	}
 )
 
 const variablesYAML = `
@@ -130,7 +133,10 @@ func allVariables() []map[string]any {
 		if bits%3 == 1 {
 			flags = tree{}
 		}
-		all = append(all, tree{"a": bits&1 > 0, "b": bits&2 > 0, "c": bits&4 > 0, "word": "given", "wait": "1h90s", "flags": flags})
+		all = append(all, tree{
+			"a": bits&1 > 0, "b": bits&2 > 0, "c": bits&4 > 0, "word": "given", "wait": "1h90s", "flags": flags,
+			"tag": []string{"", "v2"}[bits%2], "cidr": []string{"10.0.0.0/8", "10.0.0.0/16"}[bits/4], "login": []tree{{}, {"issuer": "x"}, {"issuer": "x", "image": "y"}}[bits%3],
+		})
 	}
 	return all
 }
@@ -187,6 +193,8 @@ func (g generator) class() string {
 	return stream
 }
 
+func hasNull(o capi.Object) bool { return strings.Contains(fmt.Sprint(o.Child("spec")), "<nil>") }
+
 // checkPatched holds every template, patched and then converted, against the same converted and then patched.
 func checkPatched(t *testing.T, before, after string, variables map[string]any) (compared int) {
 	t.Helper()
@@ -210,6 +218,9 @@ func checkPatched(t *testing.T, before, after string, variables map[string]any) 
 		}
 		if a := current.Admit(got); len(a.Invalid)+len(a.Unknown) > 0 {
 			t.Fatalf("%s with %v is refused: %v\n%s\n=====\n%s", old.Name(), variables, a, before, after)
+		}
+		if hasNull(got) && !hasNull(patched) {
+			t.Fatalf("%s with %v has a null: %v\n%s\n=====\n%s", old.Name(), variables, got["spec"], before, after)
 		}
 		if diff := cmp.Diff(want["spec"], must(current.Normalize(got))["spec"]); diff != "" {
 			t.Fatalf("%s with %v, -want +got:\n%s\n%s\n=====\n%s", old.Name(), variables, diff, before, after)

@@ -43,4 +43,10 @@ func TestTheWebhookAcceptsTheGoldens(t *testing.T) {
 	if _, err := c.Apply(t, "gitops", stale); err == nil || !strings.Contains(err.Error(), "matches neither") {
 		t.Errorf("a reference that was left behind by its selectors: got %v, want a refusal", err)
 	}
+
+	// The proof refuses a patch that writes a null because of this.
+	const withNull = "{apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, metadata: {name: a, namespace: fleet}, spec: {template: {spec: {verbosity: 2, files: null}}}}"
+	if _, err := c.Apply(t, "capi-topology", withNull); err == nil || !strings.Contains(err.Error(), "must be of type array") {
+		t.Errorf("a null: got %v, want a refusal", err)
+	}
 }

@@ -107,39 +107,3 @@ func Operand(expression string) string {
 	}
 	return expression
 }
-
-// Condition returns an expression that is true just when a template writes true, or "" if the
-// template is not of a form that has one. isBoolean tells which fields hold a boolean.
-func Condition(text string, isBoolean func(field string) bool) string {
-	if body := Only(text); body != "" {
-		function, _, _ := strings.Cut(body, " ")
-		compares := slices.Contains([]string{"eq", "ne", "lt", "le", "gt", "ge", "not", "empty", "hasKey", "has", "semverCompare"}, function)
-		if compares && !strings.Contains(literal.ReplaceAllString(body, ""), "|") || IsField(body) && isBoolean(body) {
-			return body
-		}
-		return "eq (toString " + Operand(body) + `) "true"`
-	}
-	// The outline has each action's keyword and the words between them.
-	var outline []string
-	actions, done := Actions(text), 0
-	for _, a := range actions {
-		word := a.Keyword
-		if a.Role == gotemplate.Else {
-			word += a.Body
-		}
-		outline, done = append(append(outline, strings.Fields(text[done:a.Start])...), "{"+word+"}"), a.End
-	}
-	shape := strings.Join(append(outline, strings.Fields(text[done:])...), "")
-	if !strings.HasPrefix(shape, "{if}") {
-		return ""
-	}
-	test := actions[0].Body
-	switch {
-	case HasVariable(test):
-	case shape == "{if}true{end}", shape == "{if}true{else}false{end}":
-		return test
-	case shape == "{if}false{else}true{end}":
-		return "not " + Operand(test)
-	}
-	return ""
-}

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -26,15 +27,26 @@ func TestConditionHoldsWhenTheTemplateWritesTrue(t *testing.T) {
 		"{{ and .on .word }}": `eq (toString (and .on .word)) "true"`,
 		"{{- if .word -}}\n  true\n{{- else -}}false{{ end }}\n": ".word",
 		"{{ if .on }}false{{ else }}true{{ end }}":               "not .on",
-		"{{ if .on }}true{{ else if .word }}true{{ end }}":       "",
+		"{{ if .on }}true{{ else if .word }}true{{ end }}":       "or .on .word",
+		"{{ if .word }}\n  {{ if .on }}true{{ end }}\n{{ end }}": "and .word .on",
+		"{{ if .word }}{{ .on }}{{ else }}true{{ end }}":         "or (not .word) .on",
+		"{{ with .group }}{{ .on }}{{ end }}":                    "and .group .group.on",
+		"{{ with .group }}{{ not .on }}{{ end }}":                "",
+		"{{ if .on }}true{{ end }}{{ if .word }}true{{ end }}":   "",
+		"{{ range .group }}true{{ end }}":                        "",
+		"{{ if .on }}true":                                       "",
+		" true\n":                                                Always,
 		"{{ if .on }}yes please{{ end }}":                        "",
 		"{{ $x := .on }}{{ $x }}":                                "",
 	} {
-		got := Condition(text, func(field string) bool { return field == ".on" })
+		got := Condition(text, func(field string) bool { return strings.HasSuffix(field, ".on") })
 		if got != want {
 			t.Errorf("Condition(%q) = %q, want %q", text, got, want)
 		}
-		for _, data := range []map[string]any{{"on": true, "word": "x"}, {"on": true, "word": "true"}, {"on": false, "word": ""}} {
+		for _, data := range []map[string]any{
+			{"on": true, "word": "x"}, {"on": true, "word": "true"}, {"on": false, "word": ""},
+			{"on": false, "word": "x", "group": map[string]any{"on": true}}, {"on": true, "word": "", "group": map[string]any{"on": false}},
+		} {
 			if got != "" && isTrue(t, text, data) != isTrue(t, "{{ if "+got+" }}true{{ end }}", data) {
 				t.Errorf("%q and %q differ with %v", text, got, data)
 			}

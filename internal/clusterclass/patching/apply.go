@@ -75,18 +75,15 @@ func (r renderer) steps(operations []*Operation, s scenario, variables capi.Obje
 	for _, op := range operations {
 		if op.Definition.Patch != patch {
 			patch = op.Definition.Patch
-			if enabled = patch.EnabledIf == "" || patch.EnabledIf == s.forced; !enabled {
-				result, err := r.render(patch.EnabledIf, variables)
-				if err != nil {
-					return nil, &failure{patch.Path, fmt.Errorf("the enabledIf of patch %s fails: %w", patch.Name, err)}
-				}
-				enabled = string(result) == "true"
+			var err error
+			if enabled, err = r.enables(patch, s, variables); err != nil {
+				return nil, &failure{patch.Path, fmt.Errorf("the enabledIf of patch %s fails: %w", patch.Name, err)}
 			}
 		}
 		if !enabled {
 			continue
 		}
-		value, err := r.value(op, variables)
+		value, err := r.value(op, s, variables)
 		if err != nil {
 			return nil, op.failure(err)
 		}
@@ -95,16 +92,26 @@ func (r renderer) steps(operations []*Operation, s scenario, variables capi.Obje
 	return steps, nil
 }
 
+func (r renderer) enables(patch *Patch, s scenario, variables capi.Object) (bool, error) {
+	if patch.EnabledIf == "" {
+		return true, nil
+	}
+	result, err := r.render(s.withForced(patch.EnabledIf), variables)
+	return string(result) == "true", err
+}
+
 func (o *Operation) failure(err error) *failure {
 	return &failure{o.Path, fmt.Errorf("%s %s in patch %s fails: %w", o.Op, o.Pointer, o.Definition.Patch.Name, err)}
 }
 
-func (r renderer) value(op *Operation, variables capi.Object) ([]byte, error) {
+func (r renderer) value(op *Operation, s scenario, variables capi.Object) ([]byte, error) {
 	switch {
 	case op.Op == Remove:
 		return nil, nil
+	case s.standIns[op.key()] != nil:
+		return s.standIns[op.key()], nil
 	case op.Template != "":
-		return r.render(op.Template, variables)
+		return r.render(s.withForced(op.Template), variables)
 	case op.Variable == "":
 		return json.Marshal(op.Value)
 	}
@@ -127,11 +134,14 @@ func child(value any, key string) any {
 	return fields[key]
 }
 
+// onceDefaulted names the fields that were filled into kubeadm's templates up to Cluster API v1.10.
+var onceDefaulted = []string{"format", "imagePullPolicy"}
+
 // MayBeHidden reports whether a v1beta1 template may have had something at a path that its
-// v1beta2 form does not show: an empty collection, or a field that changed.
+// v1beta2 form does not show: an empty collection, a field that changed, or a default.
 func MayBeHidden(table *rules.Table, path rules.Path) bool {
 	t := table.Type()
-	if t == nil || table.Map(path).Rule != nil {
+	if t == nil || table.Map(path).Rule != nil || len(path) > 0 && slices.Contains(onceDefaulted, path.Last()) {
 		return t != nil
 	}
 	shape := t.Shape().At(path)

@@ -4,12 +4,14 @@
 package patching
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
 
@@ -202,6 +204,12 @@ func Pointer(path rules.Path) string {
 		b.WriteString("/" + escape.Replace(step))
 	}
 	return b.String()
+}
+
+// Condition returns a patch's enabledIf as one expression, or "" if it has no such form.
+func (c *Class) Condition(p *Patch) string {
+	isBoolean := func(field string) bool { return c.Schema(rules.ParsePath(field)).Text("type") == "boolean" }
+	return expr.Condition(cmp.Or(p.EnabledIf, expr.Always), isBoolean)
 }
 
 // Schema returns the schema of a variable, or of a field or item in it, or nil.

@@ -1,6 +1,7 @@
 package patching
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -66,8 +67,8 @@ func (c *comparison) run() []Problem {
 	for _, op := range c.before {
 		if !c.shown[op] && !c.standsAsItIs(op) {
 			problem := notProved(op.Path, "no variables were found under which %s %s applies to the v1beta1 template", op.Op, op.Pointer)
-			if c.refusal != nil {
-				problem.Message += ": " + c.refusal.Error()
+			if cause := cmp.Or(c.refusal, c.failures[c.slot.Path.String()]); cause != nil {
+				problem.Message += ": " + cause.Error()
 			}
 			problem.Fix = "Mend the patch, or add a Cluster that uses it to the paths given, and convert again."
 			return []Problem{problem}
@@ -78,8 +79,7 @@ func (c *comparison) run() []Problem {
 
 // standsAsItIs holds for an operation that was kept, and that no rule is about.
 func (c *comparison) standsAsItIs(op *Operation) bool {
-	target := c.table.Map(op.Target())
-	return target.Rule == nil && len(target.Below) == 0 && slices.ContainsFunc(c.after, func(kept *Operation) bool { return sameOperation(op, kept) })
+	return isUntouched(c.table, op) && slices.ContainsFunc(c.after, func(kept *Operation) bool { return sameOperation(op, kept) })
 }
 
 func signature(steps []step) string {
@@ -107,7 +107,7 @@ func (c *comparison) compare(r run, steps []step, failed *failure) *Problem {
 	var unsorted []rules.Path
 	if failed == nil {
 		unsorted = sortArguments(got, c.table)
-		problems = c.differences(want, got, r.real)
+		problems = append(c.nullProblems(want, got), c.differences(want, got, r.real)...)
 	} else {
 		problems = []Problem{notProved(c.slot.Path, "once converted, %v", failed.err)}
 	}

@@ -12,6 +12,8 @@ import (
 // ByHand is the way out that is always open.
 const ByHand = "Or move the reference, its selectors and their operations to v1beta2 by hand."
 
+const leaveOut = "Make the patch leave the field out in that case, with `{{ if }}` or an enabledIf"
+
 func notProved(path rules.Path, format string, args ...any) Problem {
 	problem := Problem{Finding: catalog.ClassPatchLeft.Findingf(format, args...), Path: path}
 	problem.Fix = "Write the operation more plainly, with one field in its path, and convert again. " + ByHand
@@ -22,7 +24,7 @@ func notProved(path rules.Path, format string, args ...any) Problem {
 func (c *comparison) blame(found Problem, r run, failed *failure) *Problem {
 	problem := notProved(c.slot.Path, "%s", found.Message)
 	if found.Rule == catalog.InvalidResult.Name {
-		problem.Fix = "Make the patch leave the field out in that case, with `{{ if }}` or an enabledIf, and convert again."
+		problem.Fix = leaveOut + ", and convert again."
 	}
 	if failed != nil {
 		return &problem

@@ -21,49 +21,13 @@ type Trial struct {
 	clusters []capi.Object
 	renderer renderer
 	runs     map[string][]run
-}
-
-// run is what the old patches come to in one scenario.
-type run struct {
-	scenario
-	variables capi.Object
-	steps     []step
+	// failures holds, by slot, why the first scenario failed that did.
+	failures map[string]error
 }
 
 // NewTrial takes a class at either version, and Clusters, of which those that use it count.
 func NewTrial(class capi.Object, clusters []capi.Object) *Trial {
-	return &Trial{Class: Read(class), clusters: clusters, renderer: renderer{}, runs: map[string][]run{}}
-}
-
-// runsFor leaves out the scenarios in which the old patches have no value: they prove nothing.
-func (t *Trial) runsFor(slot Slot) []run {
-	if runs, ok := t.runs[slot.Path.String()]; ok {
-		return runs
-	}
-	var runs []run
-	operations, enabled := t.Operations(slot), map[*Patch]bool{}
-	try := func(s scenario) {
-		variables := s.variables(slot)
-		if steps, failed := t.renderer.steps(operations, s, variables); failed == nil {
-			runs = append(runs, run{s, variables, steps})
-			for _, step := range steps {
-				enabled[step.Definition.Patch] = true
-			}
-		}
-	}
-	scenarios := t.scenarios(slot, t.clusters)
-	for _, s := range scenarios {
-		try(s)
-	}
-	for _, op := range operations {
-		for patch, i := op.Definition.Patch, 0; i < len(scenarios) && !enabled[patch] && op == op.Definition.Operations[0]; i++ {
-			s := scenarios[i]
-			s.name, s.forced = s.name+" and patch "+patch.Name+" enabled", patch.EnabledIf
-			try(s)
-		}
-	}
-	t.runs[slot.Path.String()] = runs
-	return runs
+	return &Trial{Class: Read(class), clusters: clusters, renderer: renderer{}, runs: map[string][]run{}, failures: map[string]error{}}
 }
 
 // Values returns the values that an operation was seen to write to a slot's template.

@@ -35,8 +35,12 @@ type scenario struct {
 	mixed []string
 	// real is set for the values that the class or a Cluster gives.
 	real bool
-	// forced is an enabledIf that is taken to hold.
-	forced string
+	// partial is set where an object has some of its optional fields only.
+	partial bool
+	// forced lists the conditions that are not worked out.
+	forced []force
+	// standIns are the values of operations that fail on made-up variables, by [Operation.key].
+	standIns map[string]json.RawMessage
 }
 
 // scenarios begins with the simplest, so that a difference is reported under the fewest variables.
@@ -67,6 +71,7 @@ func (c *Class) scenarios(slot Slot, clusters []capi.Object) []scenario {
 			all = append(all, scenario{name: nameFor([]string{name}), values: with(defaults, name, option)})
 		}
 	}
+	all = append(all, c.partialScenarios(names, options, defaults, read)...)
 	all = append(all, c.clusterScenarios(slot, clusters, defaults)...)
 	versions := versionsFor(actions)
 	for _, version := range versions {
@@ -89,6 +94,30 @@ func (c *Class) scenarios(slot Slot, clusters []capi.Object) []scenario {
 		}
 		if s.name = nameFor(s.mixed); len(s.mixed) > 0 {
 			all = append(all, s)
+		}
+	}
+	return all
+}
+
+// partialScenarios set every variable, with an object's optional fields left out or set one at a time.
+func (c *Class) partialScenarios(names []string, options map[string][]any, defaults capi.Object, read string) []scenario {
+	full := defaults
+	for _, name := range names {
+		full = with(full, name, options[name][0])
+	}
+	var all []scenario
+	for _, name := range names {
+		whole, _ := full[name].(map[string]any)
+		least, _ := options[name][len(fullFlavours)].(map[string]any)
+		for _, key := range slices.Sorted(maps.Keys(whole)) {
+			if least == nil || least[key] != nil || !strings.Contains(read, "."+key) {
+				continue
+			}
+			rest := maps.Clone(whole)
+			delete(rest, key)
+			all = append(all,
+				scenario{name: "every variable set but for " + name + "." + key, values: with(full, name, rest), partial: true},
+				scenario{name: "every variable set, and of " + name + " only " + key, values: with(full, name, map[string]any(with(least, key, whole[key]))), partial: true})
 		}
 	}
 	return all
@@ -127,17 +156,37 @@ func optionsFor(name string, schema capi.Object, actions []*gotemplate.Action) [
 	if enum, ok := schema["enum"].([]any); ok {
 		return append(options, enum...)
 	}
+	if example := schema["example"]; example != nil && isOfType(example, schema) {
+		options = append(options, withDefaults(example, schema))
+	}
 	var constants []string
 	for _, a := range actions {
 		if strings.Contains(a.Body, name) && (a.Keyword != "" || strings.HasPrefix(a.Body, "eq ")) {
 			constants = append(constants, expr.Strings(a)...)
 		}
 	}
+	if slices.ContainsFunc(actions, func(a *gotemplate.Action) bool {
+		return strings.Contains(a.Body, "semver") && strings.Contains(a.Body, "."+name)
+	}) {
+		constants = append(constants, versionsFor(actions)...)
+	}
 	slices.Sort(constants)
 	for _, constant := range slices.Compact(constants) {
 		options = append(options, flavour{optional: true, flag: true, text: constant}.value(name, schema, true))
 	}
 	return options
+}
+
+func isOfType(value any, schema capi.Object) bool {
+	switch value.(type) {
+	case string:
+		return schema.Text("type") == "string"
+	case []any:
+		return schema.Text("type") == "array"
+	case map[string]any:
+		return schema.Text("type") == "object"
+	}
+	return false
 }
 
 // versionsFor returns versions on both sides of each that a patch compares with.

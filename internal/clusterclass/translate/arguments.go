@@ -168,8 +168,13 @@ func (p *planner) noteRestated(list rules.Path, f *field) string {
 		}
 		return ""
 	}
-	finding := catalog.ClassArgumentsRestated.Findingf("patch %s now writes the whole of %s, so it repeats %s from %s",
-		p.at.Definition.Patch.Name, short(list), strings.Join(repeated, ", "), p.target.Name)
+	const mostNamed = 4
+	names := strings.Join(repeated, ", ")
+	if len(repeated) > mostNamed {
+		names = strconv.Itoa(len(repeated)) + " arguments"
+	}
+	finding := catalog.ClassArgumentsRestated.Findingf("patch %s now writes the whole of %s, so it repeats %s from the template %s",
+		p.at.Definition.Patch.Name, short(list), names, p.target.Name)
 	finding.Fix = "From now on, change the template's arguments in this patch too."
 	p.report(p.at.Path, finding)
 	return "# This replaces the template's list: keep the two in step.\n"
@@ -192,19 +197,25 @@ func (p *planner) only(when *logic.Formula, lines string) (string, bool) {
 func (p *planner) listOf(f *field) (*value, bool) {
 	static := yamledit.Sequence()
 	isStatic, text := true, ""
+	// Neighbours that count under one condition share its `if`.
+	pending, when := "", logic.True
+	flush := func() bool {
+		lines, ok := p.only(when, pending)
+		text, pending = text+lines, ""
+		return ok
+	}
 	for _, name := range f.keys() {
 		for _, s := range f.fields[name].sourcesWhen(p.when()) {
 			if s.value == nil {
 				continue
 			}
-			lines, ok := p.only(s.when, itemText("- ", name, s.value))
-			if !ok {
+			if !logic.Equal(s.when, when) && !flush() {
 				return nil, false
 			}
+			pending, when = pending+itemText("- ", name, s.value), s.when
 			if isStatic = isStatic && s.value.node != nil && p.when().Implies(s.when); isStatic {
 				static.Content = append(static.Content, item(name, s.value.copy()).node)
 			}
-			text += lines
 		}
 		if f.fields[name].unsourced().Meets(p.when()) {
 			return nil, false
@@ -213,7 +224,8 @@ func (p *planner) listOf(f *field) (*value, bool) {
 	if isStatic {
 		return literally(static), true
 	}
-	return &value{template: text}, true
+	ok := flush()
+	return &value{template: text}, ok
 }
 
 // dictionaryOf writes a template that replays the changes on a map from a variable, and lists the result.
@@ -242,5 +254,6 @@ func (p *planner) dictionaryOf(f *field) (*value, bool) {
 		// An argument without a source must be one that the statements set.
 		ok = ok && !f.fields[name].unsourced().Without(covered).Meets(p.when())
 	}
+	text = strings.Replace(text, newDictionary+copyMap, "{{- $args := ", 1)
 	return &value{template: text + rangeText("$args")}, ok && f.opaque.And(p.when()).Implies(covered)
 }

@@ -7,8 +7,12 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/logic"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
+
+// maxEnabledIf is the length that the schema allows.
+const maxEnabledIf = 256
 
 // atom is something that may hold or not. It has one of its fields.
 type atom struct {
@@ -29,12 +33,11 @@ type conditions struct {
 
 func newConditions(class *patching.Class) *conditions {
 	c := &conditions{class: class, ofPatch: map[*patching.Patch]*logic.Formula{}}
-	isBoolean := func(field string) bool { return class.Schema(rules.ParsePath(field)).Text("type") == "boolean" }
 	for _, patch := range class.Patches {
-		switch expression := expr.Condition(patch.EnabledIf, isBoolean); {
-		case patch.EnabledIf == "":
+		switch expression := class.Condition(patch); expression {
+		case expr.Always:
 			c.ofPatch[patch] = logic.True
-		case expression == "":
+		case "":
 			c.ofPatch[patch] = c.of(atom{enabledIf: patch.EnabledIf})
 		default:
 			c.ofPatch[patch] = c.test(expression)
@@ -79,7 +82,38 @@ func (c *conditions) enabledIf(f *logic.Formula) (text string, ok bool) {
 		}
 	}
 	expression, ok := c.expression(f)
-	return "{{ if " + expression + " }}true{{ end }}", ok
+	text = "{{ if " + expression + " }}true{{ end }}"
+	return text, ok && len(placeholder.Restore(text)) <= maxEnabledIf
+}
+
+// cover returns as few formulas as it can that each fit an enabledIf, and of which one holds just
+// when one of the cases does. It returns nil if a case does not fit alone.
+func (c *conditions) cover(cases []*logic.Formula) []*logic.Formula {
+	fits := func(f *logic.Formula) bool { _, ok := c.enabledIf(f); return ok }
+	if all := anyOf(cases); fits(all) {
+		return []*logic.Formula{all}
+	}
+	var parts []*logic.Formula
+	for _, f := range cases {
+		switch i := slices.IndexFunc(parts, func(part *logic.Formula) bool { return fits(part.Or(f)) }); {
+		case f.Implies(anyOf(parts)):
+		case i >= 0:
+			parts[i] = parts[i].Or(f)
+		case fits(f):
+			parts = append(parts, f)
+		default:
+			return nil
+		}
+	}
+	return parts
+}
+
+func anyOf(cases []*logic.Formula) *logic.Formula {
+	all := logic.False
+	for _, f := range cases {
+		all = all.Or(f)
+	}
+	return all
 }
 
 func (c *conditions) expression(f *logic.Formula) (string, bool) {

@@ -100,7 +100,7 @@ func (e *emitter) addPatches(patch *patching.Patch) {
 }
 
 func (s *section) isLike(other *section) bool {
-	return s.patch == other.patch && s.purpose == other.purpose && logic.Equal(s.when, other.when)
+	return s.patch == other.patch && s.purpose == other.purpose && s.round == other.round && logic.Equal(s.when, other.when)
 }
 
 func (e *emitter) definitionsFor(s *section) *yaml.Node {

@@ -62,7 +62,14 @@ func (c *conditions) choose(path rules.Path, when *logic.Formula, then, otherwis
 			f.fields[key] = c.choose(below, when, c.child(then, below), c.child(otherwise, below))
 		}
 	}
-	f.sources = slices.Concat(otherwise.sourcesWhen(when.Not()), then.sourcesWhen(when))
+	// A value that is there either way stays one source, or each restated list would double its lines.
+	for _, s := range slices.Concat(otherwise.sourcesWhen(when.Not()), then.sourcesWhen(when)) {
+		if i := slices.IndexFunc(f.sources, func(other source) bool { return other.value.equal(s.value) }); i >= 0 {
+			f.sources[i].when = f.sources[i].when.Or(s.when)
+		} else {
+			f.sources = append(f.sources, s)
+		}
+	}
 	return f
 }
 

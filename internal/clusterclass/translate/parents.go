@@ -36,10 +36,11 @@ func (p *planner) needs(c *change) []rules.Path {
 	return parents
 }
 
-// neededLater is when one of the changes after the current one writes below a path, up to the
-// first that overwrites it.
-func (p *planner) neededLater(path rules.Path) *logic.Formula {
-	needed, passed := logic.False, false
+// laterNeeds returns the conditions of the changes after the current one that write below a path,
+// up to the first that overwrites it.
+func (p *planner) laterNeeds(path rules.Path) []*logic.Formula {
+	var cases []*logic.Formula
+	passed := false
 	for _, s := range p.stages {
 		for _, c := range s.changes {
 			switch {
@@ -47,14 +48,16 @@ func (p *planner) neededLater(path rules.Path) *logic.Formula {
 				passed = c == p.at
 			case c.done:
 			case path.HasPrefix(c.path):
-				return needed
+				return cases
 			case slices.ContainsFunc(p.needs(c), func(parent rules.Path) bool { return parent.HasPrefix(path) }):
-				needed = needed.Or(s.when)
+				cases = append(cases, s.when)
 			}
 		}
 	}
-	return needed
+	return cases
 }
+
+func (p *planner) neededLater(path rules.Path) *logic.Formula { return anyOf(p.laterNeeds(path)) }
 
 // fillsLater reports whether the empty collection that a change writes is sure to be added to.
 func (p *planner) fillsLater(c *change) bool {
@@ -85,18 +88,31 @@ func (p *planner) supply(path rules.Path) bool {
 		return true
 	}
 	possible := p.conditions.assume(p.field(path[:len(path)-1]).present, true).Without(present)
-	own, shared := possible.And(p.when()), possible.And(p.when().Or(p.neededLater(path)))
-	_, canShare := p.conditions.enabledIf(shared)
-	if !present.Meets(p.when()) && (logic.Equal(own, shared) || !canShare) {
+	cases := []*logic.Formula{possible.And(p.when())}
+	for _, later := range p.laterNeeds(path) {
+		cases = append(cases, possible.And(later))
+	}
+	parts := p.conditions.cover(cases)
+	if !present.Meets(p.when()) && (parts == nil || logic.Equal(cases[0], anyOf(cases))) {
 		return false
 	}
-	when := shared
-	if _, ok := p.conditions.enabledIf(own); !canShare && !ok {
+	if parts == nil {
+		parts = p.conditions.cover(cases[:1])
+	}
+	if parts == nil {
 		p.cannot(plainConditions, "%s is only there when another patch is enabled, and v1beta2 refuses an empty one", short(path))
 		return false
-	} else if !canShare {
-		when = own
 	}
+	for _, when := range parts {
+		p.addParent(path, when)
+	}
+	if len(parts) > 1 {
+		p.round++ // Each part adds the parent anew, so what goes into it must come after them all.
+	}
+	return true
+}
+
+func (p *planner) addParent(path rules.Path, when *logic.Formula) {
 	why := parentsBefore
 	if p.stages[0].purpose == guarded {
 		why = parentsAfter
@@ -113,7 +129,6 @@ func (p *planner) supply(path rules.Path) bool {
 		s.edits = append(s.edits, edit{op: patching.Add, path: path, value: literally(empty), at: p.at.Operation})
 	}
 	p.note(path, when, emptyParent())
-	return true
 }
 
 // clear removes a field where it is there, with the parents that would be left empty.

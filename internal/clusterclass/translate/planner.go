@@ -43,7 +43,9 @@ type section struct {
 	patch   *patching.Patch
 	purpose purpose
 	when    *logic.Formula
-	edits   []edit
+	// round keeps apart the sections that add parents and must stay in their order.
+	round int
+	edits []edit
 }
 
 // stage is changes that are made under one condition.
@@ -63,11 +65,13 @@ type planner struct {
 	at     *change
 	// cleared lists the paths whose parents the current stage may have left empty.
 	cleared []rules.Path
+	round   int
 }
 
 func (m *move) plan(target Target) *planner {
 	p := &planner{move: m, target: target, object: m.describeTemplate(target)}
 	for p.stages = p.findStages(); len(p.stages) > 0 && !m.stuck(); p.stages = p.stages[1:] {
+		p.round = 0
 		p.supplyParents()
 		for changes := p.stages[0].changes; len(changes) > 0; changes = changes[1:] {
 			switch c := changes[0]; {
@@ -167,10 +171,13 @@ func (p *planner) note(path rules.Path, when *logic.Formula, content *field) {
 
 // section returns the one for a purpose beside the current patch.
 func (p *planner) section(why purpose, when *logic.Formula) *section {
-	patch := p.stages[0].patch
-	i := slices.IndexFunc(p.sections, func(s *section) bool { return s.patch == patch && s.purpose == why && logic.Equal(s.when, when) })
+	s := &section{patch: p.stages[0].patch, purpose: why, when: when}
+	if why == parentsBefore || why == parentsAfter {
+		s.round = p.round
+	}
+	i := slices.IndexFunc(p.sections, s.isLike)
 	if i < 0 {
-		i, p.sections = len(p.sections), append(p.sections, &section{patch: patch, purpose: why, when: when})
+		i, p.sections = len(p.sections), append(p.sections, s)
 	}
 	return p.sections[i]
 }
@@ -243,7 +250,8 @@ func (p *planner) set(w write, from *patching.Operation) {
 			e.path, e.value = parent, literally(p.withDefaults(parent, nest(w.path, depth, w.value.node)))
 		} else {
 			empty := nest(w.path[:len(w.path)-1], depth, container(w.path.Last()))
-			p.write(edit{op: patching.Add, path: parent, value: literally(p.withDefaults(parent, empty))})
+			comment := "# v1beta2 has no empty " + parent.Last() + " to write into.\n"
+			p.write(edit{op: patching.Add, path: parent, value: literally(p.withDefaults(parent, empty)), comment: comment})
 		}
 	}
 	p.write(e)

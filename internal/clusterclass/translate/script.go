@@ -70,6 +70,19 @@ func readScript(text string) (*script, error) {
 	return s, nil
 }
 
+// reread works the lines out again from their text, which may have gained actions and line breaks.
+func (s *script) reread() error {
+	var texts []string
+	for _, l := range s.lines {
+		texts = append(texts, l.text)
+	}
+	again, err := readScript(placeholder.Restore(strings.Join(texts, "\n")))
+	if err == nil {
+		*s = *again
+	}
+	return err
+}
+
 func (s *script) hasControl() bool {
 	return slices.ContainsFunc(s.lines, func(l line) bool { return l.control })
 }

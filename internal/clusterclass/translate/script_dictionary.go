@@ -15,11 +15,23 @@ import (
 // Where actions give the names, only a dictionary keeps what the map did: the last of two equal
 // names wins, and the result is sorted.
 
-const newDictionary = "{{- $args := dict }}\n"
+const (
+	newDictionary = "{{- $args := dict }}\n"
+	copyMap       = "{{- $args = "
+)
 
 func hasVariableNames(arguments *yaml.Node) bool {
 	for key := range yamledit.Entries(arguments) {
 		if strings.Contains(placeholder.Restore(key.Value), "{{") {
+			return true
+		}
+	}
+	return false
+}
+
+func repeatsName(arguments *yaml.Node) bool {
+	for key := range yamledit.Entries(arguments) {
+		if arguments.Content[yamledit.Index(arguments, key.Value)] != key {
 			return true
 		}
 	}

@@ -46,8 +46,9 @@ type listing struct {
 }
 
 // listArguments turns argument maps into lists line by line, where sorting their nodes would part
-// the entries from their control structures.
-func (s *script) listArguments(root *yaml.Node, step *rules.Step) (listing, error) {
+// the entries from their control structures. With overrides, a name that stands twice may be
+// written twice, and the last one wins.
+func (s *script) listArguments(root *yaml.Node, step *rules.Step, overrides bool) (listing, error) {
 	result := listing{done: map[*rules.Rule]bool{}}
 	hasActions := slices.ContainsFunc(s.lines, func(l line) bool { return l.control || l.lead > l.indent() })
 	for _, found := range slices.Backward(findArgumentMaps(root, step, 0)) {
@@ -60,7 +61,7 @@ func (s *script) listArguments(root *yaml.Node, step *rules.Step) (listing, erro
 			result.statements = statements
 		}
 		var lines []line
-		if isOpen := hasVariableNames(found.node) && !s.copiesOneMap(found); isOpen && statements != "" {
+		if isOpen := hasVariableNames(found.node) && !s.copiesOneMap(found); (isOpen || overrides && repeatsName(found.node)) && statements != "" {
 			lines = []line{{text: dictionary(statements, found.node.Column-1), isDictionary: true}}
 		} else {
 			result.mayRepeat = result.mayRepeat || isOpen && len(found.node.Content) > 2
@@ -70,15 +71,7 @@ func (s *script) listArguments(root *yaml.Node, step *rules.Step) (listing, erro
 		}
 		s.lines, result.done[found.rule] = slices.Replace(s.lines, found.first, end, lines...), true
 	}
-	var texts []string
-	for _, l := range s.lines {
-		texts = append(texts, l.text)
-	}
-	again, err := readScript(placeholder.Restore(strings.Join(texts, "\n")))
-	if err == nil {
-		*s = *again
-	}
-	return result, err
+	return result, s.reread()
 }
 
 // endOf finds the line after a map's last value, and after the ends of the structures opened in it.

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/logic"
+	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
@@ -19,7 +21,7 @@ import (
 
 const plainer = "Give each key and each {{ if }}, {{ range }} and {{ end }} a line of its own, or set that field in an operation of its own, and convert again."
 
-var toJSON = regexp.MustCompile(`^(?:(?:toJson|mustToJson|toRawJson) (\S+)|(.+?) *\| *(?:toJson|mustToJson|toRawJson))$`)
+var toJSON = regexp.MustCompile(`^(?:(?:to|mustTo)(?:Raw|Pretty)?Json (\S+|\(.*\))|(.+?) *\| *(?:to|mustTo)(?:Raw|Pretty)?Json)$`)
 
 // encoded returns the expression that a template writes as JSON, if that is all that it does.
 func encoded(template string) string {
@@ -62,11 +64,11 @@ func (m *move) fromTemplate(c *change, text string) {
 }
 
 func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
-	document, err := s.parse()
+	document, err := m.prepare(c, s, step)
 	if err != nil {
 		return err
 	}
-	listed, err := s.listArguments(document.Root, step)
+	listed, err := s.listArguments(document.Root, step, m.guards)
 	if err == nil {
 		document, err = s.parse()
 	}
@@ -98,10 +100,14 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 		content.sources = []source{{logic.True, &value{statements: listed.statements}}}
 	}
 	printed, _, err := document.Print()
-	if err == nil {
-		c.value, c.content = &value{template: unmask(printed)}, content
+	if err != nil {
+		return err
 	}
-	return err
+	if _, err := gotemplate.Parse(unmask(printed)); err != nil {
+		return errors.New("an {{ if }} or a {{ range }} begins or ends inside a field")
+	}
+	c.value, c.content = &value{template: unmask(printed)}, content
+	return nil
 }
 
 // scriptScalar returns a masked scalar as a value that can stand in another operation.
@@ -176,6 +182,8 @@ func quoteTemplate(text string) string {
 	text = strings.TrimSpace(text)
 	body := expr.Only(text)
 	switch {
+	case strings.HasPrefix(text, "{{") && slices.ContainsFunc(expr.Actions(text), isRange):
+		return "!!str " + untrimmed(text) // Quotes could not be put around what it loops over.
 	case strings.Contains(body, "quote") || encoded(text) != "":
 	case body != "":
 		return "{{ " + body + " | quote }}"
@@ -184,6 +192,8 @@ func quoteTemplate(text string) string {
 	}
 	return text
 }
+
+func isRange(a *gotemplate.Action) bool { return a.Keyword == "range" }
 
 // isNumeric holds for a template whose own text could be part of a number.
 func isNumeric(text string) bool {

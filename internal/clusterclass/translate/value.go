@@ -35,7 +35,7 @@ func (v *value) equal(other *value) bool {
 	if v.node != nil && other.node != nil {
 		return yamledit.Equal(v.node, other.node)
 	}
-	return v.node == other.node && v.variable == other.variable && v.template == other.template
+	return v.node == other.node && v.variable == other.variable && v.template == other.template && v.statements == other.statements
 }
 
 func (v *value) copy() *value {
@@ -69,18 +69,23 @@ func (v *value) scalarText() string {
 	case v.node != nil:
 		return quoted(v.node)
 	}
-	// A trim marker at either end would eat the white space that YAML needs there.
-	text := strings.TrimSpace(v.template)
+	text := untrimmed(v.template)
+	if strings.Contains(text, "\n") && strings.Contains(text, "{{") {
+		return strings.ReplaceAll(text, "\n", "\n    ")
+	}
+	return strings.ReplaceAll(text, "\n", "\n  ")
+}
+
+// untrimmed takes off the trim markers at either end, which would eat white space that YAML needs.
+func untrimmed(template string) string {
+	text := strings.TrimSpace(template)
 	if rest, ok := strings.CutPrefix(text, "{{- "); ok {
 		text = "{{ " + rest
 	}
 	if rest, ok := strings.CutSuffix(text, " -}}"); ok {
 		text = rest + " }}"
 	}
-	if strings.Contains(text, "\n") && strings.Contains(text, "{{") {
-		return strings.ReplaceAll(text, "\n", "\n    ")
-	}
-	return strings.ReplaceAll(text, "\n", "\n  ")
+	return text
 }
 
 // expression writes an argument's value as an operand, if it has such a form.

@@ -31,8 +31,12 @@ func (m *move) fromVariable(c *change) {
 
 // fromMap sets an argument list to the map that an expression gives.
 func (m *move) fromMap(c *change, expression string) {
-	c.value, c.content, c.guard = &value{template: rangeText(expression)}, opaque(), m.conditions.test(expression)
-	c.content.sources = []source{{logic.True, &value{statements: "{{- $args = " + expression + " | default dict | deepCopy }}\n"}}}
+	c.value, c.content = &value{template: rangeText(expression)}, opaque()
+	c.content.sources = []source{{logic.True, &value{statements: copyMap + expression + " | default dict | deepCopy }}\n"}}}
+	// A patch that tests the map itself, or builds one, is only guarded if it is seen to be empty.
+	if (c.Variable != "" || expr.IsField(expression)) && !slices.Contains(expr.Fields(c.Definition.Patch.EnabledIf), expression) {
+		c.guard = m.conditions.test(expression)
+	}
 }
 
 func stepAt(table *rules.Table, old rules.Path) *rules.Step {
@@ -96,14 +100,34 @@ func (m *move) wasSeen(c *change, such func(any) bool) bool {
 	})
 }
 
+// eachSeen visits the fields of the values that an old operation gave, each with its v1beta1 path
+// and the whole value.
+func (m *move) eachSeen(c *change, visit func(path rules.Path, field, whole any)) {
+	var walk func(path rules.Path, field, whole any)
+	walk = func(path rules.Path, field, whole any) {
+		visit(path, field, whole)
+		items, _ := field.([]any)
+		for _, item := range items {
+			walk(slices.Concat(path, rules.Path{rules.Item}), item, whole)
+		}
+		fields, _ := field.(map[string]any)
+		for _, key := range sortedKeys(fields) {
+			walk(slices.Concat(path, rules.Path{key}), fields[key], whole)
+		}
+	}
+	m.wasSeen(c, func(whole any) bool { walk(c.Target(), whole, whole); return false })
+}
+
+// vanishes reports whether nothing is left of an operation's value in v1beta2.
+func (m *move) vanishes(c *change, seen any) bool {
+	object := nest(c.Target(), 0, yamledit.Encode(seen))
+	rewrite.Object(object, m.Table, rewrite.Options{})
+	return NodeAt(object, c.path) == nil
+}
+
 // guardIfEverEmpty makes an operation depend on its variables, if they were seen to leave it empty.
 func (m *move) guardIfEverEmpty(c *change) {
-	isEmpty := func(seen any) bool {
-		object := nest(c.Target(), 0, yamledit.Encode(seen))
-		rewrite.Object(object, m.Table, rewrite.Options{})
-		return NodeAt(object, c.path) == nil
-	}
-	if !m.wasSeen(c, isEmpty) {
+	if !m.wasSeen(c, func(seen any) bool { return m.vanishes(c, seen) }) {
 		return
 	}
 	guard := logic.False

@@ -1,0 +1,46 @@
+package patching
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
+)
+
+// nullProblems finds the fields for which a template wrote nothing. The topology controller uses
+// server-side apply, which refuses a null where any other write would drop it.
+func (c *comparison) nullProblems(old, got capi.Object) []Problem {
+	before := nulls(rules.Path{"spec"}, old.Child("spec"))
+	var problems []Problem
+	for _, path := range nulls(rules.Path{"spec"}, got.Child("spec")) {
+		problem := Problem{Path: path, Finding: catalog.InvalidResult.Findingf("%s would be null, which server-side apply refuses", path)}
+		if slices.ContainsFunc(before, func(was rules.Path) bool { return slices.Equal(c.table.Map(was).Path, path) }) {
+			problem.Finding = catalog.InvalidOriginal.Findingf("%s is null, which server-side apply refuses at either version", path)
+			problem.Fix = leaveOut + "."
+		}
+		problems = append(problems, problem)
+	}
+	return problems
+}
+
+func nulls(path rules.Path, value any) []rules.Path {
+	var found []rules.Path
+	switch value := value.(type) {
+	case nil:
+		return []rules.Path{path}
+	case capi.Object:
+		return nulls(path, map[string]any(value))
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			found = append(found, nulls(slices.Concat(path, rules.Path{key}), value[key])...)
+		}
+	case []any:
+		for i, item := range value {
+			found = append(found, nulls(slices.Concat(path, rules.Path{strconv.Itoa(i)}), item)...)
+		}
+	}
+	return found
+}
