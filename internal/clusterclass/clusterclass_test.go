@@ -52,6 +52,7 @@ spec:
   template:
     spec:
       kubeadmConfigSpec:
+        verbosity: 2
         clusterConfiguration: ` + clusterConfiguration + "\n"
 }
 
@@ -176,6 +177,7 @@ func TestWhatCannotBeProvedStays(t *testing.T) {
 		"conditions that cannot be joined": {[]string{
 			when("{{ $on := .a }}{{ $on }}", set(config+"/etcd/local", "{imageTag: x}")),
 			when("{{ $on := .b }}{{ $on }}", "{op: remove, path: "+config+"/etcd}")}, "depends on other patches"},
+		"a template that is emptied":     {[]string{when("{{ .a }}", set("/spec/template/spec/kubeadmConfigSpec", "{}"))}, "leave nothing of the template"},
 		"a range inside a flow mapping":  {[]string{when("", write(flagsAt, `{ {{- range $k, $v := .flags }}"{{ $k }}": "{{ $v }}", {{ end }}"a": "b" }`))}, "begins or ends inside a field"},
 		"an operation without a value":   {[]string{when("", "{op: add, path: /spec/template}")}, "lacks its path or its value"},
 		"a template that does not parse": {[]string{when("", write(flagsAt, "{{ if .a }}"))}, "cannot be rewritten"},

@@ -89,5 +89,9 @@ func patch(class, target capi.Object, variables map[string]any) (capi.Object, er
 		}
 	}
 	var patched map[string]any
-	return patched, kjson.Unmarshal(document, &patched)
+	must(0, kjson.Unmarshal(document, &patched))
+	if capi.Object(patched).At("spec", "template", "spec") == nil {
+		return target, nil // The controller only copies a spec that is there.
+	}
+	return patched, nil
 }

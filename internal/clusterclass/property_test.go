@@ -241,8 +241,11 @@ func TestPatchingAndConvertingCommute(t *testing.T) {
 		if i := slices.IndexFunc(result.Findings, func(f report.Finding) bool {
 			return f.Severity == report.Error || f.Rule == catalog.ClassArgumentOrder.Name
 		}); i >= 0 {
-			t.Logf("seed %d: %s", seed, result.Findings[i].Message)
-			left++
+			// Random patches often empty a whole template, which v1beta2 cannot express.
+			if !strings.Contains(result.Findings[i].Message, "leave nothing of the template") {
+				t.Logf("seed %d: %s", seed, result.Findings[i].Message)
+				left++
+			}
 			continue
 		}
 		for _, variables := range allVariables() {

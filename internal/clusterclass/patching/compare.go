@@ -105,11 +105,16 @@ func (c *comparison) compare(r run, steps []step, failed *failure) *Problem {
 	}
 	var problems []Problem
 	var unsorted []rules.Path
-	if failed == nil {
+	switch {
+	case failed != nil:
+		problems = []Problem{notProved(c.slot.Path, "once converted, %v", failed.err)}
+	case hasSpec(want) && hasSpec(c.newTemplate) && !hasSpec(got):
+		// The controller copies the patched spec over the template's, and passes over one that is missing.
+		problems = []Problem{notProved(c.slot.Path, "the patches leave nothing of the template, and v1beta2 has no way to say that")}
+		problems[0].Fix = emptiedFix
+	default:
 		unsorted = sortArguments(got, c.table)
 		problems = append(c.nullProblems(want, got), c.differences(want, got, r.real)...)
-	} else {
-		problems = []Problem{notProved(c.slot.Path, "once converted, %v", failed.err)}
 	}
 	if i := slices.IndexFunc(problems, func(p Problem) bool { return p.Severity == report.Error }); i >= 0 {
 		if err := c.undecodable(want); err != nil {
@@ -127,6 +132,8 @@ func (c *comparison) compare(r run, steps []step, failed *failure) *Problem {
 	}
 	return nil
 }
+
+func hasSpec(template capi.Object) bool { return template.At("spec", "template", "spec") != nil }
 
 func (c *comparison) refuse(err error) {
 	if c.refusal == nil {

@@ -12,7 +12,10 @@ import (
 // ByHand is the way out that is always open.
 const ByHand = "Or move the reference, its selectors and their operations to v1beta2 by hand."
 
-const leaveOut = "Make the patch leave the field out in that case, with `{{ if }}` or an enabledIf"
+const (
+	leaveOut   = "Make the patch leave the field out in that case, with `{{ if }}` or an enabledIf"
+	emptiedFix = "Move what the patches take away from the template into a patch, and convert again. " + ByHand
+)
 
 func notProved(path rules.Path, format string, args ...any) Problem {
 	problem := Problem{Finding: catalog.ClassPatchLeft.Findingf(format, args...), Path: path}
@@ -23,8 +26,11 @@ func notProved(path rules.Path, format string, args ...any) Problem {
 // blame turns a problem with a patched template into one with the operation that caused it.
 func (c *comparison) blame(found Problem, r run, failed *failure) *Problem {
 	problem := notProved(c.slot.Path, "%s", found.Message)
-	if found.Rule == catalog.InvalidResult.Name {
+	switch found.Rule {
+	case catalog.InvalidResult.Name:
 		problem.Fix = leaveOut + ", and convert again."
+	case catalog.ClassPatchLeft.Name:
+		problem.Fix = found.Fix
 	}
 	if failed != nil {
 		return &problem

@@ -64,15 +64,39 @@ func (t *Trial) runsFor(slot Slot) []run {
 	patches = slices.Compact(patches)
 
 	scenarios := r.workAround(patches, t.scenarios(slot, t.clusters))
-	for _, s := range scenarios {
-		r.try(s)
-	}
+	r.tryAll(patches, scenarios)
 	for _, patch := range patches {
 		r.tryEnabled(patch, scenarios)
 		r.tryDisabled(patch)
 	}
 	t.runs[slot.Path.String()] = r.runs
 	return r.runs
+}
+
+func (r *runner) tryAll(patches []*Patch, scenarios []scenario) {
+	const mostConditions = 6
+	conditions := map[string]bool{}
+	for _, patch := range patches {
+		conditions[patch.EnabledIf] = true
+	}
+	delete(conditions, "")
+	enough := 1 << min(len(conditions), mostConditions)
+	seen := map[string]bool{}
+	for _, s := range scenarios {
+		if s.spare && len(seen) >= enough {
+			return
+		}
+		variables, combination := s.variables(r.slot), ""
+		for _, patch := range patches {
+			enabled, _ := r.renderer.enables(patch, s, variables) // The run meets the same error.
+			combination += strconv.FormatBool(enabled)
+		}
+		if before := len(r.runs); !s.spare || !seen[combination] {
+			if r.try(s); len(r.runs) > before {
+				seen[combination] = true
+			}
+		}
+	}
 }
 
 // unset is what a template prints for a field that is not there, as JSON.

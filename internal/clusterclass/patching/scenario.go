@@ -19,8 +19,10 @@ const (
 	madeUp         = "sample-"
 	madeUpDuration = "7m"
 	madeUpNumber   = int64(3)
-	// mixtures is how many random combinations of variables are tried.
-	mixtures     = 24
+	// mixtures is how many random combinations of variables are tried, and spares how many more are
+	// searched for other combinations of patches.
+	mixtures     = 16
+	spares       = 200
 	usualVersion = "v1.33.1"
 	defaultsName = "the default variables"
 )
@@ -37,6 +39,8 @@ type scenario struct {
 	real bool
 	// partial is set where an object has some of its optional fields only.
 	partial bool
+	// spare is set on one that only counts if it enables other patches than every one before.
+	spare bool
 	// forced lists the conditions that are not worked out.
 	forced []force
 	// standIns are the values of operations that fail on made-up variables, by [Operation.key].
@@ -78,12 +82,13 @@ func (c *Class) scenarios(slot Slot, clusters []capi.Object) []scenario {
 		all = append(all, scenario{name: "Kubernetes " + version, values: defaults, version: version})
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for round := range len(fullFlavours) + mixtures {
-		s := scenario{values: defaults}
+	for round := range len(fullFlavours) + mixtures + spares {
+		s := scenario{values: defaults, spare: round >= len(fullFlavours)+mixtures}
 		for _, name := range names {
 			choice := round
 			if round >= len(fullFlavours) {
-				choice = random.IntN(2 * len(options[name]))
+				// Every other one leaves half of the variables alone.
+				choice = random.IntN((1 + round%2) * len(options[name]))
 			}
 			if choice < len(options[name]) {
 				s.values, s.mixed = with(s.values, name, options[name][choice]), append(s.mixed, name)

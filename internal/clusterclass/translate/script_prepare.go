@@ -63,8 +63,10 @@ func (s *script) spellOutMaps(n *yaml.Node, step *rules.Step, indent int) {
 	entries := placeholder.Token(pad + "{{- range $name, $value := " + source + " }}\n" + pad + "{{ $name | quote }}: {{ $value | quote }}\n" + pad + "{{- end }}")
 	if strings.TrimSpace(key) == "" {
 		l.text = entries + comment
-	} else {
-		l.text = strings.TrimRight(key, " ") + comment + "\n" + entries
+		return
+	}
+	l.text = strings.TrimRight(key, " ") + comment + "\n" + entries
+	if n.Line == 1 || !strings.Contains(placeholder.Restore(s.lines[n.Line-2].text), "if "+source+" ") {
 		wrap(l, l, source)
 	}
 }

@@ -104,6 +104,7 @@ spec:
         matchResources:
           controlPlane: true
       jsonPatches:
+      # v1beta2 has no empty scheduler to write into.
       - op: add
         path: /spec/template/spec/kubeadmConfigSpec/clusterConfiguration/scheduler
         value: {}
@@ -128,8 +129,7 @@ spec:
         path: /spec/template/spec/kubeadmConfigSpec/clusterConfiguration/scheduler/extraArgs
         valueFrom:
           template: |
-            {{- $args := dict }}
-            {{- $args = .schedulerArgs | default dict | deepCopy }}
+            {{- $args := .schedulerArgs | default dict | deepCopy }}
             {{- $_ := set $args "bind-address" "0.0.0.0" }}
             {{- range $name, $value := $args }}
             - name: {{ $name | quote }}

@@ -115,6 +115,7 @@ spec:
         matchResources:
           controlPlane: true
       jsonPatches:
+      # v1beta2 has no empty rollout to write into.
       - op: add
         path: /spec/template/spec/rollout
         value: {}
@@ -136,6 +137,7 @@ spec:
             names:
             - small
       jsonPatches:
+      # v1beta2 has no empty spec to write into.
       - op: add
         path: /spec
         value:

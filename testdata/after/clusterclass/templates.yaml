@@ -59,6 +59,7 @@ spec:
         matchResources:
           controlPlane: true
       jsonPatches:
+      # v1beta2 has no empty clusterConfiguration to write into.
       - op: add
         path: /spec/template/spec/kubeadmConfigSpec/clusterConfiguration
         value: {}
@@ -103,6 +104,7 @@ spec:
         path: /spec/template/spec/kubeadmConfigSpec/initConfiguration
         value:
           skipPhases: [addon/kube-proxy]
+      # v1beta2 has no empty timeouts to write into.
       - op: add
         path: /spec/template/spec/kubeadmConfigSpec/initConfiguration/timeouts
         value: {}
@@ -142,7 +144,11 @@ spec:
         valueFrom:
           template: |
             {{- if .scheduler.extraArgs }}
-            extraArgs: [{{ range $name, $value := .scheduler.extraArgs }}{name: {{ $name | quote }}, value: {{ $value | quote }} }, {{ end }}]
+            extraArgs:
+              {{- range $name, $value := .scheduler.extraArgs }}
+              - name: {{ $name | quote }}
+                value: {{ $value | quote }}
+              {{- end }}
             {{- end }}
   - name: kubelet
     definitions:

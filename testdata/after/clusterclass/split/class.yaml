@@ -36,6 +36,7 @@ spec:
           controlPlane: true
         - name: west
           controlPlane: true
+      # v1beta2 has no empty loadBalancer to write into.
       - op: add
         path: /spec/template/spec/loadBalancer
         value: {}

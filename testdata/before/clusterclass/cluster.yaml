@@ -1,17 +1,17 @@
-# Only this Cluster's variables show that the patch can write an empty owner.
-apiVersion: cluster.x-k8s.io/v1beta2
+# Only the variables of a Cluster show that the owner may be empty.
+apiVersion: cluster.x-k8s.io/v1beta1
 kind: ClusterClass
 metadata:
   name: owner
   namespace: fleet
 spec:
   infrastructure:
-    templateRef:
+    ref:
       apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
       kind: ExampleClusterTemplate
       name: owner
   controlPlane:
-    templateRef:
+    ref:
       apiVersion: controlplane.cluster.x-k8s.io/v1beta1
       kind: KubeadmControlPlaneTemplate
       name: owner
@@ -36,7 +36,7 @@ spec:
             path: /etc/motd
             owner: "{{ .owner }}"
 ---
-apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+apiVersion: controlplane.cluster.x-k8s.io/v1beta1
 kind: KubeadmControlPlaneTemplate
 metadata:
   name: owner
@@ -48,15 +48,14 @@ spec:
         files:
         - {path: /etc/issue, content: hello}
 ---
-apiVersion: cluster.x-k8s.io/v1beta2
+apiVersion: cluster.x-k8s.io/v1beta1
 kind: Cluster
 metadata:
   name: ownerless
   namespace: fleet
 spec:
   topology:
-    classRef:
-      name: owner
+    class: owner
     version: v1.33.1
     variables:
     - {name: owner, value: ""}

@@ -1,18 +1,18 @@
-# Only this Cluster's variables show that the patch can write an empty owner.
-apiVersion: cluster.x-k8s.io/v1beta1
+# Only the variables of a Cluster show that the owner may be empty.
+apiVersion: cluster.x-k8s.io/v1beta2
 kind: ClusterClass
 metadata:
   name: owner
   namespace: fleet
 spec:
   infrastructure:
-    ref:
+    templateRef:
       apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
       kind: ExampleClusterTemplate
       name: owner
   controlPlane:
-    ref:
-      apiVersion: controlplane.cluster.x-k8s.io/v1beta1
+    templateRef:
+      apiVersion: controlplane.cluster.x-k8s.io/v1beta2
       kind: KubeadmControlPlaneTemplate
       name: owner
   variables:
@@ -24,7 +24,7 @@ spec:
   - name: owner
     definitions:
     - selector:
-        apiVersion: controlplane.cluster.x-k8s.io/v1beta1
+        apiVersion: controlplane.cluster.x-k8s.io/v1beta2
         kind: KubeadmControlPlaneTemplate
         matchResources:
           controlPlane: true
@@ -34,9 +34,11 @@ spec:
         valueFrom:
           template: |
             path: /etc/motd
+            {{- if .owner }}
             owner: "{{ .owner }}"
+            {{- end }}
 ---
-apiVersion: controlplane.cluster.x-k8s.io/v1beta1
+apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlaneTemplate
 metadata:
   name: owner
@@ -48,14 +50,15 @@ spec:
         files:
         - {path: /etc/issue, content: hello}
 ---
-apiVersion: cluster.x-k8s.io/v1beta1
+apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
   name: ownerless
   namespace: fleet
 spec:
   topology:
-    class: owner
+    classRef:
+      name: owner
     version: v1.33.1
     variables:
     - {name: owner, value: ""}
