@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -26,7 +27,15 @@ const (
 // errFindings ends a command whose report, already printed, holds an error.
 var errFindings = errors.New("something needs a person")
 
-func main() { os.Exit(run()) }
+// gcPercent trades about a tenth of the speed for a fifth of the heap, most of which is files' text.
+const gcPercent = 65
+
+func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	os.Exit(run())
+}
 
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -26,7 +26,7 @@ func main() {
 	}
 	dir := must(os.MkdirTemp("", "capi-migrate-bench"))
 	defer func() { check(os.RemoveAll(dir)) }()
-	b := &bench{binary: must(filepath.Abs(*binary)), self: must(os.Executable()), dir: dir, runs: *runs}
+	b := &bench{binary: install(*binary, dir), self: install(must(os.Executable()), dir), dir: dir, runs: *runs}
 	for _, section := range []struct {
 		name string
 		run  func()

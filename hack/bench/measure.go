@@ -19,6 +19,13 @@ type bench struct {
 	out               *tabwriter.Writer
 }
 
+// install copies a program. Pages of its file count as its memory, and Linux maps 20 MB more of
+// one that the linker has just written.
+func install(program, dir string) string {
+	check(exec.Command("cp", program, dir).Run())
+	return filepath.Join(dir, filepath.Base(program))
+}
+
 // cost is that of one process.
 type cost struct {
 	wall, cpu time.Duration
