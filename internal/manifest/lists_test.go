@@ -60,7 +60,7 @@ func TestBatchesGiveWhatTheWholeListGives(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			part, layout := yamledit.Part{Text: text, Line: 7}, yamledit.GuessLayout(text)
-			got, ok := convertInBatches("a", part, layout, Options{})
+			got, ok := CutList(part).convert("a", layout, Options{})
 			if !ok {
 				t.Fatal("it was not cut")
 			}

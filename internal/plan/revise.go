@@ -60,7 +60,7 @@ func (p *Plan) reviseFile(f *workspace.File, wants func(string) bool, stage func
 	revisions := make([]Revision, len(parts))
 	parallel.Each(len(parts), func(i int) {
 		if text := parts[i].Text; wants(text) {
-			revisions[i] = stage(Document{File: f, Text: text, Changed: len(before) != len(parts) || before[i].Text != text})
+			revisions[i] = inBatches(Document{File: f, Text: text, Changed: len(before) != len(parts) || before[i].Text != text}, wants, stage)
 		}
 	})
 
