@@ -21,6 +21,10 @@ linters:
       min-complexity: 25
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # The deprecated API versions are what this tool reads.
+      - linters: [staticcheck]
+        text: 'SA1019: "?sigs.k8s.io/cluster-api/api/'
 formatters:
   enable: [gofmt, goimports]
   settings:

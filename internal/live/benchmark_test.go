@@ -159,7 +159,8 @@ func (s server) bareCalls(b *testing.B) func() time.Duration {
 // will not do, because it starts at the parent's.
 func runAudit(b *testing.B, binary, kubeconfig string) (time.Duration, float64) {
 	var stdout bytes.Buffer
-	command := exec.CommandContext(b.Context(), binary, "audit", "--kubeconfig", kubeconfig, "-o", "json")
+	// The bare calls have no rate limit either.
+	command := exec.CommandContext(b.Context(), binary, "audit", "--kubeconfig", kubeconfig, "--qps", "100000", "-o", "json")
 	command.Stdout, command.Stderr = &stdout, os.Stderr
 	start := time.Now()
 	must(b, command.Start())

@@ -29,7 +29,7 @@ func object(kind, name string, edits ...edit) *fleet.Object {
 	}
 	for _, conditionType := range alwaysOf(o) {
 		status := fleet.True
-		if strings.Contains(scaling+" RollingOut", conditionType) {
+		if conditionType == "RollingOut" || strings.Contains(scaling, conditionType) {
 			status = fleet.False
 		}
 		o.Conditions = append(o.Conditions, fleet.Condition{Type: conditionType, Status: status, Reason: "Fine", Since: born, ObservedGeneration: 1})
