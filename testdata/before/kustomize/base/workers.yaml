@@ -4,7 +4,8 @@ metadata:
   name: workers
 spec:
   clusterName: ${CLUSTER_NAME}
-  selector: {}
+  selector:
+    matchLabels: {}
   strategy:
     type: RollingUpdate
     rollingUpdate:
