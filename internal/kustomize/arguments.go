@@ -89,19 +89,11 @@ func withList(o capi.Object, path rules.Path, list []any) capi.Object {
 	return o
 }
 
-func withoutArguments(o capi.Object) capi.Object {
-	for _, path := range argumentPaths(o) {
-		o = withList(o, path, nil)
-	}
-	return o
-}
-
-// drifted returns next, which follows from ideal, as it would follow from actual. Those two differ
-// only in their arguments.
+// drifted returns next, which follows from ideal, with the arguments that would follow from actual.
 func drifted(next, ideal, actual capi.Object) capi.Object {
 	for _, path := range argumentPaths(next) {
 		from, to, list := listAt(ideal, path), listAt(next, path), slices.Clone(listAt(actual, path))
-		if len(to) == 0 || reflect.DeepEqual(from, list) {
+		if len(to) == 0 && len(from) > 0 || reflect.DeepEqual(from, list) {
 			continue
 		}
 		isSorted := slices.IsSortedFunc(list, byName)

@@ -9,10 +9,10 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 )
 
-const completionNote = "# Puts right, for this base, the arguments that the components change.\n"
+const completionNote = "# Completes the components for this base.\n"
 
 // completion is the head of a kustomization's patches. A component cannot tell its bases apart, so
-// what one of them needs for its arguments to be right and sorted goes there.
+// what only one of them needs goes there: mostly, that its arguments are sorted.
 type completion struct {
 	owner  *kustomization
 	steps  []*step
@@ -25,7 +25,9 @@ func (t *tree) newCompletion(k *kustomization) *completion {
 }
 
 // isCompleted reports whether a completion follows the step.
-func (s *step) isCompleted() bool { return s.via != nil && s.via.owner.doc.file.writable != nil }
+func (s *step) isCompleted() bool {
+	return s.via != nil && s.via.owner.doc.file.writable != nil && tableOf(s.after) != nil && !isClass(s.after)
+}
 
 func (c *completion) trace(s *scope) {
 	among := slices.Clone(s.objects)
@@ -34,7 +36,7 @@ func (c *completion) trace(s *scope) {
 		for last != nil && (!last.isCompleted() || last.via.owner.node != c.owner.node) {
 			last = last.before.last
 		}
-		if last != nil && tableOf(o.Object) != nil && argumentPaths(o.Object) != nil {
+		if last != nil {
 			next := *o
 			next.last = &step{completion: c, before: o, after: o.Object, among: among}
 			s.objects[i], c.steps = &next, append(c.steps, next.last)
@@ -53,6 +55,7 @@ func (t *tree) complete(c *completion) {
 		// An object that does not convert has its finding where the trouble begins.
 		if d := t.demandOf(s, &change{place: c.owner.place}); d.want != nil {
 			d.want = s.ideal
+			s.reach(d.before)
 			demands = append(demands, d)
 		}
 	}
@@ -81,8 +84,8 @@ func (c *completion) meet(demands []demand) {
 		case sameBody(withSortedArguments(d.before), d.want):
 			continue // The proof warns of the order.
 		default:
-			c.change.fail(c.owner.on(catalog.OverlayNotConverted.Findingf("no one patch here can put right the arguments of each %s %s", d.old.Kind(), d.old.Name()),
-				"Give this kustomization its own copy of the components that change them, and convert again."))
+			c.change.fail(c.owner.on(catalog.OverlayNotConverted.Findingf("no one patch here can complete the components for each %s %s", d.old.Kind(), d.old.Name()),
+				"Give this kustomization its own copy of the components, and convert again."))
 		}
 		c.change.origins = append(c.change.origins, d.step.before.origin)
 	}

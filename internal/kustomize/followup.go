@@ -42,8 +42,8 @@ type tolerance int
 const (
 	exact tolerance = iota
 	anyOrder
-	// anyArguments holds only where a completion follows.
-	anyArguments
+	// anyDifference holds only where a completion follows.
+	anyDifference
 )
 
 // weigh returns nil for a rewrite that cannot be made to serve every demand.
@@ -91,7 +91,7 @@ func (s *solution) serve(p *patch, e *entry, demands []demand) bool {
 	if e.target == nil || !s.follow(e, demands, yamledit.Copy(e.target.node), exact) {
 		for _, same := range byObjectName(demands) {
 			follows := func(tolerated tolerance) bool { return s.follow(e, same, targetOf(same), tolerated) }
-			if !slices.ContainsFunc([]tolerance{exact, anyOrder, anyArguments}, follows) {
+			if !slices.ContainsFunc([]tolerance{exact, anyOrder, anyDifference}, follows) {
 				return false
 			}
 		}
@@ -260,9 +260,6 @@ func removal(doc *document, list, item *yaml.Node) edit {
 // followUp is a JSON patch, or a merge patch in the list that takes no other.
 func (s *solution) followUp(e *entry, d demand, tolerated tolerance) *yaml.Node {
 	t := &translation{demand: d, appends: tolerated == anyOrder}
-	if tolerated == anyArguments {
-		t.omit = argumentPaths(d.want)
-	}
 	if e.form != mergeOnly {
 		return yamledit.Sequence(t.difference(s.results[d.step])...)
 	}
@@ -293,8 +290,8 @@ func (s *solution) try(e *entry, demands []demand, followUp *yaml.Node, tolerate
 			cost += sortingCost
 		case isReordered:
 			cost += rolloutCost
-		case tolerated == anyArguments && d.isCompleted() && sameBody(withoutArguments(results[i]), withoutArguments(d.want)):
-			cost += deferralCost
+		case tolerated == anyDifference && d.isCompleted():
+			cost += deferralCost + len((&translation{demand: d}).difference(results[i]))
 		default:
 			return false
 		}

@@ -145,7 +145,9 @@ func (t *tree) demandOf(s *step, c *change) demand {
 	case d.class != nil:
 		d.before = previous.actual
 	default:
-		d.before = drifted(ideal, previous.ideal, previous.actual)
+		if d.before = withBody(ideal, previous.actual); !sameBody(ideal, previous.ideal) {
+			d.before = drifted(ideal, previous.ideal, previous.actual) // A replacement came in between.
+		}
 		d.want = drifted(d.want, ideal, d.before)
 		s.reach(d.want)
 	}

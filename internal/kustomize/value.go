@@ -153,6 +153,14 @@ func body(o capi.Object) map[string]any {
 	return fields
 }
 
+func withBody(o, other capi.Object) capi.Object {
+	fields := body(other)
+	for _, name := range headerFields {
+		fields[name] = o[name]
+	}
+	return fields
+}
+
 func sameBody(a, b capi.Object) bool {
 	return (a == nil) == (b == nil) && reflect.DeepEqual(body(a), body(b))
 }

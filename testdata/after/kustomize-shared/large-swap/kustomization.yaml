@@ -3,7 +3,7 @@ resources:
 components:
 - ../components/gates
 patches:
-# Puts right, for this base, the arguments that the components change.
+# Completes the components for this base.
 - target:
     group: bootstrap.cluster.x-k8s.io
     kind: KubeadmConfigTemplate
