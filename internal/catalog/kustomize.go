@@ -46,8 +46,8 @@ var (
 	OverlayReorders = define(Rule{
 		Name: "overlay-reorders", Severity: report.Warning,
 		Summary: "A kustomization now builds its arguments in another order, which rolls Machines.",
-		Detail: "Stored arguments are sorted by name, and the control plane compares them in order. A component " +
-			"that serves bases with different arguments, or a replacement that creates one, can only append. " +
+		Detail: "Stored arguments are sorted by name, and the control plane compares them in order. No patch " +
+			"could be placed to sort them here, as after a transformer that serves bases with different arguments. " +
 			"Applying the result replaces Machines, or is refused on an immutable template.",
 		Before: "extraArgs:\n- {name: v, value: \"2\"}\n- {name: profiling, value: \"false\"}",
 		After:  "extraArgs:\n- {name: profiling, value: \"false\"}\n- {name: v, value: \"2\"}",

@@ -71,7 +71,7 @@ func withSortedArguments(o capi.Object) capi.Object {
 	return o
 }
 
-// withList returns an object with other arguments at a path, and without parents that are left empty.
+// withList returns an object with another list at a path, and without parents that are left empty.
 func withList(o capi.Object, path rules.Path, list []any) capi.Object {
 	o = maps.Clone(o)
 	if o == nil {

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -19,14 +20,25 @@ import (
 
 const classKind = "ClusterClass"
 
+var variablesPath = rules.Path{"spec", "variables"}
+
 // class moves a ClusterClass's template references and inline patches as part of its conversion,
 // so that an overlay which adds to them is rewritten like any other. The moves are proved against
 // the templates of every build that holds the class.
 type class struct {
 	library *clusterclass.Library
+	// settings holds, by its spec, where each form that an overlay gives the class ends up.
+	settings map[string]setting
 	// moved remembers the answers of move, by the object's JSON.
 	moved    sync.Map
 	findings []report.Finding
+}
+
+// setting is for a form that does not move on its own: its patches may fit only the templates of
+// its own builds, or use variables that a later patch declares.
+type setting struct {
+	sources   []clusterclass.Source
+	variables []any
 }
 
 type movedClass struct {
@@ -68,13 +80,12 @@ func (t *tree) prepareClasses() {
 			markFinalSteps(k.traced)
 		}
 	}
-	sources := t.classSources()
 	for _, f := range t.owned {
 		for _, o := range f.objects {
 			if !isClass(o.Object) || !o.origin.isOld {
 				continue
 			}
-			c := &class{library: clusterclass.NewLibrary(sources[o.origin]...)}
+			c := t.newClass(o.origin)
 			c.learn(o)
 			c.try(o.Object, o.origin.place, o.origin)
 			for _, s := range forms[o.origin] {
@@ -120,36 +131,47 @@ func (p *patch) passClassesOn(demands []demand) bool {
 	return true
 }
 
-// classSources gives each class what is built together with it, and then the files as they are.
-func (t *tree) classSources() map[*origin][]clusterclass.Source {
-	sources, known := map[*origin][]clusterclass.Source{}, map[*origin]map[string]bool{}
+// newClass gives a class what is built together with it, and then the files as they are.
+func (t *tree) newClass(from *origin) *class {
+	c := &class{settings: map[string]setting{}}
+	var all, files []clusterclass.Source
+	for _, f := range t.plan.Files {
+		if own := t.files[f.Path]; own == nil || !own.isPatch {
+			files = append(files, clusterclass.Source{Name: f.Name, Text: f.Text, LastResort: true})
+		}
+	}
 	for _, b := range t.builds {
 		for _, o := range b.traced.objects {
-			if !isClass(o.Object) {
+			if o.origin != from {
 				continue
 			}
-			if known[o.origin] == nil {
-				known[o.origin] = map[string]bool{}
-			}
-			for _, built := range b.before {
-				if capi.IsClusterAPIGroup(built.id.group) && built.id.kind != classKind && !known[o.origin][built.json] {
-					text, _ := kubeyaml.JSONToYAML([]byte(built.json)) // It was marshalled here.
-					known[o.origin][built.json], sources[o.origin] = true, append(sources[o.origin], clusterclass.Source{Text: string(text)})
-				}
+			all = append(all, b.sources()...)
+			final, _ := converted(o.Object)
+			for last := o.last; last != nil; last = last.before.last {
+				form, _ := converted(last.after)
+				c.settings[specOf(form)] = setting{append(c.settings[specOf(form)].sources, b.sources()...), listAt(final, variablesPath)}
 			}
 		}
 	}
-	for _, o := range t.origins {
-		if o.identity.Kind != classKind {
-			continue
-		}
-		for _, f := range t.plan.Files {
-			if own := t.files[f.Path]; own == nil || !own.isPatch {
-				sources[o] = append(sources[o], clusterclass.Source{Name: f.Name, Text: f.Text, LastResort: true})
+	known := map[string]bool{}
+	all = slices.DeleteFunc(all, func(s clusterclass.Source) bool { defer func() { known[s.Text] = true }(); return known[s.Text] })
+	c.library = clusterclass.NewLibrary(append(all, files...)...)
+	return c
+}
+
+func specOf(o capi.Object) string { return fmt.Sprint(o["spec"]) }
+
+// sources returns the built objects that a class may refer to, or that may use it.
+func (b *build) sources() []clusterclass.Source {
+	if b.asSources == nil {
+		for _, built := range b.before {
+			if capi.IsClusterAPIGroup(built.id.group) && built.id.kind != classKind {
+				text, _ := kubeyaml.JSONToYAML([]byte(built.json)) // It was marshalled here.
+				b.asSources = append(b.asSources, clusterclass.Source{Text: string(text)})
 			}
 		}
 	}
-	return sources
+	return b.asSources
 }
 
 // learn takes the class's first form from its file's own text, whose style the moves follow.
@@ -161,7 +183,7 @@ func (c *class) learn(o *object) {
 		return
 	}
 	text := manifest.Convert("", placeholder.Restore(doc.part.Text), manifest.Options{SkipProof: true}).Text
-	c.moved.Store(string(data), c.moveIn(text, value))
+	c.moved.Store(string(data), moveIn(text, value, c.library))
 }
 
 // try notes what is said about one form of the class, at the first place that leads to it.
@@ -187,14 +209,23 @@ func (c *class) move(o capi.Object) movedClass {
 	if known, ok := c.moved.Load(string(data)); ok {
 		return known.(movedClass)
 	}
-	text, _ := kubeyaml.JSONToYAML(data) // It was marshalled here.
-	moved := c.moveIn(placeholder.Restore(string(text)), o)
+	moved := moveIn(printed(o), o, c.library)
+	if in, known := c.settings[specOf(o)]; known && firstError(moved.findings) != nil {
+		whole := withList(o, variablesPath, in.variables)
+		moved = moveIn(printed(whole), whole, clusterclass.NewLibrary(in.sources...))
+		moved.object = withList(moved.object, variablesPath, listAt(o, variablesPath))
+	}
 	c.moved.Store(string(data), moved)
 	return moved
 }
 
-func (c *class) moveIn(text string, o capi.Object) movedClass {
-	result := clusterclass.Convert("", text, c.library)
+func printed(o capi.Object) string {
+	text, _ := kubeyaml.Marshal(o) // It was read from YAML.
+	return placeholder.Restore(string(text))
+}
+
+func moveIn(text string, o capi.Object, library *clusterclass.Library) movedClass {
+	result := clusterclass.Convert("", text, library)
 	if root, err := yamledit.Read(placeholder.MaskVariables(result.Text)); err == nil && root != nil {
 		o = objectOf(root)
 	}

@@ -3,8 +3,6 @@ package kustomize
 import (
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 )
@@ -90,20 +88,6 @@ func (c *completion) meet(demands []demand) {
 		c.change.origins = append(c.change.origins, d.step.before.origin)
 	}
 	if serves {
-		c.change.edits = append(c.change.edits, c.prepend(inlineEntry(targetOf(demands), text)))
+		c.change.edits = append(c.change.edits, c.owner.addPatch("patches", atStart, inlineEntry(targetOf(demands), text), completionNote))
 	}
-}
-
-func (c *completion) prepend(item *yaml.Node) edit {
-	return edit{doc: c.owner.doc, apply: func(twin func(*yaml.Node) *yaml.Node) {
-		settings := twin(c.owner.node)
-		list := field(settings, "patches")
-		if list == nil {
-			list = yamledit.Sequence()
-			settings.Content = append(settings.Content, yamledit.String("patches"), list)
-		} else if len(list.Content) == 0 {
-			yamledit.Become(list, yamledit.Sequence())
-		}
-		insertItem(c.owner.doc, list, 0, item, completionNote)
-	}}
 }

@@ -55,6 +55,16 @@ func (t *tree) discover(ctx context.Context) []*kustomization {
 	return closure(slices.DeleteFunc(slices.Clone(t.all), func(k *kustomization) bool { return !concerned[k] || !editing[k] || !given[k] })...)
 }
 
+// listingPatches returns the kustomizations that have another's patch file among their resources.
+func (t *tree) listingPatches() (users []*kustomization) {
+	for _, k := range t.all {
+		if !k.isRead && slices.ContainsFunc(k.inputs, func(in input) bool { return t.files[in.path] != nil && t.files[in.path].isPatch }) {
+			users = append(users, k)
+		}
+	}
+	return users
+}
+
 var (
 	yamlExtensions = []string{".yaml", ".yml", ".json"}
 	oldVersion     = regexp.MustCompile(regexp.QuoteMeta(capi.CoreGroup) + `/v1(alpha|beta)1`)

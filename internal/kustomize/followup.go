@@ -2,14 +2,12 @@ package kustomize
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
-	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 )
 
@@ -120,7 +118,7 @@ func (t *translation) isEmpty() bool {
 // without them. A JSON patch does that without repeating any base's.
 func (p *patch) mayBecomeJSON(without *translation) bool {
 	return !p.isJSON() && without.isEmpty() &&
-		len(withContent(p.doc.documents)) == 1 && !strings.Contains(p.doc.part.Text, "#") && !p.doc.file.isResource &&
+		len(withContent(p.doc.documents)) == 1 && !strings.Contains(p.doc.part.Text, "#") &&
 		!slices.ContainsFunc(p.entries, func(e *entry) bool { return e.form != anyPatch })
 }
 
@@ -172,21 +170,6 @@ func byObjectName(demands []demand) (groups [][]demand) {
 	return groups
 }
 
-// targetOf selects objects of one name. A variable becomes .* unless that picks others too.
-func targetOf(demands []demand) *yaml.Node {
-	o := demands[0].after
-	name := placeholder.Replace(o.Name(), func(string) string { return ".*" })
-	loose := newPattern(name)
-	for _, d := range demands {
-		if slices.ContainsFunc(d.among, func(other *object) bool {
-			return other != d.step.before && other.Kind() == o.Kind() && slices.ContainsFunc(other.names, loose.matches)
-		}) {
-			name = regexp.QuoteMeta(placeholder.Restore(o.Name()))
-		}
-	}
-	return yamledit.Encode(map[string]any{"group": o.Group(), "kind": o.Kind(), "name": name})
-}
-
 // follow looks for one patch, or none, after which all the demands are met.
 func (s *solution) follow(e *entry, demands []demand, target *yaml.Node, tolerated tolerance) bool {
 	i := slices.IndexFunc(demands, func(d demand) bool { return !sameBody(s.results[d.step], d.want) })
@@ -214,47 +197,6 @@ func (s *solution) follow(e *entry, demands []demand, target *yaml.Node, tolerat
 	}
 	s.additions = append(s.additions, insertion(e.doc, e.list, e.node, 1, item, "# Completes the shared patch above for this base.\n"))
 	return true
-}
-
-func literal(text string) *yaml.Node {
-	n := yamledit.String(text)
-	n.Style = yaml.LiteralStyle
-	return n
-}
-
-// inlineEntry is an entry of patches, whose target names no version.
-func inlineEntry(target *yaml.Node, text string) *yaml.Node {
-	if i := yamledit.Index(target, "version"); i >= 0 {
-		yamledit.Remove(target, i)
-	}
-	return yamledit.Mapping(yamledit.String("target"), target, yamledit.String("patch"), literal(text))
-}
-
-// insertion puts an item into a list, at an offset from another. An equal item is put there once.
-func insertion(doc *document, list, beside *yaml.Node, offset int, item *yaml.Node, comment string) edit {
-	return edit{doc: doc, apply: func(twin func(*yaml.Node) *yaml.Node) {
-		items := twin(list).Content
-		if at := slices.Index(items, twin(beside)) + offset; offset > 0 || at == 0 || !yamledit.Equal(items[at-1], item) {
-			insertItem(doc, twin(list), at, item, comment)
-		}
-	}}
-}
-
-func insertItem(doc *document, list *yaml.Node, at int, item *yaml.Node, comment string) {
-	added := yamledit.Copy(item)
-	if doc.root.Style&yaml.FlowStyle == 0 && list.Style&yaml.FlowStyle == 0 {
-		added.HeadComment = comment
-	}
-	list.Content = slices.Insert(list.Content, at, added)
-}
-
-// removal takes an item out of a list.
-func removal(doc *document, list, item *yaml.Node) edit {
-	return edit{doc: doc, apply: func(twin func(*yaml.Node) *yaml.Node) {
-		if i := slices.Index(twin(list).Content, twin(item)); i >= 0 {
-			yamledit.Remove(twin(list), i)
-		}
-	}}
 }
 
 // followUp is a JSON patch, or a merge patch in the list that takes no other.
@@ -301,19 +243,4 @@ func (s *solution) try(e *entry, demands []demand, followUp *yaml.Node, tolerate
 	}
 	s.cost += cost
 	return true
-}
-
-// printNew writes new nodes in the layout of a document.
-func printNew(root *yaml.Node, like *document) (string, error) {
-	seed := "a: b\n"
-	if root.Kind == yaml.SequenceNode {
-		seed = "- a\n"
-	}
-	d, err := yamledit.Parse(seed, like.layout) // The seed's LF overrides the layout's line ending.
-	if err != nil {
-		return "", err
-	}
-	d.Root.Content = root.Content
-	text, _, err := d.Print()
-	return strings.TrimSuffix(text, "\n"), err
 }

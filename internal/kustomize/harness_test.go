@@ -151,7 +151,8 @@ func compareObjects(old, got capi.Object, findings []report.Finding) (fault stri
 		sortArguments(map[string]any(got))
 	}
 	for _, problem := range proof.Compare(old, got) {
-		if problem.Severity == report.Error {
+		isWarnedOf := problem.Rule == catalog.InvalidResult.Name && hasRule(findings, catalog.InvalidResult)
+		if problem.Severity == report.Error && !isWarnedOf {
 			return problem.Message
 		}
 	}

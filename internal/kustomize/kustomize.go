@@ -62,6 +62,10 @@ func Convert(ctx context.Context, p *plan.Plan) {
 	defer t.confineFault()
 	t.concerned = t.discover(ctx)
 	t.readAll()
+	if users := t.listingPatches(); users != nil {
+		t.concerned = closure(append(t.concerned, users...)...)
+		t.readAll()
+	}
 	roots, refused := t.traceAll()
 	t.buildBefore(ctx, roots)
 	t.prepareClasses()

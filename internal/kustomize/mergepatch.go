@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
@@ -22,7 +23,11 @@ const (
 func (t *translation) mergePatch(root *yaml.Node) {
 	if t.table != nil {
 		t.dropDirectives(root, t.table.Old())
+		version := yamledit.Text(root, "apiVersion")
 		t.note(rewrite.Object(root, t.table, rewrite.Options{Partial: true}))
+		if version != "" && !manifest.Mentions(version) {
+			yamledit.Get(root, "apiVersion").Value = version // With a target, any will do.
+		}
 	}
 	if t.before != nil && t.want != nil && t.table != nil && firstError(t.findings) == nil {
 		t.fitMerge(root, nil, t.before, t.want)

@@ -12,6 +12,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
@@ -168,8 +169,9 @@ func (p *patch) meet(demands []demand) {
 	if p.isJSON() && p.passClassesOn(demands) {
 		return
 	}
-	best := p.weigh(translations[0], demands)
-	if best == nil || best.cost > 0 {
+	whole := p.asObject(first)
+	best := p.weigh(cmp.Or(whole, translations[0]), demands)
+	if whole == nil && (best == nil || best.cost > 0) {
 		var varying []rules.Path
 		for _, path := range argumentPaths(first.before) {
 			if slices.ContainsFunc(demands, func(d demand) bool { return !reflect.DeepEqual(listAt(d.before, path), listAt(first.before, path)) }) {
@@ -191,7 +193,7 @@ func (p *patch) meet(demands []demand) {
 	}
 	if best == nil {
 		p.change.fail(p.change.on(catalog.OverlayNotConverted.Findingf("no one v1beta2 form of the patch is right for all of its %d uses", len(demands)),
-			"Give each kustomization that uses it a copy of its own, and convert again."))
+			"Make a copy for each kustomization that uses it, or for each kind that it targets, and convert again."))
 		return
 	}
 	if best.isDisplaced && p.doc.root.Style&yaml.FlowStyle == 0 {
@@ -209,6 +211,21 @@ func (p *patch) meet(demands []demand) {
 	for s, result := range best.results {
 		s.reach(result)
 	}
+}
+
+// asObject returns the one rewrite that a patch can have if it is also a resource, and else nil.
+func (p *patch) asObject(d demand) *translation {
+	i := slices.IndexFunc(p.doc.file.objects, func(o *object) bool { return o.origin.node == p.doc.root && !isClass(o.Object) })
+	if i < 0 {
+		return nil
+	}
+	p.change.origins = append(p.change.origins, p.doc.file.objects[i].origin)
+	result := manifest.Convert("", placeholder.Restore(p.doc.part.Text), manifest.Options{SkipProof: true})
+	t := &translation{demand: d, text: placeholder.MaskVariables(result.Text)}
+	if t.root, _ = yamledit.Read(t.text); t.root == nil {
+		return nil
+	}
+	return t
 }
 
 const displacedNote = "# Arguments are set by other patches where this one is used, since its objects have different ones.\n"
@@ -267,6 +284,9 @@ func (p *patch) convertUnused() {
 	t := (&translation{demand: demand{table: table}}).run(p)
 	if failure := firstError(t.findings); failure != nil {
 		p.change.fail(*failure)
+	} else if t.needsBase && p.failsOn != nil {
+		p.change.fail(p.change.on(catalog.OverlayNotConverted.Findingf("the patch fails on %s even at v1beta1, so it is not known what it should give", p.failsOn.Identity()),
+			"See what `kustomize build` says, and mend the patch for the v1beta2 object."))
 	} else if t.needsBase {
 		p.change.fail(p.change.on(catalog.OverlayNotConverted.Findingf("the patch applies to no object, and its arguments cannot be converted without one"),
 			"Take the patch out or mend its target, and convert again."))
@@ -297,7 +317,7 @@ func (p *patch) checkEntries() {
 		switch {
 		case e.missed != nil && len(p.steps) == 0:
 			finding = e.on(catalog.StalePatch.Findingf("the patch is for v1beta1, but %s is at v1beta2, so it does not apply", e.missed.Identity()),
-				"Put the object back to v1beta1, and convert both in one run.")
+				"Rewrite it for v1beta2, or put the object back to v1beta1 and convert both in one run.")
 		case e.unseen != "" && (len(c.edits) > 0 || c.failure != nil):
 			finding = e.on(unseenFinding("patch", e.unseen), unseenFix)
 		default:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/proof"
@@ -26,6 +27,8 @@ type build struct {
 	files  []*file
 	before []builtObject
 	err    error
+	// asSources is before, as the class stage reads it.
+	asSources []clusterclass.Source
 	// proved holds the files' texts at the last proof, and problems its outcome.
 	proved   []string
 	problems []problem

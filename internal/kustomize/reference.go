@@ -23,6 +23,7 @@ type reference struct {
 	paths       []*fieldPath
 	isFieldSpec bool
 	picked      []*object
+	creations   []creation
 	unseen      string
 }
 
@@ -42,6 +43,8 @@ type fieldPath struct {
 	node    *yaml.Node
 	syntax  syntax
 	objects []*object
+	// isNameReference is set for a field spec that is given another object's name.
+	isNameReference bool
 	// removal takes the path out if its field is gone. It is nil where that cannot be done.
 	removal *edit
 }
@@ -86,7 +89,11 @@ func (t *tree) readFieldSpecs(k *kustomization, d *document, root *yaml.Node) {
 				r := t.newReference(place{d, item})
 				r.isFieldSpec, t.referenceAt[item] = true, r
 				r.addSelector(item)
-				r.addPath(field(item, "path"), slashed).removeWith(removal(d, list, item))
+				path := r.addPath(field(item, "path"), slashed)
+				path.removeWith(removal(d, list, item))
+				path.isNameReference = slices.ContainsFunc(yamledit.Items(field(root, "nameReference")), func(kind *yaml.Node) bool {
+					return field(kind, "fieldSpecs") == list
+				})
 			}
 			if r := t.referenceAt[item]; r != nil {
 				k.references = append(k.references, r)
@@ -135,6 +142,7 @@ func (t *tree) convertReference(r *reference) {
 		c.fail(r.on(catalog.OverlayNotConverted.Findingf("the value is copied to or from a field whose form changes, as a duration becomes a number of seconds"),
 			"Set the field with a patch instead, and convert again."))
 	}
+	c.edits = append(c.edits, reserve(r.creations)...)
 	if r.unseen != "" && len(c.edits) > 0 {
 		c.fail(r.on(unseenFinding("selector", r.unseen), unseenFix))
 	}
@@ -182,6 +190,10 @@ func (p *fieldPath) follow(o *object) (text string, form rules.Change, applies b
 		return p.node.Value, form, true
 	}
 	target := table.Map(old)
+	if name := table.Map(below(old, "name")).Path; p.isNameReference && name != nil && table.Map(below(old, "namespace")).Path == nil {
+		// In a whole reference kustomize would also set the namespace, which is gone.
+		return p.format(name), form, true
+	}
 	if target.Rule == nil {
 		return p.node.Value, form, true
 	}

@@ -22,6 +22,12 @@ type replacement struct {
 	targets    []replacementTarget
 }
 
+// use is a replacement as one kustomization lists it.
+type use struct {
+	*replacement
+	owner *kustomization
+}
+
 type replacementTarget struct {
 	node     *yaml.Node
 	selector *selector
@@ -33,15 +39,15 @@ type replacementTarget struct {
 func (t *tree) readReplacements(k *kustomization, holder place) (found []transformer) {
 	for _, item := range yamledit.Items(field(holder.node, "replacements")) {
 		if field(item, "path") == nil {
-			found = append(found, t.readReplacement(holder.doc, item))
+			found = append(found, use{t.readReplacement(holder.doc, item), k})
 		}
 		k.refuseRemote(place{holder.doc, field(item, "path")})
 		for _, d := range t.documentsAt(k, holder.doc, field(item, "path")) {
 			if yamledit.IsMapping(d.root) {
-				found = append(found, t.readReplacement(d, d.root))
+				found = append(found, use{t.readReplacement(d, d.root), k})
 			}
 			for _, inner := range yamledit.Items(d.root) {
-				found = append(found, t.readReplacement(d, inner))
+				found = append(found, use{t.readReplacement(d, inner), k})
 			}
 		}
 	}
@@ -82,7 +88,7 @@ func pathRemoval(d *document, targets, target, path *yaml.Node) edit {
 	}}
 }
 
-func (r *replacement) trace(s *scope) {
+func (r use) trace(s *scope) {
 	source := capi.Object{"metadata": map[string]any{"name": fieldText(r.node, "sourceValue")}}
 	if r.source != nil {
 		if i := slices.IndexFunc(s.objects, r.source.picks); i >= 0 {
@@ -99,6 +105,9 @@ func (r *replacement) trace(s *scope) {
 				path.objects = append(path.objects, o)
 			}
 			s.objects[i] = o.with(r.copy(source, o.Object, target))
+			if fieldText(target.node, "options", "create") == "true" {
+				r.creations = append(r.creations, creation{r.owner, o, s.objects[i].Object})
+			}
 		}
 	}
 	r.noteUnseen(s)

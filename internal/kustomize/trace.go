@@ -132,17 +132,19 @@ func (t *tree) traceInto(s *scope, parts ...*kustomization) {
 	for _, k := range parts {
 		s.unseen = cmp.Or(s.unseen, k.unseen)
 		for _, in := range k.inputs {
-			switch {
-			case in.base == nil:
+			if in.base == nil {
 				s.objects = append(s.objects, t.objectsIn(in.path)...)
-			case in.base.isComponent:
-				outer := s.via
+			} else if !in.base.isComponent {
+				base := t.trace(in.base)
+				s.objects, s.unseen = append(s.objects, base.objects...), cmp.Or(s.unseen, base.unseen)
+			}
+		}
+		t.generate(s, k)
+		for _, in := range k.inputs {
+			if outer := s.via; in.base != nil && in.base.isComponent {
 				s.via = cmp.Or(outer, &inclusion{k, in.item, in.base})
 				t.traceInto(s, in.base)
 				s.via = outer
-			default:
-				base := t.trace(in.base)
-				s.objects, s.unseen = append(s.objects, base.objects...), cmp.Or(s.unseen, base.unseen)
 			}
 		}
 		early, late = append(early, k.early...), append(late, k.late...)
@@ -200,7 +202,8 @@ func (p *patch) ownTarget() *selector {
 func (e *entry) apply(p *patch, o *object, among []*object, via *inclusion) *object {
 	after, err := e.run(p.doc.root, o.Object)
 	if err != nil {
-		return o // The build fails too, and says why.
+		p.failsOn = o
+		return o
 	}
 	applied := &step{entry: e, patch: p, before: o, after: after, among: among, via: via}
 	p.steps, o.origin.isEdited = append(p.steps, applied), true

@@ -48,6 +48,8 @@ type patch struct {
 	doc     *document
 	entries []*entry
 	steps   []*step
+	// failsOn is an object that the patch cannot be applied to. That build fails too.
+	failsOn *object
 	// change is set once the patch's conversion has begun.
 	change *change
 }
