@@ -7,7 +7,7 @@ build:
 
 # With CI set, a test that lacks a server fails instead of being skipped.
 test:
-	hack/tools.sh kustomize helm servers
+	hack/tools.sh kustomize helm helm3 servers
 	CI=true go test -timeout 30m ./...
 
 lint:

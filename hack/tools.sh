@@ -20,6 +20,18 @@ provide() { # PROGRAM CONDA_PACKAGE GO_PACKAGE
 	fi
 }
 
+# Converted charts must render under Helm 3 too, whose program has the same name as Helm 4's.
+helm3() {
+	if [ -x "$tools/bin/helm3" ] || env helm3 version >/dev/null 2>&1; then
+		return
+	elif command -v micromamba >/dev/null; then
+		micromamba create --quiet --yes --prefix "$tools/helm3" --channel conda-forge kubernetes-helm=3 >&2
+	else
+		GOBIN=$tools/helm3/bin go install helm.sh/helm/v3/cmd/helm@v3.19.0
+	fi
+	ln -sf "$tools/helm3/bin/helm" "$tools/bin/helm3"
+}
+
 # kube-apiserver and etcd cannot be built with `go install`, so the last resort is setup-envtest.
 servers() {
 	if [ -n "${KUBEBUILDER_ASSETS:-}" ]; then
@@ -44,6 +56,7 @@ for program; do
 	helm) provide helm kubernetes-helm=4 helm.sh/helm/v4/cmd/helm@v4.3.2 ;;
 	golangci-lint) provide golangci-lint golangci-lint=2 github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
 	goreleaser) provide goreleaser goreleaser=2 github.com/goreleaser/goreleaser/v2@latest ;;
+	helm3) helm3 ;;
 	servers) servers ;;
 	*)
 		echo "tools.sh: unknown program $program" >&2

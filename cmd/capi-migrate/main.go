@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -41,6 +42,8 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	slog.SetDefault(slog.New(slog.DiscardHandler)) // Helm's loader logs each symbolic link.
 
 	root := newRootCommand()
 	switch err := root.ExecuteContext(ctx); {

@@ -21,6 +21,15 @@ var (
 		Before: "capi-migrate convert charts/cluster",
 		After:  "capi-migrate convert charts/cluster --values with-bastion.yaml",
 	})
+	HelmDeletes = define(Rule{
+		Name: "helm-deletes", Severity: report.Warning,
+		Summary: "Helm 4.0.0 to 4.1.0 deletes an object whose apiVersion changes in an upgrade.",
+		Detail: "Those releases take the object at v1beta1 for another one that has left the chart, and delete it after they " +
+			"have applied it at v1beta2. For a Cluster that deletes every Machine. Helm 3, and Helm 4 from 4.1.1, are safe. " +
+			"Tools that embed Helm behave as their copy does. The warning is given once in a run that converts a chart.",
+		Before: "helm version --short  # v4.1.0",
+		After:  "helm version --short  # v4.1.1 or later, or v3",
+	})
 	ConvertedAtRender = define(Rule{
 		Name: "converted-at-render", Severity: report.Info,
 		Summary: "Fields keep their v1beta1 form in a chart, and are converted while it renders.",

@@ -26,6 +26,7 @@ import (
 type chart struct {
 	*folder
 	plan   *plan.Plan
+	pool   *render.Pool
 	loaded *render.Chart
 	// files holds each file's text on disk, by its path below the chart's folder.
 	files   map[string]string
@@ -169,7 +170,7 @@ func (c *chart) prepare(ctx context.Context, given []Values) *report.Finding {
 	}
 	var err error
 	if c.loaded, err = render.Load(c.path); err != nil {
-		return refusal("Mend what `helm lint` reports, and convert again.", "Helm cannot load the chart: %v", err)
+		return refusal("Mend what `helm lint` reports, and convert again.", "Helm cannot load the chart: %s", oneLine(err))
 	}
 	c.files = c.loaded.Files()
 	failed := c.renderOriginal(ctx, given)

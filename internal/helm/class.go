@@ -48,23 +48,29 @@ func (c *chart) reopen(t *template) *source.File {
 	return file
 }
 
+// library holds the chart's objects for its classes to find.
+type library struct {
+	*clusterclass.Library
+	documents []*source.Plain
+}
+
 // library leaves out a template whose fields depend on values: a patch must not be fitted to what
 // some values give.
-func (c *chart) library() *clusterclass.Library {
+func (c *chart) library() (l library) {
 	var sources []clusterclass.Source
 	for _, t := range c.sources {
 		if file := c.reopen(t); file != nil {
-			for _, d := range file.Documents {
-				if plain := d.Plain(); !plain.Branched && !d.Tangled {
-					sources = append(sources, clusterclass.Source{Name: t.Name, Text: plain.Text})
-				}
+			for _, d := range slices.DeleteFunc(file.Documents, func(d *source.Document) bool { return !d.IsSteady() }) {
+				plain := d.Plain()
+				l.documents, sources = append(l.documents, plain), append(sources, clusterclass.Source{Name: t.Name, Text: plain.Text})
 			}
 		}
 	}
-	return clusterclass.NewLibrary(sources...)
+	l.Library = clusterclass.NewLibrary(sources...)
+	return l
 }
 
-func (c *chart) moveClass(ctx context.Context, class *object, index int, library *clusterclass.Library) []report.Finding {
+func (c *chart) moveClass(ctx context.Context, class *object, index int, library library) []report.Finding {
 	file := c.reopen(class.template)
 	if file == nil || file.Documents[index].Table != nil {
 		return nil // It is left at v1beta1, with a finding.
@@ -85,7 +91,16 @@ func (c *chart) moveClass(ctx context.Context, class *object, index int, library
 	if !c.isReached(class) {
 		return left("no values render it, so its patches cannot be proved")
 	}
-	result := clusterclass.Convert(class.Name, plain.Text, library)
+	for _, other := range library.documents {
+		plain.Learn(other)
+	}
+	result := clusterclass.Convert(class.Name, plain.Text, library.Library)
+	for i, f := range result.Findings {
+		result.Findings[i].Message, result.Findings[i].Fix = plain.Restore(f.Message), plain.Restore(f.Fix)
+		if f.Rule == catalog.ClassTemplateUnseen.Name {
+			result.Findings[i].Message += ". A template of the chart counts only if values do not decide which mappings and arguments it has"
+		}
+	}
 	if result.Text == plain.Text {
 		if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Severity == report.Error }) {
 			return result.Findings

@@ -107,9 +107,7 @@ func (t *trial) valueFindings() []report.Finding {
 func (c *chart) describeHidden(t *trial) {
 	for _, f := range t.after {
 		for _, old := range f.objects {
-			if rules.For(old.APIVersion(), old.Kind()) == nil || manifest.Ignored(f.Text) || slices.ContainsFunc(c.objects, func(o *object) bool {
-				return !o.isActive() && (o.document == nil || len(t.suspects([]*object{o}, f.Source, old.Kind())) > 0)
-			}) {
+			if rules.For(old.APIVersion(), old.Kind()) == nil || manifest.Ignored(f.Text) || c.isExplained(t, f.Source, old) {
 				continue
 			}
 			finding := catalog.TemplateTangled.Findingf("the template renders a %s at %s, whose version and kind it does not write out", old.Kind(), old.APIVersion())
@@ -127,4 +125,14 @@ func (c *chart) describeHidden(t *trial) {
 			}
 		}
 	}
+}
+
+// isExplained reports whether an old object in a template's output may be one that was left.
+func (c *chart) isExplained(t *trial, file string, old capi.Object) bool {
+	return slices.ContainsFunc(c.objects, func(o *object) bool {
+		if o.isActive() || o.document == nil {
+			return !o.isActive()
+		}
+		return cmp.Or(o.document.Name, old.Name()) == old.Name() && len(t.suspects([]*object{o}, file, old.Kind())) > 0
+	})
 }

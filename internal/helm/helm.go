@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/helm/render"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
 )
@@ -41,11 +42,20 @@ func ReadValues(paths []string) ([]Values, error) {
 
 // Convert claims and converts the templates of every chart that mentions Cluster API.
 func Convert(ctx context.Context, p *plan.Plan, values []Values) {
-	// One chart at a time, since the limit on a rendering's memory is read from the whole heap.
+	pool := render.NewPool()
+	defer pool.Close()
+	warned := false
 	for _, found := range findCharts(p) {
-		if ctx.Err() == nil {
-			c := &chart{folder: found, plan: p}
-			p.Guard(func() { c.convert(ctx, values) }, slices.Clone(found.templates)...)
+		if ctx.Err() != nil {
+			return
+		}
+		c := &chart{folder: found, plan: p, pool: pool}
+		p.Guard(func() { c.convert(ctx, values) }, slices.Clone(found.templates)...)
+		if !warned && len(c.active()) > 0 {
+			finding := catalog.HelmDeletes.Findingf("Helm 4.0.0 to 4.1.0 would delete the converted objects in the next upgrade")
+			finding.File, finding.Fix = c.nameOf(chartFile), "Upgrade each release with Helm 3, or with Helm 4.1.1 or later."
+			p.Report(finding)
+			warned = true
 		}
 	}
 }

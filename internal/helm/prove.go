@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
@@ -85,7 +86,7 @@ func (c *chart) renderOriginal(ctx context.Context, given []Values) (failed []*t
 }
 
 func (c *chart) render(ctx context.Context, t *trial, overlay map[string]string) ([]output, map[render.Branch]bool, error) {
-	rendering, err := c.loaded.Render(ctx, t.content, overlay)
+	rendering, err := c.pool.Render(ctx, c.loaded, t.content, overlay)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -177,9 +178,10 @@ func (t *trial) compare(objects []*object) []fault {
 			}
 			for _, problem := range compareObject(table, old, converted) {
 				f := fault{problem.Finding, problem.Path, t.suspects(objects, before.Source, old.Kind())}
-				if f.Severity == report.Error {
+				switch {
+				case f.Severity == report.Error && (isNamed(old) || f.Rule != catalog.InvalidResult.Name):
 					faults = append(faults, f)
-				} else {
+				case isNamed(old):
 					t.notes = append(t.notes, f)
 				}
 			}
@@ -188,12 +190,31 @@ func (t *trial) compare(objects []*object) []fault {
 	return faults
 }
 
+// isNamed is false where default values leave the cluster's name to the user. No server takes such
+// an object, so what else it would refuse in it says nothing.
+func isNamed(o capi.Object) bool {
+	return o.Text("metadata", "generateName") != "" || len(validation.IsDNS1123Subdomain(o.Name())) == 0
+}
+
 // compareObject holds a kind without a converter against its conversion as a plain manifest.
 func compareObject(table *rules.Table, old, converted capi.Object) []proof.Problem {
+	var problems []proof.Problem
 	if table.Type() != nil {
-		return proof.Compare(old.Clone(), converted.Clone())
+		if problems = proof.Compare(old.Clone(), converted.Clone()); !proof.Blocks(problems) {
+			return problems
+		}
 	}
-	want, err := decode(manifest.Convert("", encode([]capi.Object{old}), manifest.Options{}).Text)
+	plain := manifest.Convert("", encode([]capi.Object{old}), manifest.Options{SkipProof: true})
+	// A value that no conversion can take is the cause, and the difference only its effect.
+	if i := slices.IndexFunc(plain.Findings, func(f report.Finding) bool { return f.Rule == catalog.InvalidValue.Name }); i >= 0 {
+		finding := plain.Findings[i]
+		finding.Line, finding.Column = 0, 0
+		return []proof.Problem{{Finding: finding}}
+	}
+	if problems != nil {
+		return problems
+	}
+	want, err := decode(plain.Text)
 	if err == nil && len(want) == 1 && reflect.DeepEqual(withoutNulls(map[string]any(want[0])), withoutNulls(map[string]any(converted.Clone()))) {
 		return nil
 	}
@@ -238,4 +259,12 @@ func (c *chart) isReached(o *object) bool {
 	return slices.ContainsFunc(c.trials, func(t *trial) bool { return t.reaches(o) })
 }
 
-func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
+// oneLine keeps both ends of a long error: Helm names every include on the way to the cause.
+func oneLine(err error) string {
+	const end = 180
+	text := []rune(strings.Join(strings.Fields(err.Error()), " "))
+	if len(text) > 2*end {
+		return string(text[:end]) + " … " + string(text[len(text)-end:])
+	}
+	return string(text)
+}

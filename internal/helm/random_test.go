@@ -135,7 +135,8 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 	objects := yamledit.Split(string(must(os.ReadFile("testdata/objects.yaml"))))
 	dir := t.TempDir()
 	must(0, os.WriteFile(filepath.Join(dir, chartFile), []byte("apiVersion: v2\nname: demo\nversion: 1.0.0\n"), 0o644))
-	c := &chart{loaded: must(render.Load(dir))}
+	c := &chart{loaded: must(render.Load(dir)), pool: render.NewPool()}
+	defer c.pool.Close()
 	compared := 0
 	for seed := range *seeds {
 		root := must(yamledit.Read(objects[seed%len(objects)].Text))

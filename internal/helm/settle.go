@@ -83,7 +83,7 @@ func (o *object) retry(faults []fault) {
 	o.tries++
 	var paths []rules.Path
 	for _, f := range faults {
-		if f.Rule == catalog.OutputHashed.Name || o.document == nil || o.tries == maxTries {
+		if f.Rule == catalog.OutputHashed.Name || f.Rule == catalog.InvalidValue.Name || o.document == nil || o.tries == maxTries {
 			o.leave(f.Finding)
 			return
 		}

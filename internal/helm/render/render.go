@@ -5,7 +5,7 @@ package render
 import (
 	"context"
 	"fmt"
-	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -23,15 +23,19 @@ import (
 
 // Chart is a chart with its subcharts, as it is on disk.
 type Chart struct {
+	dir    string
 	loaded *chart.Chart
 	// watched caches the instrumented text of each file and text.
-	watched sync.Map
+	watched map[[2]string][]byte
 }
 
 // Load reads a chart as Helm does, with its .helmignore.
 func Load(dir string) (*Chart, error) {
 	loaded, err := loader.LoadDir(dir)
-	return &Chart{loaded: loaded}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Chart{dir: dir, loaded: loaded, watched: map[[2]string][]byte{}}, nil
 }
 
 // Values is the content of a values file.
@@ -78,32 +82,39 @@ type File struct {
 	Text   string
 }
 
-// Render renders the chart with some files replaced or added. It may be called from several
-// goroutines. Values are not held against the chart's schema, which may refer to the network.
-func (c *Chart) Render(ctx context.Context, values Values, overlay map[string]string) (*Rendering, error) {
+// render runs in a worker. Values are not held against the chart's schema, which may refer to the
+// network. Without a client, the engine's lookup and getHostByName return nothing.
+func (c *Chart) render(asked request, r *Rendering) error {
+	values, err := ReadValues(string(asked.Values))
+	if err != nil {
+		return err
+	}
 	sources := map[*common.File]string{}
-	root := c.copyChart(c.loaded, "", overlay, sources)
+	root := c.copyChart(c.loaded, "", asked.Overlay, sources)
 	if err := chartutil.ProcessDependencies(root, common.Values(values)); err != nil {
-		return nil, err
+		return err
 	}
 	release := common.ReleaseOptions{Name: "release-name", Namespace: "default", Revision: 1, IsInstall: true}
 	top, err := commonutil.ToRenderValuesWithSchemaValidation(root, values, release, capabilities(), true)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	w := newWatch()
+	r.Reached = map[Branch]bool{}
 	functions := steadyFunctions()
-	maps.Copy(functions, w.functions())
-	output, err := w.run(ctx, func() (map[string]string, error) {
-		return engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(ctx, root, top)
-	})
+	functions[stepFunction] = stepper(r.Reached)
+	output, err := engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), root, top)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	r := &Rendering{Reached: w.reached}
+	size := 0
+	for _, text := range output {
+		if size += len(text); size > maxOutput {
+			os.Exit(statusOutput)
+		}
+	}
 	r.collect(root, output, sources)
 	slices.SortFunc(r.Files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
-	return r, nil
+	return nil
 }
 
 func (r *Rendering) collect(c *chart.Chart, output map[string]string, sources map[*common.File]string) {
@@ -166,11 +177,10 @@ func folderOf(sub, parent *chart.Chart) string {
 
 func (c *Chart) watchedText(name, text string) []byte {
 	key := [2]string{name, text}
-	data, ok := c.watched.Load(key)
-	if !ok {
-		data, _ = c.watched.LoadOrStore(key, []byte(instrument(name, text)))
+	if c.watched[key] == nil {
+		c.watched[key] = []byte(instrument(name, text))
 	}
-	return data.([]byte)
+	return c.watched[key]
 }
 
 // capabilities are those of a cluster that serves both versions, as one does during the move.

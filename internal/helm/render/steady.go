@@ -15,7 +15,7 @@ type certificate struct{ Cert, Key string }
 // order of a map.
 func steadyFunctions() template.FuncMap {
 	filler := func(letter string) func(int) string {
-		return func(count int) string { return strings.Repeat(letter, min(max(count, 0), maxOutput)) }
+		return func(count int) string { return strings.Repeat(letter, max(count, 0)) }
 	}
 	functions := template.FuncMap{
 		"now":          func() time.Time { return time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC) },

@@ -13,6 +13,7 @@ import (
 // planEntry decides on an entry of the mapping at a place, whose key is written out.
 func planEntry(n *node, parent place) effect {
 	at := parent.next(n.key)
+	at.column = n.indent()
 	n.at = at
 	if at.change() == rules.Remove {
 		// Comments and assignments inside it have to stay in the file.
@@ -32,6 +33,8 @@ func planEntry(n *node, parent place) effect {
 	}
 	getsParent := len(at.to) > len(parent.to)+1 || !at.to.HasPrefix(parent.to)
 	switch {
+	case (e.presence == nullable || n.guard != "") && at.is(capi.List) && !getsParent && !e.late && !n.forced && parent.requires(n.key):
+		e.presence, n.guard = solid, "" // Values that leave it out did not work before.
 	case e.presence == nullable && getsParent && at.change() == rules.Seconds:
 		e.presence = optional // Its new parent is guarded.
 	case e.presence == nullable && getsParent, n.forced:
@@ -66,7 +69,7 @@ func planValue(n *node, at place) effect {
 		whole.late = isDynamic(n) || anyNode(inner, func(n *node) bool { return placeholder.In(n.key) })
 		return whole
 	case !changes && at.current() == nil && len(n.children) == 1 && unwrap(encoded, inner[0].pipeline) != "":
-		return planEncoded(n, at)
+		return planEncoded(n, at, unwrap(encoded, inner[0].pipeline))
 	case !changes && at.current() == nil && !at.is(capi.Struct):
 		return effect{presence: presenceOfText(n.children)}
 	}
@@ -99,9 +102,8 @@ func presenceOfText(nodes []*node) presence {
 	return nullable
 }
 
-// planEncoded is for a field that keeps its form, and is a value written as YAML.
-func planEncoded(n *node, at place) effect {
-	value := unwrap(encoded, n.children[0].pipeline)
+// planEncoded is for a field that keeps its form, and is a value written as YAML or JSON.
+func planEncoded(n *node, at place, value string) effect {
 	switch {
 	case !at.refusesEmpty() || slices.Contains(at.holds, value):
 		return effect{presence: solid}
@@ -125,6 +127,8 @@ func planScalar(n *node, at place) effect {
 		e.targets = at.anyTarget()
 	case at.changesInside(), change == rules.Arguments, change == rules.NamedList, at.omitsZero():
 		e.late, e.targets = true, at.anyTarget()
+	case change == rules.Move && placeholder.Is(n.value) && !isDynamic(n) && unwrap(inline, pipelineOf(n.value)) != "" && at.isCollection():
+		return planEncoded(n, at, unwrap(inline, pipelineOf(n.value)))
 	case change == rules.Move:
 	case isDynamic(n) || len(n.children) > 0:
 		e.late = true

@@ -31,7 +31,7 @@ func (c *converter) fragment(nodes []*node, at place, isBranch bool) string {
 	}
 	var sheet sheet
 	if len(at.from) > 0 {
-		sheet.add(holder+":"+c.file.newline, inner[0].first.number)
+		sheet.add(strings.Repeat(" ", at.column)+holder+":"+c.file.newline, inner[0].first.number)
 	}
 	c.write(&sheet, nodes, at)
 	d, err := manifest.OpenMasked("", yamledit.Part{Text: sheet.text.String(), Line: 1}, c.file.layout)

@@ -27,6 +27,9 @@ func (c *converter) late(nodes []*node, at place) string {
 	}
 	fields, ok := dictOf(nodes)
 	if !ok {
+		fields, ok = textOf(nodes)
+	}
+	if !ok {
 		fields = c.capture(nodes, at)
 	}
 	action := fmt.Sprintf("{{- %s | include %q | nindent %d }}", fields, c.site(nodes, at), first.indent())
@@ -98,6 +101,19 @@ func dictOf(nodes []*node) (string, bool) {
 		dict += " " + quote(n.key) + " " + operand(value)
 	}
 	return dict, true
+}
+
+// textOf writes an entry as a pipeline, if it holds nothing but what one action prints.
+func textOf(nodes []*node) (string, bool) {
+	n := nodes[0]
+	if len(nodes) > 1 || n.kind != entry || n.value != "" || placeholder.In(n.key) || len(n.children) != 1 {
+		return "", false
+	}
+	inner := n.children[0]
+	if inner.action == nil || inner.guessed || len(inner.children) > 0 || remark.MatchString(n.first.masked) {
+		return "", false
+	}
+	return fmt.Sprintf("%s | nindent 2 | print %q", inner.pipeline, n.key+":"), true
 }
 
 // capture moves lines into a named template, and returns the pipeline that renders them.

@@ -112,6 +112,10 @@ func (l *line) opensWithAction() bool {
 
 func (l *line) trimsLeft() bool { return l.opensWithAction() && l.actions[0].TrimLeft }
 
+func (l *line) callsIndent() bool {
+	return slices.ContainsFunc(l.actions, func(a *gotemplate.Action) bool { return anyIndent.MatchString(a.Body) && !isEscape(a) })
+}
+
 func (l *line) isSeparator() bool {
 	rest, ok := strings.CutPrefix(l.literal, "---")
 	return ok && (rest == "" || rest[0] == ' ') && (l.indent == 0 || l.trimsLeft())
@@ -131,11 +135,15 @@ var (
 	anyIndent  = regexp.MustCompile(`(?:^|[\s|({])n?indent\s`)
 	indented   = regexp.MustCompile(`(?s)^(.*\S)\s*\|\s*(n?indent)\s+\d+$`)
 	// encoded captures the value that a pipeline writes as YAML.
-	encoded = regexp.MustCompile(`(?s)^(?:toYaml\s+([$.][\w.]*|\([^|]*\))|(.*\S)\s*\|\s*toYaml)$`)
-	quoted  = regexp.MustCompile(`(?s)^(?:s?quote\s+([$.][\w.]*)|(.*\S)\s*\|\s*s?quote)$`)
-	keyed   = regexp.MustCompile(`^("[^"]*"|'[^']*'|[^\s"'#\[{-][^#]*?|-[^\s#][^#]*?)[ \t]*:(?:\s|$)`)
-	dashed  = regexp.MustCompile(`^-(?: +|\s*$)`)
-	remark  = regexp.MustCompile(`(?:^|\s)#.*`)
+	encoded   = regexp.MustCompile(`(?s)^(?:toYaml\s+([$.][\w.]*|\([^|]*\))|(.*\S)\s*\|\s*toYaml)$`)
+	inline    = regexp.MustCompile(strings.ReplaceAll(encoded.String(), "toYaml", "toJson"))
+	quoted    = regexp.MustCompile(`(?s)^(?:s?quote\s+([$.][\w.]*)|(.*\S)\s*\|\s*s?quote)$`)
+	keyed     = regexp.MustCompile(`^("[^"]*"|'[^']*'|[^\s"'#\[{-][^#]*?|-[^\s#][^#]*?)[ \t]*:(?:\s|$)`)
+	dashed    = regexp.MustCompile(`^-(?: +|\s*$)`)
+	openQuote = regexp.MustCompile(`(?s)^(?:"(?:[^"\\]|\\.)*\\?|'(?:[^']|'')*)$`)
+	// blockHeader is the value of a line that opens a block scalar.
+	blockHeader = regexp.MustCompile(`^(?:&\S+ +)?[|>][-+1-9]{0,2}$`)
+	remark      = regexp.MustCompile(`(?:^|\s)#.*`)
 )
 
 // indentGiven returns the width in the last indent or nindent of a text.

@@ -81,6 +81,10 @@ type outliner struct {
 	// open holds the levels of the lines that later ones can lie under, and last the latest such line.
 	open []int
 	last *node
+	// scalar is the entry or item whose block scalar is being read.
+	scalar *node
+	// quoted is the one whose quoted scalar is still open. Its further lines may have any indentation.
+	quoted *node
 }
 
 // list reads up to a line that divides or closes the enclosing block.
@@ -145,7 +149,13 @@ func (o *outliner) plain(l *line) []*node {
 	rest := strings.TrimSpace(l.masked)
 	switch {
 	case l.isSeparator():
-		n.kind, o.open, o.last = separator, nil, nil
+		n.kind, o.open, o.last, o.scalar, o.quoted = separator, nil, nil, nil, nil
+		return []*node{n}
+	case o.quoted != nil && l.literal != "":
+		n.kind, n.level = text, max(n.level, o.quoted.level+2)
+		if !openQuote.MatchString(o.quoted.value[:1] + rest) {
+			o.quoted = nil
+		}
 		return []*node{n}
 	case !l.hasContent():
 		if l.opensWithAction() && (l.joins || slices.ContainsFunc(l.actions, func(a *gotemplate.Action) bool { return a.Role != gotemplate.Comment })) {
@@ -155,6 +165,9 @@ func (o *outliner) plain(l *line) []*node {
 			n.level = 0
 		}
 		return []*node{n}
+	case o.scalar != nil && n.level > o.scalar.level && !l.trimsLeft() && !l.callsIndent():
+		n.kind = text
+		return o.note(n)
 	case l.opensWithAction() && (l.trimsLeft() || !keyed.MatchString(rest)):
 		o.readSplice(n)
 		return o.note(n)
@@ -175,7 +188,14 @@ func (o *outliner) plain(l *line) []*node {
 func (o *outliner) note(nodes ...*node) []*node {
 	for _, n := range nodes {
 		o.open = append(slices.DeleteFunc(o.open, func(level int) bool { return level >= n.level }), n.level)
-		o.last = n
+		if o.last = n; blockHeader.MatchString(n.value) {
+			o.scalar = n
+		} else if o.scalar != nil && n.level <= o.scalar.level {
+			o.scalar = nil
+		}
+		if at := strings.Index(n.first.masked[n.valueAt:], n.value); n.value != "" && openQuote.MatchString(n.first.masked[n.valueAt+at:]) {
+			o.quoted = n
+		}
 	}
 	return nodes
 }

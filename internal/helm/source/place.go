@@ -18,6 +18,8 @@ type place struct {
 	holds []string
 	// siblings are the keys that are written out around the branch that is being read.
 	siblings []string
+	// column is where its key, or its dash, is written.
+	column int
 }
 
 func rootOf(table *rules.Table) place {
@@ -54,6 +56,8 @@ func (p place) shape() *capi.Shape {
 }
 
 func (p place) is(form capi.Form) bool { return p.shape() != nil && p.shape().Form == form }
+
+func (p place) isCollection() bool { return p.is(capi.List) || p.is(capi.Map) || p.is(capi.Struct) }
 
 func (p place) isList() bool {
 	return p.step.Next(rules.Item) != nil || p.is(capi.List) && p.change() == rules.Move
@@ -92,6 +96,16 @@ func (p place) refusesEmpty() bool {
 	}
 	limits := shape.Schema.ValueValidation
 	return limits.MinItems != nil || limits.MinProperties != nil || len(limits.Required) > 0
+}
+
+// requires reports whether v1beta1 refuses this mapping without a key.
+func (p place) requires(key string) bool {
+	t := p.table.Type()
+	if t == nil {
+		return false
+	}
+	shape := t.Shape().At(p.from)
+	return shape != nil && shape.Schema != nil && shape.Schema.ValueValidation != nil && slices.Contains(shape.Schema.ValueValidation.Required, key)
 }
 
 // inside returns the place as it is within a branch.

@@ -3,12 +3,16 @@ package source
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
 
+	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
+	"github.com/capi-migrate/capi-migrate/internal/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
 
 // Plain is a document as a clusterctl template, for code that knows nothing of charts. An escaped
@@ -47,7 +51,7 @@ func (d *Document) Plain() *Plain {
 		} else if match != nil && (fieldIndent == 0 || l.indent == fieldIndent) {
 			field, fieldIndent = match[1], l.indent
 		}
-		splices := l.prints && isComment || slices.ContainsFunc(l.actions, func(a *gotemplate.Action) bool { return anyIndent.MatchString(a.Body) && !isEscape(a) })
+		splices := l.prints && isComment || l.callsIndent()
 		if inSpec && (splices || slices.ContainsFunc(l.control, func(a *gotemplate.Action) bool { return a.Role == gotemplate.Else })) {
 			p.Hidden = append(p.Hidden, field)
 		}
@@ -80,6 +84,38 @@ func (p *Plain) line(f *File, l *line) (text string, isComment bool) {
 		text += name
 	}
 	return text + f.Text[done:l.end], false
+}
+
+// IsSteady reports whether an object has the same mappings and arguments whatever the values are.
+// A ClusterClass's patches are fitted to those.
+func (d *Document) IsSteady() bool {
+	t := capi.Lookup(d.APIVersion, d.Kind)
+	if t == nil {
+		return !d.Tangled && !d.Plain().Branched
+	}
+	return !d.Tangled && isSteady(d.nodes, t.Shape(), false)
+}
+
+func isSteady(nodes []*node, shape *capi.Shape, inBranch bool) bool {
+	return (inBranch || slices.ContainsFunc(nodes, func(n *node) bool { return n.kind == entry })) && !slices.ContainsFunc(content(nodes), func(n *node) bool {
+		if n.kind != entry {
+			return n.kind != block || n.irregular || slices.ContainsFunc(n.arms, func(a arm) bool { return !isSteady(a.nodes, shape, true) })
+		}
+		field := shape.Field(n.key)
+		isArguments := field.At([]string{rules.Item, "name"}) != nil && field.At([]string{rules.Item, rewrite.ValueKey}) != nil
+		if field != nil && field.Form != capi.Struct && !isArguments {
+			return false
+		}
+		return inBranch || isDynamic(n) && (isArguments || !isSteady(n.children, field, false))
+	})
+}
+
+// Learn lets Template write the actions of another document, whose lines an edit may repeat.
+func (p *Plain) Learn(other *Plain) { maps.Copy(p.actions, other.actions) }
+
+// Restore puts the actions back into a message about Text.
+func (p *Plain) Restore(message string) string {
+	return variable.ReplaceAllStringFunc(message, p.action)
 }
 
 // isEscape reports whether an action only prints a constant, as {{ "{{" }} does.
@@ -133,7 +169,7 @@ func (p *Plain) newLine(line string) string {
 	return b.String()
 }
 
-// action leaves a variable of another document as it is, which the proof then refuses.
+// action leaves an unknown variable as it is, which the proof then refuses.
 func (p *Plain) action(name string) string {
 	if action, ok := p.actions[name]; ok {
 		return action

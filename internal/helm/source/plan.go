@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
@@ -196,6 +195,7 @@ func planItems(nodes []*node, at place) effect {
 			e.failed = true
 		case n.value == "":
 			n.opened, n.at = true, at.next(rules.Item)
+			n.at.column = n.indent()
 			e.failed = planChildren(n.children, n.at).failed
 		}
 		all.presence, all.failed = max(all.presence, e.presence), all.failed || e.failed
@@ -254,6 +254,6 @@ func isComputed(value string) bool {
 func isDynamic(n *node) bool {
 	return anyNode([]*node{n}, func(n *node) bool {
 		return n.kind == statement || n.kind == splice || n.kind == block || n.irregular ||
-			slices.ContainsFunc(n.first.actions, func(a *gotemplate.Action) bool { return n.kind == filler || anyIndent.MatchString(a.Body) })
+			n.kind == filler && len(n.first.actions) > 0 || n.first.callsIndent()
 	})
 }

@@ -1,0 +1,161 @@
+package helm_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/internal/convert"
+	"github.com/capi-migrate/capi-migrate/internal/plan"
+	"github.com/capi-migrate/capi-migrate/internal/proof"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+var update = flag.Bool("update", false, "rewrite the outcome in testdata/charts")
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// TestCharts converts each archive under testdata/charts. Its last file, "outcome", holds the
+// findings and the changed templates. The real Helm 3 and 4 then render both sides with each file
+// under unseen/, which the conversion knows nothing of.
+func TestCharts(t *testing.T) {
+	for _, path := range must(filepath.Glob("testdata/charts/*.txtar")) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			archive := must(txtar.ParseFile(path))
+			before, after := unpack(t, archive), unpack(t, archive)
+			got, want := outcome(convertChart(t, after), after), &archive.Files[len(archive.Files)-1]
+			if *update {
+				want.Data = []byte(got)
+				must(0, os.WriteFile(path, txtar.Format(archive), 0o644))
+			}
+			if diff := cmp.Diff(string(want.Data), got); diff != "" {
+				t.Errorf("-want +got (-update rewrites it):\n%s", diff)
+			}
+			for _, f := range convertChart(t, after).Changed() {
+				t.Errorf("a second run changed %s", f.Name)
+			}
+			compareRenderings(t, before, after, must(filepath.Glob(filepath.Join(before, "unseen", "*")))...)
+		})
+	}
+}
+
+func TestGoldensRenderWithRealHelm(t *testing.T) {
+	for name, values := range map[string][]string{"helm": {"values.yaml", "ci/flipped-values.yaml"}, "helm-class": {"values.yaml"}} {
+		before := filepath.Join("../../testdata/before", name)
+		for _, file := range values {
+			compareRenderings(t, before, filepath.Join("../../testdata/after", name), filepath.Join(before, file))
+		}
+	}
+}
+
+func unpack(t *testing.T, archive *txtar.Archive) string {
+	dir := must(filepath.EvalSymlinks(t.TempDir()))
+	must(0, os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte("apiVersion: v2\nname: demo\nversion: 1.0.0\n"), 0o644))
+	must(0, txtar.Write(&txtar.Archive{Files: archive.Files[:len(archive.Files)-1]}, dir))
+	return dir
+}
+
+func convertChart(t *testing.T, dir string) *plan.Plan {
+	p := must(convert.Plan(t.Context(), must(convert.Load(t.Context(), []string{dir}, nil)), convert.Options{Ignore: []string{catalog.HelmDeletes.Name}}))
+	must(0, convert.Write(t.Context(), p))
+	return p
+}
+
+func outcome(p *plan.Plan, dir string) string {
+	var b strings.Builder
+	for _, f := range p.Findings() {
+		if f.Severity != report.Info {
+			fmt.Fprintf(&b, "%s:%d: %s %s: %s\n", f.File, f.Line, f.Severity, f.Rule, f.Message)
+		}
+	}
+	for _, f := range p.Changed() {
+		if fmt.Fprintf(&b, "== %s\n", f.Name); !f.New {
+			b.WriteString(f.Text)
+		}
+	}
+	return strings.ReplaceAll(b.String(), filepath.ToSlash(dir)+"/", "")
+}
+
+func compareRenderings(t *testing.T, before, after string, valuesFiles ...string) {
+	t.Helper()
+	for _, program := range []string{"helm", "helm3"} {
+		for _, values := range valuesFiles {
+			t.Run(program+" "+filepath.Base(values), func(t *testing.T) {
+				compareObjects(t, template(t, program, before, values), template(t, program, after, values))
+			})
+		}
+	}
+}
+
+func compareObjects(t *testing.T, olds, news []capi.Object) {
+	if len(olds) != len(news) || len(olds) == 0 {
+		t.Fatalf("%d objects became %d", len(olds), len(news))
+	}
+	for _, problem := range patching.Prove(olds, news) {
+		if problem.Severity == report.Error {
+			t.Error(problem.Message)
+		}
+	}
+	for i, old := range olds {
+		converted := news[i]
+		if old.APIVersion() == converted.APIVersion() {
+			if !reflect.DeepEqual(old, converted) {
+				t.Errorf("%s kept its version, and changed:\n%s", old.Identity(), cmp.Diff(old, converted))
+			}
+			continue
+		}
+		if old.Kind() == patching.ClassKind {
+			converted = patching.Aligned(old, converted)
+		}
+		for _, problem := range proof.Compare(old, converted) {
+			t.Errorf("%s: %s", old.Identity(), problem.Message)
+		}
+	}
+}
+
+// run runs one of the Helms. `make test` provides both, so there and in CI nothing is skipped.
+func run(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "" {
+		t.Skipf("%s is not on the PATH: see hack/tools.sh", program)
+	}
+	var stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, stderr.String())
+	}
+	return string(out)
+}
+
+func template(t *testing.T, program, chart, values string) []capi.Object {
+	var objects []capi.Object
+	for _, part := range yamledit.Split(run(t, program, "template", "demo", chart, "--values", values)) {
+		var fields map[string]any
+		must(0, kjson.Unmarshal(must(yaml.YAMLToJSON([]byte(part.Text))), &fields))
+		objects = append(objects, fields)
+	}
+	return slices.DeleteFunc(objects, func(o capi.Object) bool { return len(o) == 0 })
+}

@@ -1,0 +1,110 @@
+package render
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// The limits of one rendering. A step is a branch taken, a turn of a loop or a named template run.
+const (
+	maxSteps  = 1_000_000
+	maxMemory = 256 << 20
+	maxOutput = 16 << 20
+	maxTime   = 20 * time.Second
+)
+
+// ErrLimit is returned for a chart that does not finish within the limits.
+var ErrLimit = errors.New("rendering stopped")
+
+// workerVariable makes any program that links this package, a test too, a worker.
+const workerVariable = "CAPI_MIGRATE_HELM_WORKER"
+
+// How a worker ends at a limit. Go's runtime ends it with statusFatal when it cannot grow the heap or a stack.
+const (
+	statusFatal = 2 + iota
+	statusMemory
+	statusTime
+	statusSteps
+	statusOutput
+)
+
+var limitOfStatus = map[int]string{
+	statusFatal:  "using up its stack or memory",
+	statusMemory: fmt.Sprintf("%d MiB of memory", maxMemory>>20),
+	statusTime:   maxTime.String(),
+	statusSteps:  fmt.Sprintf("%d steps", maxSteps),
+	statusOutput: fmt.Sprintf("%d MiB of output", maxOutput>>20),
+}
+
+type request struct {
+	Dir string
+	// Values is JSON.
+	Values  []byte
+	Overlay map[string]string
+}
+
+type response struct {
+	Rendering
+	Error string
+}
+
+func init() {
+	if os.Getenv(workerVariable) != "" {
+		serve()
+		os.Exit(0)
+	}
+}
+
+// serve answers requests until its input ends.
+func serve() {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	debug.SetMemoryLimit(maxMemory * 3 / 4) // Garbage must not count against the limit.
+	debug.SetMaxStack(maxMemory / 8)
+	in, out := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
+	var last *Chart
+	for {
+		var asked request
+		if in.Decode(&asked) != nil {
+			return
+		}
+		done := make(chan struct{})
+		go watch(done)
+		var answer response
+		var err error
+		if last == nil || last.dir != asked.Dir {
+			last, err = Load(asked.Dir)
+		}
+		if err == nil {
+			err = last.render(asked, &answer.Rendering)
+		}
+		if close(done); err != nil {
+			answer = response{Error: err.Error()}
+		}
+		if out.Encode(answer) != nil {
+			return
+		}
+	}
+}
+
+// watch ends the process when a rendering takes too much time or memory.
+func watch(done <-chan struct{}) {
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	for deadline, tick := time.After(maxTime), time.Tick(5*time.Millisecond); ; {
+		select {
+		case <-done:
+			return
+		case <-deadline:
+			os.Exit(statusTime)
+		case <-tick:
+			if metrics.Read(samples); samples[0].Value.Uint64()+samples[1].Value.Uint64() > maxMemory {
+				os.Exit(statusMemory)
+			}
+		}
+	}
+}
