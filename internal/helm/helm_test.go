@@ -3,6 +3,8 @@ package helm_test
 import (
 	"flag"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -66,6 +68,28 @@ func TestGoldensRenderWithRealHelm(t *testing.T) {
 		for _, file := range values {
 			compareRenderings(t, before, filepath.Join("../../testdata/after", name), filepath.Join(before, file))
 		}
+	}
+}
+
+// TestRenderingStaysOffTheNetwork offers a server as the cluster, and as the home of a schema.
+func TestRenderingStaysOffTheNetwork(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("got %s", r.URL) }))
+	defer server.Close()
+	dir := unpack(t, txtar.Parse([]byte(strings.ReplaceAll(`-- kubeconfig --
+{clusters: [{name: a, cluster: {server: "URL"}}], contexts: [{name: a, context: {cluster: a}}], current-context: a}
+-- values.schema.json --
+{"$ref": "URL/schema.json"}
+-- templates/cluster.yaml --
+{{- if or (getHostByName "localhost") (lookup "v1" "Namespace" "" "default") }}{{ fail "got an answer" }}{{ end }}
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: Cluster
+metadata: {name: a}
+spec: {paused: true}
+-- outcome --
+`, "URL", server.URL))))
+	t.Setenv("KUBECONFIG", filepath.Join(dir, "kubeconfig"))
+	if p := convertChart(t, dir); len(p.Changed()) != 1 || len(p.Findings()) > 0 {
+		t.Errorf("the chart was not converted:\n%s", outcome(p, dir))
 	}
 }
 

@@ -22,7 +22,7 @@ spec:
       clusterName: {{ $.Release.Name }}
       {{- if $pool.drainMinutes }}
       deletion:
-            nodeDrainTimeoutSeconds: {{ print $pool.drainMinutes "m" | include "fleet.v1beta2.seconds" }}
+        nodeDrainTimeoutSeconds: {{ print $pool.drainMinutes "m" | include "fleet.v1beta2.seconds" }}
       {{- end }}
       bootstrap:
         configRef:
