@@ -20,12 +20,25 @@ func targetOf(demands []demand) *yaml.Node {
 	loose := newPattern(name)
 	for _, d := range demands {
 		if slices.ContainsFunc(d.among, func(other *object) bool {
-			return other != d.step.before && other.Kind() == o.Kind() && slices.ContainsFunc(other.names, loose.matches)
+			return other.Name() != d.step.before.Name() && other.Kind() == o.Kind() && slices.ContainsFunc(other.names, loose.matches)
 		}) {
 			name = regexp.QuoteMeta(placeholder.Restore(o.Name()))
 		}
 	}
-	return yamledit.Encode(map[string]any{"group": o.Group(), "kind": o.Kind(), "name": name})
+	target := map[string]any{"group": o.Group(), "kind": o.Kind(), "name": name}
+	if namespace := demands[0].namespace(); namespace != "" {
+		target["namespace"] = regexp.QuoteMeta(placeholder.Restore(namespace))
+	}
+	return yamledit.Encode(target)
+}
+
+// namespace is the object's if it takes that to tell it from another of its name, and else "".
+func (s *step) namespace() string {
+	o := s.before
+	if slices.ContainsFunc(s.among, func(other *object) bool { return other != o && other.Kind() == o.Kind() && other.Name() == o.Name() }) {
+		return o.Namespace()
+	}
+	return ""
 }
 
 func literal(text string) *yaml.Node {
@@ -94,6 +107,14 @@ func (k *kustomization) addPatch(name string, at end, item *yaml.Node, comment s
 		}
 		insertItem(k.doc, list, i, item, comment)
 	}}
+}
+
+// endedLike gives a new text the line ending of a model.
+func endedLike(model, text string) string {
+	if strings.Contains(model, "\r\n") {
+		return strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return text
 }
 
 // printNew writes new nodes in the layout of a document.

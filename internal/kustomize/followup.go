@@ -94,55 +94,25 @@ func (s *solution) serve(p *patch, e *entry, demands []demand) bool {
 			}
 		}
 	}
-	if s.isDisplaced && s.isEmpty() && p.doc.host != nil && e.isRemovable() && !strings.Contains(p.doc.part.Text, "#") {
+	if s.replaces(e) {
 		s.additions = append(s.additions, removal(e.doc, e.list, e.node))
 	}
 	return true
+}
+
+// replaces reports whether the follow-ups take the place of an inline patch, of which nothing is left.
+func (s *solution) replaces(e *entry) bool {
+	if !s.isDisplaced || !s.isEmpty() || !e.isRemovable() {
+		return false
+	}
+	doc := e.patches[0].doc
+	return doc.host != nil && !strings.Contains(doc.part.Text, "#")
 }
 
 func changesAnything(d demand) bool { return !reflect.DeepEqual(d.old, d.after) }
 
 func (e *entry) isRemovable() bool {
 	return e.form != configured && e.doc.file.writable != nil && len(e.patches) == 1 && e.unseen == ""
-}
-
-// isEmpty reports whether the rewritten patch does nothing.
-func (t *translation) isEmpty() bool {
-	if t.root.Kind == yaml.SequenceNode {
-		return len(t.root.Content) == 0
-	}
-	return len(body(objectOf(t.root))) == 0 && onlyNames(t.root)
-}
-
-// mayBecomeJSON reports whether a merge patch does nothing but set arguments, given its rewrite
-// without them. A JSON patch does that without repeating any base's.
-func (p *patch) mayBecomeJSON(without *translation) bool {
-	return !p.isJSON() && without.isEmpty() &&
-		len(withContent(p.doc.documents)) == 1 && !strings.Contains(p.doc.part.Text, "#") &&
-		!slices.ContainsFunc(p.entries, func(e *entry) bool { return e.form != anyPatch })
-}
-
-func onlyNames(patch *yaml.Node) bool {
-	for key := range yamledit.Entries(yamledit.Get(patch, "metadata")) {
-		if key.Value != "name" && key.Value != "namespace" {
-			return false
-		}
-	}
-	return true
-}
-
-func (p *patch) asJSON(d demand) *translation {
-	t := &translation{demand: d, root: p.doc.root, text: p.doc.part.Text}
-	operations := yamledit.Sequence(t.difference(d.before)...)
-	if text, err := printNew(operations, p.doc); err == nil && len(operations.Content) > 0 {
-		if t.root, t.text = operations, text; strings.HasSuffix(p.doc.part.Text, "\n") {
-			t.text += "\n"
-		}
-		if strings.Contains(p.doc.part.Text, "\r\n") {
-			t.text = strings.ReplaceAll(t.text, "\n", "\r\n")
-		}
-	}
-	return t
 }
 
 // addTarget gives an entry the target that a JSON patch needs.
@@ -161,7 +131,7 @@ func (s *solution) addTarget(e *entry, demands []demand) bool {
 func byObjectName(demands []demand) (groups [][]demand) {
 	at := map[string]int{}
 	for _, d := range demands {
-		key := d.after.Kind() + "/" + d.after.Name()
+		key := d.after.Kind() + "/" + d.namespace() + "/" + d.after.Name()
 		if _, known := at[key]; !known {
 			at[key], groups = len(groups), append(groups, nil)
 		}
@@ -195,7 +165,11 @@ func (s *solution) follow(e *entry, demands []demand, target *yaml.Node, tolerat
 	if e.form != mergeOnly {
 		item = inlineEntry(target, text)
 	}
-	s.additions = append(s.additions, insertion(e.doc, e.list, e.node, 1, item, "# Completes the shared patch above for this base.\n"))
+	note := "# Completes the shared patch above for this base.\n"
+	if s.replaces(e) {
+		note = ""
+	}
+	s.additions = append(s.additions, insertion(e.doc, e.list, e.node, 1, item, note))
 	return true
 }
 

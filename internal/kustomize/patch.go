@@ -11,11 +11,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/manifest"
-	"github.com/capi-migrate/capi-migrate/internal/placeholder"
-	"github.com/capi-migrate/capi-migrate/internal/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
-	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -26,59 +22,6 @@ type demand struct {
 	old, before, want capi.Object
 	table             *rules.Table
 	class             *class
-}
-
-// translation is a patch rewritten for one demand. It may serve the others too.
-type translation struct {
-	demand
-	// omit holds argument lists that the patch leaves to its users. With appends, new arguments
-	// go to the end.
-	omit    []rules.Path
-	appends bool
-	// isLoose leaves what difference remains to a later patch.
-	isLoose bool
-
-	root     *yaml.Node
-	text     string
-	findings []report.Finding
-	// needsBase is set if the rewrite depends on what the patch meets, and repeats if it copies from that.
-	needsBase, repeats bool
-	// isDisplaced is set if omit took something out of the patch.
-	isDisplaced bool
-}
-
-func (t *translation) note(result rewrite.Result) {
-	t.findings = append(t.findings, result.Findings...)
-	for _, dropped := range result.Dropped {
-		if !yamledit.IsNull(dropped.Value) {
-			t.findings = append(t.findings, manifest.DroppedFinding(dropped, t.old.Namespace()))
-		}
-	}
-}
-
-func (t *translation) run(p *patch) *translation {
-	opened, err := p.doc.open()
-	if err == nil {
-		if t.root = opened.Root; p.isJSON() {
-			t.jsonPatch(t.root)
-		} else {
-			t.mergePatch(t.root)
-		}
-		if t.text = p.doc.part.Text; firstError(t.findings) == nil && !yamledit.Equal(t.root, p.doc.root) {
-			t.text, err = printMasked(opened)
-		}
-	}
-	if err != nil {
-		t.findings = append(t.findings, manifest.Failure("", yamledit.Part{Line: 1}, err))
-	}
-	for i, finding := range t.findings {
-		t.findings[i] = place{p.doc, &yaml.Node{Line: finding.Line}}.on(finding, finding.Fix)
-		t.findings[i].Column = 0
-	}
-	if t.root, err = yamledit.Read(t.text); err != nil || t.root == nil {
-		t.root = p.doc.root
-	}
-	return t
 }
 
 // convertPatch works out a patch's change. It first converts the patches that come before it.
@@ -213,28 +156,11 @@ func (p *patch) meet(demands []demand) {
 	}
 }
 
-// asObject returns the one rewrite that a patch can have if it is also a resource, and else nil.
-func (p *patch) asObject(d demand) *translation {
-	i := slices.IndexFunc(p.doc.file.objects, func(o *object) bool { return o.origin.node == p.doc.root && !isClass(o.Object) })
-	if i < 0 {
-		return nil
-	}
-	p.change.origins = append(p.change.origins, p.doc.file.objects[i].origin)
-	result := manifest.Convert("", placeholder.Restore(p.doc.part.Text), manifest.Options{SkipProof: true})
-	t := &translation{demand: d, text: placeholder.MaskVariables(result.Text)}
-	if t.root, _ = yamledit.Read(t.text); t.root == nil {
-		return nil
-	}
-	return t
-}
-
 const displacedNote = "# Arguments are set by other patches where this one is used, since its objects have different ones.\n"
 
 // withNote puts a comment line at the top of a document.
 func withNote(text, note string) string {
-	if strings.Contains(text, "\r\n") {
-		note = strings.ReplaceAll(note, "\n", "\r\n")
-	}
+	note = endedLike(text, note)
 	if marker, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(marker, "---") {
 		return marker + "\n" + note + rest
 	}
@@ -269,66 +195,3 @@ func (p *patch) adopt(t *translation) {
 			"When the base's arguments change, change them here too."))
 	}
 }
-
-// convertUnused rewrites a patch that applies to nothing, so that it is right if it ever does.
-func (p *patch) convertUnused() {
-	table := rules.For(fieldText(p.doc.root, "apiVersion"), fieldText(p.doc.root, "kind"))
-	for _, e := range p.entries {
-		if e.target != nil {
-			table = cmp.Or(e.target.named(), table)
-		}
-	}
-	if table == nil || p.isCurrent(table) {
-		return
-	}
-	t := (&translation{demand: demand{table: table}}).run(p)
-	if failure := firstError(t.findings); failure != nil {
-		p.change.fail(*failure)
-	} else if t.needsBase && p.failsOn != nil {
-		p.change.fail(p.change.on(catalog.OverlayNotConverted.Findingf("the patch fails on %s even at v1beta1, so it is not known what it should give", p.failsOn.Identity()),
-			"See what `kustomize build` says, and mend the patch for the v1beta2 object."))
-	} else if t.needsBase {
-		p.change.fail(p.change.on(catalog.OverlayNotConverted.Findingf("the patch applies to no object, and its arguments cannot be converted without one"),
-			"Take the patch out or mend its target, and convert again."))
-	}
-	p.adopt(t)
-}
-
-// isCurrent reports whether a patch is written for v1beta2: it says so, or has arguments as a list.
-func (p *patch) isCurrent(table *rules.Table) bool {
-	lists := argumentPathsOf(table)
-	for _, op := range yamledit.Items(p.doc.root) {
-		path := parsePointer(yamledit.Text(op, "path"))
-		for _, list := range lists {
-			if len(path) > len(list) && path.HasPrefix(list) && strings.Trim(path[len(list)], "-0123456789") == "" ||
-				list.HasPrefix(path) && yamledit.Items(yamledit.Get(yamledit.Get(op, "value"), list[len(path):]...)) != nil {
-				return true
-			}
-		}
-	}
-	return fieldText(p.doc.root, "apiVersion") == table.NewAPIVersion()
-}
-
-// checkEntries keeps a patch as it is where it may meet objects that this run does not convert.
-func (p *patch) checkEntries() {
-	c := p.change
-	for _, e := range p.entries {
-		var finding report.Finding
-		switch {
-		case e.missed != nil && len(p.steps) == 0:
-			finding = e.on(catalog.StalePatch.Findingf("the patch is for v1beta1, but %s is at v1beta2, so it does not apply", e.missed.Identity()),
-				"Rewrite it for v1beta2, or put the object back to v1beta1 and convert both in one run.")
-		case e.unseen != "" && (len(c.edits) > 0 || c.failure != nil):
-			finding = e.on(unseenFinding("patch", e.unseen), unseenFix)
-		default:
-			continue
-		}
-		c.failure = &finding
-	}
-}
-
-func unseenFinding(what, why string) report.Finding {
-	return catalog.OverlayNotConverted.Findingf("the %s may apply to objects that cannot be read here: %s", what, why)
-}
-
-const unseenFix = "Convert it in one run with a local copy of those objects, or rewrite it by hand when they move to v1beta2."

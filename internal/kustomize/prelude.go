@@ -84,7 +84,7 @@ func (s *solution) prepare(d demand) capi.Object {
 	if err != nil || beside == nil || owner.doc.file.writable == nil {
 		return nil
 	}
-	text = fmt.Sprintf(preludeNote, "component") + placeholder.Restore(text) + "\n"
+	text = endedLike(beside.Text, fmt.Sprintf(preludeNote, "component")+placeholder.Restore(text)+"\n")
 	folder := s.folderFor(d.via.component, text)
 	s.additions = append(s.additions,
 		insertion(owner.doc, field(owner.node, "components"), d.via.item, 0, yamledit.String(path.Join(d.via.item.Value, folder)), ""))

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/proof"
 	"github.com/capi-migrate/capi-migrate/internal/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -270,7 +272,18 @@ func compareBuilt(was builtObject, now string, c *class) []proof.Problem {
 	if err != nil {
 		return fails(err.Error())
 	}
-	return append(problems, claim.Check(newRoot)...)
+	problems = append(problems, claim.Check(newRoot)...)
+	for i, p := range problems {
+		if value, _ := lookup(got, p.Path); p.Rule == catalog.InvalidResult.Name && isArgumentValue(got, p.Path) && placeholder.In(fmt.Sprint(value)) {
+			problems[i].Message += ", since kustomize prints " + placeholder.Restore(fmt.Sprint(value)) + " without quotes"
+			problems[i].Fix = `v1beta1 refuses that too. Put the quotes into the variable, as in ${PODS:="110"}, and convert again.`
+		}
+	}
+	return problems
+}
+
+func isArgumentValue(o capi.Object, path rules.Path) bool {
+	return len(path) > 2 && isAmong(path[:len(path)-2], argumentPaths(o))
 }
 
 // readBuilt gives an object as kustomize prints it, where a variable has lost its quotes.

@@ -101,3 +101,18 @@ func TestGoldensBuildTheSame(t *testing.T) {
 		})
 	}
 }
+
+func TestLineEndingsStay(t *testing.T) {
+	tree := readFiles("../../testdata/before/kustomize-shared")
+	for name, text := range tree {
+		tree[name] = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	want := readFiles("../../testdata/after/kustomize-shared")
+	t.Chdir(tree.write(t))
+	convertTwice(t, ".")
+	for name, text := range readFiles(".") {
+		if difference := cmp.Diff(strings.ReplaceAll(want[name], "\n", "\r\n"), text); difference != "" {
+			t.Errorf("%s: -want +got:\n%s", name, difference)
+		}
+	}
+}

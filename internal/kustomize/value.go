@@ -53,10 +53,13 @@ func nodeOf(value any) *yaml.Node {
 	return root
 }
 
-// written makes nodes that are to be printed. A variable gets the quotes that its text needs.
+// written makes nodes that are to be printed. A name comes first, and a variable gets the quotes that its text needs.
 func written(value any) *yaml.Node {
 	root := yamledit.Encode(value)
 	yamledit.Walk(root, func(n *yaml.Node) {
+		if i := yamledit.Index(n, rewrite.NameKey); i > 0 {
+			n.Content = slices.Concat(n.Content[i:i+2], n.Content[:i], n.Content[i+2:])
+		}
 		switch text := placeholder.Restore(n.Value); {
 		case n.Style != 0 || text == n.Value:
 		case placeholder.Is(n.Value) && !strings.ContainsAny(text, `"\`):
