@@ -146,6 +146,10 @@ func TestRewritesMeanTheSame(t *testing.T) {
 			when("{{ $on := .a }}{{ $on }}", set(config+"/etcd/local", "{imageTag: x}"), set(config+"/scheduler/extraArgs/v", "x")),
 			when("{{ $on := .b }}{{ $on }}", set(config+"/etcd/local", "{dataDir: x}"), set(config+"/scheduler/extraArgs/w", "x"))}, nil},
 		"an argument that may come to nothing": {profiled, []string{when("", write(flagsAt+"/v", "{{- range $k, $v := .flags }}{{ $k }},{{ end }}"))}, nil},
+		"arguments with loops of their own, on top of a map": {profiled, []string{
+			when("", "{op: add, path: "+flagsAt+", valueFrom: {variable: flags}}"),
+			when("{{ .a }}", write(flagsAt+"/bind", "{{- range $name, $_ := .flags }}\n{{- $name }},\n{{- end }}{{ .word }}\n")),
+			when("{{ .b }}", write(flagsAt+"/cloud", "{{ if .a }}one{{ else }}two{{ end }}"))}, nil},
 		"a timeout that a later patch takes back": {"{apiServer: {timeoutForControlPlane: 9m}}",
 			[]string{when("{{ .a }}", set(config+"/apiServer", "{certSANs: [x]}"))}, nil},
 	} {
@@ -255,6 +259,16 @@ func TestOrderWarningNamesTheVariables(t *testing.T) {
 	branches := "c: x\n{{- if and .a .b }}\nb: x\nd: x\n{{- end }}\n"
 	result := convert(class(when("", write(flagsAt, branches))) + controlPlaneTemplate(profiled))
 	if len(result.Findings) != 1 || !strings.HasSuffix(result.Findings[0].Message, "changes its order with the variables a, b set") {
+		t.Errorf("findings = %v", result.Findings)
+	}
+}
+
+func TestAnArgumentThatMayClashIsReported(t *testing.T) {
+	result := convert(class(
+		when("", write(config+"/apiServer", "certSANs: [x]\nextraArgs:\n  {{ .word }}: x\n")),
+		when("", set(flagsAt+"/v", "x")),
+	) + controlPlaneTemplate(profiled))
+	if got := rulesOf(result.Findings); !slices.Contains(got, "class-argument-clash") || slices.Contains(got, "class-patch-left") {
 		t.Errorf("findings = %v", result.Findings)
 	}
 }

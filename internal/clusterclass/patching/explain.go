@@ -104,7 +104,7 @@ func (c *comparison) orderProblems() []Problem {
 		}
 		scenarios := []string{c.simplest(first.scenario, func(again *comparison, _ *Problem) bool { return slices.ContainsFunc(again.reordered, sameList) })}
 		for _, r := range c.reordered[i:] {
-			isSimple := r.mixed == nil && first.name != defaultsName
+			isSimple := r.mixed == nil && r.forced == nil && !r.partial && first.name != defaultsName
 			if sameList(r) && isSimple && len(scenarios) < mostNamed && !slices.Contains(scenarios, r.name) {
 				scenarios = append(scenarios, r.name)
 			}

@@ -132,7 +132,8 @@ func (r *runner) tryEnabled(patch *Patch, scenarios []scenario) {
 		if slices.ContainsFunc(r.runs, func(other run) bool { return other.applies(patch) }) || patch.EnabledIf == "" {
 			return
 		}
-		s.name, s.forced = s.name+" and patch "+patch.Name+" enabled", append(slices.Clip(s.forced), r.force(patch, true))
+		s.name, s.real = s.name+" and patch "+patch.Name+" enabled", false
+		s.forced = append(slices.Clip(s.forced), r.force(patch, true))
 		r.try(s)
 	}
 }

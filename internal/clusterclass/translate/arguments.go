@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/logic"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
@@ -231,6 +232,7 @@ func (p *planner) listOf(f *field) (*value, bool) {
 // dictionaryOf writes a template that replays the changes on a map from a variable, and lists the result.
 func (p *planner) dictionaryOf(f *field) (*value, bool) {
 	text, ok, covered := newDictionary, true, logic.False
+	var cases []valueCase
 	add := func(s source, statements string) {
 		lines, known := p.only(s.when, statements)
 		text, ok = text+lines, ok && known
@@ -247,13 +249,38 @@ func (p *planner) dictionaryOf(f *field) (*value, bool) {
 				add(s, "{{- $_ := unset $args "+strconv.Quote(name)+" }}\n")
 				continue
 			}
-			argument, known := s.value.expression()
+			argument, isExpression := s.value.expression()
+			if !isExpression {
+				argument, cases = `""`, append(cases, p.caseFor(name, s))
+			}
 			add(s, "{{- $_ := set $args "+strconv.Quote(name)+" "+argument+" }}\n")
-			ok = ok && known
 		}
 		// An argument without a source must be one that the statements set.
 		ok = ok && !f.fields[name].unsourced().Without(covered).Meets(p.when())
 	}
 	text = strings.Replace(text, newDictionary+copyMap, "{{- $args := ", 1)
-	return &value{template: text + rangeText("$args")}, ok && f.opaque.And(p.when()).Implies(covered)
+	return &value{template: text + rangeWithCases(cases)}, ok && f.opaque.And(p.when()).Implies(covered)
+}
+
+// valueCase is an argument whose template cannot be turned into an expression to put in a dictionary.
+type valueCase struct{ test, text string }
+
+func (p *planner) caseFor(name string, s source) valueCase {
+	test := "eq $name " + strconv.Quote(name)
+	if condition, ok := p.conditions.expression(s.when.Given(p.when())); ok {
+		test = "and (" + test + ") " + expr.Operand(condition)
+	}
+	return valueCase{test, strings.ReplaceAll(s.value.scalarText(), "\n", "\n  ")}
+}
+
+// rangeWithCases lists $args. `with $` gives the cases the dot that they had outside the range.
+func rangeWithCases(cases []valueCase) string {
+	if len(cases) == 0 {
+		return rangeText("$args")
+	}
+	text, keyword := "{{- range $name, $value := $args }}{{ with $ }}\n- name: {{ $name | quote }}\n", "if"
+	for _, c := range cases {
+		text, keyword = text+"  {{- "+keyword+" "+c.test+" }}\n  value: "+c.text+"\n", "else if"
+	}
+	return text + "  {{- else }}\n  value: {{ $value | quote }}\n  {{- end }}\n{{- end }}{{ end }}\n"
 }

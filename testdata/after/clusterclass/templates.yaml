@@ -182,13 +182,25 @@ spec:
             names: ["*"]
       jsonPatches:
       - op: add
-        path: /spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs/-
+        path: /spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs
         valueFrom:
           template: |
-            name: node-labels
-            value: {{ range $name, $value := .labels }}
-                {{- $name }}={{ $value }},
-                {{- end }}edge=true
+            {{- $args := dict }}
+            {{- range $name, $value := .kubeletArgs }}
+            {{- $_ := set $args $name $value }}
+            {{- end }}
+            {{- $_ := set $args "read-only-port" "0" }}
+            {{- $_ := set $args "node-labels" "" }}
+            {{- range $name, $value := $args }}{{ with $ }}
+            - name: {{ $name | quote }}
+              {{- if eq $name "node-labels" }}
+              value: {{ range $name, $value := .labels }}
+                  {{- $name }}={{ $value }},
+                  {{- end }}edge=true
+              {{- else }}
+              value: {{ $value | quote }}
+              {{- end }}
+            {{- end }}{{ end }}
 ---
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlaneTemplate
