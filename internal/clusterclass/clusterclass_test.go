@@ -150,6 +150,9 @@ func TestRewritesMeanTheSame(t *testing.T) {
 			when("", "{op: add, path: "+flagsAt+", valueFrom: {variable: flags}}"),
 			when("{{ .a }}", write(flagsAt+"/bind", "{{- range $name, $_ := .flags }}\n{{- $name }},\n{{- end }}{{ .word }}\n")),
 			when("{{ .b }}", write(flagsAt+"/cloud", "{{ if .a }}one{{ else }}two{{ end }}"))}, nil},
+		"labels that may be empty, alone in their parent": {profiled, []string{when("",
+			write("/spec/template/spec/machineTemplate", "metadata:\n  labels: {{ toJson .flags }}\nnodeDrainTimeout: 1m\n"))}, nil},
+		"a duration in parts": {profiled, []string{when("", write(config+"/apiServer/timeoutForControlPlane", "{{ len .word }}m30s"))}, nil},
 		"a timeout that a later patch takes back": {"{apiServer: {timeoutForControlPlane: 9m}}",
 			[]string{when("{{ .a }}", set(config+"/apiServer", "{certSANs: [x]}"))}, nil},
 	} {
@@ -216,6 +219,15 @@ func TestNulls(t *testing.T) {
 		if len(found) != 1 || found[0].Rule != want || !strings.Contains(found[0].Message, "null, which server-side apply refuses") {
 			t.Errorf("%q: got %v, want %s", template, found, want)
 		}
+	}
+}
+
+func TestAParentOfNothingButAnEmptyFieldIsSkipped(t *testing.T) {
+	template := "metadata:\n  labels: {{ toJson .flags }}\nnodeDrainTimeout: 1m\n"
+	after := convert(class(when("", write("/spec/template/spec/machineTemplate", template))) + controlPlaneTemplate(profiled)).Text
+	got := parse(after)[0].Children("spec", "patches")[0].Children("definitions")[0].Children("jsonPatches")[0].Text("valueFrom", "template")
+	if !strings.HasPrefix(got, "{{- if .flags }}\nmetadata:\n  labels: {{ toJson .flags }}\n{{- end }}\n") {
+		t.Errorf("got\n%s", got)
 	}
 }
 

@@ -186,7 +186,10 @@ func (c *comparison) differences(old, got capi.Object, isReal bool) []Problem {
 		}
 		problems = append(problems, p)
 	}
-	return problems
+	if c.unseen != nil {
+		return problems
+	}
+	return append(problems, hollowProblems(nil, map[string]any(got), c.table.Type().Current.Shape())...)
 }
 
 func isEmpty(value any) bool {

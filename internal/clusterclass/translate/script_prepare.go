@@ -7,7 +7,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
@@ -79,13 +78,14 @@ func wrap(first, last *line, test string) {
 }
 
 // seenRefused returns the old paths at which an operation gave, beside other fields, an empty
-// value that v1beta1 passed over and that v1beta2 refuses.
+// value that v1beta1 passed over and that v1beta2 may refuse.
 func (m *move) seenRefused(c *change) map[string]bool {
 	paths := map[string]bool{}
 	m.eachSeen(c, func(path rules.Path, seen, whole any) {
 		n := yamledit.Encode(seen)
 		isEmpty := seen == "" || seen == int64(0) || n.Kind != yaml.ScalarNode && len(n.Content) == 0
-		isRefused := seen == nil || isEmpty && refusesEmpty(m.newShape(m.Table.Map(path).Path))
+		shape := m.newShape(m.Table.Map(path).Path)
+		isRefused := seen == nil || isEmpty && shape != nil && shape.OmitsEmpty
 		if isRefused && !m.isArguments(path) && !m.isArguments(path[:len(path)-1]) && !m.vanishes(c, whole) {
 			paths[path.String()] = true
 		}
@@ -93,15 +93,8 @@ func (m *move) seenRefused(c *change) map[string]bool {
 	return paths
 }
 
-func refusesEmpty(shape *capi.Shape) bool {
-	if shape == nil || !shape.OmitsEmpty || shape.Schema == nil || shape.Schema.ValueValidation == nil {
-		return false
-	}
-	limits := shape.Schema.ValueValidation
-	return limits.MinLength != nil || limits.MinItems != nil || limits.MinProperties != nil || limits.Minimum != nil && *limits.Minimum > 0 || limits.Enum != nil
-}
-
-// skipWhenEmpty puts an `if` around the fields at some paths whose value is one expression.
+// skipWhenEmpty puts an `if` around the fields at some paths whose value is one expression, and
+// around the parents that hold nothing else.
 func (s *script) skipWhenEmpty(n *yaml.Node, path rules.Path, paths map[string]bool) {
 	if n.Style&yaml.FlowStyle != 0 {
 		return
@@ -111,14 +104,24 @@ func (s *script) skipWhenEmpty(n *yaml.Node, path rules.Path, paths map[string]b
 	}
 	for key, content := range yamledit.Entries(n) {
 		below := slices.Concat(path, rules.Path{key.Value})
-		s.skipWhenEmpty(content, below, paths)
-		action, first := strings.TrimSpace(content.Value), &s.lines[key.Line-1]
-		if !paths[below.String()] || !placeholder.Is(action) || first.indent() != key.Column-1 || first.branches {
-			continue
+		leaf, leafPath := content, below
+		for yamledit.IsMapping(leaf) && len(leaf.Content) == 2 && s.depthAt(leaf.Content[0].Line) == s.depthAt(key.Line) {
+			leaf, leafPath = leaf.Content[1], slices.Concat(leafPath, rules.Path{leaf.Content[0].Value})
 		}
-		last := slices.IndexFunc(s.lines[key.Line-1:], func(l line) bool { return strings.Contains(l.text, action) }) + key.Line - 1
-		if test, ok := operand(yamledit.Plain(action)); ok && last >= key.Line-1 && !strings.HasPrefix(test, `"`) {
-			wrap(first, &s.lines[last], test)
+		if !paths[leafPath.String()] || !s.skipField(key, leaf) {
+			s.skipWhenEmpty(content, below, paths)
 		}
 	}
+}
+
+// skipField wraps the lines from a key to a value below it, if they hold nothing else.
+func (s *script) skipField(key, leaf *yaml.Node) bool {
+	action, lines := strings.TrimSpace(leaf.Value), s.lines[key.Line-1:]
+	test, ok := operand(yamledit.Plain(action))
+	last := slices.IndexFunc(lines, func(l line) bool { return strings.Contains(l.text, action) })
+	if !ok || !placeholder.Is(action) || strings.HasPrefix(test, `"`) || last < 0 || lines[0].indent() != key.Column-1 || lines[0].branches {
+		return false
+	}
+	wrap(&lines[0], &lines[last], test)
+	return true
 }

@@ -240,9 +240,16 @@ func secondsTemplate(duration string) string {
 	if source := encoded(duration); source != "" {
 		body = source
 	}
+	if text, ok := (&value{template: duration}).expression(); body == "" && ok && !strings.HasPrefix(text, `"`) {
+		return readDuration(text)
+	}
 	if body == "" {
 		return ""
 	}
+	return readDuration(expr.Operand(body))
+}
+
+func readDuration(operand string) string {
 	// Sprig has no other way to read a duration than to add it to a date.
-	return `{{ toDate "2006Z07" "1970Z" | mustDateModify ` + expr.Operand(body) + " | unixEpoch }}"
+	return `{{ toDate "2006Z07" "1970Z" | mustDateModify ` + operand + " | unixEpoch }}"
 }

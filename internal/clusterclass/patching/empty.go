@@ -26,6 +26,27 @@ func (c *comparison) nullProblems(old, got capi.Object) []Problem {
 	return problems
 }
 
+// hollowProblems finds the structs that hold only empty collections. The schema accepts one, but a
+// client that reads and writes it makes it the empty struct that the schema refuses.
+func hollowProblems(path rules.Path, value any, shape *capi.Shape) []Problem {
+	var problems []Problem
+	items, _ := value.([]any)
+	for i, item := range items {
+		problems = append(problems, hollowProblems(slices.Concat(path, rules.Path{strconv.Itoa(i)}), item, shape.Field(rules.Item))...)
+	}
+	fields, _ := value.(map[string]any)
+	isHollow := len(fields) > 0 && shape != nil && shape.Form == capi.Struct && shape.OmitsEmpty
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		field := shape.Field(key)
+		isHollow = isHollow && field != nil && field.OmitsEmpty && isEmpty(fields[key])
+		problems = append(problems, hollowProblems(slices.Concat(path, rules.Path{key}), fields[key], field)...)
+	}
+	if isHollow {
+		return []Problem{{Path: path, Finding: catalog.InvalidResult.Findingf("%s would hold nothing but empty fields", path)}}
+	}
+	return problems
+}
+
 func nulls(path rules.Path, value any) []rules.Path {
 	var found []rules.Path
 	switch value := value.(type) {
