@@ -153,6 +153,10 @@ func TestRewritesMeanTheSame(t *testing.T) {
 		"labels that may be empty, alone in their parent": {profiled, []string{when("",
 			write("/spec/template/spec/machineTemplate", "metadata:\n  labels: {{ toJson .flags }}\nnodeDrainTimeout: 1m\n"))}, nil},
 		"a duration in parts": {profiled, []string{when("", write(config+"/apiServer/timeoutForControlPlane", "{{ len .word }}m30s"))}, nil},
+		"a field that moves, after a branch": {profiled, []string{when("",
+			write(config+"/apiServer", "extraArgs:\n  v: x\n  {{- if .a }}\n  w: x\n  {{- end }}\n# Slow disks.\ntimeoutForControlPlane: 9m\ncertSANs: [x]\n"))}, nil},
+		"a field that goes, after a branch": {profiled, []string{when("",
+			write(config, "{{- if .a }}\nimageRepository: r\n{{- end }}\nclusterName: demo\ncertificatesDir: /x\n"))}, []string{"field-removed"}},
 		"a timeout that a later patch takes back": {"{apiServer: {timeoutForControlPlane: 9m}}",
 			[]string{when("{{ .a }}", set(config+"/apiServer", "{certSANs: [x]}"))}, nil},
 	} {
@@ -228,6 +232,14 @@ func TestAParentOfNothingButAnEmptyFieldIsSkipped(t *testing.T) {
 	got := parse(after)[0].Children("spec", "patches")[0].Children("definitions")[0].Children("jsonPatches")[0].Text("valueFrom", "template")
 	if !strings.HasPrefix(got, "{{- if .flags }}\nmetadata:\n  labels: {{ toJson .flags }}\n{{- end }}\n") {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestCommentsFollowAFieldOutOfATemplate(t *testing.T) {
+	template := "certSANs: [x]\n# Slow disks.\ntimeoutForControlPlane: {{ .wait }} # at least\n"
+	after := convert(class(when("", write(config+"/apiServer", template))) + controlPlaneTemplate(profiled)).Text
+	if !strings.Contains(after, "      # Slow disks.\n      # at least\n      - op: add\n") || !strings.Contains(after, "template: |\n            certSANs: [x]\n      #") {
+		t.Errorf("got\n%s", after)
 	}
 }
 

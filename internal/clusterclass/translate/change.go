@@ -148,13 +148,20 @@ func (m *move) fromNodes(c *change, n *yaml.Node) {
 	c.readSides(object, literally)
 }
 
-func (c *change) readSides(object *yaml.Node, scalar func(*yaml.Node) *value) {
+// readSides returns the comments that go with the fields.
+func (c *change) readSides(object *yaml.Node, scalar func(*yaml.Node) *value) (comments string) {
 	for i := range c.side {
 		w := &c.side[i]
 		parent := NodeAt(object, w.path[:len(w.path)-1])
 		if at := yamledit.Index(parent, w.path.Last()); at >= 0 {
 			w.value, w.comment = scalar(parent.Content[at+1]), parent.Content[at].HeadComment
-			w.content = known(w.value)
+			w.content, comments = known(w.value), comments+w.comment
+			if remark := parent.Content[at+1].LineComment; remark != "" {
+				if comments += remark + "\n"; w.value != nil && w.value.node == nil {
+					w.comment += remark + "\n"
+				}
+			}
 		}
 	}
+	return comments
 }

@@ -3,6 +3,7 @@ package translate
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -164,7 +165,9 @@ func (m *move) describe(path rules.Path, n *yaml.Node, r reading) *field {
 		}
 	case yamledit.IsMapping(n):
 		for key, content := range yamledit.Entries(n) {
-			add(key, key, content)
+			if !strings.HasPrefix(key.Value, pin) {
+				add(key, key, content)
+			}
 		}
 	default:
 		f.opaque = logic.True

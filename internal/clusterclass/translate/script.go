@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -95,9 +96,17 @@ func (s *script) depthAt(number int) int {
 	return s.lines[number-1].depth
 }
 
-const controlMark = "#control:"
+const (
+	controlMark = "#control:"
+	movedMark   = "#moved:"
+	// pin begins the keys that [script.pinControls] adds.
+	pin = "pinnedControl"
+)
 
-var maskedControl = regexp.MustCompile(`(?m)^ *` + controlMark + `(\w+)$`)
+var (
+	maskedControl = regexp.MustCompile(`(?m)^ *` + controlMark + `(\w+)$`)
+	scaffolding   = regexp.MustCompile(`(?ms)^ *(?:` + pin + `\d+: x|` + movedMark + `.*` + movedMark + `)\n?`)
+)
 
 // parse reads the lines as YAML. A control line becomes a comment, as far in as the next content,
 // where it cannot cut a block scalar short.
@@ -121,11 +130,45 @@ func (s *script) parse() (*yamledit.Document, error) {
 	return document, nil
 }
 
-// unmask returns the template that a printed script stands for.
-func unmask(printed string) string {
+// printScript returns the template that a document stands for. The printer insists on every
+// comment, so those that have moved to other operations are put in and taken out again.
+func printScript(document *yamledit.Document, movedOut string) (string, error) {
+	if movedOut != "" {
+		yamledit.KeepLines(document.Root, 0, movedMark+"\n"+movedOut+movedMark+"\n")
+	}
+	printed, _, err := document.Print()
+	printed = scaffolding.ReplaceAllString(printed, "")
 	return placeholder.Restore(maskedControl.ReplaceAllStringFunc(printed, func(comment string) string {
 		return placeholder.Restore(maskedControl.FindStringSubmatch(comment)[1])
-	}))
+	})), err
+}
+
+// leavesParent holds for a field that is not just renamed.
+func leavesParent(parent, field *rules.Step) bool {
+	rule := field.Rule
+	return rule != nil && (rule.Also != nil || len(rule.To) != len(parent.To)+1 || !rule.To.HasPrefix(parent.To))
+}
+
+// pinControls puts an entry that stays below each control line that stands above a field that
+// moves. As a comment, the line would otherwise move with the field.
+func (s *script) pinControls(n *yaml.Node, step *rules.Step) {
+	for _, entry := range yamledit.Items(n) {
+		s.pinControls(entry, step.Next(rules.Item))
+	}
+	for key, content := range yamledit.Entries(n) {
+		next := step.Next(key.Value)
+		if next == nil {
+			continue
+		}
+		s.pinControls(content, next)
+		above := key.Line - 2
+		for above >= 0 && !s.lines[above].control && !s.lines[above].isContent() {
+			above--
+		}
+		if leavesParent(step, next) && above >= 0 && s.lines[above].control {
+			s.lines[above].text += "\n" + strings.Repeat(" ", key.Column-1) + pin + strconv.Itoa(above) + ": x"
+		}
+	}
 }
 
 // checkMoves refuses a field that would leave the control structure that it stands in.
@@ -140,7 +183,7 @@ func (s *script) checkMoves(n *yaml.Node, step *rules.Step) error {
 		if next == nil {
 			continue
 		}
-		if rule := next.Rule; rule != nil && s.depthAt(key.Line) > 0 && (rule.Also != nil || len(rule.To) != len(step.To)+1 || !rule.To.HasPrefix(step.To)) {
+		if leavesParent(step, next) && s.depthAt(key.Line) > 0 {
 			return fmt.Errorf("%s moves or goes, and stands inside an {{ if }} or a {{ range }}", key.Value)
 		}
 		if err := s.checkMoves(content, next); err != nil {

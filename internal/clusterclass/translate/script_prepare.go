@@ -23,6 +23,14 @@ func (m *move) prepare(c *change, s *script, step *rules.Step) (*yamledit.Docume
 	if m.guards {
 		s.skipWhenEmpty(document.Root, c.Target(), m.seenRefused(c))
 	}
+	if document, err = s.parseAgain(); err != nil {
+		return nil, err
+	}
+	s.pinControls(document.Root, step)
+	return s.parseAgain()
+}
+
+func (s *script) parseAgain() (*yamledit.Document, error) {
 	if err := s.reread(); err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 	}
 	table := m.Table.Only(func(r *rules.Rule) bool { return !listed.done[r] })
 	object := m.rewriteAt(c, document.Root, table, rewrite.Options{Keep: keep, Defer: m.deferred})
-	c.readSides(object, scriptScalar)
+	movedOut := c.readSides(object, scriptScalar)
 	if NodeAt(object, c.path) == nil {
 		c.value, c.content = nil, nil
 		return nil
@@ -99,14 +99,14 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 		content = opaque()
 		content.sources = []source{{logic.True, &value{statements: listed.statements}}}
 	}
-	printed, _, err := document.Print()
+	printed, err := printScript(document, movedOut)
 	if err != nil {
 		return err
 	}
-	if _, err := gotemplate.Parse(unmask(printed)); err != nil {
+	if _, err := gotemplate.Parse(printed); err != nil {
 		return errors.New("an {{ if }} or a {{ range }} begins or ends inside a field")
 	}
-	c.value, c.content = &value{template: unmask(printed)}, content
+	c.value, c.content = &value{template: printed}, content
 	return nil
 }
 
