@@ -97,6 +97,22 @@ func (g generator) value(outline any, dynamic bool) any {
 	return fields
 }
 
+// template puts some arguments in a branch, but never the first of a map, which would leave a null.
+func (g generator) template(outline any) string {
+	var b strings.Builder
+	afterArgument := false
+	for line := range strings.Lines(string(must(yaml.Marshal(g.value(outline, true))))) {
+		name, _, _ := strings.Cut(strings.TrimSpace(line), ":")
+		isArgument := slices.Contains(argumentNames, name)
+		if isArgument && afterArgument && g.IntN(2) == 0 {
+			line = "{{- if " + pick(g, []string{".a", ".c", "not .b"}) + " }}\n" + line + "{{- end }}\n"
+		}
+		b.WriteString(line)
+		afterArgument = isArgument
+	}
+	return b.String()
+}
+
 func (g generator) operation(outline any) tree {
 	path := "/spec/template/spec"
 	for fields, ok := outline.(tree); ok && g.IntN(8) > 0; fields, ok = outline.(tree) {
@@ -121,7 +137,7 @@ func (g generator) operation(outline any) tree {
 	case form == 0 && variable != "":
 		return tree{"op": op, "path": path, "valueFrom": tree{"variable": variable}}
 	case form == 1:
-		return tree{"op": op, "path": path, "valueFrom": tree{"template": string(must(yaml.Marshal(g.value(outline, true))))}}
+		return tree{"op": op, "path": path, "valueFrom": tree{"template": g.template(outline)}}
 	}
 	return tree{"op": op, "path": path, "value": g.value(outline, false)}
 }
