@@ -93,8 +93,8 @@ func (o overlay) ReadFile(path string) ([]byte, error) {
 			return nil, os.ErrNotExist
 		}
 	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
 	}
 	var text string
 	if f := o.tree.files[path]; f != nil {

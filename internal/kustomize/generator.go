@@ -46,7 +46,7 @@ func (t *tree) pairsOf(k *kustomization, generator *yaml.Node) (pairs []string) 
 	}
 	for _, literal := range yamledit.Items(field(generator, "literals")) {
 		key, value, _ := strings.Cut(literal.Value, "=")
-		if len(value) > 1 && strings.Contains(`"'`, value[:1]) && value[0] == value[len(value)-1] {
+		if len(value) > 1 && strings.ContainsAny(value[:1], `"'`) && value[0] == value[len(value)-1] {
 			value = value[1 : len(value)-1]
 		}
 		pairs = append(pairs, key+"="+value)

@@ -60,12 +60,13 @@ func (t *tree) link() {
 			}
 		}
 		for _, e := range c.edits {
-			if e.doc.file.writable == nil {
+			switch {
+			case e.doc.file.writable == nil:
 				c.fail(place{e.doc, nil}.on(catalog.OutsidePaths.Findingf("this file is outside the paths given, and would break if what it builds on were converted"), outsideFix))
-			} else if field(e.doc.root, "sops", "mac") != nil {
+			case field(e.doc.root, "sops", "mac") != nil:
 				c.fail(place{e.doc, nil}.on(catalog.OverlayNotConverted.Findingf("the patch is encrypted with SOPS, and any edit breaks its MAC"),
 					"Decrypt it, convert, and encrypt it again."))
-			} else if e.doc.isIgnored() {
+			case e.doc.isIgnored():
 				c.fail(place{e.doc, nil}.on(catalog.NotConverted.Findingf("a comment keeps this document as it is"), "Take the comment off."))
 			}
 		}

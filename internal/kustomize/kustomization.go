@@ -124,7 +124,7 @@ func (t *tree) addInputs(k *kustomization, lists ...string) {
 	}
 	if k.loading = false; k.size > maxBuildSize {
 		k.size = maxBuildSize + 1
-		k.refuse(k.place.on(catalog.LimitExceeded.Findingf("one build goes through more than %d kustomizations", maxBuildSize),
+		k.refuse(k.on(catalog.LimitExceeded.Findingf("one build goes through more than %d kustomizations", maxBuildSize),
 			"Convert the output of `kustomize build`, or leave the folder out with --exclude."))
 	}
 	if field(k.node, "helmCharts") != nil || field(k.node, "helmChartInflationGenerator") != nil {
