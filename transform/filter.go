@@ -40,7 +40,8 @@ type Filter struct {
 
 var _ kio.Filter = Filter{}
 
-// Filter implements [kio.Filter]. It does not modify the nodes that it is given.
+// Filter implements [kio.Filter]. It does not modify the nodes that it is given, and
+// returns those that need no change as they are.
 func (f Filter) Filter(nodes []*yaml.RNode) ([]*yaml.RNode, error) {
 	if err := catalog.Validate(f.Ignore); err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -56,7 +55,7 @@ func (c *convertCommand) run(cmd *cobra.Command, paths []string) error {
 		err = writeDiff(cmd.OutOrStdout(), p.Changed())
 	case c.dryRun:
 		reportTo = cmd.OutOrStdout()
-	case slices.Contains(paths, stdinPath):
+	case isStdin(paths[0]):
 		err = writeStream(cmd.OutOrStdout(), p)
 	default:
 		reportTo, err = cmd.OutOrStdout(), convert.Write(cmd.Context(), p)

@@ -32,7 +32,7 @@ rules that are not reported.`,
 
 // runBare serves a container, which gets no arguments.
 func runBare(cmd *cobra.Command, _ []string) error {
-	input := bufio.NewReader(cmd.InOrStdin())
+	input := bufio.NewReader(stdin(cmd))
 	if isTerminal(os.Stdin) {
 		return cmd.Help()
 	}
@@ -47,7 +47,7 @@ func runBare(cmd *cobra.Command, _ []string) error {
 
 // runFunction also prints the findings, since kustomize shows stderr and ignores results.
 func runFunction(cmd *cobra.Command, reporting *reporting) error {
-	findings, err := krm.Run(cmd.InOrStdin(), cmd.OutOrStdout())
+	findings, err := krm.Run(stdin(cmd), cmd.OutOrStdout())
 	if errors.Is(err, krm.ErrNoResourceList) {
 		return fmt.Errorf("%w; to convert plain YAML, use `%s convert -`", err, cmd.Root().DisplayName())
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -28,6 +29,8 @@ const (
 // errFindings ends a command whose report, already printed, holds an error.
 var errFindings = errors.New("something needs a person")
 
+var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
+
 // gcPercent trades about a tenth of the speed for a fifth of the heap, most of which is files' text.
 const gcPercent = 65
 
@@ -39,7 +42,7 @@ func main() {
 }
 
 func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
@@ -52,9 +55,25 @@ func run() int {
 	case errors.Is(err, errFindings):
 		return exitFindings
 	default:
-		fmt.Fprintf(os.Stderr, "%s: %s\n", root.DisplayName(), output.Printable(err.Error()))
+		fmt.Fprintf(os.Stderr, "%s: %s\n", root.DisplayName(), describe(err))
 		return exitFailure
 	}
+}
+
+// describe keeps an error's lines, and escapes whatever else a terminal would act on.
+func describe(err error) string {
+	text := strings.NewReplacer(context.Canceled.Error(), "interrupted", "\n\t", "\n  ").Replace(err.Error())
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	for i, line := range lines {
+		lines[i] = output.Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// stdin lets a signal end the process at once: a read may block, and there is no file to finish.
+func stdin(cmd *cobra.Command) io.Reader {
+	signal.Reset(stopSignals...)
+	return cmd.InOrStdin()
 }
 
 func newRootCommand() *cobra.Command {

@@ -13,7 +13,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
 )
 
-const stdinPath = "-"
+// isStdin includes the device, which as a path would lead to the file that the shell opened.
+func isStdin(path string) bool { return path == "-" || path == "/dev/stdin" }
 
 // sources holds the flags that say which files a command reads, and how.
 type sources struct {
@@ -32,7 +33,7 @@ func needsPaths(_ *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		return errors.New("name a file or folder, or - for stdin")
 	}
-	if len(paths) > 1 && slices.Contains(paths, stdinPath) {
+	if len(paths) > 1 && slices.ContainsFunc(paths, isStdin) {
 		return errors.New("- cannot be combined with other paths")
 	}
 	return nil
@@ -49,8 +50,8 @@ func (s *sources) plan(cmd *cobra.Command, paths []string) (*plan.Plan, error) {
 
 	var tree *workspace.Tree
 	var err error
-	if paths[0] == stdinPath {
-		tree, err = workspace.FromReader("stdin", cmd.InOrStdin())
+	if isStdin(paths[0]) {
+		tree, err = workspace.FromReader("stdin", stdin(cmd))
 	} else {
 		tree, err = convert.Load(cmd.Context(), paths, s.exclude)
 	}

@@ -16,6 +16,11 @@ var (
 		Summary: "A file is larger or deeper than capi-migrate reads.",
 		Detail:  "The finding names the limit. The file stays as it is: split it, or leave it out with `--exclude`.",
 	})
+	UnreadablePath = define(Rule{
+		Name: "unreadable-path", Severity: report.Error,
+		Summary: "A file or folder below the paths given may not be read.",
+		Detail:  "The rest is still converted. If it holds old objects or patches, make it readable and run the command again. If not, leave it out with `--exclude`.",
+	})
 	EncryptedFile = define(Rule{
 		Name: "encrypted-file", Severity: report.Error,
 		Summary: "The file is encrypted with SOPS.",

@@ -4,7 +4,6 @@
 package journal
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -15,8 +14,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/natefinch/atomic"
 
 	"github.com/capi-migrate/capi-migrate/internal/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
@@ -123,10 +120,10 @@ func (j *journal) save() error {
 			return other
 		}))
 		if err == nil {
-			err = atomic.WriteFile(path, bytes.NewReader(data))
+			err = workspace.WritePrivate(path, string(data))
 		}
 		if err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, err)
+			return err
 		}
 	}
 	return nil

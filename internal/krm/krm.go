@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/fn/framework"
 	"sigs.k8s.io/kustomize/kyaml/kio"
+	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 	kyaml "sigs.k8s.io/yaml"
 
@@ -48,13 +50,20 @@ func Run(in io.Reader, out io.Writer) ([]report.Finding, error) {
 	if stream.WrappingKind != kio.ResourceListKind {
 		return nil, ErrNoResourceList
 	}
+	if i := slices.IndexFunc(items, isNoObject); i >= 0 {
+		return nil, fmt.Errorf("items[%d] is not an object", i)
+	}
 	filter, err := configure(stream.FunctionConfig)
 	if err != nil {
 		return nil, fmt.Errorf("functionConfig: %w", err)
 	}
 	var findings []report.Finding
 	filter.Report = func(f report.Finding) { findings = append(findings, f) }
-	if items, err = filter.Filter(items); err != nil {
+	converted, err := filter.Filter(items)
+	if err == nil {
+		err = unlinkChanged(items, converted)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if len(findings) > 0 {
@@ -62,13 +71,39 @@ func Run(in io.Reader, out io.Writer) ([]report.Finding, error) {
 			return nil, err
 		}
 	}
-	return findings, stream.Write(items)
+	return findings, stream.Write(converted)
+}
+
+func isNoObject(item *yaml.RNode) bool {
+	return !item.IsTaggedNull() && item.YNode().Kind != yaml.MappingNode
+}
+
+// unlinkChanged takes off the id by which kustomize and kpt pair an item with the one that they sent.
+// They would walk both to copy comments and field order, and fail where a map has become a list.
+func unlinkChanged(items, converted []*yaml.RNode) error {
+	for i, item := range converted {
+		if item == items[i] {
+			continue
+		}
+		//nolint:staticcheck // runners still set the legacy id, and fall back on it
+		for _, id := range []string{kioutil.IdAnnotation, kioutil.LegacyIdAnnotation} {
+			if err := item.PipeE(yaml.ClearAnnotation(id)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func configure(config *yaml.RNode) (transform.Filter, error) {
+	for _, name := range []string{"mode", "ignore"} {
+		if config.Field(name) != nil {
+			return transform.Filter{}, fmt.Errorf("%s belongs under spec", name)
+		}
+	}
 	var s settings
 	for _, name := range []string{"spec", "data"} {
-		if config.IsNilOrEmpty() || config.Field(name) == nil {
+		if config.Field(name) == nil {
 			continue
 		}
 		text, err := config.Field(name).Value.String()

@@ -9,10 +9,12 @@ import (
 )
 
 const (
-	oldConfig = "apiVersion: bootstrap.cluster.x-k8s.io/v1beta1\nkind: KubeadmConfig\nmetadata: {name: a}\nspec:\n  format: ignition\n"
-	configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: b}\n"
-	encrypted = "sops:\n  mac: ENC[AES256_GCM,data:AA==]\n"
-	joinArgs  = oldConfig + "  joinConfiguration:\n    nodeRegistration:\n      kubeletExtraArgs:\n"
+	oldConfig  = "apiVersion: bootstrap.cluster.x-k8s.io/v1beta1\nkind: KubeadmConfig\nmetadata: {name: a}\nspec:\n  format: ignition\n"
+	configMap  = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: b}\n"
+	encrypted  = "sops:\n  mac: ENC[AES256_GCM,data:AA==]\n"
+	flowConfig = "{apiVersion: bootstrap.cluster.x-k8s.io/v1beta1, kind: KubeadmConfig, metadata: {name: a}}\n"
+	oldList    = "apiVersion: v1\nitems:\n- apiVersion: cluster.x-k8s.io/v1beta1\n  kind: Cluster\nkind: List\n"
+	joinArgs   = oldConfig + "  joinConfiguration:\n    nodeRegistration:\n      kubeletExtraArgs:\n"
 )
 
 func TestAwkwardFilesChangeOnlyInVersion(t *testing.T) {
@@ -23,6 +25,7 @@ func TestAwkwardFilesChangeOnlyInVersion(t *testing.T) {
 		"SOPS in a block scalar":           oldConfig + "  files:\n  - path: /a\n    content: |\n      sops:\n        mac: ENC[x]\n",
 		"ytt in a block scalar":            configMap + "data:\n  a: |\n    #@ load(\"x\")\n---\n" + oldConfig,
 		"ytt in quotes":                    configMap + "data:\n  a: \"b: #@ c\"\n---\n" + oldConfig,
+		"ytt in single quotes":             configMap + "data:\n  a: 'it''s #@ c'\n---\n" + oldConfig,
 		"emoji in JSON": `{"apiVersion": "bootstrap.cluster.x-k8s.io/v1beta1", "kind": "KubeadmConfig",` +
 			` "metadata": {"name": "a"}, "spec": {"preKubeadmCommands": ["echo \ud83d\ude80"]}}`,
 	} {
@@ -39,6 +42,14 @@ func TestAwkwardFilesAreReported(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"joined, old first", oldConfig + configMap, "6 error parse-error: a second object"},
 		{"joined, old last", configMap + oldConfig, "4 error parse-error: a second object"},
+		{"joined lists", oldList + "apiVersion: v1\nitems: []\nkind: List\n", "6 error parse-error: a second object"},
+		{"joined long lists", longList("v1", "List", "1m") + oldList, "4004 error parse-error: a second object"},
+		{"encrypted list", oldList + encrypted, "3 error encrypted-file"},
+		{"encrypted JSON list", asJSON(t, oldList+encrypted, "  "), "5 error encrypted-file"},
+		{"encrypted JSON on one line", asJSON(t, oldConfig+encrypted, ""), "1 error encrypted-file"},
+		{"ytt after an apostrophe", oldConfig + "  a: it's #@ b('c')\n", "1 error unsupported-template"},
+		{"ytt in flow style", "#@ load(\"a\")\n---\n" + flowConfig, "3 error unsupported-template"},
+		{"ytt with a flow item", "#@ load(\"a\")\nkind: List\nitems:\n- " + flowConfig, "4 error unsupported-template"},
 		{"apiVersion is a variable", strings.Replace(oldConfig, "bootstrap.cluster.x-k8s.io/v1beta1", "${API:=bootstrap.cluster.x-k8s.io/v1beta1}", 1), "1 error unsupported-version"},
 		{"kind is a variable", strings.Replace(oldConfig, "KubeadmConfig", "${PROVIDER}Config", 1), "1 error unsupported-version"},
 		{"encrypted", configMap + "---\n" + oldConfig + encrypted, "5 error encrypted-file"},

@@ -33,28 +33,33 @@ func CutList(part yamledit.Part) *List {
 	if len(part.Text) <= 2*batchSize {
 		return nil
 	}
-	cut, ok := cutJSON(part.Text)
-	if !ok {
-		cut, ok = cutYAML(part.Text)
-	}
+	cut, ok := cutItems(part.Text)
 	if !ok || cut.starts[0]+len(part.Text)-cut.end > MaxDocumentSize {
 		return nil
 	}
 	l := &List{Head: part.Text[:cut.starts[0]], Tail: part.Text[cut.end:], cutList: cut}
 	frame, err := yamledit.Read(l.Head + l.Tail)
 	itemKind, isList := strings.CutSuffix(yamledit.Text(frame, "kind"), "List")
-	if err != nil || !isList {
+	if err != nil || !isList || len(repeats(frame, "items")) > 1 {
 		return nil
 	}
 	l.table = rules.For(yamledit.Text(frame, "apiVersion"), itemKind)
-	start, line := len(l.Head), part.Line+strings.Count(l.Head, "\n")
-	for _, end := range append(cut.starts[1:], cut.end) {
-		if end-start >= batchSize || end == cut.end {
-			l.Batches = append(l.Batches, yamledit.Part{Text: part.Text[start:end], Line: line})
+	l.Batches = cut.batches(part, batchSize)
+	return l
+}
+
+// batches gathers items until they have a size.
+func (c cutList) batches(part yamledit.Part, size int) []yamledit.Part {
+	var batches []yamledit.Part
+	start := c.starts[0]
+	line := part.Line + strings.Count(part.Text[:start], "\n")
+	for _, end := range append(c.starts[1:], c.end) {
+		if end-start >= size || end == c.end {
+			batches = append(batches, yamledit.Part{Text: part.Text[start:end], Line: line})
 			start, line = end, line+strings.Count(part.Text[start:end], "\n")
 		}
 	}
-	return l
+	return batches
 }
 
 // Wrap makes a document of a batch.
@@ -67,6 +72,13 @@ func (l *List) Unwrap(document string) (batch string, ok bool) {
 	batch, opened := strings.CutPrefix(document, l.opening)
 	batch, closed := strings.CutSuffix(batch, l.closing)
 	return batch, opened && closed
+}
+
+func cutItems(text string) (cutList, bool) {
+	if cut, ok := cutJSON(text); ok {
+		return cut, true
+	}
+	return cutYAML(text)
 }
 
 // cutYAML cuts before each dash of a block list under "items:". A dash inside quotes or brackets

@@ -13,29 +13,46 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// joined finds objects that follow one another without a "---". They parse as one mapping, in
-// which the last hides the others. It returns the first old one, and where the second begins.
+// joined finds objects or lists that follow one another without a "---". They parse as one mapping,
+// in which the last hides the others. It returns the first old object, and where the second begins.
 func joined(n *yaml.Node) (old report.Object, second *yaml.Node) {
-	var versions, kinds []string
-	for key, value := range yamledit.Entries(n) {
-		switch key.Value {
-		case "apiVersion":
-			versions = append(versions, value.Value)
-		case "kind":
-			kinds = append(kinds, value.Value)
-		}
-		if second == nil && max(len(versions), len(kinds)) == 2 {
-			second = key
+	versions, kinds, lists := repeats(n, "apiVersion"), repeats(n, "kind"), repeats(n, "items")
+	var hidden []report.Object
+	var seconds []int
+	if count := min(len(versions), len(kinds)); count > 1 {
+		seconds = append(seconds, versions[1], kinds[1])
+		for i := range count {
+			hidden = append(hidden, report.Object{APIVersion: n.Content[versions[i]+1].Value, Kind: n.Content[kinds[i]+1].Value})
 		}
 	}
-	if count := min(len(versions), len(kinds)); count > 1 {
-		for i := range count {
-			if old = (report.Object{APIVersion: versions[i], Kind: kinds[i]}); isOld(old) {
-				return old, second
+	if len(lists) > 1 {
+		seconds = append(seconds, lists[1])
+	}
+	if len(seconds) == 0 {
+		return report.Object{}, nil
+	}
+	for _, i := range lists {
+		for _, item := range yamledit.Items(n.Content[i+1]) {
+			for _, o := range Objects(item) {
+				hidden = append(hidden, o.Object)
 			}
 		}
 	}
+	if i := slices.IndexFunc(hidden, isOld); i >= 0 {
+		return hidden[i], n.Content[slices.Min(seconds)]
+	}
 	return report.Object{}, nil
+}
+
+// repeats returns each index in a mapping's content at which a key stands.
+func repeats(n *yaml.Node, key string) []int {
+	var found []int
+	for i := 0; yamledit.IsMapping(n) && i < len(n.Content); i += 2 {
+		if n.Content[i].Value == key {
+			found = append(found, i)
+		}
+	}
+	return found
 }
 
 // leaveJoined reports whether a document is several objects, of which one is old.

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,8 +52,9 @@ func (l *List) convert(file string, layout yamledit.Layout, opts Options) (docum
 	}
 	head, tail := l.Head, l.Tail
 	if l.table != nil && !slices.ContainsFunc(results, documentResult.leavesAny) {
-		raise := strings.NewReplacer(l.table.OldAPIVersion(), l.table.NewAPIVersion())
-		head, tail = raise.Replace(head), raise.Replace(tail)
+		version := regexp.MustCompile(`(?m)^([^#\n]*apiVersion["']?\s*:\s*["']?)` + regexp.QuoteMeta(l.table.OldAPIVersion()))
+		raised := "${1}" + l.table.NewAPIVersion()
+		head, tail = version.ReplaceAllString(head, raised), version.ReplaceAllString(tail, raised)
 	}
 	whole := join(results, head, tail)
 	// With fewer objects than items, those take their kind from the list.

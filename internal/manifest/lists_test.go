@@ -56,6 +56,8 @@ func TestBatchesGiveWhatTheWholeListGives(t *testing.T) {
 		"CRLF":            strings.ReplaceAll(plain, "\n", "\r\n"),
 		"JSON":            asJSON(t, plain, "    "),
 		"typed":           longList("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigList", "1m"),
+		"typed, comment":  "# apiVersion: bootstrap.cluster.x-k8s.io/v1beta1\n" + longList("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigList", "1m"),
+		"typed JSON":      asJSON(t, longList("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigList", "1m"), " "),
 		"typed, one left": longList("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigList", "soon"),
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -38,11 +38,7 @@ func TemplateExtensions() []string {
 	return extensions
 }
 
-var (
-	sopsMAC     = regexp.MustCompile(`(?:^|[{,])\s*"?mac"?: *"?ENC\[`)
-	versionLine = regexp.MustCompile(`^[ \t-]*"?apiVersion"?: *["']?([\w.]*cluster\.x-k8s\.io/[^\s"',]+)`)
-	kindLine    = regexp.MustCompile(`^[ \t-]*"?kind"?: *["']?(\w+)`)
-)
+var sopsMAC = regexp.MustCompile(`(?:^|[{,])\s*"?mac"?: *"?ENC\[`)
 
 // IsUneditable reports whether text is a script, or a template in another language.
 func IsUneditable(file, text string) bool {
@@ -82,11 +78,12 @@ func refuseEncrypted(file string, part yamledit.Part) (Result, bool) {
 	return result, true
 }
 
-// hasAnnotation looks for a comment, and so not inside double quotes.
+var quoted = regexp.MustCompile(`(^|[\s\[{,])(?:'(?:[^']|'')*(?:'|$)|"(?:[^"\\]|\\.)*(?:"|$))`)
+
+// hasAnnotation looks for a comment, and so not inside quotes.
 func hasAnnotation(text string, pattern *regexp.Regexp) bool {
 	return hasLine(text, func(line string) bool {
-		at := pattern.FindStringIndex(line)
-		return at != nil && (strings.Count(line[:at[0]], `"`)-strings.Count(line[:at[0]], `\"`))%2 == 0
+		return pattern.MatchString(line) && pattern.MatchString(quoted.ReplaceAllString(line, "$1"))
 	})
 }
 
@@ -142,36 +139,6 @@ func leaveWith(file, text string, finding report.Finding) Result {
 		result.Findings = []report.Finding{finding}
 	}
 	return result
-}
-
-// ScanOld finds the old objects in text that cannot be parsed, by the lines that name their
-// version and kind. They are returned as left.
-func ScanOld(text string) []Outcome {
-	var found []Outcome
-	for _, part := range yamledit.Split(text) {
-		if Ignored(part.Text) {
-			continue
-		}
-		var outcome Outcome
-		versionIndent, kindIndent, number := len(text), len(text), part.Line
-		for line := range strings.Lines(part.Text) {
-			indent := len(line) - len(strings.TrimLeft(line, " \t"))
-			if indent < versionIndent && strings.Contains(line, "apiVersion") {
-				versionIndent, outcome.APIVersion = indent, ""
-				if match := versionLine.FindStringSubmatch(line); match != nil {
-					outcome.APIVersion, outcome.Line, outcome.Column = match[1], number, indent+1
-				}
-			} else if match := kindLine.FindStringSubmatch(line); match != nil && indent < kindIndent {
-				kindIndent, outcome.Kind = indent, match[1]
-			}
-			number++
-		}
-		if isOld(outcome.Object) {
-			outcome.State = Left
-			found = append(found, outcome)
-		}
-	}
-	return found
 }
 
 // UnsupportedVersion reports one of Cluster API's kinds at a version that has no table.

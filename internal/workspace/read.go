@@ -67,7 +67,9 @@ func (w *walker) readCandidates(ctx context.Context) error {
 			finding.File, finding.Fix = w.candidates[i].name, "Split it, or leave it out with --exclude."
 			w.tree.Findings = append(w.tree.Findings, finding)
 		case err != nil:
-			return plain(w.candidates[i].name, err)
+			if err := w.unreadable(w.candidates[i], err); err != nil {
+				return err
+			}
 		case f != nil:
 			w.tree.Files, w.tree.opened[f.Path] = append(w.tree.Files, f), f
 		}
@@ -102,10 +104,10 @@ func (w *walker) readMentioning(p place) (*File, error) {
 const linkSearch = 10_000
 
 // checkLinks reports the links that lead to work outside the paths given.
-func (w *walker) checkLinks(roots []string) {
+func (w *walker) checkLinks() {
 	for _, link := range w.links {
 		target, err := filepath.EvalSymlinks(link.path)
-		if err != nil || slices.ContainsFunc(roots, func(root string) bool { return IsBelow(target, root) }) {
+		if err != nil || slices.ContainsFunc(w.tree.Roots, func(root string) bool { return IsBelow(target, root) }) {
 			continue
 		}
 		if w.leadsToWork(link, target) {

@@ -14,8 +14,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -173,24 +171,4 @@ func (t *Tree) Changed() []*File {
 
 func sortByName(files []*File) {
 	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Name, b.Name) })
-}
-
-const newFileMode, newFolderMode = 0o644, 0o755
-
-// Write replaces a file on disk in one step, and keeps its mode.
-func (f *File) Write() error {
-	text, err := f.Encode(f.Text)
-	if err == nil && f.New {
-		err = os.MkdirAll(filepath.Dir(f.Path), newFolderMode)
-	}
-	if err == nil {
-		err = atomic.WriteFile(f.Path, strings.NewReader(text))
-	}
-	if err == nil && f.New {
-		err = os.Chmod(f.Path, newFileMode)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", f.Name, err)
-	}
-	return nil
 }

@@ -8,7 +8,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 )
 
 // Options say which files a walk takes.
@@ -44,42 +47,40 @@ type walker struct {
 // follows no link but a path that was itself given.
 func Load(ctx context.Context, paths []string, opts Options) (*Tree, error) {
 	w := &walker{Options: opts, tree: &Tree{names: map[string]string{}, opened: map[string]*File{}}}
-	var roots []string
 	for _, given := range paths {
-		root, err := w.addRoot(ctx, given)
-		if err != nil {
+		if err := w.addRoot(ctx, given); err != nil {
 			return nil, err
 		}
-		roots = append(roots, root)
 	}
 	if err := w.readCandidates(ctx); err != nil {
 		return nil, err
 	}
-	w.tree.Roots = roots
-	w.checkLinks(roots)
+	w.checkLinks()
 	return w.tree, nil
 }
 
-func (w *walker) addRoot(ctx context.Context, given string) (string, error) {
+func (w *walker) addRoot(ctx context.Context, given string) error {
+	info, err := os.Stat(given)
+	if err != nil {
+		return plain(given, err)
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file; use - to read a stream from stdin", given)
+	}
 	resolved, err := resolve(given)
 	if err != nil {
-		return "", plain(given, err)
+		return plain(given, err)
 	}
-	info, err := os.Stat(resolved)
-	if err != nil {
-		return "", plain(given, err)
-	}
+	w.tree.Roots = append(w.tree.Roots, resolved)
 	root := place{filepath.ToSlash(filepath.Clean(given)), resolved}
 	filter := newFilter(root, w.Exclude)
 	switch {
 	case info.IsDir():
-		return resolved, w.walk(ctx, root, filter)
-	case !info.Mode().IsRegular():
-		return "", fmt.Errorf("%s is not a regular file; use - to read a stream from stdin", given)
+		return w.walk(ctx, root, filter)
 	case !filter.excludes(root, false):
 		w.add(root, true)
 	}
-	return resolved, nil
+	return nil
 }
 
 func resolve(name string) (string, error) {
@@ -104,7 +105,7 @@ func (w *walker) walk(ctx context.Context, dir place, filter filter) error {
 	}
 	entries, err := os.ReadDir(dir.path)
 	if err != nil {
-		return plain(dir.name, err)
+		return w.unreadable(dir, err)
 	}
 	filter = filter.within(dir, entries)
 	for _, entry := range entries {
@@ -121,6 +122,17 @@ func (w *walker) walk(ctx context.Context, dir place, filter filter) error {
 			w.links = append(w.links, child)
 		}
 	}
+	return nil
+}
+
+// unreadable makes a finding of what the walk came upon, and an error of a path that was given.
+func (w *walker) unreadable(p place, err error) error {
+	if !errors.Is(err, fs.ErrPermission) || slices.Contains(w.tree.Roots, p.path) {
+		return plain(p.name, err)
+	}
+	finding := catalog.UnreadablePath.Findingf("%v", plain("not searched", err))
+	finding.File, finding.Fix = p.name, "Make it readable and run the command again, or leave it out with --exclude."
+	w.tree.Findings = append(w.tree.Findings, finding)
 	return nil
 }
 
