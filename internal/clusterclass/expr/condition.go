@@ -98,7 +98,7 @@ func (r *conditionReader) structure(keyword, body, dot string) string {
 
 // fromRoot returns an expression as it reads outside every structure.
 func (r *conditionReader) fromRoot(expression, dot string) string {
-	r.failed = r.failed || HasVariable(expression) || dot != "" && !(IsField(dot) && IsField(expression))
+	r.failed = r.failed || HasVariable(expression) || dot != "" && (!IsField(dot) || !IsField(expression))
 	if strings.HasPrefix(expression, "$") {
 		return expression
 	}

@@ -155,27 +155,52 @@ func apply(template capi.Object, steps []step, derived *rules.Table) (capi.Objec
 	if err != nil {
 		return nil, &failure{err: err}
 	}
-	for _, s := range steps {
-		op, options := s.Op, jsonpatch.NewApplyOptions()
-		if derived != nil {
-			options.EnsurePathExistsOnAdd, options.AllowMissingPathOnRemove = true, MayBeHidden(derived, s.Target())
-			if op == Replace && options.AllowMissingPathOnRemove {
-				op = Add
-			}
+	for len(steps) > 0 {
+		// A batch reads and writes the whole document. Only a remove needs options of its own.
+		n := 1 + slices.IndexFunc(steps[1:], func(s step) bool { return s.Op == Remove })
+		if n == 0 {
+			n = len(steps)
 		}
-		operation := jsonpatch.Operation{"op": quoted(op), "path": quoted(s.Pointer)}
-		if op != Remove {
-			operation["value"] = &s.value
+		next, err := applyBatch(document, steps[:n], derived)
+		if err != nil {
+			return nil, firstFailure(document, steps[:n], derived)
 		}
-		if document, err = (jsonpatch.Patch{operation}).ApplyWithOptions(document, options); err != nil {
-			return nil, s.failure(err)
-		}
+		document, steps = next, steps[n:]
 	}
 	var patched map[string]any
 	if err := kjson.Unmarshal(document, &patched); err != nil {
 		return nil, &failure{err: err}
 	}
 	return patched, nil
+}
+
+func applyBatch(document []byte, steps []step, derived *rules.Table) ([]byte, error) {
+	options := jsonpatch.NewApplyOptions()
+	if derived != nil {
+		options.EnsurePathExistsOnAdd, options.AllowMissingPathOnRemove = true, MayBeHidden(derived, steps[0].Target())
+	}
+	var patch jsonpatch.Patch
+	for _, s := range steps {
+		op := s.Op
+		if op == Replace && derived != nil && MayBeHidden(derived, s.Target()) {
+			op = Add
+		}
+		operation := jsonpatch.Operation{"op": quoted(op), "path": quoted(s.Pointer)}
+		if op != Remove {
+			operation["value"] = &s.value
+		}
+		patch = append(patch, operation)
+	}
+	return patch.ApplyWithOptions(document, options)
+}
+
+// firstFailure finds the step at fault in a batch that failed.
+func firstFailure(document []byte, steps []step, derived *rules.Table) *failure {
+	for n := 1; ; n++ {
+		if _, err := applyBatch(document, steps[:n], derived); err != nil || n == len(steps) {
+			return steps[n-1].failure(err)
+		}
+	}
 }
 
 func quoted(text string) *json.RawMessage {
