@@ -43,9 +43,12 @@ func (p *printer) markChanges(n *yaml.Node) bool {
 	return changed
 }
 
+func sameHead(a, b *yaml.Node) bool {
+	return a.Kind == b.Kind && a.Style == b.Style && a.Tag == b.Tag && a.Value == b.Value
+}
+
 func sameOutside(a, b *yaml.Node) bool {
-	return a.Kind == b.Kind && a.Style == b.Style && a.Tag == b.Tag && a.Value == b.Value &&
-		a.Anchor == b.Anchor && a.LineComment == b.LineComment && a.FootComment == b.FootComment
+	return sameHead(a, b) && a.Anchor == b.Anchor && a.LineComment == b.LineComment && a.FootComment == b.FootComment
 }
 
 func (p *printer) isClean(n *yaml.Node) bool { return p.origins[n] != nil && !p.changed[n] }

@@ -11,7 +11,7 @@ import (
 
 // scalar writes a new or changed scalar in its own style, or in one that can hold its value.
 func (p *printer) scalar(n *yaml.Node, o *origin, base int, style flowStyle) (endedLine bool) {
-	if o != nil && !isBlockScalar(n) && n.Kind == o.was.Kind && n.Value == o.was.Value && n.Style == o.was.Style && n.Tag == o.was.Tag && fits(n, o, style) {
+	if o != nil && !isBlockScalar(n) && sameHead(n, &o.was) && fits(n, o, style) {
 		p.shifted(p.source[o.body:o.end], base-o.base)
 		return false
 	}
