@@ -93,7 +93,8 @@ func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, is
 			problem.Fix = "Add it, with a value that is not empty, and convert again."
 		}
 		if strings.Contains(violation.Detail, "should have at least 1") || strings.Contains(violation.Detail, "at least 1 chars") {
-			problem.Fix = "Give it a value, and convert again. If a variable's default leaves it empty, make that default null."
+			problem.Fix = "Take it out, or give it a value, and convert again. Unknown fields count as none. " +
+				"If a variable's default leaves it empty, make that default null."
 		}
 		if text, _ := violation.BadValue.(string); strings.HasPrefix(text, "(") || strings.Contains(text, "{{") {
 			problem.Fix = "If another tool fills the value in, pipe a rendering through `capi-migrate convert --diff -`, and carry the difference over."
