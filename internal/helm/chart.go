@@ -91,6 +91,7 @@ func (c *chart) convert(ctx context.Context, given []Values) {
 	}
 	if broken != nil {
 		c.leaveAll(*broken)
+		c.describeUnseen()
 		return
 	}
 	c.addReadFiles()

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -9,7 +8,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
-	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -35,6 +33,7 @@ func (c *chart) describe() {
 		}
 		c.describeHidden(t)
 	}
+	c.describeUnseen()
 }
 
 // add skips a finding that other values gave already.
@@ -101,38 +100,4 @@ func (t *trial) valueFindings() []report.Finding {
 		})...)
 	}
 	return t.aboutValues
-}
-
-// describeHidden reports the old objects that the chart still renders, and that no finding is about.
-func (c *chart) describeHidden(t *trial) {
-	for _, f := range t.after {
-		for _, old := range f.objects {
-			if rules.For(old.APIVersion(), old.Kind()) == nil || manifest.Ignored(f.Text) || c.isExplained(t, f.Source, old) {
-				continue
-			}
-			finding := catalog.TemplateTangled.Findingf("the template renders a %s at %s, whose version and kind it does not write out", old.Kind(), old.APIVersion())
-			finding.File, finding.Fix = c.nameOf(f.Source), "Write them out at the margin, and convert again. "+postRenderFix
-			if archive, _, packed := strings.Cut(f.Source, ".tgz/"); packed {
-				finding.Message = "the dependency in " + archive + ".tgz renders a " + old.Kind() + " at " + old.APIVersion()
-				finding.File, finding.Fix = c.nameOf(chartFile), "Convert that chart at its source and depend on the new version, or use `capi-migrate convert -` as a post-renderer."
-			}
-			before, _, _ := strings.Cut(c.files[f.Source], "kind: "+old.Kind())
-			if len(before) < len(c.files[f.Source]) {
-				finding.Line = strings.Count(before, "\n")
-			}
-			if finding.Line = cmp.Or(finding.Line, 1); finding.File != "" {
-				c.add(finding)
-			}
-		}
-	}
-}
-
-// isExplained reports whether an old object in a template's output may be one that was left.
-func (c *chart) isExplained(t *trial, file string, old capi.Object) bool {
-	return slices.ContainsFunc(c.objects, func(o *object) bool {
-		if o.isActive() || o.document == nil {
-			return !o.isActive()
-		}
-		return cmp.Or(o.document.Name, old.Name()) == old.Name() && len(t.suspects([]*object{o}, file, old.Kind())) > 0
-	})
 }

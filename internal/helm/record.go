@@ -122,16 +122,8 @@ func (c *chart) recordDocument(t *template, d *source.Document, result *manifest
 		if o.isActive() {
 			outcome.State = manifest.Converted
 		}
-	case rules.ForKind(group, d.Kind) == nil, version == "":
-		return
-	case strings.Contains(version, "{{"):
-		// Where values reach a computed version, the rendering tells which it is.
-		if o := (&object{template: t, document: d}); !c.isReached(o) && !manifest.Ignored(t.partAt(d.Line)) {
-			finding := catalog.ChartNotRendered.Findingf("the object's version is computed, and no values at hand render it")
-			finding.Fix = "Write the version out, or name a values file that renders the object: --values FILE."
-			result.Findings = append(result.Findings, o.place(finding))
-		}
-		return
+	case rules.ForKind(group, d.Kind) == nil, version == "", strings.Contains(version, "{{"):
+		return // See [chart.describeUnseen].
 	case version == capi.V1Beta2:
 		outcome.State = manifest.Current
 	default:
