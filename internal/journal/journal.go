@@ -53,7 +53,6 @@ func Write(ctx context.Context, tree *workspace.Tree, notes []report.Finding) er
 	if err != nil {
 		return err
 	}
-	earlier.removeScraps()
 	files := tree.Changed()
 	j := &journal{Version: formatVersion, Notes: notes}
 	j.Files = slices.DeleteFunc(earlier.Files, func(e entry) bool {

@@ -101,18 +101,6 @@ func TestSecondInterruptionForgetsNothing(t *testing.T) {
 	}
 }
 
-func TestOnlyTheKilledRunsTemporaryFilesAreRemoved(t *testing.T) {
-	interrupt(t)
-	must(0, os.WriteFile("b/2.yaml3877806050", []byte("ne"), 0o644))
-	must(0, os.WriteFile("b/2.yaml20270401", []byte("old\n"), 0o644))
-	tree := load(t, ".")
-	must(journal.Resume(tree))
-	must(0, journal.Write(t.Context(), tree, nil))
-	if got := must(filepath.Glob("b/2.yaml?*")); !slices.Equal(got, []string{filepath.Join("b", "2.yaml20270401")}) {
-		t.Errorf("%v are there", got)
-	}
-}
-
 func TestRefusals(t *testing.T) {
 	write := func(name, text string) func() {
 		return func() { must(0, os.WriteFile(name, []byte(text), 0o644)) }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
@@ -65,29 +64,6 @@ func find(tree *workspace.Tree) (*journal, error) {
 		all.Copies, all.Files, all.Notes = slices.Concat(all.Copies, j.Copies, []string{path}), append(all.Files, j.Files...), append(all.Notes, j.Notes...)
 	}
 	return all, nil
-}
-
-// removeScraps deletes the temporary files of a killed run. Each has a file's name and a number,
-// and holds the start of that file's new text.
-func (j *journal) removeScraps() {
-	texts, dirs := map[string]string{}, map[string]bool{}
-	for _, e := range j.Files {
-		if !e.written {
-			texts[e.Path], dirs[filepath.Dir(e.Path)] = e.Text, true
-		}
-	}
-	for dir := range dirs {
-		entries, _ := os.ReadDir(dir) // A scrap that stays does no harm.
-		for _, entry := range entries {
-			path := filepath.Join(dir, entry.Name())
-			original := strings.TrimRight(path, "0123456789")
-			if text, isPending := texts[original]; isPending && original != path && entry.Type().IsRegular() {
-				if start, err := os.ReadFile(path); err == nil && strings.HasPrefix(text, string(start)) {
-					_ = os.Remove(path)
-				}
-			}
-		}
-	}
 }
 
 func read(path string) (*journal, error) {

@@ -50,6 +50,7 @@ func TestAwkwardFilesAreReported(t *testing.T) {
 		{"ytt after an apostrophe", oldConfig + "  a: it's #@ b('c')\n", "1 error unsupported-template"},
 		{"ytt in flow style", "#@ load(\"a\")\n---\n" + flowConfig, "3 error unsupported-template"},
 		{"ytt with a flow item", "#@ load(\"a\")\nkind: List\nitems:\n- " + flowConfig, "4 error unsupported-template"},
+		{"aliases of a long text", oldConfig + "  preKubeadmCommands: [&a " + strings.Repeat("x", 1<<20) + strings.Repeat(", *a", 17) + "]\n", "1 error limit-exceeded"},
 		{"apiVersion is a variable", strings.Replace(oldConfig, "bootstrap.cluster.x-k8s.io/v1beta1", "${API:=bootstrap.cluster.x-k8s.io/v1beta1}", 1), "1 error unsupported-version"},
 		{"kind is a variable", strings.Replace(oldConfig, "KubeadmConfig", "${PROVIDER}Config", 1), "1 error unsupported-version"},
 		{"encrypted", configMap + "---\n" + oldConfig + encrypted, "5 error encrypted-file"},

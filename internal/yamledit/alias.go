@@ -12,7 +12,8 @@ type Expansion struct {
 	root    *yaml.Node
 	aliases map[*yaml.Node]*yaml.Node
 	merges  map[*yaml.Node][]merge
-	budget  int
+	// nodes and bytes count what was copied.
+	nodes, bytes int
 }
 
 // merge is one "<<" entry, and the keys that took its place.
@@ -25,7 +26,7 @@ type merge struct {
 // Expand replaces each alias and merge key by a copy of what it stands for, so that every place
 // can be edited alone. Edit nodes in place, then call [Expansion.Fold].
 func Expand(root *yaml.Node) (*Expansion, error) {
-	x := &Expansion{root: root, budget: MaxAliasNodes}
+	x := &Expansion{root: root}
 	return x, x.expand(root, nil)
 }
 
@@ -57,7 +58,8 @@ func (x *Expansion) expandAlias(alias *yaml.Node, open []*yaml.Node) (*yaml.Node
 	if slices.Contains(open, alias.Alias) {
 		return nil, errAliases
 	}
-	if Walk(alias.Alias, func(*yaml.Node) { x.budget-- }); x.budget < 0 {
+	Walk(alias.Alias, func(n *yaml.Node) { x.nodes, x.bytes = x.nodes+1, x.bytes+len(n.Value) })
+	if x.nodes > MaxAliasNodes || x.bytes > maxAliasBytes {
 		return nil, errAliases
 	}
 	twin := Copy(alias.Alias)

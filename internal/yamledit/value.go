@@ -13,7 +13,9 @@ import (
 // MaxAliasNodes is how many nodes a document's aliases may expand to.
 const MaxAliasNodes = 200_000
 
-var errAliases = fmt.Errorf("%w: aliases expand to more than %d nodes", ErrLimit, MaxAliasNodes)
+const maxAliasBytes = 16 << 20
+
+var errAliases = fmt.Errorf("%w: aliases expand to more than %d nodes or %d MiB", ErrLimit, MaxAliasNodes, maxAliasBytes>>20)
 
 // yaml11Booleans are strings in YAML 1.2, but not to kubectl.
 var yaml11Booleans = map[string]bool{
