@@ -22,7 +22,7 @@ func (c *chart) describeHidden(t *trial) {
 				continue
 			}
 			finding := catalog.TemplateTangled.Findingf("the template renders a %s at %s, whose version and kind it does not write out", old.Kind(), old.APIVersion())
-			finding.File, finding.Fix = c.nameOf(f.Source), "Write them out at the margin, and convert again. "+postRenderFix
+			finding.File, finding.Fix = c.nameOf(f.Source), "Write them out at the margin and convert again, or use `capi-migrate convert -` as a post-renderer."
 			if archive, _, packed := strings.Cut(f.Source, ".tgz/"); packed {
 				finding.Message = "the dependency in " + archive + ".tgz renders a " + old.Kind() + " at " + old.APIVersion()
 				finding.File, finding.Fix = c.nameOf(chartFile), "Convert that chart at its source and depend on the new version, or use `capi-migrate convert -` as a post-renderer."
@@ -57,25 +57,28 @@ func (c *chart) describeUnseen() {
 		}
 		for _, d := range t.parsed.Documents {
 			if o := (&object{template: t, document: d}); mayBeOld(d) && !c.isReached(o) && !manifest.Ignored(t.partAt(d.Line)) {
-				finding := catalog.ChartNotRendered.Findingf("the object's version is computed, and no values at hand render it")
-				finding.Fix = "Write the version out, or name a values file that renders the object: --values FILE."
+				finding := catalog.ChartNotRendered.Findingf("the object's version or kind is computed, and no values at hand render it")
+				finding.Fix = "Write them out, or name a values file that renders the object: --values FILE."
 				c.add(o.place(finding))
 			}
 		}
 		isReported := func(f report.Finding) bool { return f.File == t.Name && f.Rule == catalog.TemplateTangled.Name }
 		if items := t.oldItems(); len(items) > 0 && !slices.ContainsFunc(c.findings, isReported) {
 			finding := catalog.TemplateTangled.Findingf("the template holds an old object as an item of a list")
-			finding.File, finding.Line, finding.Fix = t.Name, items[0], "Make it a document of its own, and convert again. "+postRenderFix
+			finding.File, finding.Line, finding.Fix = t.Name, items[0], "Make it a document of its own and convert again, or use `capi-migrate convert -` as a post-renderer."
 			c.add(finding)
 		}
 	}
 }
 
-// mayBeOld reports whether an object is of one of Cluster API's kinds, and its version is computed.
+// mayBeOld reports whether an object has a computed version or kind that may be one of Cluster API's old ones.
 func mayBeOld(d *source.Document) bool {
 	written, _, isComputed := strings.Cut(d.APIVersion, "{{")
-	return isComputed && slices.ContainsFunc(rules.Tables(), func(t *rules.Table) bool {
-		return t.Kind == d.Kind && strings.HasPrefix(t.OldAPIVersion(), written)
+	return slices.ContainsFunc(rules.Tables(), func(t *rules.Table) bool {
+		if isComputed {
+			return t.Kind == d.Kind && strings.HasPrefix(t.OldAPIVersion(), written)
+		}
+		return strings.Contains(d.Kind, "{{") && t.OldAPIVersion() == d.APIVersion && t.Group != capi.InfrastructureGroup
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,6 +52,9 @@ func (a *author) line(indent int, format string, args ...any) {
 	a.text.WriteString(strings.Repeat(" ", indent) + fmt.Sprintf(format, args...) + "\n")
 }
 
+// needed are fields that the schema does not require, but that no working object lacks.
+var needed = []string{"apiVersion", "kind", "name", "ref", "infrastructure", "controlPlane"}
+
 // mapping may put its first entry behind a dash.
 func (a *author) mapping(n *yaml.Node, shape *capi.Shape, indent int, dash bool) {
 	for key, value := range yamledit.Entries(n) {
@@ -61,7 +65,7 @@ func (a *author) mapping(n *yaml.Node, shape *capi.Shape, indent int, dash bool)
 			continue
 		}
 		head := strings.Repeat(" ", indent) + key.Value
-		mayGo := shape.Form == capi.Map || shape.Schema != nil && !strings.Contains(fmt.Sprint(shape.Schema.ValueValidation), key.Value) && !strings.Contains("apiVersion kind name ref infrastructure controlPlane", key.Value)
+		mayGo := shape.Form == capi.Map || shape.Schema != nil && !strings.Contains(fmt.Sprint(shape.Schema.ValueValidation), key.Value) && !slices.Contains(needed, key.Value)
 		switch choice := a.IntN(30); {
 		case choice < 4 && mayGo:
 			a.line(indent*a.IntN(2), "{{- %s %s }}", []string{"if", "with"}[a.IntN(2)], a.value(true, false))

@@ -31,9 +31,16 @@ func planEntry(n *node, parent place) effect {
 	if at.step != nil && at.step.Rule != nil && at.step.Rule.Also != nil {
 		e.targets = append(e.targets, target{at.step.Rule.Also, true})
 	}
+	e.fitInto(parent, n)
+	return e
+}
+
+// fitInto says what an entry is to the mapping round it, given what its value is.
+func (e *effect) fitInto(parent place, n *node) {
+	at := n.at
 	getsParent := len(at.to) > len(parent.to)+1 || !at.to.HasPrefix(parent.to)
 	switch {
-	case (e.presence == nullable || n.guard != "") && at.is(capi.List) && !getsParent && !e.late && !n.forced && parent.requires(n.key):
+	case !getsParent && e.isRequiredList(parent, n):
 		e.presence, n.guard = solid, "" // Values that leave it out did not work before.
 	case e.presence == nullable && getsParent && at.change() == rules.Seconds:
 		e.presence = optional // Its new parent is guarded.
@@ -46,7 +53,11 @@ func planEntry(n *node, parent place) effect {
 		e.presence = optional
 	}
 	e.failed = e.late && (n.key == "status" && len(parent.from) == 0 || slices.Contains(parent.defaults(), n.key))
-	return e
+}
+
+// isRequiredList reports whether an entry that may come out empty is a list that v1beta1 requires.
+func (e *effect) isRequiredList(parent place, n *node) bool {
+	return (e.presence == nullable || n.guard != "") && !e.late && !n.forced && n.at.is(capi.List) && parent.requires(n.key)
 }
 
 func anyGuessed(nodes []*node) bool {
@@ -73,7 +84,12 @@ func planValue(n *node, at place) effect {
 	case !changes && at.current() == nil && !at.is(capi.Struct):
 		return effect{presence: presenceOfText(n.children)}
 	}
-	e := planChildren(n.children, at)
+	return planOpened(n, at, changes)
+}
+
+// planOpened is for an entry whose children have to be looked into.
+func planOpened(n *node, at place, changes bool) effect {
+	e, inner := planChildren(n.children, at), content(n.children)
 	switch {
 	case e.failed && !changes && !anyNode(inner, func(n *node) bool { return n.forced || n.run > 0 || n.at.table != nil && n.at.omitsZero() }):
 		return effect{presence: solid}
@@ -127,8 +143,8 @@ func planScalar(n *node, at place) effect {
 		e.targets = at.anyTarget()
 	case at.changesInside(), change == rules.Arguments, change == rules.NamedList, at.omitsZero():
 		e.late, e.targets = true, at.anyTarget()
-	case change == rules.Move && placeholder.Is(n.value) && !isDynamic(n) && unwrap(inline, pipelineOf(n.value)) != "" && at.isCollection():
-		return planEncoded(n, at, unwrap(inline, pipelineOf(n.value)))
+	case change == rules.Move && at.isCollection() && inlineValue(n) != "":
+		return planEncoded(n, at, inlineValue(n))
 	case change == rules.Move:
 	case isDynamic(n) || len(n.children) > 0:
 		e.late = true
@@ -139,6 +155,14 @@ func planScalar(n *node, at place) effect {
 		e.presence = nullable
 	}
 	return e
+}
+
+// inlineValue returns the pipeline whose value an entry writes as JSON, or "".
+func inlineValue(n *node) string {
+	if !placeholder.Is(n.value) || isDynamic(n) {
+		return ""
+	}
+	return unwrap(inline, pipelineOf(n.value))
 }
 
 // mayBeEmpty reports whether a masked scalar is one action, whose value no branch has tested.

@@ -188,9 +188,10 @@ func usageOf(actions []*gotemplate.Action) usage {
 		if a.Role >= gotemplate.Else && len(scopes) == 1 {
 			break
 		}
-		if a.Role == gotemplate.End {
+		switch a.Role {
+		case gotemplate.End:
 			scopes = scopes[:len(scopes)-1]
-		} else if a.Role == gotemplate.Open {
+		case gotemplate.Open:
 			scopes = append(scopes, nil)
 		}
 		if a.Pipe == nil {

@@ -123,7 +123,7 @@ func (l *line) isSeparator() bool {
 
 // isComment also holds for a YAML comment behind actions that print nothing.
 func (l *line) isComment() bool {
-	return strings.HasPrefix(l.literal, "#") && !(l.prints && l.opensWithAction())
+	return strings.HasPrefix(l.literal, "#") && (!l.prints || !l.opensWithAction())
 }
 
 // hasContent reports whether the line adds anything to the YAML.
