@@ -88,10 +88,10 @@ func isLeftToOthers(o manifest.Object) bool {
 
 var kustomizeKeys = []string{"patches", "patchesJson6902", "patchesStrategicMerge", "replacements", "nameReference", "varReference"}
 
-// passedOver ends the keys of prose, and of records that the API server and kubectl keep.
+// passedOver ends the keys of prose, and of records that the API server, kubectl and kustomize keep.
 var passedOver = []string{
 	"description", "message", "summary", "help", "title", "comment", "note", "notes", ".md", "readme",
-	"managedfields", "ownerreferences", "last-applied-configuration", "conversion-data",
+	"managedfields", "ownerreferences", "last-applied-configuration", "conversion-data", "kustomize.config.k8s.io/id",
 }
 
 func isPassedOver(key string) bool {
