@@ -3,6 +3,7 @@ package workspace
 import (
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,18 +16,39 @@ const ignoreFile = ".gitignore"
 // filter holds the patterns that are in force in one folder.
 type filter struct {
 	ignored, excluded []gitignore.Pattern
-	root              place
 }
 
-func newFilter(root place, exclude []string) filter {
-	f := filter{root: root, ignored: inheritedPatterns(root.path)}
-	for _, pattern := range exclude {
-		f.excluded = append(f.excluded, gitignore.ParsePattern(strings.TrimPrefix(filepath.ToSlash(pattern), "./"), nil))
+func newFilter(root place, isDir bool, exclude []string) filter {
+	f := filter{ignored: inheritedPatterns(root.path)}
+	if isDir {
+		f.excluded = exclusions(root, exclude)
+	} else {
+		f.excluded = exclusions(place{path.Dir(root.name), filepath.Dir(root.path)}, exclude)
 	}
 	if matches(f.ignored, root.path, true) {
 		f.ignored = nil // Whoever names an ignored folder means it.
 	}
 	return f
+}
+
+// exclusions takes each pattern to begin at the working directory or at the folder given, which
+// it may also spell out. The folders above those are never matched.
+func exclusions(dir place, exclude []string) []gitignore.Pattern {
+	var patterns []gitignore.Pattern
+	here, err := resolve(".")
+	for _, pattern := range exclude {
+		pattern = strings.TrimPrefix(filepath.ToSlash(pattern), "./")
+		patterns = append(patterns, gitignore.ParsePattern(pattern, steps(dir.path)))
+		if err == nil {
+			patterns = append(patterns, gitignore.ParsePattern(pattern, steps(here)))
+		}
+		for _, spelled := range []string{dir.name, filepath.ToSlash(dir.path)} {
+			if rest, ok := strings.CutPrefix(pattern, spelled+"/"); ok {
+				patterns = append(patterns, gitignore.ParsePattern("/"+rest, steps(dir.path)))
+			}
+		}
+	}
+	return patterns
 }
 
 // inheritedPatterns reads the ignore files above a folder, if it is inside a repository.
@@ -72,10 +94,7 @@ func (f filter) skips(p place, isDir bool) bool {
 	return matches(f.ignored, p.path, isDir) || f.excludes(p, isDir)
 }
 
-// excludes takes a pattern to begin at the working directory, or at the path that was given.
-func (f filter) excludes(p place, isDir bool) bool {
-	return matches(f.excluded, p.name, isDir) || matches(f.excluded, strings.TrimPrefix(p.path, f.root.path), isDir)
-}
+func (f filter) excludes(p place, isDir bool) bool { return matches(f.excluded, p.path, isDir) }
 
 func matches(patterns []gitignore.Pattern, path string, isDir bool) bool {
 	return len(patterns) > 0 && gitignore.NewMatcher(patterns).Match(steps(path), isDir)

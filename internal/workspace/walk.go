@@ -73,7 +73,7 @@ func (w *walker) addRoot(ctx context.Context, given string) error {
 	}
 	w.tree.Roots = append(w.tree.Roots, resolved)
 	root := place{filepath.ToSlash(filepath.Clean(given)), resolved}
-	filter := newFilter(root, w.Exclude)
+	filter := newFilter(root, info.IsDir(), w.Exclude)
 	switch {
 	case info.IsDir():
 		return w.walk(ctx, root, filter)

@@ -11,13 +11,6 @@ import (
 
 const nobody = 65534
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestWriteKeepsModeAndOwnerAndClearsAnOldDraft(t *testing.T) {
 	dir := t.TempDir()
 	path, owner := filepath.Join(dir, "a.yaml"), os.Getuid()
