@@ -167,10 +167,8 @@ func (t *tree) neighbours(ctx context.Context, dir string) (kustomizations, cont
 		case slices.Contains(konfig.RecognizedKustomizationFileNames(), entry.Name()):
 			kustomizations = append(kustomizations, path)
 		}
-		if entry.Type().IsRegular() && workspace.HasExtension(path, ".yaml", ".yml") {
-			if f, err := workspace.ReadOnly(path); err == nil && HasController([]byte(f.Text)) {
-				controllers = append(controllers, path)
-			}
+		if entry.Type().IsRegular() && workspace.HasExtension(path, ".yaml", ".yml") && workspace.Glimpse(path, HasController) {
+			controllers = append(controllers, path)
 		}
 		return nil
 	})

@@ -20,6 +20,10 @@ var errNotRegular = errors.New("not a regular file")
 
 // readFile may use a buffer for its result. With [ErrTooLarge] it returns the file's beginning.
 func readFile(path string, buffer *bytes.Buffer) ([]byte, error) {
+	return readUpTo(MaxFileSize, path, buffer)
+}
+
+func readUpTo(limit int64, path string, buffer *bytes.Buffer) ([]byte, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -34,7 +38,7 @@ func readFile(path string, buffer *bytes.Buffer) ([]byte, error) {
 	defer func() { _ = file.Close() }()
 
 	size, tooLarge := info.Size(), error(nil)
-	if size > MaxFileSize {
+	if size > limit {
 		size, tooLarge = glimpse, ErrTooLarge
 	}
 	if buffer == nil {
@@ -98,6 +102,15 @@ func (w *walker) readMentioning(p place) (*File, error) {
 		return nil, readErr
 	}
 	return newFile(p.name, p.path, data)
+}
+
+// Glimpse reports whether the beginning of a file that can be read passes a test.
+func Glimpse(path string, test func(text []byte) bool) bool {
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	data, _ := readUpTo(glimpse, path, buffer)
+	text, _, err := decode(data)
+	return err == nil && test(text)
 }
 
 // linkSearch is how many entries of a folder behind a link are looked at.
