@@ -21,6 +21,15 @@ var (
 		Before: "capi-migrate convert charts/cluster",
 		After:  "capi-migrate convert charts/cluster --values with-bastion.yaml",
 	})
+	ValueAssumed = define(Rule{
+		Name: "value-assumed", Severity: report.Warning,
+		Summary: "A converted template needs a value that the original could do without.",
+		Detail: "v1beta2 refuses many empty lists and mappings that v1beta1 took. All values at hand fill the field, so it " +
+			"was converted in place, and the API server refuses a release whose values leave it empty. Given such values, " +
+			"`convert` has the chart drop the field as it renders.",
+		Before: "capi-migrate convert charts/cluster",
+		After:  "capi-migrate convert charts/cluster --values without-max-unhealthy.yaml",
+	})
 	HelmDeletes = define(Rule{
 		Name: "helm-deletes", Severity: report.Warning,
 		Summary: "Helm 4.0.0 to 4.1.0 deletes an object whose apiVersion changes in an upgrade.",

@@ -17,10 +17,14 @@ import (
 
 func isClass(d *source.Document) bool { return patching.IsClass(d.APIVersion, d.Kind) }
 
+func (c *chart) hasClass() bool {
+	return slices.ContainsFunc(c.sources, func(t *template) bool { return slices.ContainsFunc(t.parsed.Documents, isClass) })
+}
+
 // moveClasses moves the template references and the patches of each ClusterClass that is now at
 // v1beta2, and keeps what the proof allows.
 func (c *chart) moveClasses(ctx context.Context) {
-	if !slices.ContainsFunc(c.sources, func(t *template) bool { return slices.ContainsFunc(t.parsed.Documents, isClass) }) {
+	if !c.hasClass() {
 		return
 	}
 	c.classes = map[string]string{}

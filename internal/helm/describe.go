@@ -23,6 +23,7 @@ func (c *chart) describe() {
 			finding.Line = line
 			c.add(o.place(finding))
 		}
+		c.describeAssumed(o)
 		c.describeValues(o)
 	}
 	for _, t := range c.trials {
@@ -56,6 +57,20 @@ func (c *chart) describeBranches(o *object) {
 	}) {
 		finding := catalog.BranchNotRendered.Findingf("no values reach %s, so its conversion was not proved", strings.Join(strings.Fields(o.parsed.Source(opener)), " "))
 		finding.Line, finding.Fix = o.parsed.LineAt(opener.Start), fix
+		c.add(o.place(finding))
+	}
+}
+
+func (c *chart) describeAssumed(o *object) {
+	var pipelines []string
+	for _, assumed := range o.conversion.Assumed {
+		if !slices.Contains(pipelines, assumed.Pipeline) {
+			pipelines = append(pipelines, assumed.Pipeline)
+		}
+	}
+	if len(pipelines) > 0 {
+		finding := catalog.ValueAssumed.Findingf("v1beta2 may refuse the object if other values leave %s empty", strings.Join(pipelines, " or "))
+		finding.Line, finding.Fix = o.conversion.Assumed[0].Line, "If some release does, convert the original again with its --values."
 		c.add(o.place(finding))
 	}
 }

@@ -19,6 +19,8 @@ const (
 // folder is a chart on disk, with the subcharts below it.
 type folder struct {
 	path string
+	// hasParent is set for a subchart whose parent the paths given do not cover.
+	hasParent bool
 	// templates are those that the paths given cover. others are the chart's remaining files that
 	// mention Cluster API.
 	templates, others []*workspace.File
@@ -48,11 +50,19 @@ func (l locator) chartOf(path string) (dir string, isTemplate bool) {
 	return "", false
 }
 
+// parentOf returns the chart that holds a subchart, or "".
+func (l locator) parentOf(dir string) string {
+	if above := filepath.Dir(dir); filepath.Base(above) == subchartsDir && l.isChart(filepath.Dir(above)) {
+		return filepath.Dir(above)
+	}
+	return ""
+}
+
 // outermost follows a subchart up to the last parent that the paths given cover.
 func (l locator) outermost(p *plan.Plan, dir string) string {
 	for {
-		parent := filepath.Dir(filepath.Dir(dir))
-		if filepath.Base(filepath.Dir(dir)) != subchartsDir || !p.Has(filepath.Join(parent, chartFile)) {
+		parent := l.parentOf(dir)
+		if parent == "" || !p.Has(filepath.Join(parent, chartFile)) {
 			return dir
 		}
 		dir = parent
@@ -72,7 +82,7 @@ func findCharts(p *plan.Plan) []*folder {
 			continue
 		}
 		if dir = charts.outermost(p, dir); byPath[dir] == nil {
-			byPath[dir] = &folder{path: dir}
+			byPath[dir] = &folder{path: dir, hasParent: charts.parentOf(dir) != ""}
 			folders = append(folders, byPath[dir])
 		}
 		if c := byPath[dir]; isTemplate {

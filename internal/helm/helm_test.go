@@ -62,6 +62,40 @@ func TestCharts(t *testing.T) {
 	}
 }
 
+// The API server drops a null from v1beta1's map, and refuses an item of v1beta2's list without a value.
+func TestNullArgumentsAreDropped(t *testing.T) {
+	dir := unpack(t, must(txtar.ParseFile("testdata/charts/assumed.txtar")))
+	convertChart(t, dir)
+	values := filepath.Join(dir, "bare.yaml")
+	must(0, os.WriteFile(values, []byte(`pools: [{name: a, labels: ""}]`), 0o644))
+	objects := template(t, "helm", dir, values)
+	config := objects[slices.IndexFunc(objects, func(o capi.Object) bool { return o.Kind() == "KubeadmConfigTemplate" })]
+	got := config.Children("spec", "template", "spec", "joinConfiguration", "nodeRegistration", "kubeletExtraArgs")
+	if diff := cmp.Diff([]capi.Object{{"name": "v", "value": "1"}}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// A parent may hash or edit what a subchart's named template gives.
+func TestSubchartAloneKeepsItsNamedTemplates(t *testing.T) {
+	dir := unpack(t, txtar.Parse([]byte(`-- charts/sub/Chart.yaml --
+{apiVersion: v2, name: sub, version: 1.0.0}
+-- charts/sub/templates/cluster.yaml --
+{{- define "sub.cluster" }}
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: Cluster
+metadata: {name: a}
+spec: {paused: true}
+{{- end }}
+{{- include "sub.cluster" . }}
+-- outcome --
+`)))
+	p := convertChart(t, filepath.Join(dir, "charts", "sub"))
+	if findings := p.Findings(); len(p.Changed()) > 0 || len(findings) != 1 || findings[0].Rule != catalog.TemplateTangled.Name {
+		t.Errorf("the object was not left:\n%s", outcome(p, dir))
+	}
+}
+
 func TestGoldensRenderWithRealHelm(t *testing.T) {
 	for name, values := range map[string][]string{"helm": {"values.yaml", "ci/flipped-values.yaml"}, "helm-class": {"values.yaml"}} {
 		before := filepath.Join("../../testdata/before", name)

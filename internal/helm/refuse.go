@@ -45,7 +45,11 @@ func (c *chart) refuse(o *object) {
 		finding = catalog.OutputHashed.Findingf("the object's text is hashed in %s", processed)
 	case processed != "":
 		finding.Message = "other code works on the object's text, and expects the old fields: " + processed
-	case uses > 0 || o.document.Define == "":
+	case o.document.Define == "", uses > 0 && !c.hasParent:
+		return
+	case c.hasParent:
+		finding.Fix = "Convert the chart that holds this one."
+		o.leave(finding)
 		return
 	}
 	finding.Fix = postRenderFix
@@ -75,7 +79,7 @@ func (c *chart) isFallback(o *object) bool {
 func (c *chart) usesOf(name string, seen map[string]bool) (uses int, processed string) {
 	seen[name] = true
 	for _, file := range c.templateNames() {
-		if !strings.Contains(c.files[file], name+`"`) {
+		if !strings.Contains(c.files[file], strings.TrimPrefix(name, "/")+`"`) {
 			continue
 		}
 		parsed, err := gotemplate.Parse(c.files[file])
@@ -115,7 +119,7 @@ func names(n parse.Node, name string) bool {
 	case *parse.TemplateNode:
 		return n.Name == name
 	case *parse.StringNode:
-		return n.Text == name || name[0] == '/' && strings.HasSuffix(n.Text, name)
+		return n.Text == name || name[0] == '/' && strings.HasSuffix("/"+n.Text, name)
 	}
 	return false
 }
@@ -138,7 +142,7 @@ func (c *chart) canWriteHelpers(owner string) bool {
 	if text, exists := c.files[name]; exists {
 		return helpers.IsOurs(text) && c.plan.Has(c.pathOf(name))
 	}
-	return c.plan.Has(c.pathOf(owner+chartFile)) && !exists(c.pathOf(name))
+	return c.plan.Has(c.pathOf(owner+chartFile)) && !exists(c.pathOf(name)) && !c.loaded.Ignores(name)
 }
 
 func (c *chart) pathOf(name string) string { return filepath.Join(c.path, filepath.FromSlash(name)) }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/helm/source"
@@ -46,12 +47,13 @@ func (c *chart) convertObjects(taken map[string]bool) {
 		if o.document == nil {
 			continue
 		}
+		o.document.Patched = c.hasClass() && strings.HasSuffix(o.document.Kind, "Template")
 		conversion, findings := o.document.Convert(source.Names{Chart: c.chartName(o.owner), Taken: taken})
 		if o.conversion = conversion; conversion == nil {
 			o.leave(findings...)
 		} else if conversion.NeedsHelpers && !c.canWriteHelpers(o.owner) {
 			finding := catalog.TemplateTangled.Findingf("the object needs %s, which cannot be written", helpersOf(o.owner))
-			finding.Fix = "Rename the file that is there, or stop excluding it, and convert again."
+			finding.Fix = "Rename the file that is there, or stop excluding it here and in .helmignore, and convert again."
 			o.leave(finding)
 		}
 	}

@@ -13,7 +13,7 @@ once nothing includes it.
 
 {{/* A duration such as 5m as a number of seconds. */}}
 {{- define "PREFIX.seconds" }}
-{{- if . }}
+{{- if or . (eq (toString .) "0") }}
 {{- $end := toDate "2006-01-02Z07:00" "1970-01-01Z" | mustDateModify (toString . | trim | trimAll "\"'") }}
 {{- min (unixEpoch $end) 2147483647 }}
 {{- end }}

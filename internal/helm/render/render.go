@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
+	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
@@ -51,6 +53,17 @@ func (c *Chart) Files() map[string]string {
 		files[f.Name] = string(f.Data)
 	}
 	return files
+}
+
+// Ignores reports whether the chart's .helmignore would hide a new file from Helm.
+func (c *Chart) Ignores(name string) bool {
+	patterns, err := ignore.ParseFile(filepath.Join(c.dir, ignore.HelmIgnore))
+	if err != nil {
+		return false
+	}
+	// Of the file itself Helm asks only whether it is a folder.
+	anyFile, err := os.Stat(filepath.Join(c.dir, chartutil.ChartfileName))
+	return err == nil && patterns.Ignore(name, anyFile)
 }
 
 // Missing names the dependencies that are not in the charts folder.

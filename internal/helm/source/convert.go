@@ -67,11 +67,12 @@ func (d *Document) try(names Names) *converter {
 		c.err = errors.New("the object's spec is written elsewhere")
 		return c
 	}
-	if d.Tangled || planChildren(d.nodes, rootOf(d.Table)).failed {
+	if d.Tangled || planChildren(d.nodes, d.root()).failed {
 		c.err = errTangled
 		return c
 	}
-	c.Text = placeholder.Restore(strings.ReplaceAll(c.fragment(d.nodes, rootOf(d.Table), false), commentMark, ""))
+	c.Assumed = assumptions(d.nodes, d.root(), nil)
+	c.Text = placeholder.Restore(strings.ReplaceAll(c.fragment(d.nodes, d.root(), false), commentMark, ""))
 	if c.err == nil {
 		_, c.err = gotemplate.Parse(d.file.Apply([]Edit{c.Edit}, c.Defines))
 	}

@@ -41,7 +41,7 @@ func (e *effect) fitInto(parent place, n *node) {
 	getsParent := len(at.to) > len(parent.to)+1 || !at.to.HasPrefix(parent.to)
 	switch {
 	case !getsParent && e.isRequiredList(parent, n):
-		e.presence, n.guard = solid, "" // Values that leave it out did not work before.
+		e.presence, n.assumed, n.guard = solid, n.guard, "" // Values that leave it out did not work before.
 	case e.presence == nullable && getsParent && at.change() == rules.Seconds:
 		e.presence = optional // Its new parent is guarded.
 	case e.presence == nullable && getsParent, n.forced:
@@ -121,6 +121,8 @@ func presenceOfText(nodes []*node) presence {
 // planEncoded is for a field that keeps its form, and is a value written as YAML or JSON.
 func planEncoded(n *node, at place, value string) effect {
 	switch {
+	case refusesEmptyInside(at.shape()):
+		return effect{late: true, presence: optional}
 	case !at.refusesEmpty() || slices.Contains(at.holds, value):
 		return effect{presence: solid}
 	case n.sharesLine || at.step != nil:
@@ -170,13 +172,20 @@ func mayBeEmpty(value string, at place) bool {
 	return placeholder.Is(value) && !slices.Contains(at.holds, pipelineOf(value))
 }
 
+func bodyOf(token string) string {
+	body := strings.TrimSuffix(strings.TrimPrefix(placeholder.Restore(token), "{{"), "}}")
+	return strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(body, "- "), " -"))
+}
+
+// isQuoted reports whether a masked scalar is one action, which quotes its value.
+func isQuoted(value string) bool { return placeholder.Is(value) && quoted.MatchString(bodyOf(value)) }
+
 // pipelineOf returns a pipeline that gives the value of a masked scalar, without its quotes.
 func pipelineOf(value string) string {
 	var parts []string
 	for _, token := range placeholder.Tokens(value) {
 		before, after, _ := strings.Cut(value, token)
-		body := strings.TrimSuffix(strings.TrimPrefix(placeholder.Restore(token), "{{"), "}}")
-		body = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(body, "- "), " -"))
+		body := bodyOf(token)
 		if bare := unwrap(quoted, body); bare != "" {
 			body = bare
 		}

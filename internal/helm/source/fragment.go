@@ -125,7 +125,9 @@ func (c *converter) deferValue(step *rules.Step, key, value *yaml.Node) bool {
 		if slices.ContainsFunc(c.written, func(n *node) bool {
 			return n.at.step != nil && n.at.step.Rule == step.Rule && strings.Trim(n.value, `"'`) == value.Value && mayBeEmpty(value.Value, n.at)
 		}) {
-			c.durations[converted] = operand(pipeline)
+			if c.durations[converted] = pipeline; value.Style != 0 || isQuoted(value.Value) {
+				c.durations[converted] += " | quote" // The number 0 is a duration once it is quoted.
+			}
 		} else {
 			delete(c.durations, converted)
 		}
@@ -155,9 +157,12 @@ func (c *converter) guardParents(n *yaml.Node, isItem bool) {
 			c.guardParents(value, false)
 			continue
 		}
-		condition := strings.Join(tests, " ")
+		condition := tests[0]
 		if len(tests) > 1 {
-			condition = "or " + condition
+			condition = "or"
+			for _, test := range tests {
+				condition += " " + operand(test)
+			}
 		}
 		control := func(action string) []*yaml.Node {
 			return []*yaml.Node{yamledit.Plain(c.newHole(hole{text: placeholder.Token(action) + c.file.newline, stands: forControl})), yamledit.Plain("x")}
@@ -224,9 +229,7 @@ func (c *converter) write(s *sheet, nodes []*node, at place) {
 		case n.kind == statement, n.kind == splice, placeholder.In(n.key) && isDynamic(n):
 			standIn(n, c.verbatim(nodes[i:i+1]))
 		case n.guard != "":
-			c.written = append(c.written, n)
-			pad, newline := strings.Repeat(" ", indent), c.file.newline
-			standIn(n, pad+placeholder.Token("{{- if "+n.guard+" }}")+newline+c.verbatim(nodes[i:i+1])+pad+placeholder.Token("{{- end }}")+newline)
+			standIn(n, c.guarded(n, at))
 		default:
 			c.writeEntry(s, n)
 		}
@@ -255,6 +258,21 @@ func (c *converter) writeEntry(s *sheet, n *node) {
 			s.add(l.masked, l.number)
 		}
 	}
+}
+
+// guarded returns an entry inside an if.
+func (c *converter) guarded(n *node, parent place) string {
+	c.written = append(c.written, n)
+	body := c.verbatim([]*node{n})
+	if parent.change() == rules.Arguments {
+		argument := *n
+		argument.guard = ""
+		body = c.fragment([]*node{&argument}, parent, true)
+	}
+	control := func(action string) string {
+		return strings.Repeat(" ", n.indent()) + placeholder.Token(action) + c.file.newline
+	}
+	return control("{{- if "+n.guard+" }}") + body + control("{{- end }}")
 }
 
 func (c *converter) block(n *node, at place) string {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
@@ -20,14 +22,16 @@ type place struct {
 	siblings []string
 	// column is where its key, or its dash, is written.
 	column int
+	// patched is that of the [Document].
+	patched bool
 }
 
-func rootOf(table *rules.Table) place {
-	return place{table: table, from: rules.Path{}, to: rules.Path{}, step: table.Old()}
+func (d *Document) root() place {
+	return place{table: d.Table, from: rules.Path{}, to: rules.Path{}, step: d.Table.Old(), patched: d.Patched}
 }
 
 func (p place) next(key string) place {
-	below := place{table: p.table, from: slices.Concat(p.from, rules.Path{key}), step: p.step.Next(key), holds: p.holds}
+	below := place{table: p.table, from: slices.Concat(p.from, rules.Path{key}), step: p.step.Next(key), holds: p.holds, patched: p.patched}
 	if below.to = slices.Concat(p.to, rules.Path{key}); below.step != nil {
 		below.to = below.step.To
 	}
@@ -49,10 +53,10 @@ func (p place) convertsInside() bool { return p.changesInside() || len(p.current
 
 // shape is that of the v1beta2 field, or nil.
 func (p place) shape() *capi.Shape {
-	if t := p.table.Type(); t != nil && p.to != nil {
-		return t.Current.Shape().At(p.to)
+	if p.to == nil {
+		return nil
 	}
-	return nil
+	return p.table.NewShape().At(p.to)
 }
 
 func (p place) is(form capi.Form) bool { return p.shape() != nil && p.shape().Form == form }
@@ -90,22 +94,38 @@ func (p place) defaults() []string {
 
 // refusesEmpty reports whether v1beta2 refuses {} or [] where an absent field means the same.
 func (p place) refusesEmpty() bool {
-	shape := p.shape()
-	if shape == nil || !shape.OmitsEmpty || shape.Schema == nil || shape.Schema.ValueValidation == nil {
-		return p.omitsZero()
+	return refusesEmpty(p.shape()) || p.omitsZero()
+}
+
+func refusesEmpty(shape *capi.Shape) bool {
+	limits := limitsOf(shape)
+	return (limits.MinItems != nil || limits.MinProperties != nil || len(limits.Required) > 0) && shape.OmitsEmpty
+}
+
+// refusesEmptyInside reports whether that holds for a list somewhere in a value.
+func refusesEmptyInside(shape *capi.Shape) bool {
+	if shape == nil || shape.Schema == nil {
+		return false
 	}
-	limits := shape.Schema.ValueValidation
-	return limits.MinItems != nil || limits.MinProperties != nil || len(limits.Required) > 0
+	for _, field := range shape.Fields {
+		if field.Form == capi.List && refusesEmpty(field) || refusesEmptyInside(field) {
+			return true
+		}
+	}
+	return refusesEmptyInside(shape.Elem)
+}
+
+func limitsOf(shape *capi.Shape) schema.ValueValidation {
+	if shape == nil || shape.Schema == nil || shape.Schema.ValueValidation == nil {
+		return schema.ValueValidation{}
+	}
+	return *shape.Schema.ValueValidation
 }
 
 // requires reports whether v1beta1 refuses this mapping without a key.
 func (p place) requires(key string) bool {
 	t := p.table.Type()
-	if t == nil {
-		return false
-	}
-	shape := t.Shape().At(p.from)
-	return shape != nil && shape.Schema != nil && shape.Schema.ValueValidation != nil && slices.Contains(shape.Schema.ValueValidation.Required, key)
+	return t != nil && slices.Contains(limitsOf(t.Shape().At(p.from)).Required, key)
 }
 
 // inside returns the place as it is within a branch.

@@ -17,6 +17,8 @@ type decision struct {
 	opened bool
 	// guard is a pipeline without whose value the entry must not be written.
 	guard string
+	// assumed is a pipeline that is taken not to be empty.
+	assumed string
 	// forced makes an entry late. It alone outlives a plan.
 	forced bool
 }
@@ -216,6 +218,7 @@ func planArguments(nodes []*node, at place) effect {
 			all.add(planBlock(n, at))
 		case n.kind == entry && !placeholder.In(n.key) && !isDynamic(n):
 			all.presence = solid
+			guardArgument(n, at)
 		default:
 			all.failed = true
 		}
@@ -228,6 +231,20 @@ func planArguments(nodes []*node, at place) effect {
 		all.failed = all.failed || slices.Max(spans[i-1]) >= spans[i][0] && anyNode(nodes, func(n *node) bool { return n.kind == block })
 	}
 	return all
+}
+
+// guardArgument drops an argument that is null, as the API server did while it was in a map.
+func guardArgument(n *node, at place) {
+	switch value := bareReference(n, at); {
+	case value == "", isQuoted(n.value) && strings.Contains(value, ".Values."):
+		// A quoted value is null only if it is missing, and the chart's defaults would show that.
+	case at.patched:
+		n.assumed = value
+	case isQuoted(n.value):
+		n.guard = value + " | quote"
+	default:
+		n.guard = value
+	}
 }
 
 // namesIn returns the sorted keys of an entry, or of those in a block.

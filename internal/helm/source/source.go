@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/helm/helpers"
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
@@ -44,6 +45,8 @@ type Document struct {
 	Within []*gotemplate.Action
 	// Tangled is set where it is not clear which lines make up the object.
 	Tangled bool
+	// Patched is for the caller to set where a ClusterClass's patches may count on the object's arguments.
+	Patched bool
 
 	file  *File
 	nodes []*node
@@ -150,7 +153,7 @@ func (f *File) versionNear(kind *line) (version string) {
 		if l.isSeparator() {
 			break
 		}
-		if value, ok := strings.CutPrefix(l.literal, "apiVersion:"); ok && l.indent == 0 && (version == "" || strings.Contains(value, "/v1beta1")) {
+		if value, ok := strings.CutPrefix(l.literal, "apiVersion:"); ok && l.indent == 0 && (version == "" || strings.Contains(value, "/"+capi.V1Beta1)) {
 			version = strings.Trim(remark.ReplaceAllString(value, ""), ` "'`)
 		}
 	}
@@ -197,6 +200,8 @@ type Conversion struct {
 	NeedsHelpers bool
 	// Late holds the first line of each part that is converted at render time.
 	Late []int
+	// Assumed holds the values without which v1beta2 may refuse an object that v1beta1 took.
+	Assumed []Assumption
 	// Findings have their line, but no file or object.
 	Findings []report.Finding
 }

@@ -13,7 +13,7 @@ once nothing includes it.
 
 {{/* A duration such as 5m as a number of seconds. */}}
 {{- define "fleet.v1beta2.seconds" }}
-{{- if . }}
+{{- if or . (eq (toString .) "0") }}
 {{- $end := toDate "2006-01-02Z07:00" "1970-01-01Z" | mustDateModify (toString . | trim | trimAll "\"'") }}
 {{- min (unixEpoch $end) 2147483647 }}
 {{- end }}
@@ -123,6 +123,13 @@ is empty, the entries of a "map" stay as they are, and both hold for an "opaque"
     {{- if or $isEmpty (kindIs "invalid" $value) }}{{ $_ := unset $node $key }}{{ end }}
   {{- end }}
 {{- end }}
+{{- end }}
+
+{{- define "fleet.v1beta2.Cluster.spec:clusterNetwork" }}
+{{- include "fleet.v1beta2" (list . `
+omitzero clusterNetwork.apiServerPort
+tidy
+`) }}
 {{- end }}
 
 {{- define "fleet.v1beta2.KubeadmConfigTemplate.spec.template.spec" }}

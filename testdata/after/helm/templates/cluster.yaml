@@ -8,9 +8,7 @@ spec:
   {{- if and $live $live.spec.paused }}
   paused: true
   {{- end }}
-  {{- if .Values.network }}
-  clusterNetwork: {{- toYaml .Values.network | nindent 4 }}
-  {{- end }}
+  {{- dict "clusterNetwork" .Values.network | include "fleet.v1beta2.Cluster.spec:clusterNetwork" | nindent 2 }}
   controlPlaneRef:
     apiGroup: controlplane.cluster.x-k8s.io
     kind: KubeadmControlPlane
