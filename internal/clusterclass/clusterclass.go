@@ -48,15 +48,22 @@ func mentionsClass(text string) bool {
 }
 
 // Run converts the classes in some of a plan's files, after [plan.Plan.ConvertManifests]. The
-// classes in other files are for the source that claimed them to convert.
-func Run(ctx context.Context, p *plan.Plan, files []*workspace.File) {
+// classes in other files are for the source that claimed them to convert. Edited holds the other
+// forms that the files' templates take before they are applied.
+func Run(ctx context.Context, p *plan.Plan, files []*workspace.File, edited ...Source) {
 	own := map[*workspace.File]bool{}
 	for _, f := range files {
 		own[f] = true
 	}
 	var sources []Source
+	forms := map[string][]string{}
+	for _, source := range edited {
+		forms[source.Name] = append(forms[source.Name], source.Text)
+	}
 	for _, f := range p.Files {
-		sources = append(sources, Source{Name: f.Name, Text: f.Text, LastResort: !own[f]})
+		for _, text := range append([]string{f.Text}, forms[f.Name]...) {
+			sources = append(sources, Source{Name: f.Name, Text: text, LastResort: !own[f]})
+		}
 	}
 	library := NewLibrary(sources...)
 	p.Revise(ctx, mentionsClass, func(d plan.Document) plan.Revision {

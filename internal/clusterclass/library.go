@@ -67,10 +67,15 @@ func (c *contents) add(source *Source, part yamledit.Part) {
 		case o.Group() == capi.CoreGroup && topology != nil:
 			class := placeholder.Restore(cmp.Or(yamledit.Text(topology, "classRef", "name"), yamledit.Text(topology, "class")))
 			c.clusters[class] = append(c.clusters[class], entry{o, source})
-		case strings.HasSuffix(o.Kind, "Template"):
+		case IsTemplate(o.Group(), o.Kind):
 			c.templates[o.Name] = append(c.templates[o.Name], entry{o, source})
 		}
 	}
+}
+
+// IsTemplate reports whether a kind is one of the templates whose references move.
+func IsTemplate(group, kind string) bool {
+	return strings.HasSuffix(kind, "Template") && rules.ForKind(group, kind) != nil
 }
 
 // templates returns the nearest objects that a reference may mean, without those that repeat another's spec.

@@ -27,6 +27,8 @@ var variablesPath = rules.Path{"spec", "variables"}
 // the templates of every build that holds the class.
 type class struct {
 	library *clusterclass.Library
+	// files are where a template is looked for that no build of the class has.
+	files []clusterclass.Source
 	// settings holds, by its spec, where each form that an overlay gives the class ends up.
 	settings map[string]setting
 	// moved remembers the answers of move, by the object's JSON.
@@ -134,11 +136,15 @@ func (p *patch) passClassesOn(demands []demand) bool {
 // newClass gives a class what is built together with it, and then the files as they are.
 func (t *tree) newClass(from *origin) *class {
 	c := &class{settings: map[string]setting{}}
-	var all, files []clusterclass.Source
+	var all []clusterclass.Source
 	for _, f := range t.plan.Files {
 		if own := t.files[f.Path]; own == nil || !own.isPatch {
-			files = append(files, clusterclass.Source{Name: f.Name, Text: f.Text, LastResort: true})
+			c.files = append(c.files, clusterclass.Source{Name: f.Name, Text: f.Text, LastResort: true})
 		}
+	}
+	for _, template := range t.editedTemplates {
+		template.LastResort = true
+		c.files = append(c.files, template)
 	}
 	for _, b := range t.builds {
 		for _, o := range b.traced.objects {
@@ -155,8 +161,27 @@ func (t *tree) newClass(from *origin) *class {
 	}
 	known := map[string]bool{}
 	all = slices.DeleteFunc(all, func(s clusterclass.Source) bool { defer func() { known[s.Text] = true }(); return known[s.Text] })
-	c.library = clusterclass.NewLibrary(append(all, files...)...)
+	c.library = clusterclass.NewLibrary(append(all, c.files...)...)
 	return c
+}
+
+// editedTemplates gives each the file and the namespace of its original, so that a class which is
+// applied apart from them finds them all alike near.
+func editedTemplates(roots []*kustomization) (sources []clusterclass.Source) {
+	known := map[clusterclass.Source]bool{}
+	for _, k := range roots {
+		for _, o := range k.traced.objects {
+			from := o.origin
+			if !from.isEdited || from.doc.file.writable == nil || !clusterclass.IsTemplate(o.Group(), o.Kind()) {
+				continue
+			}
+			text := printed(withMetadata(o.Object, func(metadata capi.Object) { metadata["namespace"] = from.identity.Namespace }))
+			if source := (clusterclass.Source{Name: from.doc.file.name, Text: text}); !known[source] {
+				known[source], sources = true, append(sources, source)
+			}
+		}
+	}
+	return sources
 }
 
 func specOf(o capi.Object) string { return fmt.Sprint(o["spec"]) }
@@ -212,7 +237,7 @@ func (c *class) move(o capi.Object) movedClass {
 	moved := moveIn(printed(o), o, c.library)
 	if in, known := c.settings[specOf(o)]; known && firstError(moved.findings) != nil {
 		whole := withList(o, variablesPath, in.variables)
-		moved = moveIn(printed(whole), whole, clusterclass.NewLibrary(in.sources...))
+		moved = moveIn(printed(whole), whole, clusterclass.NewLibrary(slices.Concat(in.sources, c.files)...))
 		moved.object = withList(moved.object, variablesPath, listAt(o, variablesPath))
 	}
 	c.moved.Store(string(data), moved)

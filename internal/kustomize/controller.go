@@ -6,9 +6,12 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
@@ -23,11 +26,12 @@ const (
 // controllerGroups hold the objects that have a GitOps controller apply patches.
 var controllerGroups = []string{fluxGroup, fluxHelmGroup, argoGroup}
 
-// HasController reports whether a file may hold an object of Flux or Argo CD with patches. Such a
-// file need not mention Cluster API.
+// HasController reports whether a file may hold an object of Flux or Argo CD with patches, or a
+// JSON patch that gives it some. Such a file need not mention Cluster API.
 func HasController(text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	return slices.ContainsFunc(controllerGroups, has) && (has("patches") || has("components"))
+	return slices.ContainsFunc(controllerGroups, has) && (has("patches") || has("components")) ||
+		has("/patches") && (has("/spec/patches") || has("/kustomize/patches"))
 }
 
 func isController(root *yaml.Node) bool {
@@ -41,6 +45,7 @@ func (t *tree) readControllers(path string) {
 	if f == nil {
 		return
 	}
+	t.controllerFiles = append(t.controllerFiles, f)
 	for _, d := range f.documents() {
 		if !isController(d.root) {
 			continue
@@ -83,6 +88,38 @@ func (t *tree) addController(d *document, settings *yaml.Node, path string) {
 	t.all = append(t.all, k)
 }
 
+// failRerouted leaves the patches of a controller that an overlay points at another folder, since
+// they were only rewritten for the one that its own file names.
+func (t *tree) failRerouted(roots []*kustomization) {
+	for _, k := range roots {
+		for _, o := range k.traced.objects {
+			if !slices.Contains(controllerGroups, o.Group()) {
+				continue
+			}
+			folders := foldersOf(o.Object)
+			if slices.Equal(folders, foldersOf(objectOf(o.origin.node))) {
+				continue
+			}
+			for _, c := range t.changes {
+				if c.doc.host == o.origin.doc && len(c.edits) > 0 {
+					c.fail(c.on(catalog.OverlayNotConverted.Findingf("%s has this patch applied to another folder, %s", k.name(), strings.Join(folders, " and ")),
+						"Move the patch into a component that each folder lists, and convert again."))
+				}
+			}
+		}
+	}
+}
+
+// foldersOf returns the paths that a controller's object builds.
+func foldersOf(o capi.Object) (folders []string) {
+	for _, source := range append(o.Children("spec", "sources"), o.Child("spec", "source"), o.Child("spec")) {
+		if path := source.Text("path"); path != "" {
+			folders = append(folders, path)
+		}
+	}
+	return folders
+}
+
 // sourceFolder finds a path that starts at the root of a repository. Without one, it tries each
 // folder above the file.
 func (t *tree) sourceFolder(from, path string) string {
@@ -90,7 +127,7 @@ func (t *tree) sourceFolder(from, path string) string {
 	if root := repositoryOf(from); root != "" {
 		starts = []string{root}
 	} else if filepath.Join("/", path) == string(filepath.Separator) {
-		starts = t.plan.Roots
+		starts = slices.DeleteFunc(slices.Clone(t.plan.Roots), func(root string) bool { return !workspace.IsBelow(from, root) })
 	} else {
 		for dir := filepath.Dir(from); filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
 			starts = append(starts, dir)

@@ -37,7 +37,14 @@ func (t *tree) discover(ctx context.Context) []*kustomization {
 		t.readControllers(path)
 	}
 
+	patchesOwnKinds := map[string]bool{}
+	for _, f := range t.controllerFiles {
+		patchesOwnKinds[f.path] = namesOwnKind.MatchString(f.text)
+	}
 	mentions := func(path string) bool {
+		if patchesOwnKinds[path] {
+			return true
+		}
 		if t.plan.Has(path) && workspace.HasExtension(path, yamlExtensions...) {
 			return mentioning[path]
 		}
@@ -149,6 +156,12 @@ func repositoryOf(path string) string {
 		}
 	}
 	return ""
+}
+
+// isOfProject reports whether a file was given, or shares a Git repository with a path that was.
+func (t *tree) isOfProject(f *file) bool {
+	repository := repositoryOf(f.path)
+	return f.writable != nil || repository != "" && slices.ContainsFunc(t.plan.Roots, func(root string) bool { return repositoryOf(root) == repository })
 }
 
 // neighbours finds the kustomizations and the controllers' objects that the run was not given.

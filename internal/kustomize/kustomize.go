@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -28,6 +29,8 @@ type tree struct {
 	all, concerned []*kustomization
 	// owned holds their files that may be written.
 	owned []*file
+	// controllerFiles may hold the patches of Flux or Argo CD.
+	controllerFiles []*file
 
 	origins       []*origin
 	patches       []*patch
@@ -36,6 +39,9 @@ type tree struct {
 	patchIn       map[*document]*patch
 	referenceAt   map[*yaml.Node]*reference
 	replacementAt map[*yaml.Node]*replacement
+
+	// editedTemplates holds each form that a build gives a template which a class may refer to.
+	editedTemplates []clusterclass.Source
 
 	changes  []*change
 	findings []report.Finding
@@ -49,10 +55,11 @@ type tree struct {
 }
 
 // Convert claims and converts the files of the kustomizations that edit Cluster API's objects.
-// Those that only list their files are left to be converted one by one.
-func Convert(ctx context.Context, p *plan.Plan) {
+// Those that only list their files are left to be converted one by one. It returns the
+// templates as overlays change them, which the classes outside the trees must fit too.
+func Convert(ctx context.Context, p *plan.Plan) []clusterclass.Source {
 	if len(p.Roots) == 0 {
-		return
+		return nil
 	}
 	t := &tree{
 		plan: p, files: map[string]*file{}, byDir: map[string]*kustomization{},
@@ -68,6 +75,7 @@ func Convert(ctx context.Context, p *plan.Plan) {
 	}
 	roots, refused := t.traceAll()
 	t.buildBefore(ctx, roots)
+	t.editedTemplates = editedTemplates(roots)
 	t.prepareClasses()
 	for _, p := range t.patches {
 		t.convertPatch(p)
@@ -78,6 +86,7 @@ func Convert(ctx context.Context, p *plan.Plan) {
 	for _, r := range t.references {
 		t.convertReference(r)
 	}
+	t.failRerouted(roots)
 	t.link()
 	for _, k := range refused {
 		t.refuse(k)
@@ -87,7 +96,9 @@ func Convert(ctx context.Context, p *plan.Plan) {
 		t.render()
 		t.prove(ctx)
 	}
+	t.reportUntraced()
 	t.record()
+	return t.editedTemplates
 }
 
 func (t *tree) readAll() {

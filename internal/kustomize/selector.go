@@ -109,11 +109,16 @@ var isOwnKind = regexp.MustCompile("^" + ownKinds).MatchString
 func (s *selector) named() *rules.Table {
 	for _, table := range rules.Tables() {
 		certain := s.group.text != "" && (s.kind.text != "" || table.Group == capi.CoreGroup) || isOwnKind(s.kind.text)
-		if certain && s.group.matches(table.Group) && s.kind.matches(table.Kind) && s.version.matches(table.Version) {
+		if certain && s.admits(table) {
 			return table
 		}
 	}
 	return nil
+}
+
+// admits reports whether the selector may pick old objects of a kind.
+func (s *selector) admits(table *rules.Table) bool {
+	return s.group.matches(table.Group) && s.kind.matches(table.Kind) && s.version.matches(table.Version)
 }
 
 // raise returns the edit with which a selector that names a version keeps picking the same objects.

@@ -75,7 +75,7 @@ func (e *emitter) shares(plans []*planner, editsOf func(*planner) []edit) []shar
 		case at < 0:
 			all[i].slots = append(all[i].slots, p.target.Slot)
 		case at != i:
-			e.refuse(slices.Concat(edits, all[at].edits)[0].at, "Convert the class together with just one of them.",
+			e.refuse(slices.Concat(edits, all[at].edits)[0].at, "Convert the class together with just one of them. If an overlay makes them differ, have it add a patch to the class instead.",
 				"the rewrite depends on the template, and the input has several different %s named %s", p.target.Kind, p.target.Name)
 		}
 	}
