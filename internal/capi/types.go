@@ -33,6 +33,18 @@ const (
 	V1Beta2  = "v1beta2"
 )
 
+// The releases of Cluster API that first serve v1beta2, and that no longer serve v1beta1.
+const (
+	FirstWithV1Beta2    = "v1.11"
+	FirstWithoutV1Beta1 = "v1.16"
+)
+
+// CRDKind is the kind of the objects that define the others.
+const CRDKind = "CustomResourceDefinition"
+
+// ClusterLabel names the Cluster that an object belongs to.
+const ClusterLabel = CoreGroup + "/cluster-name"
+
 // ConversionData is the annotation in which an old view of an object carries its v1beta2 form.
 const ConversionData = "cluster.x-k8s.io/conversion-data"
 

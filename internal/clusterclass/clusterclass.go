@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
@@ -84,7 +85,7 @@ func Run(ctx context.Context, p *plan.Plan, files []*workspace.File, edited ...S
 }
 
 func moved() report.Finding {
-	finding := catalog.NotConverted.Findingf("the class refers to templates at v1beta1, which is not served from Cluster API v1.16")
+	finding := catalog.NotConverted.Findingf("the class refers to templates at v1beta1, which is not served from Cluster API %s", capi.FirstWithoutV1Beta1)
 	finding.Fix = plan.RunConvert
 	return finding
 }

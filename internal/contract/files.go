@@ -21,12 +21,10 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-const crdKind = "CustomResourceDefinition"
-
 // CheckFiles reports on providers' CRDs, their metadata.yaml, and the labels that kustomize gives them.
 func CheckFiles(ctx context.Context, p *plan.Plan) {
 	wants := func(text string) bool {
-		return strings.Contains(text, crdKind) || strings.Contains(text, "releaseSeries") || strings.Contains(text, oldLabel+":")
+		return strings.Contains(text, capi.CRDKind) || strings.Contains(text, "releaseSeries") || strings.Contains(text, oldLabel+":")
 	}
 	p.Revise(ctx, wants, func(d plan.Document) plan.Revision {
 		if !manifest.Mentions(d.Text) {
@@ -35,7 +33,7 @@ func CheckFiles(ctx context.Context, p *plan.Plan) {
 		root := skim.Read(d.Text)
 		findings := slices.Concat(checkSeries(root, d.File.Name), checkAddedLabels(root))
 		for _, o := range manifest.Objects(root) {
-			if o.Kind == crdKind {
+			if o.Kind == capi.CRDKind {
 				findings = append(findings, checkNode(o)...)
 			}
 		}

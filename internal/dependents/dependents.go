@@ -29,7 +29,7 @@ func Find(ctx context.Context, p *plan.Plan) {
 			s.lines(d.Text, sameLine, true)
 			return plan.Revision{Others: s.findings}
 		}
-		if isPlainObject(d.Text) || strings.Contains(d.Text, "\nkind: CustomResourceDefinition") || workspace.HasExtension(d.File.Name, ".md", ".txt", ".rst", ".adoc") {
+		if isPlainObject(d.Text) || strings.Contains(d.Text, "\nkind: "+capi.CRDKind) || workspace.HasExtension(d.File.Name, ".md", ".txt", ".rst", ".adoc") {
 			return plan.Revision{}
 		}
 		return plan.Revision{Others: findIn(d.Text)}
@@ -80,7 +80,7 @@ func sameLine(line int) int { return line }
 
 // isLeftToOthers is true of what the kustomize and contract stages report on.
 func isLeftToOthers(o manifest.Object) bool {
-	if o.Kind == "CustomResourceDefinition" || o.Group() == "kustomize.config.k8s.io" || o.APIVersion == "builtin" {
+	if o.Kind == capi.CRDKind || o.Group() == "kustomize.config.k8s.io" || o.APIVersion == "builtin" {
 		return true
 	}
 	return o.Kind == "" && slices.ContainsFunc(kustomizeKeys, func(key string) bool { return yamledit.Get(o.Node, key) != nil })

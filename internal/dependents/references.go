@@ -44,7 +44,7 @@ func groupedType(n *yaml.Node) (subject, bool) {
 
 // typed reports an object inside another, and returns true if it has dealt with all of it.
 func (s *search) typed(key string, n *yaml.Node) bool {
-	if yamledit.Text(n, "kind") == "CustomResourceDefinition" {
+	if yamledit.Text(n, "kind") == capi.CRDKind {
 		return true
 	}
 	about, ok := typeOf(n)

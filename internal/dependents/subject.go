@@ -119,7 +119,7 @@ func kyvernoSubjects(text string) []subject {
 	return nil
 }
 
-var argoKey = regexp.MustCompile(`(?:^|\.(?:health|ignoreDifferences|ignoreResourceUpdates|actions|knownTypeFields)\.)((?:\w+\.)?cluster\.x-k8s\.io)[_/]([A-Z]\w+)$`)
+var argoKey = regexp.MustCompile(`(?:^|\.(?:health|ignoreDifferences|ignoreResourceUpdates|actions|knownTypeFields)\.)((?:\w+\.)?` + regexp.QuoteMeta(capi.CoreGroup) + `)[_/]([A-Z]\w+)$`)
 
 // argoSubject reads a key of Argo CD's resource customizations, in their old or their new form.
 func argoSubject(key string) []subject {

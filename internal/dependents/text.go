@@ -7,14 +7,16 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/skim"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 )
 
+var groupPattern = `((?:\w+\.)*` + regexp.QuoteMeta(capi.CoreGroup) + `)`
+
 const (
-	groupPattern   = `((?:\w+\.)*cluster\.x-k8s\.io)`
 	versionPattern = `(v1(?:alpha|beta)\d)`
 	// deepestString is how many strings inside strings are read as YAML.
 	deepestString = 4

@@ -24,14 +24,7 @@ func example(table *rules.Table, path rules.Path) (before, after string) {
 	if t == nil || t.Shape().At(path) == nil {
 		return "", ""
 	}
-	root := sample(table, path, t.Shape().At(path), exampleDepth)
-	for _, step := range slices.Backward(path) {
-		if step == rules.Item {
-			root = yamledit.Sequence(root)
-		} else {
-			root = yamledit.Mapping(yamledit.String(step), root)
-		}
-	}
+	root := rewrite.Skeleton(path, sample(table, path, t.Shape().At(path), exampleDepth))
 	root.Content = slices.Insert(root.Content, 0, yamledit.String("kind"), yamledit.String(table.Kind))
 	before = show(root)
 	if rewrite.Object(root, table, rewrite.Options{Partial: true}).Stuck() || show(root) == before {

@@ -183,7 +183,7 @@ func (w *walk) form(key, value *yaml.Node, written, meant rules.Path, misplaced 
 
 func hasOldForm(value *yaml.Node, change rules.Change, hasOldName bool) bool {
 	switch {
-	case change == rules.Arguments || change == rules.NamedList:
+	case change.MakesList():
 		return yamledit.IsMapping(value) && yamledit.Get(value, "$patch") == nil
 	case value.Kind != yaml.ScalarNode || yamledit.IsNull(value):
 		return false

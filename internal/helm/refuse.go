@@ -20,8 +20,9 @@ const postRenderFix = "Convert it by hand, or use `capi-migrate convert -` as a 
 
 var (
 	// versionAlone is an old version that is not the apiVersion of the lines around it.
-	versionAlone = regexp.MustCompile(`(?m)(?:^\s*|\}\}\s*|")(?:\w+\.)?cluster\.x-k8s\.io/v1beta1\s*(?:$|\{\{|")|(?i:version): *"?v1beta1`)
-	hashing      = regexp.MustCompile(`\b(?:sha\d+sum|adler32sum)\b`)
+	versionAlone = regexp.MustCompile(`(?m)(?:^\s*|\}\}\s*|")(?:\w+\.)?` + regexp.QuoteMeta(capi.CoreGroup+"/"+capi.V1Beta1) +
+		`\s*(?:$|\{\{|")|(?i:version): *"?` + capi.V1Beta1)
+	hashing = regexp.MustCompile(`\b(?:sha\d+sum|adler32sum)\b`)
 )
 
 // refuse leaves an object whose conversion could be wrong in ways that some values do not show.

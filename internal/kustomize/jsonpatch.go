@@ -109,7 +109,7 @@ func (t *translation) operation(op *yaml.Node, current, reached capi.Object) []*
 
 // isEntry reports whether a path leads into a map that becomes a list.
 func isEntry(target rules.Target) bool {
-	return target.Rule != nil && len(target.Rest) > 0 && (target.Rule.Change == rules.Arguments || target.Rule.Change == rules.NamedList)
+	return target.Rule != nil && len(target.Rest) > 0 && target.Rule.Change.MakesList()
 }
 
 // convertValue rewrites a value in place, inside a skeleton of its path.

@@ -39,7 +39,7 @@ func (t *translation) dropDirectives(n *yaml.Node, step *rules.Step) {
 	if step == nil {
 		return
 	}
-	if step.Rule != nil && (step.Rule.Change == rules.Arguments || step.Rule.Change == rules.NamedList) {
+	if step.Rule != nil && step.Rule.Change.MakesList() {
 		t.needsBase = true
 		if i := yamledit.Index(n, directiveKey); i >= 0 {
 			yamledit.Remove(n, i)

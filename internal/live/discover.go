@@ -34,7 +34,7 @@ func (s *scanner) discover(ctx context.Context) error {
 
 	kinds, err := s.kindsFromCRDs(ctx)
 	if kube.IsUnauthorized(err) {
-		s.missed(ctx, "read stored versions and provider contracts from", "CustomResourceDefinition", err)
+		s.missed(ctx, "read stored versions and provider contracts from", capi.CRDKind, err)
 		kinds, err = s.kindsFromDiscovery(ctx, groups)
 	}
 	if err != nil {

@@ -60,7 +60,7 @@ func Dump(source string, items []dump.Item, opts Options) (*Result, error) {
 	return a.conclude(source), nil
 }
 
-const crdKind = "CustomResourceDefinition.apiextensions.k8s.io"
+const crdKind = capi.CRDKind + ".apiextensions.k8s.io"
 
 func (a *dumpAudit) add(raw capi.Object) {
 	o := fleet.ObjectOf(raw)

@@ -132,7 +132,7 @@ func (s *scanner) salvage(ctx context.Context, t *trial, listErr error) error {
 				s.take(k, current)
 				s.enqueue(ctx, t, current, remaining)
 			case apierrors.IsNotFound(err):
-			case kube.IsWebhookDown(err) || kube.IsUnanswered(err) || kube.IsUnauthorized(err):
+			case isShared(err):
 				s.take(k, old) // its conditions can still be read
 				s.missed(ctx, "convert or dry-run", k.Kind, err)
 			default:
@@ -178,7 +178,7 @@ func (s *scanner) scanDependents(ctx context.Context) {
 	for _, dependent := range []struct{ kind, plural, selector string }{
 		{"ConfigMap", "configmaps", ""},
 		// Even metadata can hold a Secret's data, in kubectl's last-applied annotation, so ask for no more than a Cluster's own.
-		{"Secret", "secrets", fleet.ClusterLabel},
+		{"Secret", "secrets", capi.ClusterLabel},
 	} {
 		if dependent.kind == "Secret" && s.SkipSecrets {
 			continue

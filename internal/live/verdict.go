@@ -25,10 +25,10 @@ const (
 // Stages lists the stages in order.
 var Stages = []Stage{BeforeUpgrade, Upgraded, Migrated, NotServed, Removed}
 
-const stopServing = "upgrade to v1.16 (v1beta1 not served)"
+const stopServing = "upgrade to " + capi.FirstWithoutV1Beta1 + " (v1beta1 not served)"
 
 var stageTexts = map[Stage]struct{ title, meaning, next string }{
-	BeforeUpgrade: {"before the upgrade", "v1beta2 is not served yet", "upgrade to Cluster API v1.11 or later"},
+	BeforeUpgrade: {"before the upgrade", "v1beta2 is not served yet", "upgrade to Cluster API " + capi.FirstWithV1Beta2 + " or later"},
 	Upgraded:      {"upgraded", "v1beta2 is served, and the storage migration is not known to have finished", stopServing},
 	Migrated:      {"migrated", "Cluster API's objects are stored as v1beta2, and v1beta1 is still served", stopServing},
 	NotServed:     {"v1beta1 not served", "it is still in the CRDs", "upgrade to a release whose CRDs lack v1beta1"},

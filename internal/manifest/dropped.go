@@ -124,7 +124,7 @@ func (a *attempt) noteDropped(o Object, dropped []rewrite.Dropped) {
 		for key, value := range yamledit.Entries(d.Value) {
 			values[key.Value] = value.Value
 		}
-		clusterName := placeholder.Restore(yamledit.Text(o.Node, "metadata", "labels", capi.CoreGroup+"/cluster-name"))
+		clusterName := placeholder.Restore(yamledit.Text(o.Node, "metadata", "labels", capi.ClusterLabel))
 		a.fromCluster = append(a.fromCluster, clusterValue{finding, clusterName, values})
 	}
 }

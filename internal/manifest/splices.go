@@ -56,7 +56,7 @@ func (a *attempt) landsAlike(before, after placeholder.Splice) bool {
 func (a *attempt) becomesList(key string) bool {
 	return slices.ContainsFunc(a.objects, func(o Object) bool {
 		return o.Table() != nil && slices.ContainsFunc(o.Table().Rules, func(r *rules.Rule) bool {
-			return (r.Change == rules.Arguments || r.Change == rules.NamedList) && r.From.Last() == key
+			return r.Change.MakesList() && r.From.Last() == key
 		})
 	})
 }

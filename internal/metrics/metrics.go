@@ -109,7 +109,7 @@ func (c *conversion) convertResource(n *yaml.Node) {
 	}
 	r.read(n)
 
-	finding := catalog.NotConverted.Findingf("the metrics of %s read %s, which is not served from Cluster API v1.16", kind, r.table.OldAPIVersion())
+	finding := catalog.NotConverted.Findingf("the metrics of %s read %s, which is not served from Cluster API %s", kind, r.table.OldAPIVersion(), capi.FirstWithoutV1Beta1)
 	if !r.isOld {
 		finding = catalog.HalfMigrated.Findingf("the metrics of %s read v1beta2 by v1beta1's paths", kind)
 	}

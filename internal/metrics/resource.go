@@ -72,7 +72,7 @@ func (r *resource) convertEach(each *yaml.Node, metric, kind string) {
 	base, value := yamledit.Get(each, "path"), yamledit.Get(each, "valueFrom")
 	from := steps(base)
 	to := r.mapPath(from).Path
-	if form := r.table.FormAt(to); form != nil && isList(form) {
+	if form := r.table.FormAt(to); form != nil && form.Change.MakesList() {
 		if r.isOld {
 			r.obstacle = fmt.Sprintf("%s goes through the map %s, which is a list now", metric, from)
 		}
@@ -117,10 +117,6 @@ func (r *resource) convertEach(each *yaml.Node, metric, kind string) {
 	}
 }
 
-func isList(rule *rules.Rule) bool {
-	return rule.Change == rules.Arguments || rule.Change == rules.NamedList
-}
-
 // join never returns nil, which stands for a field that was removed.
 func join(paths ...rules.Path) rules.Path { return append(rules.Path{}, slices.Concat(paths...)...) }
 
@@ -151,7 +147,7 @@ func (r *resource) mapPath(path rules.Path) rules.Target {
 		return r.table.Mend(path)
 	}
 	target := r.table.Map(path)
-	if target.Rule != nil && isList(target.Rule) {
+	if target.Rule != nil && target.Rule.Change.MakesList() {
 		target.Path = r.table.Mend(target.Path).Path
 	}
 	return target
@@ -179,7 +175,7 @@ func (r *resource) follow(path rules.Path, g reading, metric string) rules.Path 
 		finding = catalog.MetricChanged.Findingf("%s is a number of seconds now, and was a duration such as 5m0s", subject)
 	case rule.Change == rules.Group:
 		finding = catalog.MetricChanged.Findingf("%s is an API group now, without its version", subject)
-	case isList(rule) && slices.Equal(target.Path.General(), rule.To):
+	case rule.Change.MakesList() && slices.Equal(target.Path.General(), rule.To):
 		r.obstacle = fmt.Sprintf("%s reads the map %s, which is a list now", subject, path)
 		return nil
 	case rule.IsDeprecation():

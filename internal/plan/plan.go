@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/parallel"
@@ -120,7 +121,7 @@ func (p *Plan) Pending() []report.Finding {
 	for _, f := range p.Files {
 		for _, o := range p.Objects(f) {
 			if o.State == manifest.Converted {
-				finding := catalog.NotConverted.Findingf("%s is not served from Cluster API v1.16", o.APIVersion)
+				finding := catalog.NotConverted.Findingf("%s is not served from Cluster API %s", o.APIVersion, capi.FirstWithoutV1Beta1)
 				finding.Fix, finding.File, finding.Line, finding.Column, finding.Object = RunConvert, f.Name, o.Line, o.Column, o.Object
 				findings = append(findings, finding)
 			}

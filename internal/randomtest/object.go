@@ -37,7 +37,7 @@ var identifying = []string{"name", "from", "path", "hostPath"}
 func (s *Source) Object(t *capi.Type) capi.Object {
 	o := s.fields(t.Shape(), 0)
 	o["apiVersion"], o["kind"] = t.APIVersion(), t.Kind
-	o["metadata"] = map[string]any{"name": s.word(), "labels": map[string]any{capi.CoreGroup + "/cluster-name": s.word()}}
+	o["metadata"] = map[string]any{"name": s.word(), "labels": map[string]any{capi.ClusterLabel: s.word()}}
 	return o
 }
 

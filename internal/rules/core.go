@@ -130,7 +130,7 @@ func coreTables() []*Table {
 		table(capi.IPAMGroup, capi.V1Alpha1, "IPAddress"),
 		table(capi.IPAMGroup, capi.V1Beta1, "IPAddress"),
 		table(capi.IPAMGroup, capi.V1Alpha1, "IPAddressClaim", under("status", deprecated("conditions")),
-			set{{Change: FromLabel, To: ParsePath("spec.clusterName"), Value: capi.CoreGroup + "/cluster-name", Why: "A claim names its Cluster in its spec."}}),
+			set{{Change: FromLabel, To: ParsePath("spec.clusterName"), Value: capi.ClusterLabel, Why: "A claim names its Cluster in its spec."}}),
 		table(capi.IPAMGroup, capi.V1Beta1, "IPAddressClaim", under("status", conditions)),
 	}
 }

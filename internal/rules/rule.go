@@ -36,6 +36,9 @@ const (
 	FromLabel
 )
 
+// MakesList reports whether a map becomes a list.
+func (c Change) MakesList() bool { return c == Arguments || c == NamedList }
+
 // Effect says when a removed field's value made a difference.
 type Effect int
 

@@ -125,7 +125,7 @@ func (t *Table) FormAt(path Path) *Rule {
 func (t *Table) Mend(path Path) Target {
 	mended := Target{Path: Path{}}
 	for _, key := range path {
-		if form := t.FormAt(mended.Path); form != nil && (form.Change == Arguments || form.Change == NamedList) && !IsItem(key) {
+		if form := t.FormAt(mended.Path); form != nil && form.Change.MakesList() && !IsItem(key) {
 			mended.Rule, mended.Path = form, append(mended.Path, "[name="+key+"]")
 			if form.Change == Arguments {
 				mended.Path = append(mended.Path, "value")

@@ -143,7 +143,7 @@ func planScalar(n *node, at place) effect {
 		e.presence = optional
 	case !computed && !isDynamic(n):
 		e.targets = at.anyTarget()
-	case at.changesInside(), change == rules.Arguments, change == rules.NamedList, at.omitsZero():
+	case at.changesInside(), change.MakesList(), at.omitsZero():
 		e.late, e.targets = true, at.anyTarget()
 	case change == rules.Move && at.isCollection() && inlineValue(n) != "":
 		return planEncoded(n, at, inlineValue(n))

@@ -13,11 +13,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-const (
-	// ClusterLabel names the Cluster that an object belongs to.
-	ClusterLabel     = capi.CoreGroup + "/cluster-name"
-	pausedAnnotation = capi.CoreGroup + "/paused"
-)
+const pausedAnnotation = capi.CoreGroup + "/paused"
 
 // Object is what the checks need of one object.
 type Object struct {
@@ -71,7 +67,7 @@ func ObjectOf(raw capi.Object) *Object {
 	o := &Object{
 		Key:        Key{schema.GroupKind{Group: raw.Group(), Kind: raw.Kind()}, raw.Namespace(), raw.Name()},
 		APIVersion: raw.APIVersion(),
-		Cluster:    cmp.Or(raw.Text("metadata", "labels", ClusterLabel), raw.Text("spec", "clusterName")),
+		Cluster:    cmp.Or(raw.Text("metadata", "labels", capi.ClusterLabel), raw.Text("spec", "clusterName")),
 		Created:    timestamp(raw, "metadata", "creationTimestamp"),
 		Deleted:    timestamp(raw, "metadata", "deletionTimestamp"),
 		Generation: integer(raw, "metadata", "generation"),
@@ -118,6 +114,9 @@ func ObjectOf(raw capi.Object) *Object {
 
 // Is reports whether the object is of one of Cluster API's own kinds with that name.
 func (o *Object) Is(kind string) bool { return o.Kind == kind && IsOwn(o.GroupKind) }
+
+// IsPaused reports whether the object is marked as paused, or its controller says that it is.
+func (o *Object) IsPaused() bool { return o.Paused || o.Conditions.Get("Paused").Status == True }
 
 // Identity names the object for a finding.
 func (o *Object) Identity() report.Object {

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/live/fleet"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -88,7 +89,7 @@ func worstFirst(x, y *Node) int { return cmp.Compare(y.Worst, x.Worst) }
 func (a *assessor) pause(o *fleet.Object) string {
 	cluster := a.fleet.ClusterOf(o)
 	switch {
-	case o.Paused || o.Conditions.Get("Paused").Status == fleet.True:
+	case o.IsPaused():
 		return "paused"
 	case cluster != nil && cluster.PausesCluster:
 		return "paused with its Cluster"
@@ -118,6 +119,6 @@ func (a *assessor) age(t time.Time) string {
 func (a *assessor) checkFailure(n *Node) {
 	if failure := n.Object.Failure; failure != "" {
 		n.note(catalog.FailureIgnored.Findingf("has a failure on which v1beta2 does not act: %s", oneLine(failure)),
-			"mend the cause or replace the Machine yourself: from v1.11 this no longer starts remediation")
+			"mend the cause or replace the Machine yourself: from "+capi.FirstWithV1Beta2+" this no longer starts remediation")
 	}
 }

@@ -5,9 +5,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -18,13 +20,13 @@ import (
 func CheckArguments(o capi.Object) []report.Finding {
 	// Nobody applies a Machine's own KubeadmConfig, and Cluster API gives up its fields on purpose.
 	t := o.Type()
-	if t == nil || !strings.HasPrefix(t.Kind, "Kubeadm") || t.Kind == "KubeadmConfig" && len(o.Children("metadata", "ownerReferences")) > 0 {
+	if t == nil || t.Kind == "KubeadmConfig" && len(o.Children("metadata", "ownerReferences")) > 0 {
 		return nil
 	}
 	entries := o.Children("metadata", "managedFields")
 	var lost []string
 	shared := map[string][]string{}
-	eachArgument(o.Child("spec"), []string{"spec"}, func(list []string, name string) {
+	eachArgument(o, func(list []string, name string) {
 		argument := list[len(list)-2] + " " + name
 		var owners []string
 		var owned, applied bool
@@ -61,22 +63,30 @@ func CheckArguments(o capi.Object) []report.Finding {
 	return findings
 }
 
-// eachArgument visits the arguments below a mapping, which are a map in v1beta1 and a list in v1beta2.
-func eachArgument(o capi.Object, path []string, visit func(list []string, name string)) {
-	for _, key := range slices.Sorted(maps.Keys(o)) {
-		below := append(slices.Clone(path), key)
-		if key != "extraArgs" && key != "kubeletExtraArgs" {
-			eachArgument(o.Child(key), below, visit)
-			continue
+// eachArgument visits an object's arguments, which are a map in v1beta1 and a list in v1beta2.
+func eachArgument(o capi.Object, visit func(list []string, name string)) {
+	for _, list := range argumentLists()[o.Kind()] {
+		for _, name := range slices.Sorted(maps.Keys(o.Child(list...))) {
+			visit(list, name)
 		}
-		for _, name := range slices.Sorted(maps.Keys(o.Child(key))) {
-			visit(below, name)
-		}
-		for _, argument := range o.Children(key) {
-			visit(below, argument.Text("name"))
+		for _, argument := range o.Children(list...) {
+			visit(list, argument.Text("name"))
 		}
 	}
 }
+
+// argumentLists holds the sorted paths of each kind's arguments.
+var argumentLists = sync.OnceValue(func() map[string][]rules.Path {
+	lists := map[string][]rules.Path{}
+	for _, table := range rules.Tables() {
+		for _, rule := range table.Old().Below() {
+			if rule.Change == rules.Arguments {
+				lists[table.Kind] = append(lists[table.Kind], rule.To)
+			}
+		}
+	}
+	return lists
+})
 
 // owns reports whether a managedFields entry of either version has an argument. Its list has the same path in both.
 func owns(entry capi.Object, list []string, name string) bool {

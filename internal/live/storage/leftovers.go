@@ -108,7 +108,7 @@ func (l Leftovers) owners(o *fleet.Object) (findings []report.Finding) {
 		f.Severity = severityAt(standing)
 		fix := "if its controller does not raise the reference's apiVersion, do so with `kubectl edit`"
 		switch cluster := l.Fleet.ClusterOf(o); {
-		case o.Paused || o.Conditions.Get("Paused").Status == fleet.True || cluster != nil && cluster.PausesCluster:
+		case o.IsPaused() || cluster != nil && cluster.PausesCluster:
 			fix = "resume it or its Cluster, so that the controllers raise the reference"
 		case cluster != nil && !cluster.Deleted.IsZero():
 			fix = "let the deletion of its Cluster finish"

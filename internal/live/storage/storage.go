@@ -16,9 +16,9 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// AboutCRD returns the finding with a kind's CRD as its subject, and a fix.
-func AboutCRD(k *fleet.Kind, f report.Finding, fix string) report.Finding {
-	f.Object = report.Object{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition", Name: k.Name()}
+// aboutCRD returns the finding with a kind's CRD as its subject, and a fix.
+func aboutCRD(k *fleet.Kind, f report.Finding, fix string) report.Finding {
+	f.Object = report.Object{APIVersion: "apiextensions.k8s.io/v1", Kind: capi.CRDKind, Name: k.Name()}
 	f.Fix = fix
 	return f
 }
@@ -29,10 +29,10 @@ func CheckCRD(k *fleet.Kind) []report.Finding {
 	switch {
 	case len(old) > 0:
 		f := catalog.StoredVersion.Findingf("storedVersions still has %s beside the storage version %s", strings.Join(old, ", "), k.Storage)
-		return []report.Finding{AboutCRD(k, f, migrationAdvice(k))}
+		return []report.Finding{aboutCRD(k, f, migrationAdvice(k))}
 	case k.Migrator == fleet.MigratorBehind:
 		f := catalog.MigratorBehind.Findingf("the migrator has not finished with this generation of the CRD")
-		return []report.Finding{AboutCRD(k, f, migrationAdvice(k))}
+		return []report.Finding{aboutCRD(k, f, migrationAdvice(k))}
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func CheckContracts(kinds []*fleet.Kind, standing fleet.Standing) []report.Findi
 		first := behind[provider][0]
 		f := catalog.OldProviderContract.Findingf("provider %s has %s for the v1beta1 contract only", provider, output.Plural(len(behind[provider]), "CRD"))
 		f.Severity = severityAt(standing)
-		findings = append(findings, AboutCRD(first, f, "upgrade the provider to a release for the v1beta2 contract"))
+		findings = append(findings, aboutCRD(first, f, "upgrade the provider to a release for the v1beta2 contract"))
 	}
 	return findings
 }
@@ -89,7 +89,7 @@ func CheckContractGaps(kinds []*fleet.Kind) []report.Finding {
 			if gap.Severity = report.Info; claimed && gap.Rule == catalog.ContractMandatory.Name {
 				gap.Severity = report.Warning
 			}
-			findings = append(findings, AboutCRD(k, gap.Finding, gap.Fix))
+			findings = append(findings, aboutCRD(k, gap.Finding, gap.Fix))
 		}
 	}
 	return findings

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/live"
 	"github.com/capi-migrate/capi-migrate/internal/output"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -92,7 +93,7 @@ func headline(task live.Task) string {
 	for _, f := range task {
 		objects[f.Object] = true
 	}
-	if task[0].Object.Kind == "CustomResourceDefinition" {
+	if task[0].Object.Kind == capi.CRDKind {
 		return output.Plural(len(objects), "CRD")
 	}
 	return output.Plural(len(objects), "object")
