@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,7 @@ func (c *converter) deferValue(step *rules.Step, key, value *yaml.Node) bool {
 	number, inSeconds := strings.CutSuffix(value.Value, "s")
 	switch change := step.Rule.Change; {
 	case change == rules.Seconds && (!inSeconds || !placeholder.Is(number)):
+		pipeline = cmp.Or(unwrap(inline, pipeline), unwrap(encoded, pipeline), pipeline) // They write "null" for no value.
 		converted := placeholder.Token(fmt.Sprintf("{{ %s | include %q }}", pipeline, helpers.Seconds(c.names.Chart)))
 		if slices.ContainsFunc(c.written, func(n *node) bool {
 			return n.at.step != nil && n.at.step.Rule == step.Rule && strings.Trim(n.value, `"'`) == value.Value && mayBeEmpty(value.Value, n.at)
