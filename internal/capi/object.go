@@ -1,6 +1,7 @@
 package capi
 
 import (
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -19,6 +20,33 @@ func (o Object) At(keys ...string) any {
 		value = fields[key]
 	}
 	return value
+}
+
+// Lookup is like [Object.At], but also takes list indexes, and tells a null from an absent field.
+func (o Object) Lookup(steps []string) (value any, found bool) {
+	value = map[string]any(o)
+	for _, step := range steps {
+		if items, isList := value.([]any); isList {
+			i, err := strconv.Atoi(step)
+			if err != nil || i < 0 || i >= len(items) {
+				return nil, false
+			}
+			value = items[i]
+			continue
+		}
+		fields, _ := value.(map[string]any)
+		if value, found = fields[step]; !found {
+			return nil, false
+		}
+	}
+	return value, true
+}
+
+// List returns the list that [Object.Lookup] finds, or nil.
+func (o Object) List(steps []string) []any {
+	value, _ := o.Lookup(steps)
+	list, _ := value.([]any)
+	return list
 }
 
 // Text returns the string below the given keys, or "".

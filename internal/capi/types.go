@@ -26,6 +26,9 @@ const (
 	InfrastructureGroup = "infrastructure." + CoreGroup
 )
 
+// ClassKind is the kind whose patches and template references need a conversion of their own.
+const ClassKind = "ClusterClass"
+
 // The versions that have a converter, and the one that they convert to.
 const (
 	V1Alpha1 = "v1alpha1"

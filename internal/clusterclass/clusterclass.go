@@ -10,9 +10,9 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -45,7 +45,7 @@ func Convert(file, text string, library *Library) Result {
 }
 
 func mentionsClass(text string) bool {
-	return strings.Contains(text, patching.ClassKind) && strings.Contains(text, "templateRef")
+	return strings.Contains(text, capi.ClassKind) && strings.Contains(text, rules.TemplateRefKey)
 }
 
 // Run converts the classes in some of a plan's files, after [plan.Plan.ConvertManifests]. The
@@ -68,7 +68,7 @@ func Run(ctx context.Context, p *plan.Plan, files []*workspace.File, edited ...S
 	}
 	library := NewLibrary(sources...)
 	p.Revise(ctx, mentionsClass, func(d plan.Document) plan.Revision {
-		isClass := func(o manifest.Outcome) bool { return o.Kind == patching.ClassKind && o.State != manifest.Left }
+		isClass := func(o manifest.Outcome) bool { return o.Kind == capi.ClassKind && o.State != manifest.Left }
 		if !own[d.File] || !slices.ContainsFunc(p.Objects(d.File), isClass) {
 			return plan.Revision{}
 		}

@@ -2,9 +2,11 @@ package clusterclass
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/translate"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
 // group is the references that move together, and how far they have got.
@@ -44,4 +46,19 @@ func findGroups(class *patching.Class) []*group {
 		})
 	}
 	return groups
+}
+
+func (g *group) failed() {
+	if g.guards {
+		g.leave(g.notes)
+	}
+	g.guards = true
+}
+
+// leave keeps the errors only: the rest is about edits that will not be written.
+func (g *group) leave(problems []patching.Problem) {
+	g.left, g.notes = slices.DeleteFunc(problems, func(p patching.Problem) bool { return p.Severity != report.Error }), nil
+	for i := range g.left {
+		g.left[i].Message = "the reference to " + g.Table.Kind + " stays at v1beta1: " + strings.ReplaceAll(g.left[i].Message, "spec.template.spec.", "")
+	}
 }

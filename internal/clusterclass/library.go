@@ -61,11 +61,11 @@ func (c *contents) add(source *Source, part yamledit.Part) {
 	}
 	for _, o := range manifest.Objects(d.Root) {
 		table := rules.ForKind(o.Group(), o.Kind)
-		topology := yamledit.Get(o.Node, "spec", "topology")
+		current, old := rules.ClassNamePaths()
+		class := placeholder.Restore(cmp.Or(yamledit.Text(o.Node, current...), yamledit.Text(o.Node, old...)))
 		switch {
 		case table == nil || o.APIVersion != table.OldAPIVersion() && o.APIVersion != table.NewAPIVersion():
-		case o.Group() == capi.CoreGroup && topology != nil:
-			class := placeholder.Restore(cmp.Or(yamledit.Text(topology, "classRef", "name"), yamledit.Text(topology, "class")))
+		case o.Group() == capi.CoreGroup && class != "":
 			c.clusters[class] = append(c.clusters[class], entry{o, source})
 		case IsTemplate(o.Group(), o.Kind):
 			c.templates[o.Name] = append(c.templates[o.Name], entry{o, source})

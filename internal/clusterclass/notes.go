@@ -1,6 +1,7 @@
 package clusterclass
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func builtinProblems(class *patching.Class) []patching.Problem {
 			finding.Fix = "Work it out from builtin.cluster.network.pods and services, or from a variable of the class."
 			if strings.Contains(match[0], "topology") {
 				finding.Severity, finding.Message = report.Info, match[0]+" is deprecated"
-				finding.Fix = "Use builtin.cluster.topology.classRef.name" + map[bool]string{true: "space.", false: "."}[match[1] != ""]
+				finding.Fix = "Use builtin.cluster.topology.classRef." + cmp.Or(strings.ToLower(match[1]), "name") + "."
 			}
 			if !seen[match[0]] {
 				problems, seen[match[0]] = append(problems, patching.Problem{Finding: finding, Path: path}), true

@@ -34,7 +34,7 @@ func render(root *yaml.Node, groups []*group, clusters []*yaml.Node) ([]renderin
 		for _, d := range g.Definitions {
 			for _, op := range d.Operations {
 				if t := g.Table.Type(); t != nil {
-					add(yamledit.Get(translate.NodeAt(root, op.Path), "value"), t.Shape().At(op.Target()))
+					add(yamledit.Get(yamledit.At(root, op.Path), "value"), t.Shape().At(op.Target()))
 				}
 			}
 		}
@@ -66,6 +66,7 @@ func render(root *yaml.Node, groups []*group, clusters []*yaml.Node) ([]renderin
 func (r rendering) check(target translate.Target, converted *patching.Class) []patching.Problem {
 	var problems []patching.Problem
 	slot := r.trial.SlotAt(target.Path)
+	slot.Name = target.Name // Findings name it as it is written, and not with a made-up value.
 	if target.Template == nil {
 		if len(r.trial.Operations(slot)) > 0 {
 			problems = append(problems, patching.Unseen(target.Slot))

@@ -9,7 +9,6 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/halfway"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -39,7 +38,7 @@ func (s *search) expression(key, text string, lineOf func(int) int, subjects []s
 				}
 			}
 			for _, match := range pointerPath.FindAllStringSubmatch(line, -1) {
-				s.field(halfway.ParsePointer(match[1]), about, lineOf(i+1), isIgnoreRule, text)
+				s.field(rules.ParsePointer(match[1]), about, lineOf(i+1), isIgnoreRule, text)
 			}
 			if strings.Contains(text, "conditions") && !strings.Contains(text, "deprecated") {
 				s.conditions(line, about, lineOf(i+1))

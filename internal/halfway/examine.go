@@ -45,7 +45,7 @@ func (e *examination) object(o manifest.Object, converted bool) {
 	if e.whole && !converted && !e.stuck && table.Type() != nil {
 		e.validate(o.Node, table)
 	}
-	if o.Kind == "ClusterClass" {
+	if o.Kind == capi.ClassKind {
 		e.classPatches(o.Node)
 	}
 }

@@ -3,13 +3,10 @@ package halfway
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
-	"github.com/capi-migrate/capi-migrate/internal/placeholder"
-	"github.com/capi-migrate/capi-migrate/internal/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/skim"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
@@ -40,7 +37,7 @@ func (w *walk) visit(n *yaml.Node, shape *capi.Shape, written, meant rules.Path)
 		return
 	}
 	for i, item := range yamledit.Items(n) {
-		w.visit(item, shape.Field(rules.Item), child(written, rules.Item), child(meant, strconv.Itoa(i)))
+		w.visit(item, shape.Field(rules.Item), written.Child(rules.Item), meant.Child(strconv.Itoa(i)))
 	}
 	if !yamledit.IsMapping(n) || shape != nil && shape.Form != capi.Struct {
 		return
@@ -50,7 +47,7 @@ func (w *walk) visit(n *yaml.Node, shape *capi.Shape, written, meant rules.Path)
 			w.edit, w.whole, w.stuck = false, false, true
 		}
 		if !skim.IsExpression(key.Value) {
-			w.entry(n, key, value, shape, child(written, key.Value), meant)
+			w.entry(n, key, value, shape, written.Child(key.Value), meant)
 		}
 	}
 	// v1beta2 refuses the empty mapping that a removed field may leave.
@@ -62,10 +59,8 @@ func (w *walk) visit(n *yaml.Node, shape *capi.Shape, written, meant rules.Path)
 	}
 }
 
-func child(path rules.Path, step string) rules.Path { return append(slices.Clip(path), step) }
-
 func (w *walk) entry(parent, key, value *yaml.Node, shape *capi.Shape, written, meantParent rules.Path) {
-	field, meant := shape.Field(key.Value), child(meantParent, key.Value)
+	field, meant := shape.Field(key.Value), meantParent.Child(key.Value)
 	if field != nil && field.Form == capi.Opaque {
 		return
 	}
@@ -125,7 +120,7 @@ func (w *walk) remove(parent, key *yaml.Node) {
 }
 
 func (w *walk) move(parent, key, value *yaml.Node, written, meant rules.Path, rule *rules.Rule) {
-	if there := nodeAt(w.root, meant); there != nil && yamledit.Equal(there, value) {
+	if there := yamledit.At(w.root, meant); there != nil && yamledit.Equal(there, value) {
 		w.remove(parent, key)
 		return
 	}
@@ -133,88 +128,8 @@ func (w *walk) move(parent, key, value *yaml.Node, written, meant rules.Path, ru
 		return
 	}
 	move := &rules.Rule{From: written, To: meant.General()}
-	if rule.Also != nil && key.Value == rule.From.Last() && nodeAt(w.root, rule.Also) == nil {
+	if rule.Also != nil && key.Value == rule.From.Last() && yamledit.At(w.root, rule.Also) == nil {
 		move.Also = rule.Also
 	}
 	w.moves = append(w.moves, move)
-}
-
-// nodeAt returns the value at a path with indexes, or nil.
-func nodeAt(n *yaml.Node, path rules.Path) *yaml.Node {
-	for _, step := range path {
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(yamledit.Items(n)) {
-			n = n.Content[i]
-		} else {
-			n = yamledit.Get(n, step)
-		}
-	}
-	return n
-}
-
-var formAdvice = map[rules.Change][2]string{
-	rules.Seconds:   {"a whole number of seconds", "Write the number alone, as in 300 for 5m."},
-	rules.Group:     {"a group without a version", "Leave the version out."},
-	rules.Arguments: {"a list, and not a map", "Write each argument as `- name: KEY` and `value: VALUE`, sorted by name."},
-	rules.NamedList: {"a list, and not a map", "Make each key an item's `name`."},
-}
-
-// form finds, and may mend, a value in its v1beta1 form.
-func (w *walk) form(key, value *yaml.Node, written, meant rules.Path, misplaced *rules.Rule) {
-	rule := w.table.FormAt(meant)
-	if rule == nil {
-		return
-	}
-	if rule.Change == rules.Arguments {
-		w.arguments(value, written)
-	}
-	if !hasOldForm(value, rule.Change, misplaced != nil && key.Value == rule.From.Last()) {
-		return
-	}
-	if advice := formAdvice[rule.Change]; misplaced == nil {
-		w.fault(key, advice[1], "%s must be %s", written, advice[0])
-		w.touch(key)
-	}
-	if w.edit {
-		// The value is rewritten alone, under its new name: an apiVersion would be taken for the object's own.
-		name := rules.Path{meant.Last()}
-		w.rewrite(wrap(name, value, key), w.table.With(&rules.Rule{From: name, To: name, Change: rule.Change}))
-	}
-}
-
-func hasOldForm(value *yaml.Node, change rules.Change, hasOldName bool) bool {
-	switch {
-	case change.MakesList():
-		return yamledit.IsMapping(value) && yamledit.Get(value, "$patch") == nil
-	case value.Kind != yaml.ScalarNode || yamledit.IsNull(value):
-		return false
-	case change == rules.Group:
-		return strings.Contains(value.Value, "/") || hasOldName && placeholder.In(value.Value)
-	case hasOldName:
-		return true
-	}
-	// A variable shows its form by its default, or by a unit behind it.
-	text := placeholder.Replace(value.Value, func(token string) string { return placeholder.Evaluate(token, "1", true) })
-	_, _, err := rewrite.ParseSeconds(strings.Trim(text, `"'`))
-	return err == nil && strings.Trim(text, `"'`) != "0"
-}
-
-// arguments finds the slips in a list that was made from a map by hand.
-func (w *walk) arguments(list *yaml.Node, written rules.Path) {
-	for _, item := range yamledit.Items(list) {
-		if !yamledit.IsMapping(item) {
-			continue
-		}
-		if len(item.Content) == 2 && !slices.Contains([]string{rewrite.NameKey, rewrite.ValueKey}, item.Content[0].Value) && !skim.IsExpression(item.Content[0].Value) {
-			name := item.Content[0]
-			w.fault(name, formAdvice[rules.Arguments][1], "an item of %s must have a name and a value", written)
-			item.Content = []*yaml.Node{name, yamledit.String(name.Value), yamledit.String(rewrite.ValueKey), item.Content[1]}
-			name.Value = rewrite.NameKey
-		}
-		value := yamledit.Get(item, rewrite.ValueKey)
-		if value == nil || !yamledit.IsBare(value) || yamledit.IsNull(value) || yamledit.IsString(value.Value) {
-			continue
-		}
-		w.fault(value, "Put it in quotes.", "a value in %s must be a string", written)
-		value.Tag, value.Style = "!!str", yaml.DoubleQuotedStyle
-	}
 }

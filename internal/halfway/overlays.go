@@ -110,7 +110,7 @@ func examinePatch(text string, target *yaml.Node, targeted *rules.Table, s scope
 			e.operation(op, table)
 		}
 		if yamledit.IsMapping(root) {
-			if e.fields(root, table); table.Kind == "ClusterClass" {
+			if e.fields(root, table); table.Kind == capi.ClassKind {
 				e.classPatches(root)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
@@ -18,8 +19,6 @@ import (
 )
 
 type file = workspace.File
-
-var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
 // overlays are the kustomize trees of a run, as far as their text tells. They are not built,
 // because a half-migrated tree often does not build.
@@ -61,7 +60,7 @@ func readOverlays(p *plan.Plan) *overlays {
 			t.classes = append(t.classes, f.Original)
 		}
 	}
-	for _, path := range p.Find(kustomizationNames...) {
+	for _, path := range p.Find(konfig.RecognizedKustomizationFileNames()...) {
 		if f, err := p.Open(path); err == nil {
 			o := &overlay{file: f, root: skim.Read(f.Text), words: map[string]bool{}}
 			t.all, t.byFolder[filepath.Dir(path)] = append(t.all, o), o

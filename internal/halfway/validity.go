@@ -26,12 +26,12 @@ func (e *examination) validate(root *yaml.Node, table *rules.Table) {
 	filled := map[*yaml.Node]bool{}
 	for _, violation := range table.Type().Current.Violations(rendered) {
 		path := rules.ParsePath(violation.Field)
-		value, at := nodeAt(root, path), manifest.NodeAt(root, path)
+		value, at := yamledit.At(root, path), manifest.NodeAt(root, path)
 		switch {
 		case len(path) == 0 || e.patched[path.Last()] || slices.ContainsFunc(empty, path.HasPrefix):
 		case violation.Type == field.ErrorTypeRequired:
 			if e.fillIn(root, table, path) {
-				filled[nodeAt(root, path[:len(path)-1])] = true
+				filled[yamledit.At(root, path[:len(path)-1])] = true
 			}
 		case value == nil || filled[value] || hasExpression(value):
 		case isBlank(value) && isOptional(table, path):
@@ -50,12 +50,12 @@ func (e *examination) validate(root *yaml.Node, table *rules.Table) {
 
 // dropEmpty takes out an empty field, and the parents that hold nothing else.
 func (e *examination) dropEmpty(root *yaml.Node, table *rules.Table, path rules.Path, fault int) {
-	if !isBlank(nodeAt(root, path)) {
+	if !isBlank(yamledit.At(root, path)) {
 		return
 	}
 	top := path
 	for above := path; len(above) > 0 && table.NewShape().At(above).OmitsEmpty; above = above[:len(above)-1] {
-		if len(above) < len(path) && countSet(nodeAt(root, above)) > 1 {
+		if len(above) < len(path) && countSet(yamledit.At(root, above)) > 1 {
 			break
 		}
 		if strings.HasSuffix(table.Kind, "Template") && e.patchedBelow(e.subject.Name, above, table.NewShape().At(above)) {
@@ -67,14 +67,14 @@ func (e *examination) dropEmpty(root *yaml.Node, table *rules.Table, path rules.
 			top = above
 		}
 	}
-	parent := nodeAt(root, top[:len(top)-1])
+	parent := yamledit.At(root, top[:len(top)-1])
 	yamledit.Remove(parent, yamledit.Index(parent, top.Last()))
 }
 
 // fillIn supplies only the fields that the move to v1beta2 asks for, since an object may be
 // completed by a webhook or another tool.
 func (e *examination) fillIn(root *yaml.Node, table *rules.Table, path rules.Path) bool {
-	parent := nodeAt(root, path[:len(path)-1])
+	parent := yamledit.At(root, path[:len(path)-1])
 	i := slices.IndexFunc(table.Rules, func(r *rules.Rule) bool { return r.Change == rules.Default && slices.Equal(r.To, path.General()) })
 	if i < 0 || !yamledit.IsMapping(parent) || yamledit.Get(parent, path.Last()) != nil {
 		return false
@@ -139,18 +139,4 @@ func oldVersionRefuses(table *rules.Table, path rules.Path, value *yaml.Node) bo
 	return err == nil && slices.ContainsFunc(table.Type().Violations(capi.Object(fields)), func(violation *field.Error) bool {
 		return strings.HasPrefix(rules.ParsePath(violation.Field).General().String(), old.String())
 	})
-}
-
-// wrap puts a value at a path of an otherwise empty object, whose keys are at another node's place.
-func wrap(path rules.Path, value, at *yaml.Node) *yaml.Node {
-	for _, step := range slices.Backward(path) {
-		if rules.IsItem(step) {
-			value = yamledit.Sequence(value)
-			continue
-		}
-		key := yamledit.String(step)
-		key.Line, key.Column = at.Line, at.Column
-		value = yamledit.Mapping(key, value)
-	}
-	return value
 }

@@ -183,7 +183,7 @@ func compareObjects(t *testing.T, olds, news []capi.Object) {
 			}
 			continue
 		}
-		if old.Kind() == patching.ClassKind {
+		if old.Kind() == capi.ClassKind {
 			converted = patching.Aligned(old, converted)
 		}
 		for _, problem := range proof.Compare(old, converted) {

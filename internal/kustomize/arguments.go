@@ -14,46 +14,21 @@ import (
 
 // argumentPaths returns where an object of either version can have arguments. They keep their paths.
 func argumentPaths(o capi.Object) []rules.Path {
-	return argumentPathsOf(rules.ForKind(o.Group(), o.Kind()))
-}
-
-func argumentPathsOf(table *rules.Table) (paths []rules.Path) {
-	if table == nil {
-		return nil
-	}
-	for _, rule := range table.Rules {
-		if rule.Change == rules.Arguments {
-			paths = append(paths, rule.To)
-		}
-	}
-	return paths
+	return rules.ForKind(o.Group(), o.Kind()).ArgumentPaths()
 }
 
 func isAmong(path rules.Path, paths []rules.Path) bool {
 	return slices.ContainsFunc(paths, func(other rules.Path) bool { return slices.Equal(path, other) })
 }
 
-func listAt(o capi.Object, path rules.Path) []any {
-	value, _ := lookup(o, path)
-	list, _ := value.([]any)
-	return list
-}
-
-func argumentName(item any) string {
-	fields, _ := item.(map[string]any)
-	return capi.Object(fields).Text(rewrite.NameKey)
-}
-
 func indexOf(list []any, name string) int {
-	return slices.IndexFunc(list, func(item any) bool { return argumentName(item) == name })
+	return slices.IndexFunc(list, func(item any) bool { return rewrite.ItemName(item) == name })
 }
-
-func byName(a, b any) int { return strings.Compare(argumentName(a), argumentName(b)) }
 
 // unsorted returns the first argument list that is out of order, or nil.
 func unsorted(o capi.Object) rules.Path {
 	for _, path := range argumentPaths(o) {
-		if !slices.IsSortedFunc(listAt(o, path), byName) {
+		if !slices.IsSortedFunc(o.List(path), rewrite.ByName) {
 			return path
 		}
 	}
@@ -66,7 +41,7 @@ func withSortedArguments(o capi.Object) capi.Object {
 	}
 	o = o.Clone()
 	for _, path := range argumentPaths(o) {
-		slices.SortStableFunc(listAt(o, path), byName)
+		slices.SortStableFunc(o.List(path), rewrite.ByName)
 	}
 	return o
 }
@@ -92,16 +67,16 @@ func withList(o capi.Object, path rules.Path, list []any) capi.Object {
 // drifted returns next, which follows from ideal, with the arguments that would follow from actual.
 func drifted(next, ideal, actual capi.Object) capi.Object {
 	for _, path := range argumentPaths(next) {
-		from, to, list := listAt(ideal, path), listAt(next, path), slices.Clone(listAt(actual, path))
+		from, to, list := ideal.List(path), next.List(path), slices.Clone(actual.List(path))
 		if len(to) == 0 && len(from) > 0 || reflect.DeepEqual(from, list) {
 			continue
 		}
-		isSorted := slices.IsSortedFunc(list, byName)
+		isSorted := slices.IsSortedFunc(list, rewrite.ByName)
 		list = slices.DeleteFunc(list, func(item any) bool {
-			return indexOf(from, argumentName(item)) >= 0 && indexOf(to, argumentName(item)) < 0
+			return indexOf(from, rewrite.ItemName(item)) >= 0 && indexOf(to, rewrite.ItemName(item)) < 0
 		})
 		for _, item := range to {
-			switch i := indexOf(list, argumentName(item)); {
+			switch i := indexOf(list, rewrite.ItemName(item)); {
 			case slices.ContainsFunc(from, func(other any) bool { return reflect.DeepEqual(item, other) }):
 			case i >= 0:
 				list[i] = item
@@ -110,7 +85,7 @@ func drifted(next, ideal, actual capi.Object) capi.Object {
 			}
 		}
 		if isSorted {
-			slices.SortStableFunc(list, byName)
+			slices.SortStableFunc(list, rewrite.ByName)
 		}
 		next = withList(next, path, list)
 	}
@@ -119,8 +94,8 @@ func drifted(next, ideal, actual capi.Object) capi.Object {
 
 func namesAt(o capi.Object, path rules.Path) string {
 	var names []string
-	for _, item := range listAt(o, path) {
-		names = append(names, placeholder.Restore(argumentName(item)))
+	for _, item := range o.List(path) {
+		names = append(names, placeholder.Restore(rewrite.ItemName(item)))
 	}
 	return strings.Join(names, ", ")
 }

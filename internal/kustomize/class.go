@@ -18,8 +18,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-const classKind = "ClusterClass"
-
 var variablesPath = rules.Path{"spec", "variables"}
 
 // class moves a ClusterClass's template references and inline patches as part of its conversion,
@@ -49,14 +47,14 @@ type movedClass struct {
 }
 
 // onlyReferences is the table of a class that is at v1beta2, but refers to templates that are not.
-var onlyReferences = rules.ForKind(capi.CoreGroup, classKind).Only(func(*rules.Rule) bool { return false })
+var onlyReferences = rules.ForKind(capi.CoreGroup, capi.ClassKind).Only(func(*rules.Rule) bool { return false })
 
-func isClass(o capi.Object) bool { return o.Kind() == classKind && o.Group() == capi.CoreGroup }
+func isClass(o capi.Object) bool { return o.Kind() == capi.ClassKind && o.Group() == capi.CoreGroup }
 
 func refersToOld(value any) bool {
 	switch value := value.(type) {
 	case map[string]any:
-		if ref := capi.Object(value).Child("templateRef"); rules.For(ref.APIVersion(), ref.Kind()) != nil {
+		if ref := capi.Object(value).Child(rules.TemplateRefKey); rules.For(ref.APIVersion(), ref.Kind()) != nil {
 			return true
 		}
 		return slices.ContainsFunc(sortedKeys(value), func(key string) bool { return refersToOld(value[key]) })
@@ -155,20 +153,17 @@ func (t *tree) newClass(from *origin) *class {
 			final, _ := converted(o.Object)
 			for last := o.last; last != nil; last = last.before.last {
 				form, _ := converted(last.after)
-				c.settings[specOf(form)] = setting{append(c.settings[specOf(form)].sources, b.sources()...), listAt(final, variablesPath)}
+				c.settings[specOf(form)] = setting{append(c.settings[specOf(form)].sources, b.sources()...), final.List(variablesPath)}
 			}
 		}
 	}
-	known := map[string]bool{}
-	all = slices.DeleteFunc(all, func(s clusterclass.Source) bool { defer func() { known[s.Text] = true }(); return known[s.Text] })
-	c.library = clusterclass.NewLibrary(append(all, c.files...)...)
+	c.library = clusterclass.NewLibrary(append(distinct(all), c.files...)...)
 	return c
 }
 
 // editedTemplates gives each the file and the namespace of its original, so that a class which is
 // applied apart from them finds them all alike near.
 func editedTemplates(roots []*kustomization) (sources []clusterclass.Source) {
-	known := map[clusterclass.Source]bool{}
 	for _, k := range roots {
 		for _, o := range k.traced.objects {
 			from := o.origin
@@ -176,12 +171,10 @@ func editedTemplates(roots []*kustomization) (sources []clusterclass.Source) {
 				continue
 			}
 			text := printed(withMetadata(o.Object, func(metadata capi.Object) { metadata["namespace"] = from.identity.Namespace }))
-			if source := (clusterclass.Source{Name: from.doc.file.name, Text: text}); !known[source] {
-				known[source], sources = true, append(sources, source)
-			}
+			sources = append(sources, clusterclass.Source{Name: from.doc.file.name, Text: text})
 		}
 	}
-	return sources
+	return distinct(sources)
 }
 
 func specOf(o capi.Object) string { return fmt.Sprint(o["spec"]) }
@@ -190,7 +183,7 @@ func specOf(o capi.Object) string { return fmt.Sprint(o["spec"]) }
 func (b *build) sources() []clusterclass.Source {
 	if b.asSources == nil {
 		for _, built := range b.before {
-			if capi.IsClusterAPIGroup(built.id.group) && built.id.kind != classKind {
+			if capi.IsClusterAPIGroup(built.id.group) && built.id.kind != capi.ClassKind {
 				text, _ := kubeyaml.JSONToYAML([]byte(built.json)) // It was marshalled here.
 				b.asSources = append(b.asSources, clusterclass.Source{Text: string(text)})
 			}
@@ -238,7 +231,7 @@ func (c *class) move(o capi.Object) movedClass {
 	if in, known := c.settings[specOf(o)]; known && firstError(moved.findings) != nil {
 		whole := withList(o, variablesPath, in.variables)
 		moved = moveIn(printed(whole), whole, clusterclass.NewLibrary(slices.Concat(in.sources, c.files)...))
-		moved.object = withList(moved.object, variablesPath, listAt(o, variablesPath))
+		moved.object = withList(moved.object, variablesPath, o.List(variablesPath))
 	}
 	c.moved.Store(string(data), moved)
 	return moved

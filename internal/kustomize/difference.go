@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -14,29 +13,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 )
 
-var (
-	escapeKey   = strings.NewReplacer("~", "~0", "/", "~1")
-	unescapeKey = strings.NewReplacer("~1", "/", "~0", "~")
-)
-
-func parsePointer(text string) rules.Path {
-	path := rules.Path{}
-	for _, key := range strings.Split(text, "/")[1:] {
-		path = append(path, unescapeKey.Replace(key))
-	}
-	return path
-}
-
-func pointer(path rules.Path) string {
-	var b strings.Builder
-	for _, key := range path {
-		b.WriteString("/" + escapeKey.Replace(key))
-	}
-	return b.String()
-}
-
 func newOperation(verb string, path rules.Path, more ...*yaml.Node) *yaml.Node {
-	op := yamledit.Mapping(yamledit.String("op"), yamledit.String(verb), yamledit.String("path"), yamledit.String(pointer(path)))
+	op := yamledit.Mapping(yamledit.String("op"), yamledit.String(verb), yamledit.String("path"), yamledit.String(path.Pointer()))
 	op.Content = append(op.Content, more...)
 	return op
 }
@@ -47,7 +25,7 @@ func withValue(verb string, path rules.Path, value any) *yaml.Node {
 
 // guard makes a patch fail unless an item is the argument that it is meant for.
 func guard(item rules.Path, name string) *yaml.Node {
-	return withValue("test", below(item, rewrite.NameKey), name)
+	return withValue("test", item.Child(rewrite.NameKey), name)
 }
 
 // difference returns the operations that turn an object into the wanted one.
@@ -64,17 +42,17 @@ func (t *translation) differenceAt(path rules.Path, got, want any) (operations [
 	case reflect.DeepEqual(got, want):
 	case gotMapping && wantsMapping:
 		for _, key := range sortedKeys(gotFields) {
-			if _, isWanted := wantFields[key]; !isWanted && !isAmong(below(path, key), t.omit) {
-				operations = append(operations, newOperation("remove", below(path, key)))
+			if _, isWanted := wantFields[key]; !isWanted && !isAmong(path.Child(key), t.omit) {
+				operations = append(operations, newOperation("remove", path.Child(key)))
 			}
 		}
 		for _, key := range sortedKeys(wantFields) {
 			switch value, isThere := gotFields[key]; {
-			case isAmong(below(path, key), t.omit):
+			case isAmong(path.Child(key), t.omit):
 			case isThere:
-				operations = append(operations, t.differenceAt(below(path, key), value, wantFields[key])...)
+				operations = append(operations, t.differenceAt(path.Child(key), value, wantFields[key])...)
 			default:
-				operations = append(operations, withValue("add", below(path, key), wantFields[key]))
+				operations = append(operations, withValue("add", path.Child(key), wantFields[key]))
 			}
 		}
 	case gotItems != nil && isAmong(path, argumentPaths(t.want)):
@@ -90,7 +68,7 @@ func (t *translation) differenceAt(path rules.Path, got, want any) (operations [
 // listDifference adds or removes items where one list has more than the other, and else changes them.
 func (t *translation) listDifference(path rules.Path, got, want []any) (operations []*yaml.Node) {
 	for i, item := range want {
-		at := below(path, strconv.Itoa(i))
+		at := path.Child(strconv.Itoa(i))
 		for len(got) > len(want)-i && !resembles(got[0], item) {
 			operations, got = append(operations, newOperation("remove", at)), got[1:]
 		}
@@ -101,7 +79,7 @@ func (t *translation) listDifference(path rules.Path, got, want []any) (operatio
 		operations, got = append(operations, t.differenceAt(at, got[0], item)...), got[1:]
 	}
 	for range got {
-		operations = append(operations, newOperation("remove", below(path, strconv.Itoa(len(want)))))
+		operations = append(operations, newOperation("remove", path.Child(strconv.Itoa(len(want)))))
 	}
 	return operations
 }
@@ -116,9 +94,9 @@ func resembles(a, b any) bool {
 }
 
 func (t *translation) argumentDifference(path rules.Path, got, want []any) (operations []*yaml.Node) {
-	item := func(i int) rules.Path { return below(path, strconv.Itoa(i)) }
+	item := func(i int) rules.Path { return path.Child(strconv.Itoa(i)) }
 	for i := len(got) - 1; i >= 0; i-- {
-		name := argumentName(got[i])
+		name := rewrite.ItemName(got[i])
 		if at := indexOf(want, name); at < 0 || indexOf(got, name) < i {
 			operations, got = append(operations, guard(item(i), name), newOperation("remove", item(i))), slices.Delete(got, i, i+1)
 		} else if changes := t.differenceAt(item(i), got[i], want[at]); len(changes) > 0 {
@@ -126,14 +104,14 @@ func (t *translation) argumentDifference(path rules.Path, got, want []any) (oper
 		}
 	}
 	for i, argument := range want {
-		switch at := indexOf(got, argumentName(argument)); {
+		switch at := indexOf(got, rewrite.ItemName(argument)); {
 		case at < 0 && (t.appends || i == len(got)):
-			operations, got = append(operations, withValue("add", below(path, "-"), argument)), append(got, argument)
+			operations, got = append(operations, withValue("add", path.Child("-"), argument)), append(got, argument)
 		case at < 0:
 			operations, got = append(operations, withValue("add", item(i), argument)), slices.Insert(got, i, argument)
 		case at != i && !t.appends:
-			move := newOperation("move", item(i), yamledit.String("from"), yamledit.String(pointer(item(at))))
-			operations, got = append(operations, guard(item(at), argumentName(argument)), move), slices.Insert(slices.Delete(got, at, at+1), i, argument)
+			move := newOperation("move", item(i), yamledit.String("from"), yamledit.String(item(at).Pointer()))
+			operations, got = append(operations, guard(item(at), rewrite.ItemName(argument)), move), slices.Insert(slices.Delete(got, at, at+1), i, argument)
 		}
 	}
 	return operations

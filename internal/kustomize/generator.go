@@ -53,3 +53,17 @@ func (t *tree) pairsOf(k *kustomization, generator *yaml.Node) (pairs []string) 
 	}
 	return pairs
 }
+
+func (t *tree) readGenerators(k *kustomization, item *yaml.Node) {
+	docs := t.configurations(k, item)
+	all := func(kinds ...string) bool {
+		return len(docs) > 0 && !slices.ContainsFunc(docs, func(d *document) bool { return !slices.Contains(kinds, fieldText(d.root, "kind")) })
+	}
+	switch name := placeholder.Restore(item.Value); {
+	case all("ConfigMapGenerator", "SecretGenerator") && isBuiltin(docs[0]):
+	case all("ksops"): // It decrypts Secrets.
+		k.skipped[name] = true
+	default:
+		k.skip(name, k.doc.file.name+" has a generator that cannot be run here")
+	}
+}

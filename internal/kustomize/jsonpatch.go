@@ -58,25 +58,25 @@ func (t *translation) jsonPatch(list *yaml.Node) {
 // operation returns what takes an operation's place, which ends in the operation itself unless it
 // is dropped. Reached is the conversion of what it made of the old object, if there is one.
 func (t *translation) operation(op *yaml.Node, current, reached capi.Object) []*yaml.Node {
-	path, value := parsePointer(yamledit.Text(op, "path")), yamledit.Get(op, "value")
+	path, value := rules.ParsePointer(yamledit.Text(op, "path")), yamledit.Get(op, "value")
 	target := t.table.Map(path)
 	if target.Path == nil || len(target.Path) < len(path) && path.HasPrefix(target.Path) {
 		t.convertValue(path, value) // It notes what is lost.
 		return nil
 	}
 	if from := yamledit.Get(op, "from"); from != nil {
-		source := t.table.Map(parsePointer(from.Value))
+		source := t.table.Map(rules.ParsePointer(from.Value))
 		if source.Path == nil || isEntry(source) || isEntry(target) {
 			t.needsBase = true
 			return nil
 		}
-		from.Value = pointer(source.Path)
+		from.Value = source.Path.Pointer()
 	}
 	if isEntry(target) {
 		return t.argumentOperation(op, target, current)
 	}
 	if !slices.Equal(path, target.Path) {
-		yamledit.Get(op, "path").Value = pointer(target.Path)
+		yamledit.Get(op, "path").Value = target.Path.Pointer()
 	}
 	if yamledit.Text(op, "op") == "remove" {
 		t.widenRemoval(op, target.Path, current)
@@ -88,11 +88,11 @@ func (t *translation) operation(op *yaml.Node, current, reached capi.Object) []*
 	}
 	at := target.Path
 	if parent := at[:len(at)-1]; at.Last() == "-" {
-		at = below(parent, strconv.Itoa(len(listAt(reached, parent))-1))
+		at = parent.Child(strconv.Itoa(len(reached.List(parent)) - 1))
 	}
-	_, isThere := lookup(current, at)
-	_, isWanted := lookup(t.want, at)
-	switch want, survives := lookup(reached, at); {
+	_, isThere := current.Lookup(at)
+	_, isWanted := t.want.Lookup(at)
+	switch want, survives := reached.Lookup(at); {
 	case survives:
 		t.fitValue(value, at, want)
 	case isWanted && len(value.Content) == 0 && value.Kind != yaml.ScalarNode && !yamledit.IsNull(value):
@@ -140,26 +140,26 @@ func (t *translation) argumentOperation(op *yaml.Node, target rules.Target, curr
 	if target.Rule.Change != rules.Arguments || isAmong(listPath, t.omit) {
 		return nil
 	}
-	list, verb, value := listAt(current, listPath), yamledit.Get(op, "op"), yamledit.Get(op, "value")
+	list, verb, value := current.List(listPath), yamledit.Get(op, "op"), yamledit.Get(op, "value")
 	if value != nil && value.Kind == yaml.ScalarNode && value.ShortTag() != "!!str" && verb.Value != "remove" {
 		value.Tag, value.Style = "!!str", yaml.DoubleQuotedStyle
 	}
 	i := indexOf(list, name)
-	item := below(listPath, strconv.Itoa(i))
+	item := listPath.Child(strconv.Itoa(i))
 	switch {
 	case i >= 0 && verb.Value == "remove":
-		if yamledit.Get(op, "path").Value = pointer(item); t.widenRemoval(op, item, current) {
+		if yamledit.Get(op, "path").Value = item.Pointer(); t.widenRemoval(op, item, current) {
 			return []*yaml.Node{op}
 		}
 	case i >= 0:
-		if yamledit.Get(op, "path").Value = pointer(below(item, rewrite.ValueKey)); verb.Value == "test" {
+		if yamledit.Get(op, "path").Value = item.Child(rewrite.ValueKey).Pointer(); verb.Value == "test" {
 			return []*yaml.Node{op}
 		}
 		verb.Value = "replace"
 	case value == nil || verb.Value == "test":
 		return nil
 	default:
-		verb.Value, yamledit.Get(op, "path").Value = "add", pointer(below(listPath, t.insertionIndex(list, name)))
+		verb.Value, yamledit.Get(op, "path").Value = "add", listPath.Child(t.insertionIndex(list, name)).Pointer()
 		op.Content[yamledit.Index(op, "value")+1] = yamledit.Mapping(
 			yamledit.String(rewrite.NameKey), written(name), yamledit.String(rewrite.ValueKey), rehoused(value))
 		return []*yaml.Node{op}
@@ -176,8 +176,8 @@ func rehoused(value *yaml.Node) *yaml.Node {
 }
 
 func (t *translation) insertionIndex(list []any, name string) string {
-	i := slices.IndexFunc(list, func(item any) bool { return argumentName(item) > name })
-	if i < 0 || t.appends || !slices.IsSortedFunc(list, byName) {
+	i := slices.IndexFunc(list, func(item any) bool { return rewrite.ItemName(item) > name })
+	if i < 0 || t.appends || !slices.IsSortedFunc(list, rewrite.ByName) {
 		return "-"
 	}
 	return strconv.Itoa(i)
@@ -186,13 +186,13 @@ func (t *translation) insertionIndex(list []any, name string) string {
 // widenRemoval also removes the parents that would be left empty, which v1beta2 refuses.
 func (t *translation) widenRemoval(op *yaml.Node, path rules.Path, current capi.Object) (widened bool) {
 	for len(path) > 1 && path[0] != "metadata" {
-		_, isThere := lookup(current, path)
+		_, isThere := current.Lookup(path)
 		path = path[:len(path)-1]
-		parent, _ := lookup(current, path)
-		if _, isWanted := lookup(t.want, path); !isThere || isWanted || reflect.ValueOf(parent).Len() != 1 {
+		parent, _ := current.Lookup(path)
+		if _, isWanted := t.want.Lookup(path); !isThere || isWanted || reflect.ValueOf(parent).Len() != 1 {
 			break
 		}
-		yamledit.Get(op, "path").Value, widened = pointer(path), true
+		yamledit.Get(op, "path").Value, widened = path.Pointer(), true
 	}
 	return widened
 }
@@ -203,14 +203,14 @@ func addParents(op *yaml.Node, current capi.Object) {
 	if verb == nil || i < 0 || verb.Value != "add" && verb.Value != "replace" {
 		return
 	}
-	for path := parsePointer(yamledit.Text(op, "path")); len(path) > 1; path = path[:len(path)-1] {
-		if _, found := lookup(current, path[:len(path)-1]); found {
+	for path := rules.ParsePointer(yamledit.Text(op, "path")); len(path) > 1; path = path[:len(path)-1] {
+		if _, found := current.Lookup(path[:len(path)-1]); found {
 			return
 		}
 		value := rehoused(op.Content[i+1])
 		if op.Content[i+1] = yamledit.Mapping(yamledit.String(path.Last()), value); path.Last() == "-" || path.Last() == "0" {
 			op.Content[i+1] = yamledit.Sequence(value)
 		}
-		verb.Value, yamledit.Get(op, "path").Value = "add", pointer(path[:len(path)-1])
+		verb.Value, yamledit.Get(op, "path").Value = "add", path[:len(path)-1].Pointer()
 	}
 }

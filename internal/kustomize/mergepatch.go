@@ -76,7 +76,7 @@ func (t *translation) fitMerge(n *yaml.Node, path rules.Path, before, want map[s
 		wantedFields, wantsMapping := wanted.(map[string]any)
 		switch {
 		case leaves(key), !isWanted && isDeletion(value):
-		case isAmong(below(path, key), t.omit), !isWanted && !wasThere:
+		case isAmong(path.Child(key), t.omit), !isWanted && !wasThere:
 			yamledit.Remove(n, i)
 		case !isWanted:
 			liftComments(n.Content[i], value)
@@ -86,11 +86,11 @@ func (t *translation) fitMerge(n *yaml.Node, path rules.Path, before, want map[s
 				yamledit.Become(value, yamledit.Mapping())
 			}
 			fieldsBefore, _ := before[key].(map[string]any)
-			if t.fitMerge(value, below(path, key), fieldsBefore, wantedFields); len(value.Content) == 0 && len(wantedFields) > 0 {
+			if t.fitMerge(value, path.Child(key), fieldsBefore, wantedFields); len(value.Content) == 0 && len(wantedFields) > 0 {
 				yamledit.Remove(n, i)
 			}
 		default:
-			t.fitValue(value, below(path, key), wanted)
+			t.fitValue(value, path.Child(key), wanted)
 		}
 	}
 }
@@ -125,13 +125,13 @@ func (t *translation) fitValue(n *yaml.Node, path rules.Path, want any) {
 			if yamledit.Index(n, key) < 0 {
 				n.Content = append(n.Content, yamledit.String(key), written(fields[key]))
 			}
-			t.fitValue(yamledit.Get(n, key), below(path, key), fields[key])
+			t.fitValue(yamledit.Get(n, key), path.Child(key), fields[key])
 		}
 	case wantsList && n.Kind == yaml.SequenceNode && isAmong(path, argumentPaths(t.want)):
 		t.fitArguments(n, path, items)
 	case wantsList && n.Kind == yaml.SequenceNode && len(items) == len(n.Content):
 		for i, item := range n.Content {
-			t.fitValue(item, below(path, rules.Item), items[i])
+			t.fitValue(item, path.Child(rules.Item), items[i])
 		}
 	case wantsList && n.Kind == yaml.SequenceNode:
 		own := n.Content
@@ -141,7 +141,7 @@ func (t *translation) fitValue(n *yaml.Node, path rules.Path, want any) {
 			if i := slices.IndexFunc(own, func(n *yaml.Node) bool { return resembles(decode(n), item) }); i >= 0 {
 				node, own = own[i], own[i+1:]
 			}
-			t.fitValue(node, below(path, rules.Item), item)
+			t.fitValue(node, path.Child(rules.Item), item)
 			n.Content = append(n.Content, node)
 		}
 	default:
@@ -165,14 +165,14 @@ func (t *translation) fitArguments(list *yaml.Node, path rules.Path, want []any)
 	}
 	list.Content = nil
 	for _, argument := range want {
-		item := own[argumentName(argument)]
+		item := own[rewrite.ItemName(argument)]
 		if item == nil {
 			item, t.repeats = written(argument), true
 			if list.Style&yaml.FlowStyle == 0 && t.root.Style&yaml.FlowStyle == 0 {
 				yamledit.Get(item, rewrite.NameKey).LineComment = inheritedNote
 			}
 		}
-		t.fitValue(item, below(path, rules.Item), argument)
+		t.fitValue(item, path.Child(rules.Item), argument)
 		list.Content = append(list.Content, item)
 	}
 }

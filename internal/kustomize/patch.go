@@ -117,7 +117,7 @@ func (p *patch) meet(demands []demand) {
 	if whole == nil && (best == nil || best.cost > 0) {
 		var varying []rules.Path
 		for _, path := range argumentPaths(first.before) {
-			if slices.ContainsFunc(demands, func(d demand) bool { return !reflect.DeepEqual(listAt(d.before, path), listAt(first.before, path)) }) {
+			if slices.ContainsFunc(demands, func(d demand) bool { return !reflect.DeepEqual(d.before.List(path), first.before.List(path)) }) {
 				varying = append(varying, path)
 			}
 		}
@@ -169,20 +169,20 @@ func withNote(text, note string) string {
 
 // commonest returns the rewrites that the most demands lead to.
 func commonest(demands []demand, translate func(demand) *translation) []*translation {
-	var distinct []*translation
+	var unlike []*translation
 	count, textFor := map[string]int{}, map[string]string{}
 	for _, d := range demands {
 		key := fmt.Sprint(d.table != nil, body(d.before), body(d.want))
 		if textFor[key] == "" {
 			t := translate(d)
 			if textFor[key] = t.text; count[t.text] == 0 {
-				distinct = append(distinct, t)
+				unlike = append(unlike, t)
 			}
 		}
 		count[textFor[key]]++
 	}
-	slices.SortStableFunc(distinct, func(a, b *translation) int { return cmp.Compare(count[b.text], count[a.text]) })
-	return distinct[:min(len(distinct), maxTranslations)]
+	slices.SortStableFunc(unlike, func(a, b *translation) int { return cmp.Compare(count[b.text], count[a.text]) })
+	return unlike[:min(len(unlike), maxTranslations)]
 }
 
 func (p *patch) adopt(t *translation) {

@@ -61,14 +61,14 @@ func (c creation) reservation() string {
 	after, _ := converted(c.after)
 	var operations []*yaml.Node
 	for _, path := range argumentPaths(after) {
-		old, now := listAt(before, path), listAt(after, path)
-		if len(old) == 0 || len(now) == len(old)+1 && indexOf(old, argumentName(now[len(old)])) < 0 {
+		old, now := before.List(path), after.List(path)
+		if len(old) == 0 || len(now) == len(old)+1 && indexOf(old, rewrite.ItemName(now[len(old)])) < 0 {
 			continue
 		}
 		for i, item := range now {
-			if name := argumentName(item); indexOf(old, name) < 0 {
+			if name := rewrite.ItemName(item); indexOf(old, name) < 0 {
 				empty := map[string]any{rewrite.NameKey: name, rewrite.ValueKey: ""}
-				operations = append(operations, withValue("add", below(path, strconv.Itoa(i)), empty))
+				operations = append(operations, withValue("add", path.Child(strconv.Itoa(i)), empty))
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -135,67 +134,6 @@ func (p place) on(finding report.Finding, fix string) report.Finding {
 	return finding
 }
 
-// edit changes a document: either its whole text, or some of its nodes.
-type edit struct {
-	doc  *document
-	text string
-	// apply is given the way from the document's nodes to those of a copy, which it changes.
-	apply func(twin func(*yaml.Node) *yaml.Node)
-}
-
-func setValue(doc *document, n *yaml.Node, value string) edit {
-	return edit{doc: doc, apply: func(twin func(*yaml.Node) *yaml.Node) { twin(n).Value = value }}
-}
-
-// edits holds what is to be written, by document.
-type edits map[*document][]edit
-
-// print returns a document's masked text with the edits to it and to the strings in it.
-func (e edits) print(d *document) (string, error) {
-	own := slices.Clone(e[d])
-	if i := slices.IndexFunc(own, func(e edit) bool { return e.apply == nil }); i >= 0 {
-		return own[i].text, nil
-	}
-	for n, s := range d.inner {
-		var text strings.Builder
-		for _, inner := range s.documents {
-			printed, err := e.print(inner)
-			if err != nil {
-				return "", err
-			}
-			text.WriteString(printed)
-		}
-		if text.String() != n.Value {
-			own = append(own, setValue(d, n, text.String()))
-		}
-	}
-	if len(own) == 0 {
-		return d.part.Text, nil
-	}
-	opened, err := d.open()
-	if err != nil {
-		return "", err
-	}
-	twins := map[*yaml.Node]*yaml.Node{}
-	pair(d.root, opened.Root, twins)
-	for _, edit := range own {
-		edit.apply(func(n *yaml.Node) *yaml.Node { return twins[n] })
-	}
-	return printMasked(opened)
-}
-
-func printMasked(d *manifest.Document) (string, error) {
-	text, err := d.Print()
-	return placeholder.MaskVariables(text), err
-}
-
-func pair(n, twin *yaml.Node, twins map[*yaml.Node]*yaml.Node) {
-	twins[n] = twin
-	for i, child := range n.Content {
-		pair(child, twin.Content[i], twins)
-	}
-}
-
 // field returns a mapping's value under a key in any case, as kustomize reads its own files.
 func field(n *yaml.Node, keys ...string) *yaml.Node {
 	for _, name := range keys {
@@ -211,25 +149,3 @@ func field(n *yaml.Node, keys ...string) *yaml.Node {
 }
 
 func fieldText(n *yaml.Node, keys ...string) string { return yamledit.Text(field(n, keys...)) }
-
-// descend finds in a decoded document what stands at one of its nodes.
-func descend(value any, n, wanted *yaml.Node) any {
-	if n == wanted {
-		return value
-	}
-	fields, _ := value.(map[string]any)
-	for key, child := range yamledit.Entries(n) {
-		if found := descend(fields[key.Value], child, wanted); found != nil {
-			return found
-		}
-	}
-	items, _ := value.([]any)
-	for i, child := range yamledit.Items(n) {
-		if i < len(items) {
-			if found := descend(items[i], child, wanted); found != nil {
-				return found
-			}
-		}
-	}
-	return nil
-}

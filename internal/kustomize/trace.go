@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -10,7 +9,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
-	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -215,70 +213,10 @@ func (e *entry) apply(p *patch, o *object, among []*object, via *inclusion) *obj
 	return next
 }
 
-// run applies a patch with the entry's options.
-func (e *entry) run(body *yaml.Node, o capi.Object) (capi.Object, error) {
-	if body.Kind == yaml.SequenceNode {
-		return applyOperations(o, body.Content...)
-	}
-	merged, err := applyMerge(o, body)
-	if merged == nil || err != nil {
-		return nil, err
-	}
-	merged["apiVersion"] = o["apiVersion"]
-	if fieldText(e.node, "options", "allowKindChange") != "true" {
-		merged["kind"] = o["kind"]
-	}
-	return withMetadata(merged, func(metadata capi.Object) {
-		if fieldText(e.node, "options", "allowNameChange") != "true" {
-			metadata["name"] = o.Name()
-		}
-		if metadata["namespace"] = o.Namespace(); o.Namespace() == "" {
-			delete(metadata, "namespace")
-		}
-	}), nil
-}
-
-func withMetadata(o capi.Object, change func(metadata capi.Object)) capi.Object {
-	metadata := capi.Object{}
-	maps.Copy(metadata, o.Child("metadata"))
-	change(metadata)
-	o = maps.Clone(o)
-	o["metadata"] = map[string]any(metadata)
-	return o
-}
-
-// renaming is the settings that change what later selectors see: names, namespaces and labels.
-type renaming struct{ node *yaml.Node }
-
-func (r renaming) trace(s *scope) {
-	prefix := fieldText(r.node, "namePrefix") + fieldText(r.node, "prefix")
-	suffix := fieldText(r.node, "nameSuffix") + fieldText(r.node, "suffix")
-	namespace := fieldText(r.node, "namespace") + fieldText(r.node, "targetNamespace")
-	if fieldText(r.node, "kind") == "NamespaceTransformer" {
-		namespace = fieldText(r.node, "metadata", "namespace")
-	}
-	added := map[string][]*yaml.Node{
-		"labels":      {field(r.node, "commonLabels"), field(r.node, "labels")},
-		"annotations": {field(r.node, "commonAnnotations"), field(r.node, "annotations")},
-	}
-	for _, item := range yamledit.Items(field(r.node, "labels")) {
-		added["labels"] = append(added["labels"], field(item, "pairs"))
-	}
-	for i, o := range s.objects {
-		s.objects[i] = o.with(withMetadata(o.Object, func(metadata capi.Object) {
-			metadata["name"] = prefix + o.Name() + suffix
-			if namespace != "" {
-				metadata["namespace"] = namespace
-			}
-			for name, mappings := range added {
-				all := map[string]any{}
-				maps.Copy(all, metadata.Child(name))
-				for _, mapping := range mappings {
-					for key, value := range yamledit.Entries(mapping) {
-						all[key.Value], metadata[name] = value.Value, all
-					}
-				}
-			}
-		}))
-	}
+// inclusion is an entry of a kustomization's components.
+type inclusion struct {
+	owner *kustomization
+	item  *yaml.Node
+	// component is the kustomization that the entry names.
+	component *kustomization
 }

@@ -38,9 +38,9 @@ func (p *patch) convertUnused() {
 
 // isCurrent reports whether a patch is written for v1beta2: it says so, or has arguments as a list.
 func (p *patch) isCurrent(table *rules.Table) bool {
-	lists := argumentPathsOf(table)
+	lists := table.ArgumentPaths()
 	for _, op := range yamledit.Items(p.doc.root) {
-		path := parsePointer(yamledit.Text(op, "path"))
+		path := rules.ParsePointer(yamledit.Text(op, "path"))
 		for _, list := range lists {
 			if len(path) > len(list) && path.HasPrefix(list) && strings.Trim(path[len(list)], "-0123456789") == "" ||
 				list.HasPrefix(path) && yamledit.Items(yamledit.Get(yamledit.Get(op, "value"), list[len(path):]...)) != nil {

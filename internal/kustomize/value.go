@@ -1,19 +1,12 @@
 package kustomize
 
 import (
-	"encoding/json"
-	"errors"
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
-	kubejson "k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/kustomize/api/filters/patchstrategicmerge"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
@@ -92,57 +85,6 @@ func firstError(findings []report.Finding) *report.Finding {
 	return nil
 }
 
-// applyMerge returns nil for an object that the patch deletes.
-func applyMerge(o capi.Object, patch *yaml.Node) (capi.Object, error) {
-	if !yamledit.IsMapping(patch) {
-		return nil, errors.New("a merge patch must be a mapping")
-	}
-	filter := patchstrategicmerge.Filter{Patch: kyaml.NewRNode(nodeOf(decode(patch)))}
-	merged, err := filter.Filter([]*kyaml.RNode{kyaml.NewRNode(nodeOf(map[string]any(o)))})
-	if err != nil || len(merged) == 0 || merged[0].IsNilOrEmpty() {
-		return nil, err
-	}
-	value, _ := decode(merged[0].YNode()).(map[string]any)
-	return value, nil
-}
-
-// applyOperations uses the same JSON patch library as kustomize.
-func applyOperations(o capi.Object, operations ...*yaml.Node) (capi.Object, error) {
-	text, textErr := json.Marshal(decode(yamledit.Sequence(operations...)))
-	data, dataErr := json.Marshal(o)
-	patch, err := jsonpatch.DecodePatch(text)
-	if err = errors.Join(textErr, dataErr, err); err != nil {
-		return nil, err
-	}
-	if data, err = patch.Apply(data); err != nil {
-		return nil, err
-	}
-	var result map[string]any
-	return result, kubejson.Unmarshal(data, &result)
-}
-
-// lookup follows keys and list indexes.
-func lookup(o capi.Object, path rules.Path) (value any, found bool) {
-	value = map[string]any(o)
-	for _, key := range path {
-		switch parent := value.(type) {
-		case map[string]any:
-			if value, found = parent[key]; !found {
-				return nil, false
-			}
-		case []any:
-			i, err := strconv.Atoi(key)
-			if err != nil || i < 0 || i >= len(parent) {
-				return nil, false
-			}
-			value = parent[i]
-		default:
-			return nil, false
-		}
-	}
-	return value, true
-}
-
 // headerFields are not converted, and kustomize treats them in ways of its own.
 var headerFields = []string{"apiVersion", "kind", "metadata"}
 
@@ -170,4 +112,18 @@ func sameBody(a, b capi.Object) bool {
 
 func sortedKeys(fields map[string]any) []string { return slices.Sorted(maps.Keys(fields)) }
 
-func below(path rules.Path, keys ...string) rules.Path { return slices.Concat(path, keys) }
+func objectOf(root *yaml.Node) capi.Object {
+	value, _ := decode(root).(map[string]any)
+	return value
+}
+
+// distinct keeps the first of each value.
+func distinct[T comparable](values []T) (kept []T) {
+	seen := map[T]bool{}
+	for _, value := range values {
+		if !seen[value] {
+			kept, seen[value] = append(kept, value), true
+		}
+	}
+	return kept
+}

@@ -20,6 +20,16 @@ const (
 	ValueKey = "value"
 )
 
+// ItemName returns the name of such an item once it is decoded, or "".
+func ItemName(item any) string {
+	fields, _ := item.(map[string]any)
+	name, _ := fields[NameKey].(string)
+	return name
+}
+
+// ByName is the order of decoded items that a conversion gives.
+func ByName(a, b any) int { return strings.Compare(ItemName(a), ItemName(b)) }
+
 // toList turns a map into a list that is sorted by name.
 func (r *rewriter) toList(step *rules.Step, key, n *yaml.Node) {
 	rule := step.Rule

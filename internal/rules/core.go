@@ -54,8 +54,17 @@ var (
 
 const whyClassRef = "The ClusterClass is named by a reference."
 
+// TemplateRefKey is the field in which a v1beta2 ClusterClass refers to a template.
+const TemplateRefKey = "templateRef"
+
+// ClassNamePaths returns where a Cluster names its class: at v1beta2, and before.
+func ClassNamePaths() (current, old Path) {
+	old = Path{"spec", "topology", "class"}
+	return ForKind(capi.CoreGroup, "Cluster").Map(old).Path, old
+}
+
 var (
-	classTemplate = templateReference("ref", "templateRef")
+	classTemplate = templateReference("ref", TemplateRefKey)
 	classMachines = all(nodeTimeouts("deletion"), move("namingStrategy", "naming", whyRenamed))
 	classWorkers  = all(
 		classMachines,
@@ -107,7 +116,7 @@ func coreTables() []*Table {
 				fill("failureDomains[].controlPlane", "false", "The webhook writes it out."),
 				initialization("infrastructureReady", "infrastructureProvisioned"),
 				initialization("controlPlaneReady", "controlPlaneInitialized"))),
-		core("ClusterClass", classSpec, all(conditions, under("variables[].definitions[]", classVariable))),
+		core(capi.ClassKind, classSpec, all(conditions, under("variables[].definitions[]", classVariable))),
 		core("Machine", machineSpec, all(conditions, failures, provisioning, nodeReference())),
 		core("MachineSet",
 			all(machineTemplate, machineNaming, move("deletePolicy", "deletion.order", whyDeletion),

@@ -4,7 +4,6 @@ package rules
 
 import (
 	"slices"
-	"strings"
 )
 
 // Change is what happens to a field's value.
@@ -36,7 +35,7 @@ const (
 	FromLabel
 )
 
-// MakesList reports whether a map becomes a list.
+// MakesList reports whether the change turns a map into a list.
 func (c Change) MakesList() bool { return c == Arguments || c == NamedList }
 
 // Effect says when a removed field's value made a difference.
@@ -66,55 +65,6 @@ type Rule struct {
 	// Why is a sentence for users.
 	Why string
 }
-
-// Item is the step of a path that stands for every item of a list.
-const Item = "[]"
-
-// Path names a field by the keys that lead to it.
-type Path []string
-
-// ParsePath reads a path written like spec.files[].path or spec.files[0].path. An index is
-// returned as a step of its own, without brackets.
-func ParsePath(text string) Path {
-	var path Path
-	for part := range strings.SplitSeq(text, ".") {
-		steps := strings.Split(part, "[")
-		if steps[0] != "" {
-			path = append(path, steps[0])
-		}
-		for _, index := range steps[1:] {
-			if index = strings.TrimSuffix(index, "]"); index == "" {
-				index = Item
-			}
-			path = append(path, index)
-		}
-	}
-	return path
-}
-
-// String is the reverse of [ParsePath].
-func (p Path) String() string {
-	var b strings.Builder
-	for i, step := range p {
-		switch {
-		case step == Item:
-		case step != "" && strings.Trim(step, "0123456789") == "":
-			step = "[" + step + "]"
-		case i > 0:
-			b.WriteByte('.')
-		}
-		b.WriteString(step)
-	}
-	return b.String()
-}
-
-// HasPrefix reports whether a path is another, or lies below it.
-func (p Path) HasPrefix(prefix Path) bool {
-	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
-}
-
-// Last returns the field's own key.
-func (p Path) Last() string { return p[len(p)-1] }
 
 // set is some rules whose paths begin at the same struct.
 type set []Rule

@@ -69,23 +69,6 @@ func commonLength(a, b Path) int {
 	return n
 }
 
-// IsItem reports whether a step stands for list items: [Item], an index, "-", "*" or a selector
-// such as [name=a].
-func IsItem(step string) bool {
-	return step != "" && (step[0] == '[' || step == "*" || strings.Trim(step, "-0123456789") == "")
-}
-
-// General returns the path with [Item] for each step that stands for list items.
-func (p Path) General() Path {
-	general := slices.Clone(p)
-	for i, step := range general {
-		if IsItem(step) {
-			general[i] = Item
-		}
-	}
-	return general
-}
-
 // NewShape describes the kind at v1beta2. It is nil for a kind without a type.
 func (t *Table) NewShape() *capi.Shape {
 	if known := t.Type(); known != nil {

@@ -163,6 +163,20 @@ type Target struct {
 	Below []*Rule
 }
 
+// ArgumentPaths returns where the kind has arguments, which is alike at both versions. It may be
+// called on nil.
+func (t *Table) ArgumentPaths() (paths []Path) {
+	if t == nil {
+		return nil
+	}
+	for _, rule := range t.Rules {
+		if rule.Change == Arguments {
+			paths = append(paths, rule.To)
+		}
+	}
+	return paths
+}
+
 // Map follows an old path. Where a list is, any step stands for an item and is kept: an index,
 // "-", or a selector such as [name=a].
 func (t *Table) Map(old Path) Target {

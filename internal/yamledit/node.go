@@ -96,6 +96,18 @@ func Get(n *yaml.Node, keys ...string) *yaml.Node {
 	return n
 }
 
+// At is like [Get], but also takes list indexes.
+func At(n *yaml.Node, steps []string) *yaml.Node {
+	for _, step := range steps {
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(Items(n)) {
+			n = Items(n)[i]
+		} else {
+			n = Get(n, step)
+		}
+	}
+	return n
+}
+
 // Text returns the scalar below the given keys, or "".
 func Text(n *yaml.Node, keys ...string) string {
 	if n = Get(n, keys...); n == nil || n.Kind != yaml.ScalarNode || IsNull(n) {

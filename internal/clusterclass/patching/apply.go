@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -115,23 +114,11 @@ func (r renderer) value(op *Operation, s scenario, variables capi.Object) ([]byt
 	case op.Variable == "":
 		return json.Marshal(op.Value)
 	}
-	var value any = map[string]any(variables)
-	for _, key := range rules.ParsePath(op.Variable) {
-		if value = child(value, key); value == nil {
-			return nil, fmt.Errorf("the variable %s is not set", op.Variable)
-		}
+	value, _ := variables.Lookup(rules.ParsePath(op.Variable))
+	if value == nil {
+		return nil, fmt.Errorf("the variable %s is not set", op.Variable)
 	}
 	return json.Marshal(value)
-}
-
-func child(value any, key string) any {
-	if items, ok := value.([]any); ok {
-		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(items) {
-			return items[i]
-		}
-	}
-	fields, _ := value.(map[string]any)
-	return fields[key]
 }
 
 // onceDefaulted names the fields that were filled into kubeadm's templates up to Cluster API v1.10.

@@ -15,9 +15,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
 
-// ClassKind is the kind of a ClusterClass.
-const ClassKind = "ClusterClass"
-
 // The keys of a selector's matchResources.
 const (
 	InfrastructureCluster  = "infrastructureCluster"
@@ -70,7 +67,7 @@ type Operation struct {
 
 // IsClass reports whether an apiVersion and a kind are a ClusterClass's.
 func IsClass(apiVersion, kind string) bool {
-	return kind == ClassKind && strings.HasPrefix(apiVersion, capi.CoreGroup+"/")
+	return kind == capi.ClassKind && strings.HasPrefix(apiVersion, capi.CoreGroup+"/")
 }
 
 // Read takes a class at either version. Paths are those of v1beta2.
@@ -108,7 +105,7 @@ func each(o capi.Object, base rules.Path, keys []string, visit func(capi.Object,
 }
 
 func (c *Class) addSlot(o capi.Object, base rules.Path, holder, worker string, keys ...string) {
-	keys = append(keys, "templateRef")
+	keys = append(keys, rules.TemplateRefKey)
 	if ref := o.Child(keys...); ref != nil {
 		c.Slots = append(c.Slots, Slot{slices.Concat(base, keys), holder, worker, ref.APIVersion(), ref.Kind(), ref.Text("name")})
 	}
@@ -183,28 +180,8 @@ func (s Slot) Names(apiVersion, kind, name string) bool {
 	return kind == s.Kind && name == s.Name && strings.HasPrefix(apiVersion, group+"/")
 }
 
-var (
-	unescape = strings.NewReplacer("~1", "/", "~0", "~")
-	escape   = strings.NewReplacer("/", "~1", "~", "~0")
-)
-
 // Target returns the path that an operation writes to.
-func (o *Operation) Target() rules.Path {
-	path := rules.Path(strings.Split(o.Pointer, "/")[1:])
-	for i, step := range path {
-		path[i] = unescape.Replace(step)
-	}
-	return path
-}
-
-// Pointer writes a path as a JSON pointer.
-func Pointer(path rules.Path) string {
-	var b strings.Builder
-	for _, step := range path {
-		b.WriteString("/" + escape.Replace(step))
-	}
-	return b.String()
-}
+func (o *Operation) Target() rules.Path { return rules.ParsePointer(o.Pointer) }
 
 // Condition returns a patch's enabledIf as one expression, or "" if it has no such form.
 func (c *Class) Condition(p *Patch) string {

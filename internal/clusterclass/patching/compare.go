@@ -148,11 +148,10 @@ func (c *comparison) undecodable(old capi.Object) error {
 		return nil
 	}
 	old = old.Clone()
-	for _, rule := range c.table.Rules {
-		if arguments := old.Child(rule.From...); rule.Change == rules.Arguments {
-			for name, value := range arguments {
-				arguments[name] = fmt.Sprint(value)
-			}
+	for _, path := range c.table.ArgumentPaths() {
+		arguments := old.Child(path...)
+		for name, value := range arguments {
+			arguments[name] = fmt.Sprint(value)
 		}
 	}
 	_, err := t.Decode(old)
@@ -168,10 +167,8 @@ func (c *comparison) differences(old, got capi.Object, isReal bool) []Problem {
 	}
 	var problems []Problem
 	for _, p := range proof.Compare(old.Clone(), got.Clone()) {
-		var parent, value any = nil, map[string]any(got)
-		for _, key := range p.Path {
-			parent, value = value, child(value, key)
-		}
+		value, _ := got.Lookup(p.Path)
+		parent, _ := got.Lookup(p.Path[:max(len(p.Path)-1, 0)])
 		text, _ := value.(string)
 		_, isField := parent.(map[string]any)
 		isInvalid := p.Rule == catalog.InvalidResult.Name || p.Rule == catalog.InvalidOriginal.Name

@@ -32,14 +32,14 @@ func hollowProblems(path rules.Path, value any, shape *capi.Shape) []Problem {
 	var problems []Problem
 	items, _ := value.([]any)
 	for i, item := range items {
-		problems = append(problems, hollowProblems(slices.Concat(path, rules.Path{strconv.Itoa(i)}), item, shape.Field(rules.Item))...)
+		problems = append(problems, hollowProblems(path.Child(strconv.Itoa(i)), item, shape.Field(rules.Item))...)
 	}
 	fields, _ := value.(map[string]any)
 	isHollow := len(fields) > 0 && shape != nil && shape.Form == capi.Struct && shape.OmitsEmpty
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		field := shape.Field(key)
 		isHollow = isHollow && field != nil && field.OmitsEmpty && isEmpty(fields[key])
-		problems = append(problems, hollowProblems(slices.Concat(path, rules.Path{key}), fields[key], field)...)
+		problems = append(problems, hollowProblems(path.Child(key), fields[key], field)...)
 	}
 	if isHollow {
 		return []Problem{{Path: path, Finding: catalog.InvalidResult.Findingf("%s would hold nothing but empty fields", path)}}
@@ -56,11 +56,11 @@ func nulls(path rules.Path, value any) []rules.Path {
 		return nulls(path, map[string]any(value))
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			found = append(found, nulls(slices.Concat(path, rules.Path{key}), value[key])...)
+			found = append(found, nulls(path.Child(key), value[key])...)
 		}
 	case []any:
 		for i, item := range value {
-			found = append(found, nulls(slices.Concat(path, rules.Path{strconv.Itoa(i)}), item)...)
+			found = append(found, nulls(path.Child(strconv.Itoa(i)), item)...)
 		}
 	}
 	return found

@@ -12,6 +12,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
+	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
 
 const (
@@ -213,7 +214,7 @@ func (c *Class) clusterScenarios(slot Slot, clusters []capi.Object, defaults cap
 	seen := map[string]bool{}
 	for _, cluster := range clusters {
 		topology := cluster.Child("spec", "topology")
-		if cmp.Or(topology.Text("classRef", "name"), topology.Text("class")) != c.Name() {
+		if current, old := rules.ClassNamePaths(); cmp.Or(cluster.Text(current...), cluster.Text(old...)) != c.Name() {
 			continue
 		}
 		holders := []capi.Object{topology.Child(slot.Holder)}

@@ -76,10 +76,7 @@ func Aligned(old, converted capi.Object) capi.Object {
 		aligned.Child("spec")["patches"] = patches
 	}
 	for _, slot := range was.Slots {
-		var ref any = map[string]any(aligned)
-		for _, key := range slot.Path {
-			ref = child(ref, key)
-		}
+		ref, _ := aligned.Lookup(slot.Path)
 		if fields, ok := ref.(map[string]any); ok && slot.Table() != nil && fields["apiVersion"] == slot.Table().NewAPIVersion() {
 			fields["apiVersion"] = slot.APIVersion
 		}

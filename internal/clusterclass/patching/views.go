@@ -4,7 +4,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/rewrite"
@@ -51,15 +50,18 @@ func oldView(template capi.Object, table *rules.Table) (capi.Object, error) {
 	}
 	view := template.Clone()
 	view["apiVersion"] = table.OldAPIVersion()
-	eachList(view, table, rules.NamedList, func(parent capi.Object, rule *rules.Rule) {
+	for _, rule := range table.Rules {
+		if rule.Change != rules.NamedList || len(view.Children(rule.To...)) == 0 {
+			continue
+		}
 		byName := map[string]any{}
-		for _, item := range parent.Children(rule.To.Last()) {
+		for _, item := range view.Children(rule.To...) {
 			fields := maps.Clone(item)
 			delete(fields, rewrite.NameKey)
 			byName[item.Text(rewrite.NameKey)] = map[string]any(fields)
 		}
-		parent[rule.To.Last()] = byName
-	})
+		view.Child(rule.To[:len(rule.To)-1]...)[rule.To.Last()] = byName
+	}
 	return view, nil
 }
 
@@ -79,27 +81,13 @@ func SeenThroughV1Beta1(template capi.Object, table *rules.Table) (seen capi.Obj
 	return seen, reflect.DeepEqual(withoutEmpty(seen["spec"]), withoutEmpty(current["spec"]))
 }
 
-func eachList(o capi.Object, table *rules.Table, change rules.Change, visit func(parent capi.Object, rule *rules.Rule)) {
-	for _, rule := range table.Rules {
-		if rule.Change == change && len(o.Children(rule.To...)) > 0 {
-			visit(o.Child(rule.To[:len(rule.To)-1]...), rule)
-		}
-	}
-}
-
 // sortArguments returns the paths of the lists that were out of order.
-func sortArguments(o capi.Object, table *rules.Table) []rules.Path {
-	byName := func(a, b any) int {
-		first, _ := child(a, rewrite.NameKey).(string)
-		second, _ := child(b, rewrite.NameKey).(string)
-		return strings.Compare(first, second)
-	}
-	var unsorted []rules.Path
-	eachList(o, table, rules.Arguments, func(parent capi.Object, rule *rules.Rule) {
-		if items, _ := parent[rule.To.Last()].([]any); !slices.IsSortedFunc(items, byName) {
-			slices.SortStableFunc(items, byName)
-			unsorted = append(unsorted, rule.To)
+func sortArguments(o capi.Object, table *rules.Table) (unsorted []rules.Path) {
+	for _, path := range table.ArgumentPaths() {
+		if items := o.List(path); !slices.IsSortedFunc(items, rewrite.ByName) {
+			slices.SortStableFunc(items, rewrite.ByName)
+			unsorted = append(unsorted, path)
 		}
-	})
+	}
 	return unsorted
 }

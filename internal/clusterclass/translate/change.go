@@ -134,7 +134,7 @@ func (m *move) rewriteAt(c *change, n *yaml.Node, table *rules.Table, opts rewri
 
 func (m *move) fromNodes(c *change, n *yaml.Node) {
 	if c.isArgument {
-		list := NodeAt(m.rewriteAt(c, n, m.Table, rewrite.Options{}), c.path[:len(c.path)-1])
+		list := nodeAt(m.rewriteAt(c, n, m.Table, rewrite.Options{}), c.path[:len(c.path)-1])
 		if len(yamledit.Items(list)) == 1 {
 			c.value = literally(n)
 			c.content = known(c.value)
@@ -142,7 +142,7 @@ func (m *move) fromNodes(c *change, n *yaml.Node) {
 		return
 	}
 	object := m.rewriteAt(c, n, m.Table, rewrite.Options{})
-	if converted := NodeAt(object, c.path); converted != nil {
+	if converted := nodeAt(object, c.path); converted != nil {
 		c.value, c.content = literally(converted), m.describe(c.path, converted, reading{scalar: literally})
 	}
 	c.readSides(object, literally)
@@ -152,7 +152,7 @@ func (m *move) fromNodes(c *change, n *yaml.Node) {
 func (c *change) readSides(object *yaml.Node, scalar func(*yaml.Node) *value) (comments string) {
 	for i := range c.side {
 		w := &c.side[i]
-		parent := NodeAt(object, w.path[:len(w.path)-1])
+		parent := nodeAt(object, w.path[:len(w.path)-1])
 		if at := yamledit.Index(parent, w.path.Last()); at >= 0 {
 			w.value, w.comment = scalar(parent.Content[at+1]), parent.Content[at].HeadComment
 			w.content, comments = known(w.value), comments+w.comment

@@ -61,7 +61,7 @@ func (c *conditions) test(expression string) *logic.Formula {
 }
 
 func (c *conditions) unknown(path rules.Path) *logic.Formula {
-	return c.of(atom{unknown: patching.Pointer(path) + "/"})
+	return c.of(atom{unknown: path.Pointer() + "/"})
 }
 
 // assume settles all that is unknown one way.

@@ -198,7 +198,7 @@ func (e *emitter) operations(edits []edit) []*yaml.Node {
 			e.used[n] = true
 		}
 		setText(n, "op", ed.op)
-		setText(n, "path", patching.Pointer(ed.path))
+		setText(n, "path", ed.path.Pointer())
 		e.setValue(n, ed.value)
 		if !e.isFlow() {
 			n.HeadComment += ed.comment

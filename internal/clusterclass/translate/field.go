@@ -59,7 +59,7 @@ func (c *conditions) choose(path rules.Path, when *logic.Formula, then, otherwis
 	}
 	f := &field{present: logic.If(when, then.present, otherwise.present), opaque: logic.If(when, then.opaque, otherwise.opaque), fields: map[string]*field{}}
 	for _, key := range slices.Concat(otherwise.keys(), then.keys()) {
-		if below := slices.Concat(path, rules.Path{key}); f.fields[key] == nil {
+		if below := path.Child(key); f.fields[key] == nil {
 			f.fields[key] = c.choose(below, when, c.child(then, below), c.child(otherwise, below))
 		}
 	}
@@ -139,7 +139,7 @@ func (m *move) describe(path rules.Path, n *yaml.Node, r reading) *field {
 			f.opaque = logic.True
 			return
 		}
-		below := slices.Concat(path, rules.Path{key.Value})
+		below := path.Child(key.Value)
 		child := m.describe(below, content, r)
 		if r.isSure != nil && !r.isSure(owner) {
 			child = m.conditions.choose(below, m.conditions.unknown(below), child, absent)

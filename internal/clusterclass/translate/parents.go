@@ -123,7 +123,7 @@ func (p *planner) addParent(path rules.Path, when *logic.Formula) {
 	}
 	p.withDefaults(path, empty)
 	if i := slices.IndexFunc(s.edits, func(e edit) bool { return path.HasPrefix(e.path) }); i >= 0 {
-		parent := NodeAt(s.edits[i].value.node, path[len(s.edits[i].path):len(path)-1])
+		parent := nodeAt(s.edits[i].value.node, path[len(s.edits[i].path):len(path)-1])
 		parent.Content = append(parent.Content, yamledit.String(path.Last()), empty)
 	} else {
 		s.edits = append(s.edits, edit{op: patching.Add, path: path, value: literally(empty), at: p.at.Operation})

@@ -108,10 +108,10 @@ func (s *script) skipWhenEmpty(n *yaml.Node, path rules.Path, paths map[string]b
 		return
 	}
 	for _, item := range yamledit.Items(n) {
-		s.skipWhenEmpty(item, slices.Concat(path, rules.Path{rules.Item}), paths)
+		s.skipWhenEmpty(item, path.Child(rules.Item), paths)
 	}
 	for key, content := range yamledit.Entries(n) {
-		below := slices.Concat(path, rules.Path{key.Value})
+		below := path.Child(key.Value)
 		leaf, leafPath := content, below
 		for yamledit.IsMapping(leaf) && len(leaf.Content) == 2 && s.depthAt(leaf.Content[0].Line) == s.depthAt(key.Line) {
 			leaf, leafPath = leaf.Content[1], slices.Concat(leafPath, rules.Path{leaf.Content[0].Value})

@@ -88,7 +88,7 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 	table := m.Table.Only(func(r *rules.Rule) bool { return !listed.done[r] })
 	object := m.rewriteAt(c, document.Root, table, rewrite.Options{Keep: keep, Defer: m.deferred})
 	movedOut := c.readSides(object, scriptScalar)
-	if NodeAt(object, c.path) == nil {
+	if nodeAt(object, c.path) == nil {
 		c.value, c.content = nil, nil
 		return nil
 	}
@@ -157,9 +157,9 @@ func (m *move) needsQuotes(c *change) bool {
 // list items, are only quoted if asked for.
 func (m *move) quoteStrings(path rules.Path, n *yaml.Node, actionsToo bool) {
 	for key, content := range yamledit.Entries(n) {
-		m.quoteStrings(slices.Concat(path, rules.Path{key.Value}), content, actionsToo)
+		m.quoteStrings(path.Child(key.Value), content, actionsToo)
 	}
-	itemPath := slices.Concat(path, rules.Path{rules.Item})
+	itemPath := path.Child(rules.Item)
 	for _, v := range yamledit.Items(n) {
 		if m.isArguments(path) {
 			v = yamledit.Get(v, rewrite.ValueKey)

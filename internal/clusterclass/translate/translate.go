@@ -15,6 +15,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/internal/proof"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -48,7 +49,7 @@ type Editor struct {
 // NewEditor takes a class's nodes, what they decode to, and the class as it renders.
 func NewEditor(root *yaml.Node, class *patching.Class, trial *patching.Trial) *Editor {
 	e := &Editor{class: class, trial: trial, root: root, nodes: map[string]*yaml.Node{}, conditions: newConditions(class)}
-	remember := func(path rules.Path) { e.nodes[path.String()] = NodeAt(root, path) }
+	remember := func(path rules.Path) { e.nodes[path.String()] = nodeAt(root, path) }
 	for _, slot := range class.Slots {
 		remember(slot.Path)
 	}
@@ -66,15 +67,13 @@ func NewEditor(root *yaml.Node, class *patching.Class, trial *patching.Trial) *E
 
 func (e *Editor) node(path rules.Path) *yaml.Node { return e.nodes[path.String()] }
 
-// NodeAt returns the node at a path, or nil. It takes "-" for a list's first item.
-func NodeAt(n *yaml.Node, path rules.Path) *yaml.Node {
+// nodeAt returns the node at a path, or nil. It takes "-" for a list's first item.
+func nodeAt(n *yaml.Node, path rules.Path) *yaml.Node {
 	for _, step := range path {
-		items := yamledit.Items(n)
-		if i, _ := strconv.Atoi(step); isItem(step) && i < len(items) {
-			n = items[i]
-		} else {
-			n = yamledit.Get(n, step)
+		if step == "-" && yamledit.Items(n) != nil {
+			step = "0"
 		}
+		n = yamledit.At(n, []string{step})
 	}
 	return n
 }
@@ -116,7 +115,7 @@ func (e *Editor) Move(g Group, guards bool) []patching.Problem {
 }
 
 func (m *move) stuck() bool {
-	return slices.ContainsFunc(m.problems, func(p patching.Problem) bool { return p.Severity == report.Error })
+	return proof.Blocks(m.problems)
 }
 
 func (m *move) report(at rules.Path, finding report.Finding) {

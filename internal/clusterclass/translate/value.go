@@ -177,7 +177,7 @@ func (m *move) withDefaults(path rules.Path, n *yaml.Node) *yaml.Node {
 		if rule.Change != rules.Default || len(rule.To) <= len(path) || !rule.To.HasPrefix(path) {
 			continue
 		}
-		if parent := NodeAt(n, rule.To[len(path):len(rule.To)-1]); yamledit.IsMapping(parent) && yamledit.Get(parent, rule.To.Last()) == nil {
+		if parent := nodeAt(n, rule.To[len(path):len(rule.To)-1]); yamledit.IsMapping(parent) && yamledit.Get(parent, rule.To.Last()) == nil {
 			parent.Content = slices.Insert(parent.Content, 0, yamledit.String(rule.To.Last()), yamledit.Plain(rule.Value))
 		}
 	}

@@ -108,11 +108,11 @@ func (m *move) eachSeen(c *change, visit func(path rules.Path, field, whole any)
 		visit(path, field, whole)
 		items, _ := field.([]any)
 		for _, item := range items {
-			walk(slices.Concat(path, rules.Path{rules.Item}), item, whole)
+			walk(path.Child(rules.Item), item, whole)
 		}
 		fields, _ := field.(map[string]any)
 		for _, key := range sortedKeys(fields) {
-			walk(slices.Concat(path, rules.Path{key}), fields[key], whole)
+			walk(path.Child(key), fields[key], whole)
 		}
 	}
 	m.wasSeen(c, func(whole any) bool { walk(c.Target(), whole, whole); return false })
@@ -122,7 +122,7 @@ func (m *move) eachSeen(c *change, visit func(path rules.Path, field, whole any)
 func (m *move) vanishes(c *change, seen any) bool {
 	object := nest(c.Target(), 0, yamledit.Encode(seen))
 	rewrite.Object(object, m.Table, rewrite.Options{})
-	return NodeAt(object, c.path) == nil
+	return nodeAt(object, c.path) == nil
 }
 
 // guardIfEverEmpty makes an operation depend on its variables, if they were seen to leave it empty.
