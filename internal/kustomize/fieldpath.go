@@ -41,7 +41,7 @@ func (p *fieldPath) follow(o *object) (text string, form rules.Change, applies b
 	table := tableOf(o.Object)
 	old := p.parse(table)
 	if parent := old[:len(old)-1]; p.syntax == slashed && !slices.Contains(parent, rules.Item) {
-		if _, applies = o.Object.Lookup(parent); !applies {
+		if _, applies = o.Lookup(parent); !applies {
 			return "", form, false
 		}
 	}
