@@ -59,9 +59,9 @@ func (c *contents) add(source *Source, part yamledit.Part) {
 	if err != nil {
 		return
 	}
+	current, old := rules.ClassNamePaths()
 	for _, o := range manifest.Objects(d.Root) {
 		table := rules.ForKind(o.Group(), o.Kind)
-		current, old := rules.ClassNamePaths()
 		class := placeholder.Restore(cmp.Or(yamledit.Text(o.Node, current...), yamledit.Text(o.Node, old...)))
 		switch {
 		case table == nil || o.APIVersion != table.OldAPIVersion() && o.APIVersion != table.NewAPIVersion():

@@ -99,7 +99,7 @@ func (in *inspection) add(rule *catalog.Rule, path rules.Path, fix, format strin
 
 // about reports at a field of the version's schema.
 func (in *inspection) about(rule *catalog.Rule, field, fix, format string, args ...any) {
-	path := slices.Concat(in.path, rules.Path{"schema", "openAPIV3Schema"})
+	path := in.path.Child("schema", "openAPIV3Schema")
 	for step := range strings.SplitSeq(field, ".") {
 		path = append(path, "properties", step)
 	}

@@ -87,7 +87,7 @@ func controlPlane(in *inspection) {
 		}
 		in.require("status.selector", "string", "Add it, with the label selector of the Machines as a string.")
 		if in.version.At("subresources", "scale") == nil {
-			in.add(catalog.ContractMandatory, slices.Concat(in.path, rules.Path{"subresources"}), "Add it, on .spec.replicas, .status.replicas and .status.selector.",
+			in.add(catalog.ContractMandatory, in.path.Child("subresources"), "Add it, on .spec.replicas, .status.replicas and .status.selector.",
 				"%s has spec.replicas, and no scale subresource", in.version.Text("name"))
 		}
 	}
@@ -146,7 +146,7 @@ func (in *inspection) status() {
 var failureFields = []string{"status.failureReason", "status.failureMessage"}
 
 func (in *inspection) advise(conditions capi.Object) {
-	name, at := in.version.Text("name"), slices.Concat(in.path, rules.Path{"additionalPrinterColumns"})
+	name, at := in.version.Text("name"), in.path.Child("additionalPrinterColumns")
 	shows := func(text string) bool {
 		return slices.ContainsFunc(in.version.Children("additionalPrinterColumns"), func(column capi.Object) bool {
 			return strings.Contains(column.Text("jsonPath"), text)

@@ -115,7 +115,7 @@ func (s *search) pattern(n *yaml.Node, subjects []subject) {
 func (s *search) patternFields(n *yaml.Node, path rules.Path, about subject) {
 	for _, item := range yamledit.Items(n) {
 		if len(path) > 0 {
-			s.patternFields(item, slices.Concat(path, rules.Path{rules.Item}), about)
+			s.patternFields(item, path.Child(rules.Item), about)
 		}
 	}
 	for key, value := range yamledit.Entries(n) {
@@ -123,7 +123,7 @@ func (s *search) patternFields(n *yaml.Node, path rules.Path, about subject) {
 		if _, anchored, ok := strings.Cut(name, "("); ok {
 			name = strings.TrimSuffix(anchored, ")")
 		}
-		if below := slices.Concat(path, rules.Path{name}); about.table.Mend(below).Rule != nil {
+		if below := path.Child(name); about.table.Mend(below).Rule != nil {
 			s.field(below, about, key.Line, false, "")
 		} else {
 			s.patternFields(value, below, about)

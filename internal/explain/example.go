@@ -35,13 +35,13 @@ func example(table *rules.Table, path rules.Path) (before, after string) {
 
 func sample(table *rules.Table, path rules.Path, shape *capi.Shape, depth int) *yaml.Node {
 	inside := func(key string, depth int) *yaml.Node {
-		return sample(table, slices.Concat(path, rules.Path{key}), shape.Field(key), depth)
+		return sample(table, path.Child(key), shape.Field(key), depth)
 	}
 	switch shape.Form {
 	case capi.Struct:
 		n := yamledit.Mapping()
 		for _, key := range slices.Sorted(maps.Keys(shape.Fields)) {
-			target := table.Map(slices.Concat(path, rules.Path{key}))
+			target := table.Map(path.Child(key))
 			if depth > 0 && (target.Path != nil || table.Map(path).Path == nil) {
 				if value := inside(key, depth-1); value.Kind == yaml.ScalarNode || len(value.Content) > 0 {
 					n.Content = append(n.Content, yamledit.String(key), value)

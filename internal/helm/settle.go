@@ -43,11 +43,12 @@ func (c *chart) settle(ctx context.Context) {
 }
 
 func (c *chart) convertObjects(taken map[string]bool) {
+	hasClass := c.hasClass()
 	for _, o := range c.active() {
 		if o.document == nil {
 			continue
 		}
-		o.document.Patched = c.hasClass() && strings.HasSuffix(o.document.Kind, "Template")
+		o.document.Patched = hasClass && strings.HasSuffix(o.document.Kind, "Template")
 		conversion, findings := o.document.Convert(source.Names{Chart: c.chartName(o.owner), Taken: taken})
 		if o.conversion = conversion; conversion == nil {
 			o.leave(findings...)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
@@ -49,7 +50,7 @@ type movedClass struct {
 // onlyReferences is the table of a class that is at v1beta2, but refers to templates that are not.
 var onlyReferences = rules.ForKind(capi.CoreGroup, capi.ClassKind).Only(func(*rules.Rule) bool { return false })
 
-func isClass(o capi.Object) bool { return o.Kind() == capi.ClassKind && o.Group() == capi.CoreGroup }
+func isClass(o capi.Object) bool { return patching.IsClass(o.APIVersion(), o.Kind()) }
 
 func refersToOld(value any) bool {
 	switch value := value.(type) {
@@ -153,7 +154,8 @@ func (t *tree) newClass(from *origin) *class {
 			final, _ := converted(o.Object)
 			for last := o.last; last != nil; last = last.before.last {
 				form, _ := converted(last.after)
-				c.settings[specOf(form)] = setting{append(c.settings[specOf(form)].sources, b.sources()...), final.List(variablesPath)}
+				spec := specOf(form)
+				c.settings[spec] = setting{append(c.settings[spec].sources, b.sources()...), final.List(variablesPath)}
 			}
 		}
 	}

@@ -12,14 +12,9 @@ import (
 
 // inBatches runs a stage on a document, or on a few items at a time of a list that is too large to parse.
 func inBatches(d Document, wants func(string) bool, stage func(Document) Revision) Revision {
-	// Anchors and ignore comments reach from one batch into another.
-	isTied := strings.Contains(d.Text, " &") || len(manifest.Ignores(d.Text)) > 0
-	if isTied && len(d.Text) <= manifest.MaxDocumentSize {
-		return stage(d)
-	}
 	list := manifest.CutList(yamledit.Part{Text: d.Text, Line: 1})
 	switch {
-	case list == nil && len(d.Text) <= manifest.MaxDocumentSize:
+	case len(d.Text) <= manifest.MaxDocumentSize && (list == nil || isTied(d.Text)):
 		return stage(d)
 	case list == nil || manifest.Ignored(d.Text):
 		return Revision{} // The conversion has said that it is past the limit, or was told not to.
@@ -31,6 +26,11 @@ func inBatches(d Document, wants func(string) bool, stage func(Document) Revisio
 		}
 	})
 	return joinRevisions(list, revisions)
+}
+
+// isTied reports whether anchors or ignore comments may reach from one batch into another.
+func isTied(text string) bool {
+	return strings.Contains(text, " &") || len(manifest.Ignores(text)) > 0
 }
 
 func joinRevisions(list *manifest.List, revisions []Revision) Revision {

@@ -61,7 +61,7 @@ func unknown(value any, shape *capi.Shape, path rules.Path) []rules.Path {
 			if field := shape.Field(key); field != nil {
 				found = append(found, unknown(child, field, append(path, key))...)
 			} else {
-				found = append(found, slices.Concat(path, rules.Path{key}))
+				found = append(found, path.Child(key))
 			}
 		}
 		slices.SortFunc(found, slices.Compare)

@@ -35,7 +35,7 @@ const slotName = "\x00slot"
 
 func (r *rewriter) detach(rule *rules.Rule, key, value *yaml.Node, frames []frame) {
 	parent := frames[len(frames)-1]
-	if slices.Equal(rule.To, slices.Concat(parent.step.To, rules.Path{key.Value})) {
+	if slices.Equal(rule.To, parent.step.To.Child(key.Value)) {
 		return
 	}
 	r.plan(rule, rule.To, key, value, frames)

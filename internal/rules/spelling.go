@@ -26,7 +26,7 @@ func (t *Table) indexSpellings() spellings {
 	s := spellings{map[[2]string]spelling{}, map[string][]*Rule{}}
 	add := func(parent Path, name string, rule *Rule, to Path) {
 		key := [2]string{parent.String(), name}
-		if _, taken := s.misplaced[key]; !taken && !slices.Equal(slices.Concat(parent, Path{name}), to) {
+		if _, taken := s.misplaced[key]; !taken && !slices.Equal(parent.Child(name), to) {
 			s.misplaced[key] = spelling{rule, to}
 		}
 	}
@@ -84,7 +84,7 @@ func (t *Table) Misplaced(parent Path, key string) Target {
 	shape := t.NewShape()
 	// Without a shape it is not known whether v1beta2 has a new field of the same name.
 	if !found || shape.At(parent).Field(key) != nil || shape == nil && s.rule.IsDeprecation() {
-		return Target{Path: slices.Concat(parent, Path{key})}
+		return Target{Path: parent.Child(key)}
 	}
 	items := slices.DeleteFunc(slices.Clone(parent), func(step string) bool { return !IsItem(step) })
 	return Target{Rule: s.rule, Path: concrete(s.to, items, nil)}

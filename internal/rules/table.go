@@ -71,7 +71,7 @@ func index(rules []*Rule, old bool) *Step {
 
 func (s *Step) place() {
 	for key, child := range s.next {
-		if child.To = slices.Concat(s.To, Path{key}); child.Rule != nil {
+		if child.To = s.To.Child(key); child.Rule != nil {
 			child.To = child.Rule.To
 		}
 		child.place()

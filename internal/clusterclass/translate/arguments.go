@@ -94,7 +94,7 @@ func (p *planner) addAtEnds(list rules.Path, batch, order []*change) {
 		if p.placeOf(list, c.path.Last(), p.when()) == first {
 			end = "0"
 		}
-		w := write{path: slices.Concat(list, rules.Path{end}), value: item(c.path.Last(), c.value), isArgument: true}
+		w := write{path: list.Child(end), value: item(c.path.Last(), c.value), isArgument: true}
 		if c.value.node == nil && !p.field(list).present.Meets(p.when()) {
 			w.path, w.value = list, &value{template: itemText("- ", c.path.Last(), c.value)}
 		}
@@ -117,7 +117,7 @@ func (p *planner) appendUnsorted(list rules.Path, batch []*change) {
 		if f.opaque.Meets(p.when()) {
 			p.mayClash(c.Operation, name)
 		}
-		p.set(write{path: slices.Concat(list, rules.Path{"-"}), value: item(name, c.value), isArgument: true}, c.Operation)
+		p.set(write{path: list.Child("-"), value: item(name, c.value), isArgument: true}, c.Operation)
 		p.note(c.path, p.when(), c.content)
 	}
 }
@@ -182,7 +182,7 @@ func (p *planner) noteRestated(list rules.Path, f *field) string {
 }
 
 func (p *planner) isInPatch(list rules.Path, name string) bool {
-	return slices.ContainsFunc(p.stages[0].changes, func(c *change) bool { return slices.Equal(c.path, slices.Concat(list, rules.Path{name})) })
+	return slices.ContainsFunc(p.stages[0].changes, func(c *change) bool { return slices.Equal(c.path, list.Child(name)) })
 }
 
 // only writes lines that count only where a formula holds.

@@ -114,7 +114,7 @@ func (s *script) skipWhenEmpty(n *yaml.Node, path rules.Path, paths map[string]b
 		below := path.Child(key.Value)
 		leaf, leafPath := content, below
 		for yamledit.IsMapping(leaf) && len(leaf.Content) == 2 && s.depthAt(leaf.Content[0].Line) == s.depthAt(key.Line) {
-			leaf, leafPath = leaf.Content[1], slices.Concat(leafPath, rules.Path{leaf.Content[0].Value})
+			leaf, leafPath = leaf.Content[1], leafPath.Child(leaf.Content[0].Value)
 		}
 		if !paths[leafPath.String()] || !s.skipField(key, leaf) {
 			s.skipWhenEmpty(content, below, paths)

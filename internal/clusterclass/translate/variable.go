@@ -77,7 +77,7 @@ func spellOut(step *rules.Step, schema capi.Object, variable rules.Path, indent 
 	}
 	var b strings.Builder
 	for _, key := range sortedKeys(schema.Child("properties")) {
-		next, property, path := step.Next(key), schema.Child("properties", key), slices.Concat(variable, rules.Path{key})
+		next, property, path := step.Next(key), schema.Child("properties", key), variable.Child(key)
 		test := expr.Lookup(path)
 		if kind := property.Text("type"); kind == "boolean" || kind == "integer" {
 			test = "hasKey " + expr.Operand(expr.Lookup(variable)) + ` "` + key + `"`

@@ -78,7 +78,7 @@ func (s Site) changes() []string {
 	tops := map[string]bool{}
 	anyField := len(s.Keys) == 0
 	for _, key := range s.Keys {
-		if moved := s.Table.Map(slices.Concat(s.Path, rules.Path{key})).Path; len(moved) > len(to) {
+		if moved := s.Table.Map(s.Path.Child(key)).Path; len(moved) > len(to) {
 			tops[moved[len(to)]] = true
 		} else if moved != nil {
 			anyField = true // The field is merged into its parent.
@@ -138,11 +138,11 @@ func marks(shape *capi.Shape, path rules.Path, covers func(rules.Path) bool) []s
 		return nil
 	}
 	if shape.Form == capi.List {
-		return marks(shape.Elem, slices.Concat(path, rules.Path{rules.Item}), covers)
+		return marks(shape.Elem, path.Child(rules.Item), covers)
 	}
 	var lines []string
 	for _, key := range slices.Sorted(maps.Keys(shape.Fields)) {
-		field, at := shape.Fields[key], slices.Concat(path, rules.Path{key})
+		field, at := shape.Fields[key], path.Child(key)
 		if !covers(at) || len(at) == 1 && key == "status" {
 			continue
 		}

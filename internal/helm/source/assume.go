@@ -90,7 +90,7 @@ func filledBy(nodes []*node, at place) (paths []rules.Path) {
 	for _, n := range nodes {
 		switch {
 		case n.run > 0, n.kind == splice:
-			paths = append(paths, slices.Concat(at.to, rules.Path{n.key}))
+			paths = append(paths, at.to.Child(n.key))
 		case n.kind != entry, len(n.at.to) == 0, n.guard != "":
 		case nullWithout(n, at) != "":
 			paths = append(paths, n.at.to[:len(n.at.to)-1])

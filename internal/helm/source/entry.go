@@ -27,7 +27,7 @@ func planEntry(n *node, parent place) effect {
 		return effect{failed: true, targets: parent.anyTarget()}
 	}
 	e.targets = slices.DeleteFunc(e.targets, func(t target) bool { return t.path.HasPrefix(at.to) && len(at.to) > len(parent.to) })
-	e.targets = append(e.targets, target{at.to, !slices.Equal(at.to, slices.Concat(parent.to, rules.Path{n.key}))})
+	e.targets = append(e.targets, target{at.to, !slices.Equal(at.to, parent.to.Child(n.key))})
 	if at.step != nil && at.step.Rule != nil && at.step.Rule.Also != nil {
 		e.targets = append(e.targets, target{at.step.Rule.Also, true})
 	}

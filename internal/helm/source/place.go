@@ -31,8 +31,8 @@ func (d *Document) root() place {
 }
 
 func (p place) next(key string) place {
-	below := place{table: p.table, from: slices.Concat(p.from, rules.Path{key}), step: p.step.Next(key), holds: p.holds, patched: p.patched}
-	if below.to = slices.Concat(p.to, rules.Path{key}); below.step != nil {
+	below := place{table: p.table, from: p.from.Child(key), step: p.step.Next(key), holds: p.holds, patched: p.patched}
+	if below.to = p.to.Child(key); below.step != nil {
 		below.to = below.step.To
 	}
 	return below

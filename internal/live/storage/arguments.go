@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
@@ -65,7 +64,9 @@ func CheckArguments(o capi.Object) []report.Finding {
 
 // eachArgument visits an object's arguments, which are a map in v1beta1 and a list in v1beta2.
 func eachArgument(o capi.Object, visit func(list []string, name string)) {
-	for _, list := range argumentLists()[o.Kind()] {
+	lists := rules.ForKind(o.Group(), o.Kind()).ArgumentPaths()
+	slices.SortFunc(lists, slices.Compare)
+	for _, list := range lists {
 		for _, name := range slices.Sorted(maps.Keys(o.Child(list...))) {
 			visit(list, name)
 		}
@@ -74,19 +75,6 @@ func eachArgument(o capi.Object, visit func(list []string, name string)) {
 		}
 	}
 }
-
-// argumentLists holds the sorted paths of each kind's arguments.
-var argumentLists = sync.OnceValue(func() map[string][]rules.Path {
-	lists := map[string][]rules.Path{}
-	for _, table := range rules.Tables() {
-		for _, rule := range table.Old().Below() {
-			if rule.Change == rules.Arguments {
-				lists[table.Kind] = append(lists[table.Kind], rule.To)
-			}
-		}
-	}
-	return lists
-})
 
 // owns reports whether a managedFields entry of either version has an argument. Its list has the same path in both.
 func owns(entry capi.Object, list []string, name string) bool {
