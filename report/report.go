@@ -22,6 +22,8 @@ type Finding struct {
 	Message  string   `json:"message"`
 	// Fix says what to do. It may be empty when nothing needs doing.
 	Fix string `json:"fix,omitempty"`
+	// Rolls is set if the finding predicts that applying the result replaces Machines.
+	Rolls bool `json:"rolls,omitempty"`
 	// File, Line and Column are a place in the input as it was before the run.
 	// Lines and columns count from 1; 0 means unknown.
 	File   string `json:"file,omitempty"`

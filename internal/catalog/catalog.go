@@ -15,8 +15,8 @@ type Rule struct {
 	Name string
 	// Severity is the usual one; a single finding may be milder or graver.
 	Severity report.Severity
-	// MayRoll is set where a warning means that applying the result may replace Machines.
-	MayRoll bool
+	// Rolls is set if every finding of the rule predicts a rollout. Other rules' findings may set their own.
+	Rolls bool
 	// Summary is one sentence.
 	Summary string
 	// Detail says why it matters and what to do, in Markdown paragraphs.
@@ -62,7 +62,7 @@ func All() []*Rule {
 
 // Findingf starts a finding of this rule at its usual severity.
 func (r *Rule) Findingf(format string, args ...any) report.Finding {
-	return report.Finding{Rule: r.Name, Severity: r.Severity, Message: fmt.Sprintf(format, args...)}
+	return report.Finding{Rule: r.Name, Severity: r.Severity, Rolls: r.Rolls, Message: fmt.Sprintf(format, args...)}
 }
 
 // Markdown gives the rule's detail and example.

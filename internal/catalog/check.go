@@ -15,7 +15,7 @@ var (
 		After:  "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Machine\nspec:\n  deletion:\n    nodeDrainTimeoutSeconds: 300",
 	})
 	MigrationFinished = define(Rule{
-		Name: "migration-finished", Severity: report.Warning, MayRoll: true,
+		Name: "migration-finished", Severity: report.Warning, Rolls: true,
 		Summary: "`convert` mended a half-migrated field.",
 		Detail: "Until now the API server refused the object, or dropped the field. If it dropped the field, the value " +
 			"takes effect when you next apply the object, and that may roll Machines. Make sure that you still want it.",

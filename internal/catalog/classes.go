@@ -22,7 +22,7 @@ var (
 		After:  "capi-migrate convert class.yaml templates/",
 	})
 	ClassTemplateDiffers = define(Rule{
-		Name: "class-template-differs", Severity: report.Warning,
+		Name: "class-template-differs", Severity: report.Warning, Rolls: true,
 		Summary: "A template holds something that its ClusterClass could not see through a v1beta1 reference.",
 		Detail: "The template has a field that only v1beta2 knows, or arguments that are not sorted by name. " +
 			"That takes effect with the new reference, and Machines will roll.",
@@ -39,7 +39,7 @@ var (
 		After:  "# patches:\n# - name: tuning\n#   external: {generatePatchesExtension: generate.tuning}",
 	})
 	ClassArgumentOrder = define(Rule{
-		Name: "class-argument-order", Severity: report.Warning, MayRoll: true,
+		Name: "class-argument-order", Severity: report.Warning, Rolls: true,
 		Summary: "A ClusterClass's patches give the same arguments in another order, so Machines will roll.",
 		Detail: "Cluster API sorted v1beta1 arguments by name, and compares v1beta2 arguments in their order. The finding names " +
 			"the variables under which the order differs. Sort the list in the patch, or apply the class when a rollout suits you.",

@@ -44,7 +44,7 @@ var (
 		After:  "patches:\n- path: replicas.yaml",
 	})
 	OverlayReorders = define(Rule{
-		Name: "overlay-reorders", Severity: report.Warning,
+		Name: "overlay-reorders", Severity: report.Warning, Rolls: true,
 		Summary: "A kustomization now builds its arguments in another order, which rolls Machines.",
 		Detail: "Stored arguments are sorted by name, and the control plane compares them in order. No patch " +
 			"could be placed to sort them here, as after a transformer that serves bases with different arguments. " +

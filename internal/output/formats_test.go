@@ -79,7 +79,7 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 
 func TestMarkdown(t *testing.T) {
 	got := written(t, output.Markdown, output.Options{},
-		report.Finding{Rule: "migration-finished", Severity: report.Warning, Message: "moved", File: "a.yaml", Line: 1},
+		report.Finding{Rule: "migration-finished", Severity: report.Warning, Rolls: true, Message: "moved", File: "a.yaml", Line: 1},
 		report.Finding{Rule: "unknown-field", Severity: report.Warning, Message: "ask @team about #12\n# and ![x](https://example.com) (WWW.example.com GH-1 :fire:"},
 		report.Finding{Rule: "not-proved", Severity: report.Error, Message: "left", Fix: "Write:\na:\n  b: ```", Object: report.Object{Kind: "Cluster", Name: "*a*"}},
 		report.Finding{Rule: "paused", Severity: report.Info, Message: "hidden"})

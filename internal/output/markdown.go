@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -37,7 +36,7 @@ func Markdown(w io.Writer, r Report, opts Options) error {
 	}
 	var rolling, others [][]report.Finding
 	for _, repeats := range Fold(r.Findings, report.Warning) {
-		if rule := catalog.Lookup(repeats[0].Rule); rule != nil && rule.MayRoll {
+		if slices.ContainsFunc(repeats, func(f report.Finding) bool { return f.Rolls }) {
 			rolling = append(rolling, repeats)
 		} else {
 			others = append(others, repeats)
