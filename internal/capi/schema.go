@@ -53,6 +53,16 @@ func mustLoad(err error) {
 // Schema returns the type's CRD schema, without descriptions. It must not be changed.
 func (t *Type) Schema() *structuralschema.Structural { return t.schema().structural }
 
+// Prune drops unknown fields and nulls, as an API server does before any webhook sees an object.
+// It returns the paths of the unknown fields.
+func (t *Type) Prune(o Object) (unknown []string) {
+	content, structural := map[string]any(o), t.Schema()
+	options := structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	unknown = pruning.PruneWithOptions(content, structural, true, options)
+	defaulting.PruneNonNullableNullsWithoutDefaults(content, structural)
+	return unknown
+}
+
 // Admission is what an API server would say to a request to create an object.
 // Paths are written like spec.files[0].path.
 type Admission struct {
@@ -62,7 +72,7 @@ type Admission struct {
 	Invalid field.ErrorList
 }
 
-// Admit holds an object against the type's schema. The status is ignored, as it is on create.
+// Admit validates an object against the type's schema. The status is ignored, as it is on create.
 // Admission webhooks are not run, and of the CEL rules only the one for unique argument names.
 func (t *Type) Admit(o Object) Admission {
 	s := t.schema()
@@ -74,9 +84,7 @@ func (t *Type) Admit(o Object) Admission {
 	}
 	content := map[string]any(rest.Clone())
 
-	var a Admission
-	a.Unknown = pruning.PruneWithOptions(content, s.structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
-	defaulting.PruneNonNullableNullsWithoutDefaults(content, s.structural)
+	a := Admission{Unknown: t.Prune(content)}
 	defaulting.Default(content, s.structural)
 	a.Invalid = append(validation.ValidateCustomResource(nil, content, s.validator()), listtype.ValidateListSetsAndMaps(nil, s.structural, content)...)
 	slices.SortFunc(a.Invalid, func(x, y *field.Error) int { return strings.Compare(x.Error(), y.Error()) })

@@ -1,6 +1,7 @@
 package capi
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -41,6 +42,8 @@ type Shape struct {
 	Elem *Shape
 	// OmitsEmpty is set where "", 0, {} and [] mean the same as an absent field.
 	OmitsEmpty bool
+	// IsPointer is set where an empty value means something else than an absent field.
+	IsPointer bool
 	// Schema is nil below a field that the CRD leaves open.
 	Schema *structuralschema.Structural
 }
@@ -66,6 +69,38 @@ func (s *Shape) At(path []string) *Shape {
 		s = s.Field(key)
 	}
 	return s
+}
+
+// OmitsZero reports whether the field is a number or a boolean whose 0 or false is not stored.
+func (s *Shape) OmitsZero() bool { return s.OmitsEmpty && (s.Form == Integer || s.Form == Boolean) }
+
+// IsSelector reports whether the field is a label selector.
+func (s *Shape) IsSelector() bool {
+	if s == nil || s.Schema == nil {
+		return false
+	}
+	_, found := s.Schema.Properties["matchExpressions"]
+	return found
+}
+
+// ArgumentPaths returns where an old type has a map of strings that v1beta2 has as a list.
+func (t *Type) ArgumentPaths() [][]string { return t.arguments() }
+
+func (t *Type) findArguments() (paths [][]string) {
+	var walk func(path []string, old, current *Shape)
+	walk = func(path []string, old, current *Shape) {
+		if current == nil {
+			return
+		}
+		if old.Form == Map && old.Elem.Form == String && current.Form == List {
+			paths = append(paths, path)
+		}
+		for _, name := range slices.Sorted(maps.Keys(old.Fields)) {
+			walk(append(slices.Clip(path), name), old.Fields[name], current.Fields[name])
+		}
+	}
+	walk(nil, t.Shape(), t.Current.Shape())
+	return paths
 }
 
 var specialForms = map[reflect.Type]Form{
@@ -142,10 +177,28 @@ func (b shapeBuilder) addFields(s *Shape, goType reflect.Type) {
 			}
 		}
 		child := b.build(field.Type, schema)
-		child.OmitsEmpty = field.Type.Kind() != reflect.Pointer && strings.Contains(options, "omit") &&
-			child.Form != Opaque && !requiredEvenIfEmpty(s.Schema, name, schema)
+		child.IsPointer = field.Type.Kind() == reflect.Pointer
+		child.OmitsEmpty = !child.IsPointer && omitsEmpty(child, options) && !requiredEvenIfEmpty(s.Schema, name, schema)
 		s.Fields[name] = child
 	}
+}
+
+// omitsEmpty reads a field's JSON options. To Go, "omitempty" does not cover a struct.
+func omitsEmpty(field *Shape, options string) bool {
+	switch {
+	case field.Form == Opaque:
+		return false
+	case field.Form == Struct && !refusesEmpty(field.Schema):
+		return strings.Contains(options, "omitzero")
+	}
+	return strings.Contains(options, "omit")
+}
+
+func refusesEmpty(object *structuralschema.Structural) bool {
+	if object == nil || object.ValueValidation == nil {
+		return false
+	}
+	return object.ValueValidation.MinProperties != nil || len(object.ValueValidation.Required) > 0
 }
 
 // requiredEvenIfEmpty reports whether the schema wants a struct to be there, and takes {} for it.
@@ -153,5 +206,5 @@ func requiredEvenIfEmpty(parent *structuralschema.Structural, name string, child
 	if child == nil || child.Type != "object" || parent.ValueValidation == nil || !slices.Contains(parent.ValueValidation.Required, name) {
 		return false
 	}
-	return child.ValueValidation == nil || child.ValueValidation.MinProperties == nil && len(child.ValueValidation.Required) == 0
+	return !refusesEmpty(child)
 }

@@ -57,10 +57,11 @@ type Type struct {
 	// Current is the kind at v1beta2: the type itself, if that is its version.
 	Current *Type
 
-	goType   reflect.Type
-	up, down func(from, to runtime.Object) error
-	schema   func() *schema
-	shape    func() *Shape
+	goType    reflect.Type
+	up, down  func(from, to runtime.Object) error
+	schema    func() *schema
+	shape     func() *Shape
+	arguments func() [][]string
 }
 
 var (
@@ -88,6 +89,7 @@ func init() {
 	register(BootstrapGroup, V1Beta1, bootstrap.ConvertKubeadmConfigTemplateV1Beta1ToHub, bootstrap.ConvertKubeadmConfigTemplateHubToV1Beta1)
 	register(ControlPlaneGroup, V1Beta1, controlplane.ConvertKubeadmControlPlaneV1Beta1ToHub, nil)
 	register(ControlPlaneGroup, V1Beta1, controlplane.ConvertKubeadmControlPlaneTemplateV1Beta1ToHub, controlplane.ConvertKubeadmControlPlaneTemplateHubToV1Beta1)
+	registerDocker()
 }
 
 // register adds an old type and its v1beta2 counterpart. Only the templates that a ClusterClass
@@ -113,13 +115,13 @@ func addType(group, version string, goType reflect.Type) *Type {
 	}
 	t.schema = sync.OnceValue(t.loadSchema)
 	t.shape = sync.OnceValue(t.buildShape)
+	t.arguments = sync.OnceValue(t.findArguments)
 	types = append(types, t)
 	typesBy[[2]string{t.APIVersion(), t.Kind}] = t
 	return t
 }
 
 // Lookup returns the type of an object, or nil for a kind or version without a webhook converter.
-// The Docker provider's kinds are among those.
 func Lookup(apiVersion, kind string) *Type { return typesBy[[2]string{apiVersion, kind}] }
 
 // Types returns every type, old and current.
@@ -130,6 +132,14 @@ func (t *Type) APIVersion() string { return t.Group + "/" + t.Version }
 
 // IsOld reports whether the type is one that converts to v1beta2.
 func (t *Type) IsOld() bool { return t != t.Current }
+
+// IsProviderKind reports whether the kind belongs to the kubeadm or the Docker provider.
+func (t *Type) IsProviderKind() bool {
+	return t.Group == BootstrapGroup || t.Group == ControlPlaneGroup || t.Group == InfrastructureGroup
+}
+
+// IsTemplate reports whether other objects are made from this kind's, as copies of spec.template.
+func (t *Type) IsTemplate() bool { return strings.HasSuffix(t.Kind, "Template") }
 
 // New returns an empty value of the type's Go struct.
 func (t *Type) New() runtime.Object { return reflect.New(t.goType).Interface().(runtime.Object) }

@@ -51,7 +51,7 @@ func (t *Type) Up(o Object) (Object, error) {
 	return t.Current.Encode(typed)
 }
 
-// Down returns the view at this old version of a v1beta2 kubeadm template.
+// Down returns the view at this old version of a v1beta2 template.
 func (t *Type) Down(o Object) (Object, error) {
 	typed, err := convert(t.Current, t, t.down, o)
 	if err != nil {

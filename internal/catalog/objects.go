@@ -97,6 +97,30 @@ var (
 		Before: "apiVersion: cluster.x-k8s.io/v1beta1\nspec:\n  deletion: {nodeDrainTimeoutSeconds: 60}",
 		After:  "apiVersion: cluster.x-k8s.io/v1beta1\nspec:\n  nodeDrainTimeout: 60s",
 	})
+	DependsOnRelease = define(Rule{
+		Name: "depends-on-release", Severity: report.Warning,
+		Summary: "What applying the converted object does depends on the release of Cluster API.",
+		Detail: "The proof uses v1.14's converters. Some fields came to v1beta1 later than to v1beta2, so an earlier " +
+			"release has been dropping them, and they take effect once converted. And v1.11.0 to v1.11.3 roll a control " +
+			"plane that has `timeoutForControlPlane`. The finding names the release from which nothing changes.",
+	})
+	DurationSpelling = define(Rule{
+		Name: "duration-spelling", Severity: report.Warning, Rolls: true,
+		Summary: "A template's duration is stored in another spelling, which a ClusterClass takes for a change.",
+		Detail: "The v1beta1 webhook stored `10m` as `10m0s`, and v1beta2 stores what you write. The topology controller " +
+			"compares templates as text, and replaces the Machines. Nothing rolls if no ClusterClass uses the template.",
+		Before: "bootstrapTimeout: 10m",
+		After:  "bootstrapTimeout: 10m0s",
+	})
+	VariableNotEmpty = define(Rule{
+		Name: "variable-not-empty", Severity: report.Warning,
+		Summary: "A variable could be empty at v1beta1, and no longer may be.",
+		Detail: "The v1beta1 webhook dropped an empty value. v1beta2 refuses it, or stores it as a change. Substitution " +
+			"cannot leave a field out, so the result is right only while the variable has a value. Where it has none, " +
+			"take the field out.",
+		Before: "PRE_KUBEADM_COMMANDS=",
+		After:  "PRE_KUBEADM_COMMANDS=sync",
+	})
 	SetterComment = define(Rule{
 		Name: "setter-comment", Severity: report.Error,
 		Summary: "A kpt or Flux setter writes a value whose form changes.",

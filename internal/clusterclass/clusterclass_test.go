@@ -90,7 +90,7 @@ func manyFiles() []string {
 func rulesOf(findings []report.Finding) []string {
 	var names []string
 	for _, f := range findings {
-		if f.Severity != report.Info {
+		if f.Severity != report.Info && f.Rule != "depends-on-release" {
 			names = append(names, f.Rule)
 		}
 	}

@@ -83,7 +83,7 @@ func (s *search) field(path rules.Path, about subject, line int, isIgnoreRule bo
 // knownPart cuts off what follows the last field of either version, such as a method's name.
 func knownPart(path rules.Path, table *rules.Table) rules.Path {
 	t := table.Type()
-	for t != nil && len(path) > 1 && t.Shape().At(path) == nil && table.NewShape().At(table.Mend(path).Path) == nil {
+	for len(path) > 1 && t.Shape().At(path) == nil && table.NewShape().At(table.Mend(path).Path) == nil {
 		path = path[:len(path)-1]
 	}
 	return path

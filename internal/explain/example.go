@@ -21,7 +21,7 @@ const exampleDepth = 2
 // are empty where that shows nothing.
 func example(table *rules.Table, path rules.Path) (before, after string) {
 	t := table.Type()
-	if t == nil || t.Shape().At(path) == nil {
+	if t.Shape().At(path) == nil {
 		return "", ""
 	}
 	root := rewrite.Skeleton(path, sample(table, path, t.Shape().At(path), exampleDepth))

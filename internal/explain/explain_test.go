@@ -28,7 +28,7 @@ func TestEveryNameIsExplained(t *testing.T) {
 func TestEveryChangeHasAnExample(t *testing.T) {
 	for _, table := range rules.Tables() {
 		for _, rule := range table.Rules {
-			if rule.From == nil || table.Type() == nil || table.Type().Shape().At(rule.From) == nil {
+			if rule.From == nil || table.Type().Shape().At(rule.From) == nil {
 				continue
 			}
 			name := table.Kind + "." + rule.From.String()

@@ -43,8 +43,6 @@ func outcome(rule *rules.Rule, show func(rules.Path) string) string {
 		return rule.Value + " where it was not set"
 	case rule.Change == rules.OmitZero:
 		return "left out when empty, 0 or false"
-	case rule.Change == rules.Restore:
-		return "taken from the conversion-data annotation"
 	case rule.Change == rules.FromLabel:
 		return "taken from the label " + rule.Value
 	}
@@ -117,7 +115,7 @@ func listOf(table *rules.Table, all []*rules.Rule) []string {
 // unnamedTopics is for a whole path inside a field that moved, around some, or apart from all.
 func unnamedTopics(table *rules.Table, path rules.Path) []Topic {
 	title := table.Kind + "." + path.String()
-	if t := table.Type(); t == nil || t.Shape().At(path) == nil {
+	if table.Type().Shape().At(path) == nil {
 		if table.NewShape().At(path) == nil {
 			return nil
 		}

@@ -42,7 +42,7 @@ func (e *examination) object(o manifest.Object, converted bool) {
 	if e.subject = o.Object; !converted {
 		e.fields(o.Node, table)
 	}
-	if e.whole && !converted && !e.stuck && table.Type() != nil {
+	if e.whole && !converted && !e.stuck {
 		e.validate(o.Node, table)
 	}
 	if o.Kind == capi.ClassKind {

@@ -13,6 +13,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
 	"github.com/capi-migrate/capi-migrate/internal/proof"
+	"github.com/capi-migrate/capi-migrate/internal/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/skim"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
@@ -44,7 +45,12 @@ func TestRelabelledObjectsFinishAsTheWebhookConverts(t *testing.T) {
 	for _, name := range must(filepath.Glob("../../testdata/before/manifests/*.yaml")) {
 		for _, part := range yamledit.Split(string(must(os.ReadFile(name)))) {
 			objects := manifest.Objects(skim.Read(part.Text))
-			if len(objects) != 1 || objects[0].Table() == nil || objects[0].Table().Type() == nil || objects[0].Table().Version != capi.V1Beta1 {
+			if len(objects) != 1 || objects[0].Table() == nil || objects[0].Table().Version != capi.V1Beta1 {
+				continue
+			}
+			// Under the new label the annotation is not read, and old conditions alone pass for new ones.
+			status := decode(part.Text).Child("status")
+			if strings.Contains(part.Text, capi.ConversionData) || status["conditions"] != nil && status["v1beta2"] == nil {
 				continue
 			}
 			o, table := objects[0], objects[0].Table()
@@ -54,9 +60,7 @@ func TestRelabelledObjectsFinishAsTheWebhookConverts(t *testing.T) {
 					t.Errorf("%s: %s. %s", o.Object, f.Message, f.Fix)
 				}
 			}
-			got := decode(finished)
-			dropValidZeros(map[string]any(got), table.Current())
-			for _, problem := range proof.Compare(decode(part.Text), got) {
+			for _, problem := range proof.Compare(decode(part.Text), withoutValidZeros(finished, table)) {
 				if problem.Severity == report.Error {
 					t.Errorf("%s: %s", o.Object, problem.Message)
 				}
@@ -72,20 +76,12 @@ func TestRelabelledObjectsFinishAsTheWebhookConverts(t *testing.T) {
 	}
 }
 
-// dropValidZeros takes out what the webhook drops, and what a v1beta2 object may well hold.
-func dropValidZeros(value any, step *rules.Step) {
-	items, _ := value.([]any)
-	for _, item := range items {
-		dropValidZeros(item, step.Next(rules.Item))
-	}
-	fields, _ := value.(map[string]any)
-	for key, child := range fields {
-		if next := step.Next(key); next != nil && next.Rule != nil && next.Rule.Change == rules.OmitZero && (child == false || child == int64(0)) {
-			delete(fields, key)
-		} else {
-			dropValidZeros(child, next)
-		}
-	}
+// withoutValidZeros evens out the zeros that the webhook drops or adds, and that a v1beta2 object
+// may well hold or lack.
+func withoutValidZeros(text string, table *rules.Table) capi.Object {
+	root := must(yamledit.Read(text))
+	rewrite.Object(root, table.Only(func(r *rules.Rule) bool { return r.Change == rules.OmitZero || r.Value == "false" }), rewrite.Options{})
+	return must(yamledit.Decode(root)).(map[string]any)
 }
 
 func TestConvertedGoldensAreNotHalfMigrated(t *testing.T) {

@@ -2,7 +2,6 @@ package helm
 
 import (
 	"context"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -81,7 +80,7 @@ func (t *trial) compare(objects []*object) []fault {
 			case table == nil || converted.APIVersion() != table.NewAPIVersion():
 				return []fault{unproved(catalog.OutputHashed, "%s would change too", old.Identity())}
 			}
-			for _, problem := range compareObject(table, old, converted) {
+			for _, problem := range compareObject(old, converted) {
 				f := fault{problem.Finding, problem.Path, t.suspects(objects, before.Source, old.Kind())}
 				switch {
 				case f.Severity == report.Error && (isNamed(old) || f.Rule != catalog.InvalidResult.Name):
@@ -101,29 +100,19 @@ func isNamed(o capi.Object) bool {
 	return o.Text("metadata", "generateName") != "" || len(validation.IsDNS1123Subdomain(o.Name())) == 0
 }
 
-// compareObject holds a kind without a converter against its conversion as a plain manifest.
-func compareObject(table *rules.Table, old, converted capi.Object) []proof.Problem {
-	var problems []proof.Problem
-	if table.Type() != nil {
-		if problems = proof.Compare(old.Clone(), converted.Clone()); !proof.Blocks(problems) {
-			return problems
-		}
-	}
-	plain := manifest.Convert("", encode([]capi.Object{old}), manifest.Options{SkipProof: true})
-	// A value that no conversion can take is the cause, and the difference only its effect.
-	if i := slices.IndexFunc(plain.Findings, func(f report.Finding) bool { return f.Rule == catalog.InvalidValue.Name }); i >= 0 {
-		finding := plain.Findings[i]
-		finding.Line, finding.Column = 0, 0
-		return []proof.Problem{{Finding: finding}}
-	}
-	if problems != nil {
+func compareObject(old, converted capi.Object) []proof.Problem {
+	problems := proof.Compare(old.Clone(), converted.Clone())
+	if !proof.Blocks(problems) {
 		return problems
 	}
-	want, err := decode(plain.Text)
-	if err == nil && len(want) == 1 && reflect.DeepEqual(withoutNulls(map[string]any(want[0])), withoutNulls(map[string]any(converted.Clone()))) {
-		return nil
+	// A value that no conversion can take is the cause, and the difference only its effect.
+	for _, finding := range manifest.Convert("", encode([]capi.Object{old}), manifest.Options{SkipProof: true}).Findings {
+		if finding.Rule == catalog.InvalidValue.Name {
+			finding.Line, finding.Column = 0, 0
+			return []proof.Problem{{Finding: finding}}
+		}
 	}
-	return []proof.Problem{{Finding: unproved(catalog.NotProved, "%s would differ from the conversion of its rendering", old.Identity()).Finding}}
+	return problems
 }
 
 func encode(objects []capi.Object) string {
@@ -133,13 +122,6 @@ func encode(objects []capi.Object) string {
 		b.WriteString("---\n" + string(data))
 	}
 	return b.String()
-}
-
-func withoutNulls(value any) any {
-	if fields, ok := value.(map[string]any); ok {
-		maps.DeleteFunc(fields, func(_ string, child any) bool { return withoutNulls(child) == nil })
-	}
-	return value
 }
 
 // suspects returns those of some objects that may have rendered one of a kind in a file.

@@ -175,7 +175,7 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 			compared++
 			got, _, err := c.render(t.Context(), trial, map[string]string{"templates/a.yaml": after, helpersOf(""): helpers.File("", "demo", conversion.Sites)})
 			if err == nil {
-				if problems := proof.Compare(old[0].objects[0], got[0].objects[0]); len(problems) > 0 || got[0].objects[0].Type() != kind.Current {
+				if problems := proof.Compare(old[0].objects[0], got[0].objects[0]); proof.Blocks(problems) || got[0].objects[0].Type() != kind.Current {
 					err = fmt.Errorf("%v", problems)
 				}
 			}

@@ -73,12 +73,6 @@ func compareBuilt(was builtObject, now string, c *class) []proof.Problem {
 		return nil
 	}
 	problems := sortArguments(newRoot, got)
-	if table.Type() == nil {
-		if want, _ := converted(old); !sameBody(want, got) {
-			return fails("the object would differ from the conversion of what is built now")
-		}
-		return nil
-	}
 	claim, err := proof.NewClaim(table.Type(), oldRoot)
 	if err != nil {
 		return fails(err.Error())

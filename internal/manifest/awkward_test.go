@@ -63,7 +63,7 @@ func TestAwkwardFilesAreReported(t *testing.T) {
 		{"Ansible expression for a mapping", oldConfig + "  joinConfiguration: '{{ join }}'\n", "6 error variable-value"},
 		{"duration of 0", oldConfig + "  joinConfiguration: {discovery: {timeout: 0}}\n", "6 error invalid-value"},
 		{"default in minutes", oldConfig + "  joinConfiguration:\n    discovery:\n      timeout: ${T:=1m30}s\n", "8 error variable-value"},
-		{"argument that was null by default", joinArgs + "        a: ${A:=}\n", "9 warning variable-value"},
+		{"argument that was null by default", joinArgs + "        a: ${A:=}\n", "9 error variable-value"},
 		{"splices, and a variable in a block scalar", oldConfig + "  files:\n  - path: /a\n    content: |\n      ${TEXT}\n  ${A}${B} # more\n", "10 warning spliced-text: ${A}${B} adds"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -111,8 +111,8 @@ func (a *attempt) noteOtherVersion(o Object) bool {
 }
 
 func (a *attempt) convertObject(i int, o Object, table *rules.Table) {
-	if t := table.Type(); t != nil && !a.SkipProof {
-		claim, err := proof.NewClaim(t, o.Node)
+	if !a.SkipProof {
+		claim, err := proof.NewClaim(table.Type(), o.Node)
 		if err != nil {
 			a.leave(i, Failure(a.file, a.part, err))
 			return

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
-	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/proof"
@@ -28,9 +27,6 @@ func readSideData(o Object, table *rules.Table) *sideData {
 		return nil
 	}
 	t := table.Type()
-	if t == nil {
-		return declaredSideData(yamledit.Text(annotations, capi.ConversionData), table)
-	}
 	// Whatever fails here fails the proof too, which reports it.
 	old, err := proof.Samples(o.Node, t.Shape())[0].Render(o.Node)
 	if err != nil {
@@ -48,26 +44,6 @@ func readSideData(o Object, table *rules.Table) *sideData {
 		return nil
 	}
 	return &sideData{without, with}
-}
-
-// declaredSideData takes the fields that the table names, for a kind without a converter.
-func declaredSideData(annotation string, table *rules.Table) *sideData {
-	var stored map[string]any
-	if kjson.Unmarshal([]byte(annotation), &stored) != nil {
-		return nil
-	}
-	s := &sideData{with: capi.Object{}}
-	for _, rule := range table.Rules {
-		value := capi.Object(stored).At(rule.To...)
-		if rule.Change != rules.Restore || value == nil {
-			continue
-		}
-		for _, key := range slices.Backward(rule.To[1:]) {
-			value = map[string]any{key: value}
-		}
-		s.with[rule.To[0]] = value
-	}
-	return s
 }
 
 // restore writes what the annotations held into the converted object, and takes them out.

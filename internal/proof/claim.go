@@ -39,7 +39,7 @@ func (c *Claim) Check(root *yaml.Node) []Problem {
 		if err != nil {
 			return []Problem{notProved(nil, "the result cannot be read: %v", err)}
 		}
-		found := compare(c.oldType, c.rendered[i], converted, sample.isMadeUp)
+		found := Options{MadeUp: sample.isMadeUp}.compare(c.oldType, c.rendered[i], converted)
 		// A default that neither version accepts only means that the variable must be set.
 		again := keysOf(found)
 		problems = slices.DeleteFunc(problems, func(p Problem) bool { return p.Rule == catalog.InvalidOriginal.Name && !again[p.key()] })

@@ -1,12 +1,13 @@
 package proof
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 )
 
-// dropMistyped takes out the values that the Go types cannot hold.
+// dropMistyped takes out the values that the Go types cannot hold, and the parents that held nothing else.
 func dropMistyped(o capi.Object, shape *capi.Shape) {
 	text := &capi.Shape{Form: capi.String}
 	texts := &capi.Shape{Form: capi.Map, Elem: text}
@@ -22,10 +23,10 @@ func makeFit(value any, shape *capi.Shape) bool {
 	}
 	switch value := value.(type) {
 	case map[string]any:
-		for key, child := range value {
-			if !makeFit(child, shape.Field(key)) {
-				delete(value, key)
-			}
+		had := len(value)
+		maps.DeleteFunc(value, func(key string, child any) bool { return !makeFit(child, shape.Field(key)) })
+		if had > 0 && len(value) == 0 {
+			return false
 		}
 	case []any:
 		for i, item := range value {

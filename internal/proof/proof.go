@@ -1,11 +1,13 @@
-// Package proof holds a converted object against Cluster API's own conversion webhook and
-// against the v1beta2 schema. It takes nothing from the rule table but the names of things.
+// Package proof is the one verifier. Every source renders an object before and after its rewrite,
+// and asks here whether an API server would store the same for both.
+//
+// The answer comes from Cluster API's own conversion webhook and schemas. The rule table is asked
+// only where an old field's fault now shows, so a wrong rule cannot excuse a difference.
 package proof
 
 import (
-	"cmp"
 	"fmt"
-	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
@@ -21,83 +23,106 @@ type Problem struct {
 	Path rules.Path
 }
 
+func (p Problem) blocks() bool { return p.Severity == report.Error }
+
 // Blocks reports whether any problem is an error.
-func Blocks(problems []Problem) bool {
-	for _, p := range problems {
-		if p.Severity == report.Error {
-			return true
-		}
-	}
-	return false
+func Blocks(problems []Problem) bool { return slices.ContainsFunc(problems, Problem.blocks) }
+
+// Options say how the objects reach the API server, and what the caller made up.
+type Options struct {
+	// Reordered, if set, is the rule that reports an argument list in another order than the
+	// webhook's. Otherwise that is an error, like any other difference.
+	Reordered *catalog.Rule
+	// ServerSide is for objects written by server-side apply, which refuses a null that any other write drops.
+	ServerSide bool
+	// MadeUp, if set, recognises sample values. The schema may refuse those.
+	MadeUp func(value any) bool
+	// everyDifference reports all differences, and not only the first.
+	everyDifference bool
 }
 
-// Compare checks that converted is valid, and means what the webhook makes of old. Both objects
-// are rendered, without placeholders, and may be changed. An object of a kind without a converter
-// gives no problem.
-func Compare(old, converted capi.Object) []Problem {
+// Compare is [Options.Compare] without options.
+func Compare(old, converted capi.Object) []Problem { return Options{}.Compare(old, converted) }
+
+// Compare checks that converted is valid, and would be stored as the webhook would store old.
+// Both objects are rendered, without placeholders, and may be changed.
+func (o Options) Compare(old, converted capi.Object) []Problem {
 	t := old.Type()
 	if t == nil || !t.IsOld() {
-		return nil
+		return []Problem{notProved(nil, "Cluster API has no converter for %s %s", old.APIVersion(), old.Kind())}
 	}
-	return compare(t, old, converted, func(string) bool { return false })
+	return o.compare(t, old, converted)
 }
 
-// compare ignores schema violations by values that were made up as samples.
-func compare(t *capi.Type, old, converted capi.Object, isSample func(string) bool) []Problem {
+func (o Options) compare(t *capi.Type, old, converted capi.Object) []Problem {
 	table := rules.For(t.APIVersion(), t.Kind)
 	problems := unknownFields(t, table, old, converted)
-	quoteArguments(map[string]any(old), table.Old())
-	problems = append(problems, violations(t, table, old, converted, isSample)...)
+	if o.ServerSide {
+		problems = append(problems, nulls(table, old, converted)...)
+	}
+	if o.Reordered != nil {
+		problems = append(problems, sortArguments(t, converted, o.Reordered)...)
+	}
+	quoteArguments(t, old)
+	// The schemas' defaults are left out on both sides: no applier owns them, so none takes them away.
+	t.Prune(old)
+	t.Current.Prune(converted)
+	problems = append(problems, violations(t, table, old, converted, o.MadeUp)...)
 
-	want, err := t.UpTyped(old)
+	want, err := expected(t, old, converted)
 	if err != nil {
 		// Both versions refuse such an object, as was just said. The proof covers the rest of it.
 		dropMistyped(old, t.Shape())
 		dropMistyped(converted, t.Current.Shape())
-		if want, err = t.UpTyped(old); err != nil {
-			return append(problems, notProved(nil, "Cluster API's converter refuses the original: %v", err))
-		}
-	}
-	got, err := t.Current.Decode(converted)
-	if err != nil && Blocks(problems) {
-		return problems // They name the field, in plainer words.
+		want, err = expected(t, old, converted)
 	}
 	if err != nil {
-		return append(problems, notProved(nil, "the result cannot be read as v1beta2: %v", err))
+		return append(problems, notProved(nil, "Cluster API's converter refuses the original: %v", err))
 	}
-	// The webhook adds a status of zeros, which would send every object down the slow comparison.
-	if status := reflect.ValueOf(want).Elem().FieldByName("Status"); status.IsValid() && old["status"] == nil && converted["status"] == nil {
-		status.SetZero()
+	for _, difference := range differences(t.Current, want, converted) {
+		// A violation names the same field in plainer words.
+		isKnown := slices.ContainsFunc(problems, func(p Problem) bool {
+			return p.blocks() && (!o.everyDifference || p.Path.HasPrefix(difference.Path) || difference.Path.HasPrefix(p.Path))
+		})
+		if !isKnown {
+			problems = append(problems, difference)
+		}
 	}
-	if d := differ(t, want, got); d != nil {
-		problem := notProved(d.path, "%s would be %s, but Cluster API's converter gives %s", d.path, show(d.got), show(d.want))
-		problem.Fix = cmp.Or(d.advice(), problem.Fix)
-		return append(problems, problem)
+	return append(problems, releaseWarnings(t, table, old)...)
+}
+
+// expected returns what the webhook makes of the original.
+func expected(t *capi.Type, old, converted capi.Object) (capi.Object, error) {
+	want, err := t.Up(old)
+	if err != nil {
+		return nil, err
 	}
-	return problems
+	if old["status"] == nil && converted["status"] == nil {
+		delete(want, "status") // The webhook adds one of zeros.
+	}
+	// The items of a typed list may take these from the list.
+	for _, key := range []string{"apiVersion", "kind"} {
+		if old[key] == nil {
+			delete(want, key)
+		}
+	}
+	raiseOwners(want)
+	return want, nil
+}
+
+// raiseOwners does what Cluster API's controllers do to the ownerReferences of a stored object.
+func raiseOwners(o capi.Object) {
+	for _, owner := range o.Child("metadata").Children("ownerReferences") {
+		if t := owner.Type(); t != nil {
+			owner["apiVersion"] = t.Current.APIVersion()
+		}
+	}
 }
 
 func notProved(path rules.Path, format string, args ...any) Problem {
 	problem := Problem{catalog.NotProved.Findingf(format, args...), path}
 	problem.Fix = "Correct that field, or convert this object by hand."
 	return problem
-}
-
-// quoteArguments reads an argument of 4 or true as its author meant it.
-func quoteArguments(value any, step *rules.Step) {
-	fields, _ := value.(map[string]any)
-	for key, child := range fields {
-		if step.Rule == nil || step.Rule.Change != rules.Arguments {
-			if next := step.Next(key); next != nil {
-				quoteArguments(child, next)
-			}
-			continue
-		}
-		switch child.(type) {
-		case bool, int64, float64:
-			fields[key] = fmt.Sprint(child)
-		}
-	}
 }
 
 const longestShown = 60
@@ -110,6 +135,10 @@ func show(value any) string {
 		return fmt.Sprintf("%.*q", longestShown, value)
 	case []any:
 		return fmt.Sprintf("a list of %d", len(value))
+	case map[string]any:
+		if len(value) == 0 {
+			return "{}"
+		}
 	}
 	return strings.TrimSpace(fmt.Sprintf("%.*s", longestShown, fmt.Sprint(value)))
 }

@@ -91,7 +91,8 @@ func (s *Sample) ofType(key string, shape *capi.Shape, whole bool, text string) 
 	return text
 }
 
-func (s *Sample) isMadeUp(text string) bool {
+func (s *Sample) isMadeUp(value any) bool {
+	text, _ := value.(string)
 	return len(s.values) > 0 && strings.Contains(text, madeUp)
 }
 

@@ -74,7 +74,7 @@ func unknown(value any, shape *capi.Shape, path rules.Path) []rules.Path {
 }
 
 // violations tells those that the conversion adds, which block it, from those that it inherits.
-func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, isSample func(string) bool) []Problem {
+func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, madeUp func(any) bool) []Problem {
 	var problems []Problem
 	var inherited []rules.Path
 	for i, violation := range t.Current.Violations(converted) {
@@ -83,7 +83,7 @@ func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, is
 				inherited = append(inherited, table.Map(rules.ParsePath(was.Field)).Path)
 			}
 		}
-		if text, ok := violation.BadValue.(string); ok && isSample(text) {
+		if madeUp != nil && madeUp(violation.BadValue) {
 			continue
 		}
 		path := rules.ParsePath(violation.Field)

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 )
@@ -90,19 +89,22 @@ func (s *Source) value(name string, shape *capi.Shape, depth int, empty bool) an
 		}
 		return items
 	case capi.Opaque:
-		return opaque(name, shape, s.word())
+		return s.opaque(shape, empty)
 	}
 	return s.scalar(name, shape.Form, int64(size*(1+s.IntN(50))))
 }
 
-func opaque(name string, shape *capi.Shape, word string) any {
+func (s *Source) opaque(shape *capi.Shape, empty bool) any {
 	switch {
 	case shape.Schema != nil && shape.Schema.XIntOrString:
 		return "100m"
-	case strings.HasSuffix(strings.ToLower(name), "selector"):
-		return map[string]any{"matchLabels": map[string]any{"app": word}}
+	case shape.IsSelector() && empty:
+		return map[string]any{"matchLabels": map[string]any{}, "matchExpressions": []any{}}
+	case shape.IsSelector():
+		exists := map[string]any{"key": s.word(), "operator": "Exists", "values": []any{}}
+		return map[string]any{"matchLabels": map[string]any{"app": s.word()}, "matchExpressions": []any{exists}}
 	}
-	return map[string]any{"name": word}
+	return map[string]any{"name": s.word()}
 }
 
 // scalar gives a zero value for the number 0.

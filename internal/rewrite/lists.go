@@ -42,6 +42,9 @@ func (r *rewriter) toList(step *rules.Step, key, n *yaml.Node) {
 		r.leave(catalog.InvalidValue, n, "Write it as a map, and convert again.", "%s must be a map in v1beta1", rule.From)
 		return
 	}
+	if rule.Change == rules.Arguments && !r.Partial {
+		r.dropNullArguments(step, n)
+	}
 	var items []*yaml.Node
 	for name, value := range yamledit.Entries(n) {
 		items = append(items, r.toItem(rule, name, value))
@@ -54,6 +57,30 @@ func (r *rewriter) toList(step *rules.Step, key, n *yaml.Node) {
 	list := yamledit.Sequence(items...)
 	list.Style = n.Style & yaml.FlowStyle
 	yamledit.Become(n, list)
+}
+
+// dropNullArguments does what the API server did before any webhook saw them.
+func (r *rewriter) dropNullArguments(step *rules.Step, n *yaml.Node) {
+	for i := len(n.Content) - 2; i >= 0; i -= 2 {
+		key, value := n.Content[i], n.Content[i+1]
+		if !yamledit.IsNull(value) || HasSetter(value) || isRepeated(n, key) || r.Keep != nil && r.Keep(key, value) {
+			continue
+		}
+		finding := catalog.FieldRemoved.Findingf("the argument %s in %s has no value, so it was never passed, and was dropped", key.Value, step.Path)
+		finding.Severity, finding.Line, finding.Column = report.Warning, key.Line, key.Column
+		finding.Fix = `Nothing, unless you meant to pass it. Then add it with the value "", and expect Machines to roll.`
+		r.Findings = append(r.Findings, finding)
+		yamledit.RemoveLeaving(n, i, yamledit.Remains(n, i))
+	}
+}
+
+func isRepeated(mapping, key *yaml.Node) bool {
+	for other := range yamledit.Entries(mapping) {
+		if other != key && other.Value == key.Value {
+			return true
+		}
+	}
+	return false
 }
 
 func nameOf(item *yaml.Node) *yaml.Node { return item.Content[1] }
@@ -86,9 +113,8 @@ func (r *rewriter) makeString(n *yaml.Node, what string) {
 	case yamledit.IsNull(n):
 		r.leave(catalog.InvalidValue, n, `Write "" for an empty value, or take the line out.`, "%s has no value", what)
 	case placeholder.In(n.Value):
-		if yamledit.IsBare(n) && needsQuotes(n.Value) {
-			r.checkEmptyDefault(n, what)
-			n.Style = yaml.DoubleQuotedStyle
+		if yamledit.IsBare(n) {
+			r.quoteDefault(n, what)
 		}
 	case fmt.Sprint(yamledit.Scalar(n)) != n.Value:
 		r.leave(catalog.InvalidValue, n, "Put the value that you mean in quotes.", "%s is written %s, which YAML reads as %v", what, n.Value, yamledit.Scalar(n))
@@ -97,24 +123,18 @@ func (r *rewriter) makeString(n *yaml.Node, what string) {
 	}
 }
 
-// checkEmptyDefault warns of a bare value that is null by default. The API server drops such an
-// entry from a map, and a list item cannot vanish in that way.
-func (r *rewriter) checkEmptyDefault(n *yaml.Node, what string) {
-	if !placeholder.Is(n.Value) || !placeholder.HasDefault(n.Value) || !yamledit.IsNull(yamledit.Plain(placeholder.Evaluate(n.Value, "set", true))) {
-		return
+// quoteDefault quotes a bare value only if its variables' defaults do not give a string. Any other
+// stays bare: whoever sets it to a number has been giving it quotes of their own.
+func (r *rewriter) quoteDefault(n *yaml.Node, what string) {
+	text := placeholder.Replace(n.Value, func(token string) string { return placeholder.Evaluate(token, "set", true) })
+	switch value := yamledit.Plain(text); {
+	case yamledit.IsNull(value):
+		// The API server drops such an entry from a map, and a list item cannot vanish in that way.
+		r.leave(catalog.VariableValue, n, "Give the variable a default that the program accepts, or take the line out.",
+			"%s is left out while %s gives nothing, and v1beta2 cannot leave it out", what, n.Value)
+	case !yamledit.IsString(text):
+		n.Style = yaml.DoubleQuotedStyle
 	}
-	finding := catalog.VariableValue.Findingf("%s was left out while %s gave nothing, and is now always passed", what, n.Value)
-	finding.Severity, finding.Line, finding.Column = report.Warning, n.Line, n.Column
-	finding.Fix = "Give the variable a default that the program accepts."
-	r.Findings = append(r.Findings, finding)
-}
-
-// needsQuotes reports whether bare text with placeholders could come out as a number or a
-// boolean. An expression with quotes of its own sees to that itself.
-func needsQuotes(text string) bool {
-	literal := placeholder.Replace(text, func(string) string { return "" })
-	return strings.Trim(literal, "+-._0123456789") == "" && !strings.ContainsAny(placeholder.Restore(text), `"'\`) &&
-		strings.Contains(placeholder.Restore(text), "${")
 }
 
 // checkOrder refuses names that repeat, or whose order depends on a variable.

@@ -71,7 +71,7 @@ func Object(root *yaml.Node, table *rules.Table, opts Options) Result {
 	r.walk(root, table.Old(), nil)
 	r.attachAll()
 	r.copyLabels(root, table)
-	r.tidyObject(root, table)
+	r.tidy(root, table.NewShape(), table.Current())
 	return r.Result
 }
 

@@ -10,15 +10,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 )
 
-// tidyObject drops the empty values that v1beta2 refuses, and fills in what it newly requires.
-func (r *rewriter) tidyObject(root *yaml.Node, table *rules.Table) {
-	var shape *capi.Shape
-	if t := table.Type(); t != nil {
-		shape = t.Current.Shape()
-	}
-	r.tidy(root, shape, table.Current())
-}
-
+// tidy drops the empty values that v1beta2 would refuse or store, and fills in what it newly requires.
 func (r *rewriter) tidy(n *yaml.Node, shape *capi.Shape, step *rules.Step) {
 	if shape != nil && shape.Form == capi.Opaque {
 		return
@@ -37,7 +29,7 @@ func (r *rewriter) tidy(n *yaml.Node, shape *capi.Shape, step *rules.Step) {
 			remains = yamledit.Remains(n, i) // Taken first, so that nested empties stay one block.
 		}
 		r.tidy(value, field, next)
-		if key.Value == "selector" && field != nil && field.Form == capi.Opaque && !r.Partial {
+		if field.IsSelector() && !r.Partial {
 			r.tidySelector(value)
 		}
 		isMapValue := shape != nil && shape.Form == capi.Map
@@ -51,8 +43,11 @@ func (r *rewriter) tidy(n *yaml.Node, shape *capi.Shape, step *rules.Step) {
 	}
 }
 
-// tidySelector drops {} and [] from a label selector, as the webhook does. The selector itself is required.
+// tidySelector drops {} and [] from a label selector, as the webhook does. The selector itself stays.
 func (r *rewriter) tidySelector(n *yaml.Node) {
+	for _, expression := range yamledit.Items(yamledit.Get(n, "matchExpressions")) {
+		r.tidySelector(expression)
+	}
 	for i := len(n.Content) - 2; i >= 0 && yamledit.IsMapping(n); i -= 2 {
 		if key, value := n.Content[i], n.Content[i+1]; value.Kind != yaml.ScalarNode && isEmpty(value) && (r.Keep == nil || !r.Keep(key, value)) {
 			yamledit.RemoveLeaving(n, i, yamledit.Remains(n, i))
@@ -85,7 +80,7 @@ func (r *rewriter) isNeedless(value *yaml.Node, parent, field *capi.Shape, step 
 	case yamledit.IsNull(value):
 		return field.Form != capi.Opaque
 	}
-	return field.OmitsEmpty && (isEmpty(value) || field.Form == capi.Integer && isZero(value))
+	return field.OmitsEmpty && isEmpty(value) || field.OmitsZero() && isZero(value)
 }
 
 // holdsNothing is true of every value that tidying may drop.

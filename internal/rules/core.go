@@ -113,7 +113,6 @@ func coreTables() []*Table {
 		core("Cluster",
 			all(under("infrastructureRef", contractReference), under("controlPlaneRef", contractReference), under("topology", topology)),
 			all(conditions, failures, failureDomains,
-				fill("failureDomains[].controlPlane", "false", "The webhook writes it out."),
 				initialization("infrastructureReady", "infrastructureProvisioned"),
 				initialization("controlPlaneReady", "controlPlaneInitialized"))),
 		core(capi.ClassKind, classSpec, all(conditions, under("variables[].definitions[]", classVariable))),

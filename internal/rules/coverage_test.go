@@ -55,7 +55,7 @@ func TestEveryRuleNamesRealFields(t *testing.T) {
 			if rule.Why == "" {
 				t.Errorf("%s: %s %s gives no reason", table.Kind, rule.From, rule.To)
 			}
-			if old != nil && (old.Shape().At(rule.From) == nil || old.Current.Shape().At(rule.To) == nil || old.Current.Shape().At(rule.Also) == nil) {
+			if old.Shape().At(rule.From) == nil || old.Current.Shape().At(rule.To) == nil || old.Current.Shape().At(rule.Also) == nil {
 				t.Errorf("%s: the rule from %q to %q names a field that does not exist", table.Kind, rule.From, rule.To)
 			}
 		}

@@ -29,8 +29,6 @@ const (
 	Default
 	// OmitZero drops false, 0, "", {} and [], which the webhook drops too.
 	OmitZero
-	// Restore takes the field from the conversion-data annotation of a kind without a converter.
-	Restore
 	// FromLabel copies the label named by Value.
 	FromLabel
 )

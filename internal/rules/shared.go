@@ -67,4 +67,7 @@ func initialization(from, to string) set {
 	return move(from, "initialization."+to, "The flag only ever told that provisioning had finished, and is now named so.")
 }
 
-var failureDomains = change(NamedList, "failureDomains", "failureDomains", "Failure domains are a list, sorted by name.")
+var failureDomains = all(
+	change(NamedList, "failureDomains", "failureDomains", "Failure domains are a list, sorted by name."),
+	fill("failureDomains[].controlPlane", "false", "The webhook writes it out."),
+)

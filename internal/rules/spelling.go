@@ -69,21 +69,14 @@ func commonLength(a, b Path) int {
 	return n
 }
 
-// NewShape describes the kind at v1beta2. It is nil for a kind without a type.
-func (t *Table) NewShape() *capi.Shape {
-	if known := t.Type(); known != nil {
-		return known.Current.Shape()
-	}
-	return nil
-}
+// NewShape describes the kind at v1beta2.
+func (t *Table) NewShape() *capi.Shape { return t.Type().Current.Shape() }
 
 // Misplaced tells what a key means that v1beta2 does not have below a v1beta2 path. The target
 // has no Rule if the key is right, or is unknown to the rules.
 func (t *Table) Misplaced(parent Path, key string) Target {
 	s, found := t.spellings().misplaced[[2]string{parent.General().String(), key}]
-	shape := t.NewShape()
-	// Without a shape it is not known whether v1beta2 has a new field of the same name.
-	if !found || shape.At(parent).Field(key) != nil || shape == nil && s.rule.IsDeprecation() {
+	if !found || t.NewShape().At(parent).Field(key) != nil {
 		return Target{Path: parent.Child(key)}
 	}
 	items := slices.DeleteFunc(slices.Clone(parent), func(step string) bool { return !IsItem(step) })

@@ -131,7 +131,7 @@ func (t *Table) OldAPIVersion() string { return t.Group + "/" + t.Version }
 // NewAPIVersion is the apiVersion that the table converts to.
 func (t *Table) NewAPIVersion() string { return t.Group + "/" + capi.V1Beta2 }
 
-// Type returns the old type, or nil for the Docker provider's kinds, which have no converter here.
+// Type returns the old type.
 func (t *Table) Type() *capi.Type { return capi.Lookup(t.OldAPIVersion(), t.Kind) }
 
 // Old returns the root of the rules that have a From, by their old paths.

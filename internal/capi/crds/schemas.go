@@ -14,8 +14,15 @@ func Schemas() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	docker, err := LoadDocker()
+	if err != nil {
+		return nil, err
+	}
 	files := map[string][]byte{}
-	for _, crd := range all {
+	for _, crd := range append(all, docker...) {
+		if len(crd.Spec.Versions) == 1 {
+			continue // The kind is new in v1beta2, so nothing converts to it.
+		}
 		for _, version := range crd.Spec.Versions {
 			reduce(version.Schema.OpenAPIV3Schema)
 			data, err := json.Marshal(version.Schema.OpenAPIV3Schema)

@@ -107,9 +107,8 @@ func (s Site) changes() []string {
 	}
 	covers := func(path rules.Path) bool { return anyField || tops[path[0]] }
 	lines = append(lines, s.currentRules(rules.OmitZero, to, covers)...)
-	if t := s.Table.Type(); t != nil {
-		lines = append(append(lines, marks(t.Current.Shape().At(to), nil, covers)...), "tidy")
-	}
+	lines = append(lines, marks(s.Table.NewShape().At(to), nil, covers)...)
+	lines = append(lines, "tidy")
 	return append(lines, s.currentRules(rules.Default, to, covers)...)
 }
 
@@ -163,7 +162,7 @@ func markOf(field *capi.Shape) string {
 		return "opaque"
 	case field.Form == capi.Map:
 		return "map"
-	case field.Form == capi.Integer && field.OmitsEmpty:
+	case field.OmitsZero():
 		return changeNames[rules.OmitZero]
 	case field.Form == capi.Integer, field.Form == capi.Boolean, field.Form == capi.IntOrString, field.OmitsEmpty:
 		return ""

@@ -81,6 +81,7 @@ func planValue(n *node, at place) effect {
 		return whole
 	case !changes && at.current() == nil && len(n.children) == 1 && unwrap(encoded, inner[0].pipeline) != "":
 		return planEncoded(n, at, unwrap(encoded, inner[0].pipeline))
+	case at.is(capi.List) && dropsEmptyInside(at.shape()):
 	case !changes && at.current() == nil && !at.is(capi.Struct):
 		return effect{presence: presenceOfText(n.children)}
 	}
@@ -97,7 +98,7 @@ func planOpened(n *node, at place, changes bool) effect {
 		if e.late, e.presence = true, presenceOfText(n.children); e.presence != solid {
 			e.presence = optional
 		}
-	case e.presence == nullable && at.refusesEmpty(), e.presence != solid && e.presence != gone && len(at.defaults()) > 0:
+	case e.presence == nullable && at.dropsEmpty(), e.presence != solid && e.presence != gone && len(at.defaults()) > 0:
 		e.late = true
 	case e.presence == optional:
 		e.presence = nullable
@@ -121,9 +122,9 @@ func presenceOfText(nodes []*node) presence {
 // planEncoded is for a field that keeps its form, and is a value written as YAML or JSON.
 func planEncoded(n *node, at place, value string) effect {
 	switch {
-	case refusesEmptyInside(at.shape()):
+	case dropsEmptyInside(at.shape()):
 		return effect{late: true, presence: optional}
-	case !at.refusesEmpty() || slices.Contains(at.holds, value):
+	case !at.dropsEmpty() || slices.Contains(at.holds, value):
 		return effect{presence: solid}
 	case n.sharesLine || at.step != nil:
 		return effect{late: true, presence: optional}

@@ -78,7 +78,7 @@ func (p place) current() *rules.Step {
 
 func (p place) omitsZero() bool {
 	step := p.current()
-	return step != nil && step.Rule != nil && step.Rule.Change == rules.OmitZero
+	return step != nil && step.Rule != nil && step.Rule.Change == rules.OmitZero || p.is(capi.Boolean) && p.shape().OmitsEmpty
 }
 
 // defaults returns the keys that are filled in when the mapping lacks them.
@@ -92,27 +92,24 @@ func (p place) defaults() []string {
 	return keys
 }
 
-// refusesEmpty reports whether v1beta2 refuses {} or [] where an absent field means the same.
-func (p place) refusesEmpty() bool {
-	return refusesEmpty(p.shape()) || p.omitsZero()
+// dropsEmpty reports whether the webhook dropped {} or [] here, which v1beta2 would refuse or store.
+func (p place) dropsEmpty() bool { return isDroppedIfEmpty(p.shape()) || p.omitsZero() }
+
+func isDroppedIfEmpty(shape *capi.Shape) bool {
+	return shape != nil && shape.OmitsEmpty && slices.Contains([]capi.Form{capi.List, capi.Map, capi.Struct}, shape.Form)
 }
 
-func refusesEmpty(shape *capi.Shape) bool {
-	limits := limitsOf(shape)
-	return (limits.MinItems != nil || limits.MinProperties != nil || len(limits.Required) > 0) && shape.OmitsEmpty
-}
-
-// refusesEmptyInside reports whether that holds for a list somewhere in a value.
-func refusesEmptyInside(shape *capi.Shape) bool {
+// dropsEmptyInside reports whether that holds for a list or a map somewhere in a value.
+func dropsEmptyInside(shape *capi.Shape) bool {
 	if shape == nil || shape.Schema == nil {
 		return false
 	}
 	for _, field := range shape.Fields {
-		if field.Form == capi.List && refusesEmpty(field) || refusesEmptyInside(field) {
+		if field.Form != capi.Struct && isDroppedIfEmpty(field) || dropsEmptyInside(field) {
 			return true
 		}
 	}
-	return refusesEmptyInside(shape.Elem)
+	return dropsEmptyInside(shape.Elem)
 }
 
 func limitsOf(shape *capi.Shape) schema.ValueValidation {
@@ -124,8 +121,7 @@ func limitsOf(shape *capi.Shape) schema.ValueValidation {
 
 // requires reports whether v1beta1 refuses this mapping without a key.
 func (p place) requires(key string) bool {
-	t := p.table.Type()
-	return t != nil && slices.Contains(limitsOf(t.Shape().At(p.from)).Required, key)
+	return slices.Contains(limitsOf(p.table.Type().Shape().At(p.from)).Required, key)
 }
 
 // inside returns the place as it is within a branch.

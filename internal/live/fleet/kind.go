@@ -104,7 +104,7 @@ func (k *Kind) StoredOld() []string {
 
 // IsOwn reports whether a kind is Cluster API's own, and not a provider's in one of its groups.
 func IsOwn(kind schema.GroupKind) bool {
-	return capi.Lookup(kind.Group+"/"+capi.V1Beta2, kind.Kind) != nil
+	return kind.Group != capi.InfrastructureGroup && capi.Lookup(kind.Group+"/"+capi.V1Beta2, kind.Kind) != nil
 }
 
 // CompareKinds puts Cluster first, then Cluster API's other kinds, then the providers'.

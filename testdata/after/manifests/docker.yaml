@@ -8,6 +8,7 @@ spec:
     controlPlane: true
   # The spare rack.
   - name: west
+    controlPlane: false
 status:
   initialization:
     provisioned: true
@@ -36,6 +37,7 @@ spec:
     docker:
       failureDomains:
       - name: east
+        controlPlane: false
         attributes: {rack: "1"}
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2

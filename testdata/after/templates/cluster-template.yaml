@@ -40,7 +40,7 @@ spec:
         nodeRegistration:
           kubeletExtraArgs:
           - name: max-pods
-            value: "${MAX_PODS}"
+            value: ${MAX_PODS}
       preKubeadmCommands:
       - swapoff -a
 ${EXTRA_COMMANDS}

@@ -16,7 +16,7 @@ spec:
           value: "30"
         # Single sign-on.
         - name: oidc-client-id
-          value: "${OIDC_CLIENT}"
+          value: ${OIDC_CLIENT}
     initConfiguration:
       timeouts:
         controlPlaneComponentHealthCheckSeconds: 600
