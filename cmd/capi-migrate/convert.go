@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -58,15 +59,17 @@ func (c *convertCommand) run(cmd *cobra.Command, paths []string) error {
 	case isStdin(paths[0]):
 		err = writeStream(cmd.OutOrStdout(), p)
 	default:
+		isWriting.Store(true)
 		reportTo, err = cmd.OutOrStdout(), convert.Write(cmd.Context(), p)
 	}
 	findings := p.Findings()
 	summary := p.Summarize(findings)
 	summary.DryRun = c.dryRun || c.diff
-	if err != nil {
+	if _, hasFinished := errors.AsType[*convert.WriteFailedError](err); err != nil && !hasFinished {
 		return errors.Join(err, errUnfinished(summary))
 	}
-	return c.print(reportTo, output.Report{Findings: findings, Summary: summary})
+	printErr := c.print(reportTo, output.Report{Findings: findings, Summary: summary})
+	return cmp.Or(err, printErr)
 }
 
 func errUnfinished(summary plan.Summary) error {

@@ -49,7 +49,7 @@ func run() int {
 	slog.SetDefault(slog.New(slog.DiscardHandler)) // Helm's loader logs each symbolic link.
 
 	root := newRootCommand()
-	switch err := root.ExecuteContext(ctx); {
+	switch err := untilSignal(ctx, root.ExecuteContext); {
 	case err == nil:
 		return exitClean
 	case errors.Is(err, errFindings):

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +48,9 @@ func (s *sources) plan(cmd *cobra.Command, paths []string) (*plan.Plan, error) {
 	}
 	var progress fileProgress
 	s.options.Progress = progress.set
-	defer progress.show(cmd.ErrOrStderr())()
+	erase := sync.OnceFunc(progress.show(cmd.ErrOrStderr()))
+	defer erase()
+	context.AfterFunc(cmd.Context(), erase) // After a signal this function may never return.
 
 	var tree *workspace.Tree
 	var err error

@@ -52,6 +52,18 @@ var (
 		Before: "capi-migrate convert clusters/ # stopped by a full disk",
 		After:  "capi-migrate convert clusters/",
 	})
+	EditedFile = define(Rule{
+		Name: "edited-file", Severity: report.Error,
+		Summary: "A file changed on disk after `convert` had read it.",
+		Detail: "The edit is kept. Neither the file nor those that move together with it are written, and all others " +
+			"are. Run the command again.",
+	})
+	WriteFailed = define(Rule{
+		Name: "write-failed", Severity: report.Error,
+		Summary: "A converted file could not be written.",
+		Detail: "A file is replaced by renaming a new one, so its folder must be writable and have room. Neither the " +
+			"file nor those that move together with it are changed, and all others are. The exit status is 2.",
+	})
 	InternalError = define(Rule{
 		Name: "internal-error", Severity: report.Error,
 		Summary: "capi-migrate failed on a file through a fault of its own.",

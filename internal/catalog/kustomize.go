@@ -16,7 +16,8 @@ var (
 		Name: "group-left", Severity: report.Error,
 		Summary: "The object would convert, but must move together with something that is left.",
 		Detail: "A kustomize patch is written for one version, so it and all the objects that it applies to are " +
-			"converted together or not at all. The finding names the place that holds the group back.",
+			"converted together or not at all. The same holds for writing a chart, or a class and its templates. " +
+			"The finding names the place that holds the group back.",
 		Before: "nodeDrainTimeout: ${DRAIN} # in a patch of this object",
 		After:  "nodeDrainTimeout: ${DRAIN_SECONDS}s",
 	})

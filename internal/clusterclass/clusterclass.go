@@ -24,6 +24,8 @@ type Result struct {
 	Findings []report.Finding
 	// Moved has an error, such as `check` reports, for each class whose references moved.
 	Moved []report.Finding
+	// TemplateSources names the sources in which the classes' templates were found.
+	TemplateSources []string
 }
 
 // Convert converts the classes in a stream of documents. A class that is itself still at v1beta1
@@ -61,7 +63,9 @@ func Run(ctx context.Context, p *plan.Plan, files []*workspace.File, edited ...S
 	for _, source := range edited {
 		forms[source.Name] = append(forms[source.Name], source.Text)
 	}
+	paths := map[string]string{}
 	for _, f := range p.Files {
+		paths[f.Name] = f.Path
 		for _, text := range append([]string{f.Text}, forms[f.Name]...) {
 			sources = append(sources, Source{Name: f.Name, Text: text, LastResort: !own[f]})
 		}
@@ -76,6 +80,9 @@ func Run(ctx context.Context, p *plan.Plan, files []*workspace.File, edited ...S
 		revision := plan.Revision{Findings: result.Findings}
 		if result.Text != d.Text {
 			revision.Text = result.Text
+			for _, name := range result.TemplateSources {
+				p.Tie(d.File.Path, paths[name])
+			}
 		}
 		if !d.Changed {
 			revision.Pending = result.Moved

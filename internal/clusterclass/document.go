@@ -98,6 +98,7 @@ func (d *document) withTemplates(class manifest.Object, slots []translate.Target
 			targets = append(targets, target)
 		}
 		for _, e := range templates {
+			d.TemplateSources = append(d.TemplateSources, e.source.Name)
 			target.Template, target.OtherFile = e.Node, e.source.Name != d.file
 			targets = append(targets, target)
 		}

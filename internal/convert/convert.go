@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
-	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass"
 	"github.com/capi-migrate/capi-migrate/internal/contract"
 	"github.com/capi-migrate/capi-migrate/internal/dependents"
@@ -19,7 +18,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/metrics"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
-	"github.com/capi-migrate/capi-migrate/report"
 )
 
 // Load reads the files below some paths that a run may have to change.
@@ -67,13 +65,4 @@ func Plan(ctx context.Context, tree *workspace.Tree, opts Options) (*plan.Plan, 
 	contract.CheckFiles(ctx, p)
 	dependents.Find(ctx, p)
 	return p, ctx.Err()
-}
-
-// Write puts a plan's files on disk, so that the next run finishes the job if this one cannot.
-func Write(ctx context.Context, p *plan.Plan) error {
-	// An error is about something that is left, which the next run finds again.
-	notes := slices.DeleteFunc(p.Findings(), func(f report.Finding) bool {
-		return f.Severity == report.Error || f.Rule == catalog.InterruptedRun.Name
-	})
-	return journal.Write(ctx, p.Tree, notes)
 }

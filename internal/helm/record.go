@@ -86,7 +86,9 @@ func (c *chart) noteFailed(failed []*trial) {
 // record puts the outcome into the plan.
 func (c *chart) record() {
 	overlay := c.overlay(c.active())
+	var group []string
 	for _, t := range c.sources {
+		group = append(group, t.Path)
 		result := manifest.Result{Text: cmp.Or(overlay[t.name], t.Text), Findings: c.queryFindings(t)}
 		if t.parsed == nil {
 			result.Objects = manifest.ScanOld(t.Text)
@@ -98,9 +100,12 @@ func (c *chart) record() {
 		c.plan.Record(t.File, result)
 		if text, ok := overlay[helpersOf(t.owner)]; ok {
 			delete(overlay, helpersOf(t.owner))
-			c.helpersFile(t).Text = text
+			f := c.helpersFile(t)
+			f.Text = text
+			group = append(group, f.Path)
 		}
 	}
+	c.plan.Tie(group...)
 	for _, o := range c.objects {
 		if o.document == nil && !o.isActive() {
 			c.plan.Record(o.File, manifest.Result{Text: o.Text, Findings: o.left, Objects: manifest.ScanOld(o.Text)})

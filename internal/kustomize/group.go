@@ -2,9 +2,14 @@ package kustomize
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/clusterclass"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -26,6 +31,42 @@ func (c *change) fail(finding report.Finding) {
 	if c.failure == nil {
 		c.failure = &finding
 	}
+}
+
+// paths names the files that must be written together for the change to hold.
+func (c *change) paths() []string {
+	if len(c.edits) == 0 {
+		return nil
+	}
+	paths := []string{c.doc.file.path}
+	for _, o := range c.origins {
+		paths = append(paths, o.doc.file.path)
+	}
+	for _, e := range c.edits {
+		paths = append(paths, e.doc.file.path)
+	}
+	for _, component := range c.components {
+		paths = append(paths, filepath.Join(component.dir(), kustomizationFile))
+	}
+	return paths
+}
+
+// classPaths names the files of a class and of the templates that it refers to in its builds.
+func (t *tree) classPaths(class *origin) []string {
+	isNamed := map[string]bool{}
+	yamledit.Walk(class.node, func(n *yaml.Node) { isNamed[yamledit.Text(n, "name")] = true })
+	paths := []string{class.doc.file.path}
+	for _, b := range t.builds {
+		if !slices.ContainsFunc(b.traced.objects, func(o *object) bool { return o.origin == class }) {
+			continue
+		}
+		for _, o := range b.traced.objects {
+			if clusterclass.IsTemplate(o.Group(), o.Kind()) && isNamed[o.origin.identity.Name] {
+				paths = append(paths, o.origin.doc.file.path)
+			}
+		}
+	}
+	return paths
 }
 
 // cause is where the trouble of a group that is left began.

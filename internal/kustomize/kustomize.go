@@ -167,11 +167,13 @@ func (t *tree) record() {
 	for _, c := range t.changes {
 		if !c.dropped {
 			t.plan.Report(c.findings...)
+			t.plan.Tie(c.paths()...)
 		}
 	}
 	for _, o := range t.origins {
 		if o.class != nil && o.held == nil {
 			t.plan.Report(o.class.findings...)
+			t.plan.Tie(t.classPaths(o)...)
 		}
 	}
 	for _, b := range t.builds {

@@ -32,10 +32,15 @@ func (p *Plan) shown(more []report.Finding) []report.Finding {
 		}
 	}
 	findings = slices.DeleteFunc(findings, func(f report.Finding) bool {
-		return f.Rule != catalog.InternalError.Name && (slices.Contains(p.Ignore, f.Rule) || isSilenced(f, comments[f.File]))
+		return !isAboutTheRun(f) && (slices.Contains(p.Ignore, f.Rule) || isSilenced(f, comments[f.File]))
 	})
 	output.SortByPlace(findings)
 	return slices.Compact(findings)
+}
+
+// isAboutTheRun is true of what cannot be silenced, since the run would seem to have done its job.
+func isAboutTheRun(f report.Finding) bool {
+	return f.Rule == catalog.InternalError.Name || f.Rule == catalog.EditedFile.Name || f.Rule == catalog.WriteFailed.Name
 }
 
 func isSilenced(f report.Finding, ignores []manifest.Ignore) bool {

@@ -120,7 +120,7 @@ const linkSearch = 10_000
 func (w *walker) checkLinks() {
 	for _, link := range w.links {
 		target, err := filepath.EvalSymlinks(link.path)
-		if err != nil || slices.ContainsFunc(w.tree.Roots, func(root string) bool { return IsBelow(target, root) }) {
+		if err != nil || w.tree.Covers(target) {
 			continue
 		}
 		if w.leadsToWork(link, target) {

@@ -42,6 +42,8 @@ type Tree struct {
 
 	mu     sync.Mutex
 	opened map[string]*File
+	// ties holds the paths of each call of [Tree.Tie].
+	ties [][]string
 }
 
 // FromReader makes a tree of one stream, which has no path.
@@ -62,9 +64,14 @@ func FromReader(name string, r io.Reader) (*Tree, error) {
 
 // Find returns the sorted paths of the files that have one of these base names.
 func (t *Tree) Find(baseNames ...string) []string {
+	return t.FindFunc(func(baseName string) bool { return slices.Contains(baseNames, baseName) })
+}
+
+// FindFunc returns the sorted paths of the files whose base name passes a test.
+func (t *Tree) FindFunc(test func(baseName string) bool) []string {
 	var paths []string
 	for path := range t.names {
-		if slices.Contains(baseNames, filepath.Base(path)) {
+		if test(filepath.Base(path)) {
 			paths = append(paths, path)
 		}
 	}
@@ -74,6 +81,11 @@ func (t *Tree) Find(baseNames ...string) []string {
 
 // Has reports whether the walk saw a file, which may then be opened and changed.
 func (t *Tree) Has(path string) bool { return t.names[path] != "" }
+
+// Covers reports whether a path, which need not exist, is one of those given or lies below one.
+func (t *Tree) Covers(path string) bool {
+	return slices.ContainsFunc(t.Roots, func(root string) bool { return IsBelow(path, root) })
+}
 
 // Open returns any file that the walk saw, by its absolute path with links resolved. Every call
 // for one path gives the same File.
@@ -139,7 +151,7 @@ func (t *Tree) addNew(path string) (*File, error) {
 			continue
 		}
 		for _, other := range slices.Sorted(maps.Keys(t.names)) {
-			if IsBelow(other, dir) && slices.ContainsFunc(t.Roots, func(root string) bool { return IsBelow(dir, root) }) {
+			if IsBelow(other, dir) && t.Covers(dir) {
 				t.names[path] = strings.TrimSuffix(t.names[other], filepath.ToSlash(other[len(dir)+1:])) + filepath.ToSlash(path[len(dir)+1:])
 				t.opened[path] = &File{New: true, Path: path, Name: t.names[path]}
 				return t.opened[path], nil

@@ -15,12 +15,13 @@ func TestWriteKeepsModeAndOwnerAndClearsAnOldDraft(t *testing.T) {
 	dir := t.TempDir()
 	path, owner := filepath.Join(dir, "a.yaml"), os.Getuid()
 	must(t, os.WriteFile(path, []byte("old"), 0o400))
-	must(t, os.WriteFile(draftOf(path), []byte("half of a longer text"), 0o400))
+	must(t, os.WriteFile(filepath.Join(dir, draftPrefix(path)+draftExtension), []byte("half of a text"), 0o400))
 	if owner == 0 {
 		owner = nobody
 		must(t, os.Chown(path, owner, -1))
 	}
-	must(t, (&File{Path: path, Text: "new"}).Write())
+	must(t, Group{Files: []*File{{Path: path, Original: "old", Text: "new"}}}.Write(t.Context()))
+	RemoveDrafts(path)
 
 	info, err := os.Stat(path)
 	must(t, err)
@@ -28,6 +29,28 @@ func TestWriteKeepsModeAndOwnerAndClearsAnOldDraft(t *testing.T) {
 	entries, _ := os.ReadDir(dir)
 	if uid := int(info.Sys().(*syscall.Stat_t).Uid); string(text) != "new" || len(entries) != 1 || info.Mode() != 0o400 || uid != owner {
 		t.Errorf("got %q with mode %v and owner %d, among %v", text, info.Mode(), uid, entries)
+	}
+}
+
+// The second file is edited after the first was renamed, which no caller can arrange on purpose.
+func TestUndoPutsBackWhatWasRenamed(t *testing.T) {
+	dir := t.TempDir()
+	old, added := filepath.Join(dir, "a.yaml"), filepath.Join(dir, "new", "b.yaml")
+	must(t, os.WriteFile(old, []byte("old"), 0o600))
+	steps := []replacement{
+		{File: &File{Path: old, Original: "old", Text: "new"}},
+		{File: &File{Path: added, New: true, Text: "new"}},
+	}
+	for i := range steps {
+		must(t, steps[i].prepare())
+		must(t, steps[i].commit())
+	}
+	must(t, undo(steps))
+	steps[1].cleanUp()
+
+	text, _ := os.ReadFile(old)
+	if entries, _ := os.ReadDir(dir); string(text) != "old" || len(entries) != 1 {
+		t.Errorf("got %q, among %v", text, entries)
 	}
 }
 

@@ -66,13 +66,10 @@ func serve() {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	debug.SetMemoryLimit(maxMemory * 3 / 4) // Garbage must not count against the limit.
 	debug.SetMaxStack(maxMemory / 8)
-	in, out := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
+	requests, out := make(chan request), gob.NewEncoder(os.Stdout)
+	go receive(requests)
 	var last *Chart
-	for {
-		var asked request
-		if in.Decode(&asked) != nil {
-			return
-		}
+	for asked := range requests {
 		done := make(chan struct{})
 		go watch(done)
 		var answer response
@@ -89,6 +86,18 @@ func serve() {
 		if out.Encode(answer) != nil {
 			return
 		}
+	}
+}
+
+// receive ends the process when its input ends, even during a rendering: the parent is gone then.
+func receive(requests chan<- request) {
+	in := gob.NewDecoder(os.Stdin)
+	for {
+		var asked request
+		if in.Decode(&asked) != nil {
+			os.Exit(0)
+		}
+		requests <- asked
 	}
 }
 
