@@ -29,6 +29,24 @@ var (
 		Before: "kubeletExtraArgs:\n- {name: v, value: \"2\"}\n- {name: max-pods, value: \"200\"}",
 		After:  "kubeletExtraArgs:\n- {name: max-pods, value: \"200\"}\n- {name: v, value: \"2\"}",
 	})
+	ClassValueAssumed = define(Rule{
+		Name: "class-value-assumed", Severity: report.Warning,
+		Summary: "A converted ClusterClass is right only for Clusters that do not use certain variable values.",
+		Detail: "With the values that the finding names, the converted patches give another template than the original ones: " +
+			"Machines would roll, or v1beta2 would refuse the template. No default and no Cluster in the input uses them. " +
+			"Check your other Clusters, then rule the values out in the variable's schema or make the patch skip them. " +
+			"The finding also names a branch of a template that no sampled value reached.",
+		Before: "openAPIV3Schema: {type: string}",
+		After:  "openAPIV3Schema: {type: string, minLength: 1}",
+	})
+	ClassClustersUnseen = define(Rule{
+		Name: "class-clusters-unseen", Severity: report.Info,
+		Summary: "No Cluster that uses a ClusterClass is among the input.",
+		Detail: "The class's patches were proved with its default variables and with values sampled from their schemas. " +
+			"To prove them with the names and variables of your Clusters too, convert the class together with their files.",
+		Before: "capi-migrate convert classes/",
+		After:  "capi-migrate convert classes/ clusters/",
+	})
 	ClassExternalPatch = define(Rule{
 		Name: "class-external-patch", Severity: report.Error,
 		Summary: "A Runtime Extension patches or validates a ClusterClass's templates.",

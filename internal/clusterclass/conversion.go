@@ -21,6 +21,19 @@ type conversion struct {
 
 var errTryAgain = errors.New("a group failed")
 
+// leaveUnprovable comes before any rewrite, which may run the class's templates too.
+func (c *conversion) leaveUnprovable() {
+	for _, g := range c.groups {
+		for _, r := range c.renderings {
+			for _, target := range g.Targets {
+				if problems := r.trial.Unprovable(r.trial.SlotAt(target.Path)); problems != nil {
+					g.leave(problems)
+				}
+			}
+		}
+	}
+}
+
 func (c *conversion) run() string {
 	for {
 		moving := slices.DeleteFunc(slices.Clone(c.groups), func(g *group) bool { return g.left != nil })

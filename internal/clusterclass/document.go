@@ -80,12 +80,17 @@ func (d *document) convertClass(index int, o manifest.Object, encrypted bool) []
 	for _, g := range c.groups {
 		g.Targets = d.withTemplates(o, g.Targets)
 	}
-	if c.renderings, err = render(o.Node, c.groups, d.library.clusters(o)); err != nil {
+	c.renderings, err = render(o.Node, c.groups, d.library.clusters(o), &d.library.proofs)
+	if err != nil {
 		return append(problems, failure(nil, err))
 	}
+	c.leaveUnprovable()
 	d.part.Text = c.run()
 	for _, g := range c.groups {
 		problems = slices.Concat(problems, g.left, g.notes)
+	}
+	if slices.ContainsFunc(c.groups, func(g *group) bool { return g.left == nil && len(g.Definitions) > 0 }) {
+		problems = append(problems, c.renderings[0].trial.Coverage()...)
 	}
 	return problems
 }

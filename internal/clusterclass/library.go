@@ -25,7 +25,11 @@ type Source struct {
 }
 
 // Library finds templates and Clusters. It may be used from several goroutines.
-type Library struct{ contents func() *contents }
+type Library struct {
+	contents func() *contents
+	// proofs is shared by the classes that are converted with this library.
+	proofs patching.Cache
+}
 
 type contents struct {
 	// templates is by name, and clusters by the name of their class.
@@ -40,7 +44,7 @@ type entry struct {
 
 // NewLibrary reads its sources when it is first asked.
 func NewLibrary(sources ...Source) *Library {
-	return &Library{sync.OnceValue(func() *contents {
+	return &Library{contents: sync.OnceValue(func() *contents {
 		c := &contents{templates: map[string][]entry{}, clusters: map[string][]entry{}}
 		for i := range sources {
 			for _, part := range yamledit.Split(sources[i].Text) {

@@ -13,9 +13,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
 // The tests apply patches with this file, which shares no code with the product's proof.
@@ -30,7 +32,9 @@ func must[T any](value T, err error) T {
 func convert(text string) clusterclass.Result {
 	plain := manifest.Convert("class.yaml", text, manifest.Options{})
 	result := clusterclass.Convert("class.yaml", plain.Text, clusterclass.NewLibrary(clusterclass.Source{Name: "class.yaml", Text: plain.Text}))
-	result.Findings = append(plain.Findings, result.Findings...)
+	result.Findings = slices.DeleteFunc(append(plain.Findings, result.Findings...), func(f report.Finding) bool {
+		return f.Rule == catalog.ClassClustersUnseen.Name // Most tests have no Cluster.
+	})
 	return result
 }
 

@@ -19,7 +19,7 @@ type rendering struct {
 }
 
 // render chooses values for a class, its templates and its Clusters at once, so that they agree.
-func render(root *yaml.Node, groups []*group, clusters []*yaml.Node) ([]rendering, error) {
+func render(root *yaml.Node, groups []*group, clusters []*yaml.Node, cache *patching.Cache) ([]rendering, error) {
 	all, shape := yamledit.Mapping(), &capi.Shape{Form: capi.Struct, Fields: map[string]*capi.Shape{}}
 	add := func(n *yaml.Node, s *capi.Shape) {
 		if key := strconv.Itoa(len(all.Content)); n != nil {
@@ -33,9 +33,7 @@ func render(root *yaml.Node, groups []*group, clusters []*yaml.Node) ([]renderin
 		}
 		for _, d := range g.Definitions {
 			for _, op := range d.Operations {
-				if t := g.Table.Type(); t != nil {
-					add(yamledit.Get(yamledit.At(root, op.Path), "value"), t.Shape().At(op.Target()))
-				}
+				add(yamledit.Get(yamledit.At(root, op.Path), "value"), g.Table.Type().Shape().At(op.Target()))
 			}
 		}
 	}
@@ -57,7 +55,7 @@ func render(root *yaml.Node, groups []*group, clusters []*yaml.Node) ([]renderin
 			}
 			rendered = append(rendered, o)
 		}
-		renderings = append(renderings, rendering{sample, patching.NewTrial(rendered[0], rendered[1:])})
+		renderings = append(renderings, rendering{sample, patching.NewTrial(rendered[0], rendered[1:], cache)})
 	}
 	return renderings, nil
 }

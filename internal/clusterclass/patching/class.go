@@ -1,6 +1,17 @@
-// Package patching runs a ClusterClass's inline patches as the topology controller does, and
-// proves that two versions of a class make the same of their templates. It works on rendered
-// objects, and knows nothing of how a patch is rewritten.
+// Package patching proves that two versions of a ClusterClass make the same of their templates.
+// It works on rendered objects, and knows nothing of how a patch is rewritten.
+//
+// For each template that the class refers to:
+//
+//  1. Scenarios are collected: the default variables, each Cluster of the input, and values sampled
+//     from the variables' schemas. Samples are searched for until each branch of each template has
+//     run (search.go).
+//  2. In each scenario, Cluster API's patch engine applies the old patches to the v1beta1 template
+//     and the new ones to the v1beta2 template (engine.go).
+//  3. Package proof compares the two results (compare.go).
+//
+// A difference is an error, unless it takes an edge value such as "" or 0 that nothing in the input
+// uses. Then it is reported as an assumption (explain.go).
 package patching
 
 import (
@@ -12,7 +23,9 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
+	"github.com/capi-migrate/capi-migrate/internal/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
+	"github.com/capi-migrate/capi-migrate/internal/yamledit"
 )
 
 // The keys of a selector's matchResources.
@@ -21,6 +34,13 @@ const (
 	ControlPlane           = "controlPlane"
 	MachineDeploymentClass = "machineDeploymentClass"
 	MachinePoolClass       = "machinePoolClass"
+)
+
+// The operations that a class may use.
+const (
+	Add     = "add"
+	Replace = "replace"
+	Remove  = "remove"
 )
 
 // Class is what a ClusterClass says about patching.
@@ -92,6 +112,16 @@ func Read(o capi.Object) *Class {
 	return c
 }
 
+// rewritten runs the rules on a copy of a class. That is only to read it: the rules are proved on
+// the class as on any other object.
+func rewritten(o capi.Object, table *rules.Table) capi.Object {
+	root := yamledit.Encode(map[string]any(o))
+	rewrite.Object(root, table, rewrite.Options{})
+	value, _ := yamledit.Decode(root) // It holds no aliases.
+	fields, _ := value.(map[string]any)
+	return fields
+}
+
 // workersKey names the list of a holder's workers, in a class and in a Cluster.
 func workersKey(holder string) string { return strings.TrimSuffix(holder, "Class") + "s" }
 
@@ -155,20 +185,6 @@ func (c *Class) Operations(s Slot) []*Operation {
 		}
 	}
 	return all
-}
-
-// Selects reports whether a definition applies to a slot.
-func (d *Definition) Selects(s Slot) bool {
-	if d.Selector.APIVersion() != s.APIVersion || d.Selector.Kind() != s.Kind {
-		return false
-	}
-	names, _ := d.Selector.At("matchResources", s.Holder, "names").([]any)
-	return d.Selector.At("matchResources", s.Holder) == true || slices.ContainsFunc(names, func(name any) bool {
-		pattern := fmt.Sprint(name)
-		suffix, endsSo := strings.CutPrefix(pattern, "*")
-		prefix, beginsSo := strings.CutSuffix(pattern, "*")
-		return pattern == s.Worker || endsSo && strings.HasSuffix(s.Worker, suffix) || beginsSo && strings.HasPrefix(s.Worker, prefix)
-	})
 }
 
 // Table returns the rules for a slot's template, or nil if the reference has no need to move.

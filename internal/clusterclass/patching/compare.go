@@ -1,11 +1,12 @@
 package patching
 
 import (
-	"cmp"
-	"fmt"
+	"errors"
 	"reflect"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
@@ -16,198 +17,273 @@ import (
 
 // comparison is that of one slot's patches before and after.
 type comparison struct {
-	*Trial
-	slot                     Slot
+	*slotTrial
+	// name is the template's, as findings give it.
+	name                     string
 	table                    *rules.Table
-	before, after            []*Operation
+	after                    []*Operation
 	oldTemplate, newTemplate capi.Object
-	// unseen is set to the table where the template is not known, for [apply].
-	unseen *rules.Table
-	// shown holds the old operations that were enabled in a comparison that passed.
-	shown map[*Operation]bool
+	// unseen is set where the template is not known.
+	unseen bool
+	// templatesKey stands for the two templates in the cache.
+	templatesKey string
+	// bases holds the base on which the old class worked, for each scenario that has been tried.
+	bases map[*scenario]*base
+
+	// shown and reached hold the old operations and branches that ran in a comparison that passed.
+	shown   map[*Operation]bool
+	reached map[*branch]bool
 	// refusal is why the old patches failed, the first time that they did.
 	refusal   error
 	reordered []reordering
+	assumed   []result
 	// inherited are the faults that the old patches had too.
 	inherited []Problem
 }
 
+// verdict is what became of a template under both classes.
+type verdict struct {
+	// oldErr is why the old class fails. The scenario then proves nothing.
+	oldErr error
+	// oldRefusal is why the schema refuses what the old class made. It only excuses a sample.
+	oldRefusal error
+	// fault is the first difference, or nil.
+	fault *Problem
+	// rolls is set if the controller can write the differing template, and isEmpty if the fault is
+	// an empty value in it.
+	rolls, isEmpty bool
+	warnings       []Problem
+}
+
+// result is a verdict with the scenario that led to it.
+type result struct {
+	*scenario
+	verdict
+	old run
+}
+
 type reordering struct {
 	list rules.Path
-	scenario
+	*scenario
+}
+
+func newComparison(p *slotTrial, slot Slot, after []*Operation) *comparison {
+	return &comparison{
+		slotTrial: p, name: slot.Name, table: slot.Table(), after: after,
+		bases: map[*scenario]*base{}, shown: map[*Operation]bool{}, reached: map[*branch]bool{},
+	}
 }
 
 func (c *comparison) readTemplates(old, current capi.Object) (err error) {
 	if old == nil || current == nil {
-		old = capi.Object{"apiVersion": c.table.NewAPIVersion(), "kind": c.slot.Kind, "metadata": map[string]any{"name": "unseen"}}
-		current, c.unseen = old, c.table
+		old = capi.Object{"apiVersion": c.table.NewAPIVersion(), "kind": c.slot.Kind}
+		current, c.unseen = old, true
 	}
-	if c.newTemplate, err = newView(current, c.table); err == nil {
-		c.oldTemplate, err = oldView(old, c.table)
+	c.newTemplate, err = newView(current, c.table.Type())
+	if err != nil {
+		return err
 	}
+	c.oldTemplate, err = oldView(old, c.table.Type())
+	c.templatesKey = toJSON([]any{c.oldTemplate, c.newTemplate, c.unseen})
 	return err
 }
 
-func (c *comparison) run() []Problem {
-	c.shown = map[*Operation]bool{}
-	tried := map[string]bool{}
-	for _, r := range c.runsFor(c.slot) {
-		steps, failed := c.renderer.steps(c.after, r.scenario, r.variables)
-		if key := signature(r.steps) + "\n" + signature(steps); !tried[key] || failed != nil {
-			tried[key] = true
-			if problem := c.compare(r, steps, failed); problem != nil {
-				name := c.simplest(r.scenario, func(_ *comparison, again *Problem) bool {
-					return again != nil && slices.Equal(again.Path, problem.Path)
-				})
-				problem.Message = fmt.Sprintf("with %s, %s", name, problem.Message)
-				return []Problem{*problem}
+func (c *comparison) compareAll() []Problem {
+	for _, s := range c.scenarios {
+		if s.hasEdge() && c.isAssumedAway(s) {
+			continue
+		}
+		switch r := c.compareOnSomeBase(s); {
+		case r.oldErr != nil && errors.Is(r.oldErr, errLimit) && r.isReal():
+			return []Problem{*limitExceeded(c.slot.Path, r.scenario, r.oldErr)}
+		case r.oldErr != nil:
+			if c.refusal == nil {
+				c.refusal = r.oldErr
 			}
+		case r.fault != nil:
+			r = c.simplest(r)
+			if !r.isAssumable() {
+				return []Problem{c.blame(r)}
+			}
+			c.assumed = append(c.assumed, r)
+		default:
+			c.record(r)
 		}
 	}
-	for _, op := range c.before {
+	for _, op := range c.operations {
 		if !c.shown[op] && !c.standsAsItIs(op) {
-			problem := notProved(op.Path, "no variables were found under which %s %s applies to the v1beta1 template", op.Op, op.Pointer)
-			if cause := cmp.Or(c.refusal, c.failures[c.slot.Path.String()]); cause != nil {
-				problem.Message += ": " + cause.Error()
-			}
-			problem.Fix = "Mend the patch, or add a Cluster that uses it to the paths given, and convert again."
-			return []Problem{problem}
+			return []Problem{c.neverShown(op)}
 		}
 	}
-	return append(c.inherited, c.orderProblems()...)
+	return slices.Concat(c.inherited, c.orderProblems(), c.assumptions(), c.unreachedBranches())
+}
+
+// compareOnSomeBase moves a scenario to other variables if the old class fails with the defaults.
+func (c *comparison) compareOnSomeBase(s *scenario) result {
+	moved := s
+	known := c.bases[s.from]
+	if known != nil && known != s.base {
+		moved = c.rebuilt(s, known, s.settings)
+	}
+	r := c.compare(moved)
+	// If a scenario worked before an edge value was added, that value is the cause.
+	if s.base == c.defaults.base && (known == nil || !s.hasEdge()) {
+		for i := 0; r.oldErr != nil && i < len(c.fallbacks); i++ {
+			if again := c.compare(c.rebuilt(s, c.fallbacks[i], s.settings)); again.oldErr == nil {
+				r = again
+			}
+		}
+	}
+	if r.oldErr == nil {
+		c.bases[s] = r.base
+	}
+	return r
+}
+
+func (c *comparison) compare(s *scenario) result {
+	r := result{scenario: s, old: c.run(c.operations, s)}
+	if r.old.err != nil {
+		r.oldErr = r.old.err
+		return r
+	}
+	converted := c.run(c.after, s)
+	judge := func() *verdict { return c.judge(r.old, converted) }
+	r.verdict = *c.cache.verdict(judge, c.templatesKey, r.old.signature(), converted.signature())
+	if r.oldErr == nil && !s.isReal() {
+		r.oldErr = r.oldRefusal
+	}
+	return r
+}
+
+func (c *comparison) judge(old, converted run) *verdict {
+	mayBeHidden := func(path rules.Path) bool { return c.unseen || MayBeHidden(c.table, path) }
+	want, err := applyToPartial(c.oldTemplate, old.steps, mayBeHidden)
+	if err != nil {
+		return &verdict{oldErr: err}
+	}
+	var got capi.Object
+	switch {
+	case converted.err != nil:
+		err = converted.err
+	case c.unseen:
+		got, err = applyToPartial(c.newTemplate, converted.steps, mayBeHidden)
+	default:
+		got, err = apply(c.newTemplate, converted.steps)
+	}
+	v := &verdict{}
+	if err != nil {
+		v.fault = new(notProved(nil, "once converted, %v", err))
+	} else {
+		v = c.verdictOn(want, got)
+	}
+	if v.fault == nil {
+		return v
+	}
+	if isLast := len(converted.steps) - 1; isLast >= 0 && converted.steps[isLast].removesSpec() {
+		// The controller copies the patched spec over the template's, and ignores one that is missing.
+		v.fault = new(notProved(nil, "the patches leave nothing of the template, and v1beta2 has no way to say that"))
+		v.fault.Fix = emptiedFix
+	}
+	v.oldErr = unwritable(want)
+	if v.oldErr == nil {
+		v.oldRefusal = c.violations(want)
+	}
+	return v
+}
+
+func (s step) removesSpec() bool {
+	return s.Op == Remove && rules.Path{"spec", "template", "spec"}.HasPrefix(s.Target())
+}
+
+func (c *comparison) verdictOn(want, got capi.Object) *verdict {
+	options := proof.Options{Reordered: catalog.ClassArgumentOrder, ServerSide: true, MadeUp: func(value any) bool {
+		// A template that is not known may hold the required fields that the result lacks.
+		return isMadeUp(value) || value == "" && c.unseen
+	}}
+	problems := options.Compare(want.Clone(), got.Clone())
+	i := slices.IndexFunc(problems, func(p Problem) bool { return p.Severity == report.Error })
+	if i < 0 {
+		return &verdict{warnings: problems}
+	}
+	fault := problems[i]
+	value, _ := got.Lookup(fault.Path)
+	isRefused := slices.ContainsFunc(problems, func(p Problem) bool {
+		return p.Rule == catalog.InvalidResult.Name || p.Rule == catalog.InvalidOriginal.Name && slices.Equal(p.Path, fault.Path)
+	})
+	return &verdict{fault: &fault, rolls: !isRefused, isEmpty: value != nil && isZero(value)}
+}
+
+func isMadeUp(value any) bool {
+	text, _ := value.(string)
+	return strings.Contains(text, madeUp) || text == madeUpDuration || value == madeUpNumber
+}
+
+// unwritable tells why the controller could not have written what the old patches made.
+func unwritable(old capi.Object) error {
+	pruned := old.Clone()
+	old.Type().Prune(pruned)
+	if !reflect.DeepEqual(pruned["spec"], old["spec"]) {
+		return errors.New("server-side apply refuses a null or an unknown field in the result")
+	}
+	_, err := old.Type().Decode(old)
+	return err
+}
+
+// violations returns what the v1beta1 schema refuses once the webhooks have dropped empty fields.
+func (c *comparison) violations(old capi.Object) error {
+	t := old.Type()
+	normalized, err := t.Normalize(old)
+	if err != nil {
+		return err
+	}
+	violations := slices.DeleteFunc(t.Admit(normalized).Invalid, func(violation *field.Error) bool {
+		return isMadeUp(violation.BadValue) || c.unseen && violation.Type == field.ErrorTypeRequired
+	})
+	return violations.ToAggregate()
+}
+
+// record notes what a comparison that passed has covered.
+func (c *comparison) record(r result) {
+	for _, s := range r.old.steps {
+		c.shown[s.Operation] = true
+	}
+	for _, b := range r.old.reached {
+		c.reached[b] = true
+	}
+	for _, warning := range r.warnings {
+		if warning.Rule == catalog.ClassArgumentOrder.Name {
+			c.reordered = append(c.reordered, reordering{warning.Path, r.scenario})
+		} else {
+			c.noteInherited(r, warning)
+		}
+	}
 }
 
 // standsAsItIs holds for an operation that was kept, and that no rule is about.
 func (c *comparison) standsAsItIs(op *Operation) bool {
-	return isUntouched(c.table, op) && slices.ContainsFunc(c.after, func(kept *Operation) bool { return sameOperation(op, kept) })
+	target := c.table.Map(op.Target())
+	isKept := slices.ContainsFunc(c.after, func(kept *Operation) bool { return sameOperation(op, kept) })
+	return isKept && target.Rule == nil && len(target.Below) == 0
 }
 
-func signature(steps []step) string {
-	var b strings.Builder
-	for _, s := range steps {
-		fmt.Fprintf(&b, "%p%s", s.Operation, s.value)
-	}
-	return b.String()
+// simplest drops the settings that a fault does not need.
+func (c *comparison) simplest(r result) result {
+	return c.compare(c.reduced(r.scenario, func(s *scenario) bool {
+		again := c.compare(s)
+		return again.oldErr == nil && again.fault != nil && slices.Equal(again.fault.Path, r.fault.Path)
+	}))
 }
 
-func (c *comparison) compare(r run, steps []step, failed *failure) *Problem {
-	want, refused := apply(c.oldTemplate, r.steps, c.table)
-	if refused != nil {
-		c.refuse(refused.err)
-		return nil
-	}
-	if failed != nil && strings.Contains(failed.err.Error(), `invalid duration "`+madeUp) {
-		return nil // The variable must hold a duration, which the scenario did not know.
-	}
-	var got capi.Object
-	if failed == nil {
-		got, failed = apply(c.newTemplate, steps, c.unseen)
-	}
-	var problems []Problem
-	var unsorted []rules.Path
-	switch {
-	case failed != nil:
-		problems = []Problem{notProved(c.slot.Path, "once converted, %v", failed.err)}
-	case hasSpec(want) && hasSpec(c.newTemplate) && !hasSpec(got):
-		// The controller copies the patched spec over the template's, and passes over one that is missing.
-		problems = []Problem{notProved(c.slot.Path, "the patches leave nothing of the template, and v1beta2 has no way to say that")}
-		problems[0].Fix = emptiedFix
-	default:
-		unsorted = sortArguments(got, c.table)
-		problems = append(c.nullProblems(want, got), c.differences(want, got, r.real)...)
-	}
-	if i := slices.IndexFunc(problems, func(p Problem) bool { return p.Severity == report.Error }); i >= 0 {
-		if err := c.undecodable(want); err != nil {
-			c.refuse(err)
-			return nil
-		}
-		return c.blame(problems[i], r, failed)
-	}
-	for _, s := range r.steps {
-		c.shown[s.Operation] = true
-	}
-	c.noteInherited(r, problems)
-	for _, list := range unsorted {
-		c.reordered = append(c.reordered, reordering{list, r.scenario})
-	}
-	return nil
+// isAssumable reports whether a fault takes a value that few Clusters use, and none in the input.
+func (r result) isAssumable() bool {
+	isFalse := func(s setting) bool { return s.value == false }
+	return !r.isReal() && (r.hasEdge() || r.old.printsNoValue() || r.isEmpty && slices.ContainsFunc(r.settings, isFalse))
 }
 
-func hasSpec(template capi.Object) bool { return template.At("spec", "template", "spec") != nil }
-
-func (c *comparison) refuse(err error) {
-	if c.refusal == nil {
-		c.refusal = err
+// isAssumedAway reports whether a scenario has all the settings of one that was reported.
+func (c *comparison) isAssumedAway(s *scenario) bool {
+	isAbsent := func(set setting) bool {
+		return !slices.ContainsFunc(s.settings, func(own setting) bool { return reflect.DeepEqual(own, set) })
 	}
-}
-
-// undecodable tells why the API server refused what the old patches made.
-func (c *comparison) undecodable(old capi.Object) error {
-	t := c.table.Type()
-	if t == nil {
-		return nil
-	}
-	old = old.Clone()
-	for _, path := range c.table.ArgumentPaths() {
-		arguments := old.Child(path...)
-		for name, value := range arguments {
-			arguments[name] = fmt.Sprint(value)
-		}
-	}
-	_, err := t.Decode(old)
-	return err
-}
-
-func (c *comparison) differences(old, got capi.Object, isReal bool) []Problem {
-	if c.table.Type() == nil {
-		if want := rewritten(old, c.table); !reflect.DeepEqual(withoutEmpty(want["spec"]), withoutEmpty(got["spec"])) {
-			return []Problem{notProved(nil, "the spec would differ")}
-		}
-		return nil
-	}
-	var problems []Problem
-	for _, p := range proof.Compare(old.Clone(), got.Clone()) {
-		value, _ := got.Lookup(p.Path)
-		parent, _ := got.Lookup(p.Path[:max(len(p.Path)-1, 0)])
-		text, _ := value.(string)
-		_, isField := parent.(map[string]any)
-		isInvalid := p.Rule == catalog.InvalidResult.Name || p.Rule == catalog.InvalidOriginal.Name
-		switch {
-		case isInvalid && (strings.Contains(text, madeUp) || text == madeUpDuration || value == madeUpNumber && !isReal):
-			continue
-		case isInvalid && c.unseen != nil && value == nil:
-			continue // An unseen template may hold whatever the result seems to lack.
-		case isInvalid && isField && isEmpty(value):
-			// A webhook's conversion drops an empty field, so the old schema's refusal does not count.
-			p.Rule, p.Severity, p.Message = catalog.InvalidResult.Name, report.Error, fmt.Sprintf("v1beta2 would refuse an empty %s", p.Path)
-		}
-		problems = append(problems, p)
-	}
-	if c.unseen != nil {
-		return problems
-	}
-	return append(problems, hollowProblems(nil, map[string]any(got), c.table.Type().Current.Shape())...)
-}
-
-func isEmpty(value any) bool {
-	items, isList := value.([]any)
-	fields, isMap := value.(map[string]any)
-	return value == "" || isList && len(items) == 0 || isMap && len(fields) == 0
-}
-
-func withoutEmpty(value any) any {
-	fields, ok := value.(map[string]any)
-	if !ok {
-		return value
-	}
-	kept := map[string]any{}
-	for key, field := range fields {
-		if field = withoutEmpty(field); field != nil {
-			kept[key] = field
-		}
-	}
-	if len(kept) == 0 {
-		return nil
-	}
-	return kept
+	return slices.ContainsFunc(c.assumed, func(r result) bool { return r.hasEdge() && !slices.ContainsFunc(r.settings, isAbsent) })
 }

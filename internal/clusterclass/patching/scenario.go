@@ -1,259 +1,201 @@
 package patching
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 
+	kjson "k8s.io/apimachinery/pkg/util/json"
+	hooks "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
+
 	"github.com/capi-migrate/capi-migrate/internal/capi"
-	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
-	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
 
 const (
-	// madeUp is part of every string that stands in for a user's.
-	madeUp         = "sample-"
-	madeUpDuration = "7m"
-	madeUpNumber   = int64(3)
-	// mixtures is how many random combinations of variables are tried, and spares how many more are
-	// searched for other combinations of patches.
-	mixtures     = 16
-	spares       = 200
-	usualVersion = "v1.33.1"
+	builtinName  = hooks.BuiltinsName
 	defaultsName = "the default variables"
 )
 
-// scenario is one way to fill in a class's variables.
+// variables holds JSON by name. "" is a variable that is not set.
+type variables struct {
+	// base is shared between scenarios.
+	base, changed map[string]string
+}
+
+func (v variables) get(name string) string {
+	if value, ok := v.changed[name]; ok {
+		return value
+	}
+	return v.base[name]
+}
+
+// purpose says why a setting is tried. The search takes them in this order.
+type purpose int
+
+const (
+	// filled is a made-up value with all of its optional fields.
+	filled purpose = iota
+	// ordinary is an enum's value, an example, or a constant that a template compares with.
+	ordinary
+	// fallback is only tried where the template fails.
+	fallback
+	// edge is a bound, or a string that YAML reads as something else.
+	edge
+	// empty is "", 0, false, [], {} or unset.
+	empty
+)
+
+// setting gives a variable, or a field of one, a value.
+type setting struct {
+	path rules.Path
+	// value is nil to unset it.
+	value   any
+	purpose purpose
+}
+
+// isEdge holds for a value that few Clusters use. False is not one: it turns patches off.
+func (s setting) isEdge() bool { return s.purpose >= edge && s.value != false }
+
+func (s setting) String() string {
+	name := s.path.String()
+	if len(s.path) > 1 && strings.HasPrefix(s.path.Last(), firstKey("")) {
+		name = "an entry of " + s.path[:len(s.path)-1].String()
+	}
+	switch {
+	case s.purpose == filled:
+		return name + " set"
+	case s.value == nil:
+		return name + " unset"
+	}
+	return name + " set to " + toJSON(s.value)
+}
+
+// scenario is one way to fill in a class's variables: some settings on top of a base.
 type scenario struct {
+	variables
+	base     *base
+	settings []setting
+	// forced is an enabledIf that no variables were found for, or nil.
+	forced *force
+	// from is the scenario that this one varies, or nil.
+	from *scenario
+}
+
+// base is the default variables, those of a Cluster, or made-up ones.
+type base struct {
 	name   string
-	values capi.Object
-	// version is that of Kubernetes, if not the usual one.
-	version string
-	// mixed lists the variables of a random combination, which otherwise has the defaults.
-	mixed []string
+	values map[string]string
 	// real is set for the values that the class or a Cluster gives.
 	real bool
-	// partial is set where an object has some of its optional fields only.
-	partial bool
-	// spare is set on one that only counts if it enables other patches than every one before.
-	spare bool
-	// forced lists the conditions that are not worked out.
-	forced []force
-	// standIns are the values of operations that fail on made-up variables, by [Operation.key].
-	standIns map[string]json.RawMessage
 }
 
-// scenarios begins with the simplest, so that a difference is reported under the fewest variables.
-func (c *Class) scenarios(slot Slot, clusters []capi.Object) []scenario {
-	var actions []*gotemplate.Action
-	read := ""
-	for _, op := range c.Operations(slot) {
-		actions = slices.Concat(actions, expr.Actions(op.Definition.Patch.EnabledIf), expr.Actions(op.Template))
-		read += " " + op.Variable
-	}
-	for _, a := range actions {
-		read += " " + a.Body
-	}
-	defaults, options := capi.Object{}, map[string][]any{}
-	for _, v := range c.Children("spec", "variables") {
-		name, schema := v.Text("name"), v.Child("schema", "openAPIV3Schema")
-		if value := plain.value(name, schema, v["required"] == true); value != nil {
-			defaults[name] = value
-		}
-		if strings.Contains(read, name) {
-			options[name] = optionsFor(name, schema, actions)
+func (b *base) scenario() *scenario { return &scenario{variables: variables{base: b.values}, base: b} }
+
+func (s *scenario) isReal() bool { return s.base.real && len(s.settings) == 0 && s.forced == nil }
+
+func (s *scenario) hasEdge() bool { return slices.ContainsFunc(s.settings, setting.isEdge) }
+
+func (s *scenario) String() string {
+	var names, parts []string
+	for _, set := range s.settings {
+		if set.purpose == filled {
+			names = append(names, set.path.String())
+		} else {
+			parts = append(parts, set.String())
 		}
 	}
-	names := slices.Sorted(maps.Keys(options))
-	all := []scenario{{name: defaultsName, values: defaults, real: true}}
-	for _, name := range names {
-		for _, option := range options[name] {
-			all = append(all, scenario{name: nameFor([]string{name}), values: with(defaults, name, option)})
-		}
+	if len(names) == 1 {
+		parts = slices.Insert(parts, 0, "the variable "+names[0]+" set")
+	} else if len(names) > 1 {
+		parts = slices.Insert(parts, 0, "the variables "+strings.Join(sortedSet(names), ", ")+" set")
 	}
-	all = append(all, c.partialScenarios(names, options, defaults, read)...)
-	all = append(all, c.clusterScenarios(slot, clusters, defaults)...)
-	versions := versionsFor(actions)
-	for _, version := range versions {
-		all = append(all, scenario{name: "Kubernetes " + version, values: defaults, version: version})
+	if len(parts) == 0 || s.base.name != defaultsName {
+		parts = slices.Insert(parts, 0, s.base.name)
 	}
-	random := rand.New(rand.NewPCG(1, 2))
-	for round := range len(fullFlavours) + mixtures + spares {
-		s := scenario{values: defaults, spare: round >= len(fullFlavours)+mixtures}
-		for _, name := range names {
-			choice := round
-			if round >= len(fullFlavours) {
-				// Every other one leaves half of the variables alone.
-				choice = random.IntN((1 + round%2) * len(options[name]))
-			}
-			if choice < len(options[name]) {
-				s.values, s.mixed = with(s.values, name, options[name][choice]), append(s.mixed, name)
-			}
-		}
-		if len(versions) > 0 {
-			s.version = versions[random.IntN(len(versions))]
-		}
-		if s.name = nameFor(s.mixed); len(s.mixed) > 0 {
-			all = append(all, s)
-		}
+	if s.forced != nil {
+		parts = append(parts, fmt.Sprintf("the enabledIf of patch %s taken as %t", s.forced.patch.Name, s.forced.value))
 	}
-	return all
+	return strings.Join(parts, " and ")
 }
 
-// partialScenarios set every variable, with an object's optional fields left out or set one at a time.
-func (c *Class) partialScenarios(names []string, options map[string][]any, defaults capi.Object, read string) []scenario {
-	full := defaults
-	for _, name := range names {
-		full = with(full, name, options[name][0])
-	}
-	var all []scenario
-	for _, name := range names {
-		whole, _ := full[name].(map[string]any)
-		least, _ := options[name][len(fullFlavours)].(map[string]any)
-		for _, key := range slices.Sorted(maps.Keys(whole)) {
-			if least == nil || least[key] != nil || !strings.Contains(read, "."+key) {
-				continue
-			}
-			rest := maps.Clone(whole)
-			delete(rest, key)
-			all = append(all,
-				scenario{name: "every variable set but for " + name + "." + key, values: with(full, name, rest), partial: true},
-				scenario{name: "every variable set, and of " + name + " only " + key, values: with(full, name, map[string]any(with(least, key, whole[key]))), partial: true})
+// with returns a scenario with more settings, and with the defaults that the webhook adds to them.
+func (p *slotTrial) with(s *scenario, settings ...setting) *scenario {
+	next := &scenario{variables: s.variables, base: s.base, settings: slices.Clone(s.settings), forced: s.forced, from: s}
+	next.changed = merged(s.changed)
+	for _, set := range settings {
+		name := set.path[0]
+		var value any
+		if len(set.path) > 1 {
+			_ = kjson.Unmarshal([]byte(next.get(name)), &value) // It stays nil for a variable that is unset.
 		}
+		text := ""
+		if value = p.replaced(value, name, p.schemaOf(name), set.path[1:], set.value); value != nil {
+			text = toJSON(value)
+		}
+		next.changed[name] = p.schemas.defaulted(name, text)
+		next.settings = slices.DeleteFunc(next.settings, func(earlier setting) bool { return earlier.path.HasPrefix(set.path) })
+		next.settings = append(next.settings, set)
 	}
-	return all
+	return next
 }
 
-func nameFor(set []string) string {
-	if len(set) == 1 {
-		return "the variable " + set[0] + " set"
-	}
-	return "the variables " + strings.Join(set, ", ") + " set"
+// rebuilt returns a scenario with another base or other settings.
+func (p *slotTrial) rebuilt(s *scenario, b *base, settings []setting) *scenario {
+	next := p.with(b.scenario(), settings...)
+	next.forced, next.from = s.forced, s.from
+	return next
 }
 
-// without returns a random combination with one variable as it is in another scenario.
-func (s scenario) without(name string, defaults capi.Object) scenario {
-	s.mixed = slices.DeleteFunc(slices.Clone(s.mixed), func(other string) bool { return other == name })
-	s.name, s.values = nameFor(s.mixed), with(s.values, name, defaults[name])
-	if defaults[name] == nil {
-		delete(s.values, name)
+// replaced puts a value at a path, and makes up the parents that are missing. It changes parent.
+func (p *slotTrial) replaced(parent any, name string, schema capi.Object, path rules.Path, value any) any {
+	if len(path) == 0 {
+		return value
+	}
+	if parent == nil && value == nil {
+		return nil
+	}
+	least := filler{schemas: p.schemas}
+	if schema.Text("type") == "array" {
+		items, _ := parent.([]any)
+		if len(items) == 0 {
+			items = least.list(name, schema, 1)
+		}
+		items[0] = p.replaced(items[0], name, schema.Child("items"), path[1:], value)
+		return items
+	}
+	fields, ok := parent.(map[string]any)
+	if !ok {
+		fields = least.object(name, schema)
+	}
+	key := path[0]
+	below := schema.Child("properties", key)
+	if below == nil {
+		below = schema.Child("additionalProperties")
+	}
+	fields[key] = p.replaced(fields[key], key, below, path[1:], value)
+	maps.DeleteFunc(fields, func(_ string, field any) bool { return field == nil })
+	return fields
+}
+
+// force settles an enabledIf without working it out.
+type force struct {
+	patch *Patch
+	// expression is the form in which the conversion repeats it, if that can be told from other text.
+	expression string
+	value      bool
+}
+
+// applyTo may be called on nil.
+func (f *force) applyTo(s source) source {
+	switch {
+	case f == nil:
+	case s.isCondition && s.template == f.patch.EnabledIf:
+		s.template = strconv.FormatBool(f.value)
+	case f.expression != "":
+		s.template = strings.ReplaceAll(s.template, f.expression, strconv.FormatBool(f.value))
 	}
 	return s
-}
-
-func with(values capi.Object, name string, value any) capi.Object {
-	values = maps.Clone(values)
-	values[name] = value
-	return values
-}
-
-// optionsFor returns a value of each full flavour, then those that the patches may tell apart.
-func optionsFor(name string, schema capi.Object, actions []*gotemplate.Action) []any {
-	var options []any
-	for _, f := range fullFlavours {
-		options = append(options, f.value(name, schema, true))
-	}
-	options = append(options, plain.value(name, schema, true))
-	if enum, ok := schema["enum"].([]any); ok {
-		return append(options, enum...)
-	}
-	if example := schema["example"]; example != nil && isOfType(example, schema) {
-		options = append(options, withDefaults(example, schema))
-	}
-	var constants []string
-	for _, a := range actions {
-		if strings.Contains(a.Body, name) && (a.Keyword != "" || strings.HasPrefix(a.Body, "eq ")) {
-			constants = append(constants, expr.Strings(a)...)
-		}
-	}
-	if slices.ContainsFunc(actions, func(a *gotemplate.Action) bool {
-		return strings.Contains(a.Body, "semver") && strings.Contains(a.Body, "."+name)
-	}) {
-		constants = append(constants, versionsFor(actions)...)
-	}
-	slices.Sort(constants)
-	for _, constant := range slices.Compact(constants) {
-		options = append(options, flavour{optional: true, flag: true, text: constant}.value(name, schema, true))
-	}
-	return options
-}
-
-func isOfType(value any, schema capi.Object) bool {
-	switch value.(type) {
-	case string:
-		return schema.Text("type") == "string"
-	case []any:
-		return schema.Text("type") == "array"
-	case map[string]any:
-		return schema.Text("type") == "object"
-	}
-	return false
-}
-
-// versionsFor returns versions on both sides of each that a patch compares with.
-func versionsFor(actions []*gotemplate.Action) []string {
-	var versions []string
-	for _, a := range actions {
-		for _, limit := range versionLimit.FindAllString(a.Body, -1) {
-			if strings.Contains(a.Body, "semver") {
-				versions = append(versions, "v1.0.0", "v"+limit+".0", "v1.999.0")
-			}
-		}
-	}
-	slices.Sort(versions)
-	return slices.Compact(versions)
-}
-
-func (c *Class) clusterScenarios(slot Slot, clusters []capi.Object, defaults capi.Object) []scenario {
-	var all []scenario
-	seen := map[string]bool{}
-	for _, cluster := range clusters {
-		topology := cluster.Child("spec", "topology")
-		if current, old := rules.ClassNamePaths(); cmp.Or(cluster.Text(current...), cluster.Text(old...)) != c.Name() {
-			continue
-		}
-		holders := []capi.Object{topology.Child(slot.Holder)}
-		if slot.Worker != "" {
-			holders = topology.Children("workers", workersKey(slot.Holder))
-		}
-		for _, holder := range holders {
-			s := scenario{name: "the variables of Cluster " + cluster.Name(), values: defaults, real: true}
-			if version := topology.Text("version"); versionLimit.MatchString(version) {
-				s.version = version
-			}
-			for _, v := range slices.Concat(topology.Children("variables"), holder.Children("variables", "overrides")) {
-				s.values = with(s.values, v.Text("name"), withDefaults(v["value"], c.Schema([]string{v.Text("name")})))
-			}
-			if key := fmt.Sprint(s.values, s.version); holder.Text("class") == slot.Worker && !seen[key] {
-				all, seen[key] = append(all, s), true
-			}
-		}
-	}
-	return all
-}
-
-const builtins = `{
-"cluster": {"name": "sample-cluster", "namespace": "sample-namespace", "uid": "sample-uid", "metadata": {"labels": {}, "annotations": {}},
-  "topology": {"version": %[1]q, "class": "sample-class", "classNamespace": "sample-namespace", "classRef": {"name": "sample-class", "namespace": "sample-namespace"}},
-  "network": {"serviceDomain": "cluster.local", "services": ["10.96.0.0/12"], "pods": ["192.168.0.0/16"]}},
-"holder": {"version": %[1]q, "name": "sample-name", "replicas": 3, "topologyName": "sample-topology", "metadata": {"labels": {}, "annotations": {}},
-  "machineTemplate": {"infrastructureRef": {"name": "sample-machines"}}, "infrastructureRef": {"name": "sample-machines"},
-  "bootstrap": {"configRef": {"name": "sample-config"}}}}`
-
-// variables returns all that a slot's patches can read.
-func (s scenario) variables(slot Slot) capi.Object {
-	var builtin capi.Object
-	if err := json.Unmarshal(fmt.Appendf(nil, builtins, cmp.Or(s.version, usualVersion)), &builtin); err != nil {
-		return s.values
-	}
-	if holder := builtin.Child("holder"); slot.Holder != InfrastructureCluster {
-		holder["class"], builtin[strings.TrimSuffix(slot.Holder, "Class")] = slot.Worker, map[string]any(holder)
-	}
-	delete(builtin, "holder")
-	return with(s.values, "builtin", map[string]any(builtin))
 }

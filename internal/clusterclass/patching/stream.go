@@ -14,6 +14,7 @@ import (
 // on the result of [Aligned].
 func Prove(before, after []capi.Object) []Problem {
 	var problems []Problem
+	var cache Cache
 	for _, old := range before {
 		if !IsClass(old.APIVersion(), old.Kind()) {
 			continue
@@ -24,7 +25,7 @@ func Prove(before, after []capi.Object) []Problem {
 		if i < 0 {
 			continue
 		}
-		trial, converted := NewTrial(old, before), Read(after[i])
+		trial, converted := NewTrial(old, before, &cache), Read(after[i])
 		for _, slot := range trial.Slots {
 			oldTemplate, newTemplate := find(before, slot, old.Namespace()), find(after, slot, old.Namespace())
 			found := trial.Check(slot, converted, oldTemplate, newTemplate)

@@ -1,93 +1,67 @@
 package patching
 
 import (
-	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
-	"github.com/capi-migrate/capi-migrate/internal/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/proof"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
-	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// rewritten runs the rules on a copy of an object. It stands in for a converter where there is none.
-func rewritten(o capi.Object, table *rules.Table) capi.Object {
-	root := yamledit.Encode(map[string]any(o))
-	rewrite.Object(root, table, rewrite.Options{})
-	value, _ := yamledit.Decode(root) // It holds no aliases.
-	fields, _ := value.(map[string]any)
-	return fields
+// specOnly drops a template's metadata, which no patch can write to.
+func specOnly(template capi.Object) capi.Object {
+	view := capi.Object{"apiVersion": template.APIVersion(), "kind": template.Kind(), "metadata": map[string]any{"name": "template"}}
+	if template["spec"] != nil {
+		view["spec"] = template["spec"]
+	}
+	return view.Clone()
 }
 
-// newView returns a template as the controller reads it through a v1beta2 reference.
-func newView(template capi.Object, table *rules.Table) (view capi.Object, err error) {
-	t, isOld := table.Type(), template.APIVersion() == table.OldAPIVersion()
-	switch {
-	case t == nil && isOld:
-		return rewritten(template, table), nil
-	case t == nil:
-		return template, nil
-	case isOld:
-		if template, err = t.Up(template.Clone()); err != nil {
-			return nil, err
-		}
+// newView returns a template as the controller reads it through a v1beta2 reference. t is its old type.
+func newView(template capi.Object, t *capi.Type) (capi.Object, error) {
+	view := specOnly(template)
+	if template.APIVersion() != t.APIVersion() {
+		t.Current.Prune(view)
+		return view, nil
 	}
-	return t.Current.Normalize(template)
+	view, err := t.Up(view)
+	if err != nil {
+		return nil, err
+	}
+	view, err = t.Current.Normalize(view) // This drops the structs that came out empty.
+	return specOnly(view), err
 }
 
-// oldView returns a template as the controller reads it through a v1beta1 reference.
-func oldView(template capi.Object, table *rules.Table) (capi.Object, error) {
-	if t := table.Type(); t != nil {
-		current, err := newView(template, table)
-		if err != nil {
-			return nil, err
-		}
-		view, err := t.Down(current)
-		// The annotation never reaches the objects that are made from the template.
-		delete(view.Child("metadata", "annotations"), capi.ConversionData)
-		return view, err
+// oldView returns a template as the controller reads it through a v1beta1 reference. The
+// annotation with its v1beta2 form never reaches the objects that are made from it.
+func oldView(template capi.Object, t *capi.Type) (capi.Object, error) {
+	current, err := newView(template, t)
+	if err != nil {
+		return nil, err
 	}
-	view := template.Clone()
-	view["apiVersion"] = table.OldAPIVersion()
-	for _, rule := range table.Rules {
-		if rule.Change != rules.NamedList || len(view.Children(rule.To...)) == 0 {
-			continue
-		}
-		byName := map[string]any{}
-		for _, item := range view.Children(rule.To...) {
-			fields := maps.Clone(item)
-			delete(fields, rewrite.NameKey)
-			byName[item.Text(rewrite.NameKey)] = map[string]any(fields)
-		}
-		view.Child(rule.To[:len(rule.To)-1]...)[rule.To.Last()] = byName
-	}
-	return view, nil
+	view, err := t.Down(current)
+	return specOnly(view), err
 }
 
 // SeenThroughV1Beta1 returns what is left of a template that a class reads through a v1beta1
 // reference, and whether that is all of it.
 func SeenThroughV1Beta1(template capi.Object, table *rules.Table) (seen capi.Object, whole bool) {
-	current, err := newView(template, table)
-	if err != nil || table.Type() == nil {
-		return template, true
+	t := table.Type()
+	old, err := oldView(template, t)
+	if err != nil || template.APIVersion() == t.APIVersion() {
+		return template, true // [Trial.Check] meets the same error.
 	}
-	if seen, err = oldView(current, table); err == nil {
-		seen, err = newView(seen, table)
+	current := specOnly(template)
+	t.Current.Prune(current)
+	// Whether the template is valid is not the question here.
+	options := proof.Options{Reordered: catalog.ClassArgumentOrder, MadeUp: func(any) bool { return true }}
+	differs := slices.ContainsFunc(options.Compare(old.Clone(), current), func(p Problem) bool {
+		return p.Severity == report.Error || p.Rule == catalog.ClassArgumentOrder.Name
+	})
+	if differs {
+		return old, false
 	}
-	if err != nil {
-		return template, true
-	}
-	return seen, reflect.DeepEqual(withoutEmpty(seen["spec"]), withoutEmpty(current["spec"]))
-}
-
-// sortArguments returns the paths of the lists that were out of order.
-func sortArguments(o capi.Object, table *rules.Table) (unsorted []rules.Path) {
-	for _, path := range table.ArgumentPaths() {
-		if items := o.List(path); !slices.IsSortedFunc(items, rewrite.ByName) {
-			slices.SortStableFunc(items, rewrite.ByName)
-			unsorted = append(unsorted, path)
-		}
-	}
-	return unsorted
+	return template, true
 }

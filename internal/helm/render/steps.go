@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
 )
@@ -24,24 +23,9 @@ func instrument(name, text string) string {
 	if err != nil {
 		return text // The engine reports it.
 	}
-	var b strings.Builder
-	done := 0
-	for i, a := range parsed.Actions {
-		if a.Role != gotemplate.Open && a.Role != gotemplate.Else {
-			continue
-		}
-		// An empty definition does not override another, and must stay empty.
-		if next := parsed.Actions[i+1]; a.Keyword == "define" && next.Role == gotemplate.End && strings.TrimSpace(text[a.End:next.Start]) == "" {
-			continue
-		}
-		trim := ""
-		if a.TrimRight {
-			trim = " -"
-		}
-		fmt.Fprintf(&b, "%s{{%s %q %d%s}}", text[done:a.End], stepFunction, name, a.Start, trim)
-		done = a.End
-	}
-	return b.String() + text[done:]
+	return parsed.Instrument(func(opener *gotemplate.Action) string {
+		return fmt.Sprintf("%s %q %d", stepFunction, name, opener.Start)
+	})
 }
 
 // stepper returns the step function of one rendering.
@@ -49,7 +33,7 @@ func stepper(reached map[Branch]bool) func(string, int) string {
 	steps := 0
 	return func(file string, offset int) string {
 		reached[Branch{file, offset}] = true
-		if steps++; steps > maxSteps {
+		if steps++; steps > gotemplate.MaxSteps {
 			os.Exit(statusSteps)
 		}
 		return ""

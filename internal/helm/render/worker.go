@@ -9,11 +9,12 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/capi-migrate/capi-migrate/internal/gotemplate"
 )
 
-// The limits of one rendering. A step is a branch taken, a turn of a loop or a named template run.
+// The limits of one rendering, besides [gotemplate.MaxSteps].
 const (
-	maxSteps  = 1_000_000
 	maxMemory = 256 << 20
 	maxOutput = 16 << 20
 	maxTime   = 20 * time.Second
@@ -38,7 +39,7 @@ var limitOfStatus = map[int]string{
 	statusFatal:  "using up its stack or memory",
 	statusMemory: fmt.Sprintf("%d MiB of memory", maxMemory>>20),
 	statusTime:   maxTime.String(),
-	statusSteps:  fmt.Sprintf("%d steps", maxSteps),
+	statusSteps:  fmt.Sprintf("%d steps", gotemplate.MaxSteps),
 	statusOutput: fmt.Sprintf("%d MiB of output", maxOutput>>20),
 }
 

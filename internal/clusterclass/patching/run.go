@@ -1,0 +1,77 @@
+package patching
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// step is an enabled operation with its value worked out, as JSON.
+type step struct {
+	*Operation
+	value string
+}
+
+// run is what a slot's operations come to in one scenario.
+type run struct {
+	steps   []step
+	reached []*branch
+	err     error
+}
+
+func (t *Trial) run(operations []*Operation, s *scenario) run {
+	var r run
+	evaluate := func(from source) (string, error) {
+		o := t.program(s.forced.applyTo(from)).run(s.variables)
+		r.reached = append(r.reached, o.reached...)
+		return o.value()
+	}
+	var patch *Patch
+	enabled := ""
+	for _, op := range operations {
+		var err error
+		if op.Definition.Patch != patch {
+			patch = op.Definition.Patch
+			enabled, err = evaluate(patch.source())
+		}
+		if err != nil {
+			return run{err: fmt.Errorf("the enabledIf of patch %s fails: %w", patch.Name, err)}
+		}
+		if enabled != "true" {
+			continue
+		}
+		var value string
+		if op.isComputed() {
+			value, err = evaluate(op.source())
+		} else {
+			value = toJSON(op.Value)
+		}
+		if err != nil {
+			return run{err: fmt.Errorf("%s %s in patch %s fails: %w", op.Op, op.Pointer, patch.Name, err)}
+		}
+		r.steps = append(r.steps, step{op, value})
+	}
+	return r
+}
+
+// signature is the same for runs that patch a template alike.
+func (r run) signature() string {
+	if r.err != nil {
+		return r.err.Error()
+	}
+	var b strings.Builder
+	for _, s := range r.steps {
+		b.WriteString(s.Op + " " + s.Pointer + " " + s.value + "\n")
+	}
+	return b.String()
+}
+
+func (r run) enables(op *Operation) bool {
+	return slices.ContainsFunc(r.steps, func(s step) bool { return s.Operation == op })
+}
+
+// printsNoValue reports whether a template printed a field that is not there.
+func (r run) printsNoValue() bool {
+	escaped := strings.Trim(toJSON(noValue), `"`)
+	return slices.ContainsFunc(r.steps, func(s step) bool { return strings.Contains(s.value, escaped) })
+}
