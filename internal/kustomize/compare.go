@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
@@ -47,11 +46,11 @@ func compareBuilt(was builtObject, now string, c *class) []proof.Problem {
 	if was.id.group == "" && manifest.Mentions(was.json) || slices.Contains(controllerGroups, was.id.group) {
 		return nil
 	}
-	oldRoot, newRoot := readBuilt(was.json), readBuilt(now)
-	if oldRoot == nil || newRoot == nil {
+	before, after := readBuilt(was.json), readBuilt(now)
+	if before.Root == nil || after.Root == nil {
 		return fails("the object would be gone")
 	}
-	old, got := objectOf(oldRoot), objectOf(newRoot)
+	old, got := objectOf(before.Root), objectOf(after.Root)
 	table := tableOf(old)
 	if c != nil {
 		// The class stage proves its own moves, and the webhook's code what comes before them.
@@ -64,21 +63,25 @@ func compareBuilt(was builtObject, now string, c *class) []proof.Problem {
 			return nil
 		}
 		text, _ := kubeyaml.Marshal(halfway) // It was read from JSON.
-		newRoot, _ = yamledit.Read(string(text))
+		after.Text = string(text)
+		after.Root, _ = yamledit.Read(after.Text)
 	}
 	if table == nil || old.APIVersion() == got.APIVersion() {
-		if rewrite.RaiseOwners(oldRoot); !reflect.DeepEqual(objectOf(oldRoot), got) {
+		if rewrite.RaiseOwners(before.Root); !reflect.DeepEqual(objectOf(before.Root), got) {
 			return fails("the object would change, though it keeps its version")
 		}
 		return nil
 	}
-	problems := sortArguments(newRoot, got)
-	claim, err := proof.NewClaim(table.Type(), oldRoot)
+	claim, err := proof.NewClaim(before, []proof.Subject{{Type: table.Type()}})
 	if err != nil {
 		return fails(err.Error())
 	}
-	problems = append(problems, claim.Check(newRoot)...)
+	problems := claim.Check(after, proof.Options{Reordered: catalog.OverlayReorders})[0]
 	for i, p := range problems {
+		if p.Rule == catalog.OverlayReorders.Name {
+			problems[i].Message, problems[i].Path = "applying this build rolls Machines: "+p.Message, nil
+			problems[i].Fix = "Plan for the rollout, and give a template a new name. Or add a patch here that writes the list out sorted."
+		}
 		if value, _ := got.Lookup(p.Path); p.Rule == catalog.InvalidResult.Name && isArgumentValue(got, p.Path) && placeholder.In(fmt.Sprint(value)) {
 			problems[i].Message += ", since kustomize prints " + placeholder.Restore(fmt.Sprint(value)) + " without quotes"
 			problems[i].Fix = `v1beta1 refuses that too. Put the quotes into the variable, as in ${PODS:="110"}, and convert again.`
@@ -92,25 +95,12 @@ func isArgumentValue(o capi.Object, path rules.Path) bool {
 }
 
 // readBuilt gives an object as kustomize prints it, where a variable has lost its quotes.
-func readBuilt(object string) *yaml.Node {
+func readBuilt(object string) proof.Document {
 	text, err := kubeyaml.JSONToYAML([]byte(object))
 	if err != nil || object == "" {
-		return nil
+		return proof.Document{}
 	}
-	root, _ := yamledit.Read(placeholder.MaskVariables(string(text)))
-	return root
-}
-
-// sortArguments warns of each list that is out of order, and sorts its nodes for the proof.
-func sortArguments(root *yaml.Node, o capi.Object) (problems []proof.Problem) {
-	for _, path := range argumentPaths(o) {
-		if slices.IsSortedFunc(o.List(path), rewrite.ByName) {
-			continue
-		}
-		finding := catalog.OverlayReorders.Findingf("applying this build rolls Machines: %s is no longer sorted (%s)", path, namesAt(o, path))
-		finding.Fix = "Plan for the rollout, and give a template a new name. Or add a patch here that writes the list out sorted."
-		problems = append(problems, proof.Problem{Finding: finding})
-		slices.SortStableFunc(yamledit.Items(yamledit.Get(root, path...)), func(a, b *yaml.Node) int { return rewrite.ByName(decode(a), decode(b)) })
-	}
-	return problems
+	d := proof.Document{Text: placeholder.MaskVariables(string(text))}
+	d.Root, _ = yamledit.Read(d.Text)
+	return d
 }

@@ -32,8 +32,10 @@ type attempt struct {
 	documentResult
 	objects []Object
 	// stuck holds, by object, why it is left. It outlives the attempt.
-	stuck   map[int][]report.Finding
-	claims  map[int]*proof.Claim
+	stuck map[int][]report.Finding
+	// claim is nil if nothing is proved. claimed holds the index of the object that is each of its subjects.
+	claim   *proof.Claim
+	claimed []int
 	changed []int
 	failed  bool
 }
@@ -49,7 +51,7 @@ func convertDocument(file string, part yamledit.Part, layout yamledit.Layout, op
 		if err != nil || !Mentions(part.Text) {
 			return documentResult{Result: Result{Text: part.Text}}
 		}
-		a := &attempt{Document: d, Options: opts, objects: Objects(d.Root), stuck: stuck, claims: map[int]*proof.Claim{}}
+		a := &attempt{Document: d, Options: opts, objects: Objects(d.Root), stuck: stuck}
 		a.Text = part.Text
 		if a.run(); !a.failed {
 			return a.documentResult
@@ -61,8 +63,16 @@ func (a *attempt) run() {
 	if a.leaveJoined() {
 		return
 	}
+	held := make([]bool, len(a.objects))
 	for i, o := range a.objects {
-		a.rewriteObject(i, o)
+		_, isStuck := a.stuck[i]
+		held[i] = isStuck || a.Hold != nil && a.Hold(o)
+	}
+	if a.readOriginal(held); a.failed {
+		return
+	}
+	for i, o := range a.objects {
+		a.rewriteObject(i, o, held[i])
 	}
 	if a.failed || len(a.changed) == 0 {
 		return
@@ -76,17 +86,16 @@ func (a *attempt) run() {
 	if a.checkSplices(masked); a.failed {
 		return
 	}
-	a.prove(printed)
+	a.prove(masked, printed)
 	a.Text = placeholder.Restore(masked)
 }
 
-func (a *attempt) rewriteObject(i int, o Object) {
+func (a *attempt) rewriteObject(i int, o Object, held bool) {
 	if o.Kind == "Cluster" && o.Group() == capi.CoreGroup {
 		a.clusters = append(a.clusters, readCluster(o))
 	}
 	table := o.Table()
-	findings, isStuck := a.stuck[i]
-	held := isStuck || a.Hold != nil && a.Hold(o)
+	findings := a.stuck[i]
 	switch {
 	case table != nil && held:
 		a.record(o, Left, findings...)
@@ -111,14 +120,6 @@ func (a *attempt) noteOtherVersion(o Object) bool {
 }
 
 func (a *attempt) convertObject(i int, o Object, table *rules.Table) {
-	if !a.SkipProof {
-		claim, err := proof.NewClaim(table.Type(), o.Node)
-		if err != nil {
-			a.leave(i, Failure(a.file, a.part, err))
-			return
-		}
-		a.claims[i] = claim
-	}
 	var opts rewrite.Options
 	if a.Rewrite != nil {
 		opts = a.Rewrite(o)
@@ -162,32 +163,6 @@ func (a *attempt) raiseLists() {
 			finding.Fix = "Mend the other object, and convert again."
 			a.leave(i, a.Place(finding, o.Object, o.head()))
 		}
-	}
-}
-
-func (a *attempt) prove(printed *yaml.Node) {
-	if len(a.claims) == 0 {
-		return
-	}
-	// Written out again, so that what merge keys supply is seen.
-	if _, err := yamledit.Expand(printed); err != nil {
-		a.leaveChanged(Failure(a.file, a.part, err))
-		return
-	}
-	converted := Objects(printed)
-	for _, i := range a.changed {
-		if a.claims[i] == nil {
-			continue
-		}
-		o, problems := a.objects[i], a.claims[i].Check(converted[i].Node)
-		findings := make([]report.Finding, len(problems))
-		for j, problem := range problems {
-			findings[j] = a.Place(problem.Finding, o.Object, NodeAt(o.Node, problem.Path))
-		}
-		if proof.Blocks(problems) {
-			a.leave(i, findings...)
-		}
-		a.Findings = append(a.Findings, findings...)
 	}
 }
 

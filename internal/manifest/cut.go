@@ -40,7 +40,7 @@ func CutList(part yamledit.Part) *List {
 	l := &List{Head: part.Text[:cut.starts[0]], Tail: part.Text[cut.end:], cutList: cut}
 	frame, err := yamledit.Read(l.Head + l.Tail)
 	itemKind, isList := strings.CutSuffix(yamledit.Text(frame, "kind"), "List")
-	if err != nil || !isList || len(repeats(frame, "items")) > 1 {
+	if err != nil || !isList && !isArray(part.Text) || len(repeats(frame, "items")) > 1 {
 		return nil
 	}
 	l.table = rules.For(yamledit.Text(frame, "apiVersion"), itemKind)
@@ -73,6 +73,9 @@ func (l *List) Unwrap(document string) (batch string, ok bool) {
 	batch, closed := strings.CutSuffix(batch, l.closing)
 	return batch, opened && closed
 }
+
+// isArray reports whether a document is a JSON array.
+func isArray(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "[") }
 
 func cutItems(text string) (cutList, bool) {
 	if cut, ok := cutJSON(text); ok {
@@ -110,13 +113,10 @@ func cutYAML(text string) (cutList, bool) {
 func cutJSON(text string) (cutList, bool) {
 	cut := cutList{opening: `{"kind": "List", "items": [` + "\n", closing: "]}"}
 	decoder := json.NewDecoder(strings.NewReader(text))
-	if token, err := decoder.Token(); err != nil || token != json.Delim('{') {
+	if isArray(text) {
+		cut.opening, cut.closing = "[\n", "]"
+	} else if !skipToItems(decoder) {
 		return cut, false
-	}
-	for key, err := decoder.Token(); key != "items"; key, err = decoder.Token() {
-		if err != nil || decoder.Decode(&json.RawMessage{}) != nil {
-			return cut, false
-		}
 	}
 	if token, err := decoder.Token(); err != nil || token != json.Delim('[') {
 		return cut, false
@@ -131,4 +131,17 @@ func cutJSON(text string) (cutList, bool) {
 		}
 	}
 	return cut, len(cut.starts) > 0
+}
+
+// skipToItems reads a JSON object up to the value of its key "items".
+func skipToItems(decoder *json.Decoder) bool {
+	if token, err := decoder.Token(); err != nil || token != json.Delim('{') {
+		return false
+	}
+	for key, err := decoder.Token(); key != "items"; key, err = decoder.Token() {
+		if err != nil || decoder.Decode(&json.RawMessage{}) != nil {
+			return false
+		}
+	}
+	return true
 }

@@ -21,8 +21,10 @@ type Document struct {
 	// Root is nil in a document that holds only comments.
 	Root *yaml.Node
 
-	file      string
-	part      yamledit.Part
+	file string
+	part yamledit.Part
+	// masked is the text that was parsed.
+	masked    string
 	source    *yamledit.Document
 	expansion *yamledit.Expansion
 	splices   []placeholder.Splice
@@ -54,8 +56,9 @@ func OpenMasked(file string, part yamledit.Part, layout yamledit.Layout) (*Docum
 		if d.source, err = yamledit.Parse(spliced, layout); err != nil {
 			return nil, err
 		}
-		d.splices = placeholder.Splices(spliced)
+		text, d.splices = spliced, placeholder.Splices(spliced)
 	}
+	d.masked = text
 	if d.Root = d.source.Root; d.Root == nil {
 		return d, nil
 	}

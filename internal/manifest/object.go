@@ -17,14 +17,29 @@ import (
 type Object struct {
 	report.Object
 	Node *yaml.Node
+	// path leads to it from the document's root.
+	path rules.Path
 	// typedList is the enclosing list, if its kind names that of its items.
 	typedList *yaml.Node
 }
 
 // Objects returns the objects under a document's root, which may be nil.
-func Objects(root *yaml.Node) []Object { return appendObjects(nil, root, nil) }
+func Objects(root *yaml.Node) []Object {
+	items := yamledit.Items(root)
+	if items == nil {
+		return appendObjects(nil, root, nil, nil)
+	}
+	// An array, as `jq .items` prints it, is a list. Items without metadata are references, or something else.
+	var objects []Object
+	for i, item := range items {
+		if yamledit.Get(item, "metadata") != nil {
+			objects = appendObjects(objects, item, rules.Path{strconv.Itoa(i)}, nil)
+		}
+	}
+	return objects
+}
 
-func appendObjects(objects []Object, n, typedList *yaml.Node) []Object {
+func appendObjects(objects []Object, n *yaml.Node, path rules.Path, typedList *yaml.Node) []Object {
 	if n != nil && n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
@@ -33,12 +48,12 @@ func appendObjects(objects []Object, n, typedList *yaml.Node) []Object {
 		if typedList = nil; itemKind != "" {
 			typedList = n
 		}
-		for _, item := range yamledit.Items(items) {
-			objects = appendObjects(objects, item, typedList)
+		for i, item := range yamledit.Items(items) {
+			objects = appendObjects(objects, item, path.Child("items", strconv.Itoa(i)), typedList)
 		}
 		return objects
 	}
-	o := Object{Node: n, typedList: typedList}
+	o := Object{Node: n, path: path, typedList: typedList}
 	o.APIVersion = placeholder.Restore(cmp.Or(yamledit.Text(n, "apiVersion"), yamledit.Text(typedList, "apiVersion")))
 	o.Kind = placeholder.Restore(cmp.Or(yamledit.Text(n, "kind"), strings.TrimSuffix(yamledit.Text(typedList, "kind"), "List")))
 	if !yamledit.IsMapping(n) || o.APIVersion == "" || o.Kind == "" {
@@ -70,7 +85,7 @@ func (o Object) head() *yaml.Node {
 func NodeAt(root *yaml.Node, path rules.Path) *yaml.Node {
 	found, n := root, root
 	for _, step := range path {
-		at := itemAt(n, step)
+		at := yamledit.Child(n, step)
 		if i := yamledit.Index(n, step); i >= 0 {
 			at, n = n.Content[i], n.Content[i+1]
 		} else if n = at; n == nil {
@@ -81,12 +96,4 @@ func NodeAt(root *yaml.Node, path rules.Path) *yaml.Node {
 		}
 	}
 	return found
-}
-
-func itemAt(list *yaml.Node, index string) *yaml.Node {
-	items := yamledit.Items(list)
-	if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(items) {
-		return items[i]
-	}
-	return nil
 }

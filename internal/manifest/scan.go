@@ -31,7 +31,7 @@ func ScanOld(text string) []Outcome {
 
 func scanDocument(part yamledit.Part) []Outcome {
 	top := scanLines(part)
-	if strings.HasSuffix(top.Kind, "List") {
+	if strings.HasSuffix(top.Kind, "List") || isArray(part.Text) {
 		if cut, ok := cutItems(part.Text); ok {
 			var items []Outcome
 			for _, item := range cut.batches(part, 0) {

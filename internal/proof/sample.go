@@ -22,21 +22,36 @@ type Sample struct {
 	number      string
 	// values is by token.
 	values map[string]string
+	// emptied holds those of the values that were made empty on purpose.
+	emptied map[string]string
+}
+
+// part is some nodes and their shape, which may be nil.
+type part struct {
+	root  *yaml.Node
+	shape *capi.Shape
 }
 
 // Samples returns the sets of values to try an object with. The first keeps variables' defaults.
 // The shape may be nil.
-func Samples(root *yaml.Node, shape *capi.Shape) []*Sample {
-	usual := &Sample{useDefaults: true, number: "3", values: map[string]string{}}
-	usual.choose(root, "", shape)
+func Samples(root *yaml.Node, shape *capi.Shape) []*Sample { return samplesOf([]part{{root, shape}}) }
+
+func samplesOf(parts []part) []*Sample {
+	usual := newSample(parts, true, "3")
 	for token := range usual.values {
 		if placeholder.HasDefault(token) {
-			overriding := &Sample{number: "5", values: map[string]string{}}
-			overriding.choose(root, "", shape)
-			return []*Sample{usual, overriding}
+			return []*Sample{usual, newSample(parts, false, "5")}
 		}
 	}
 	return []*Sample{usual}
+}
+
+func newSample(parts []part, useDefaults bool, number string) *Sample {
+	s := &Sample{useDefaults: useDefaults, number: number, values: map[string]string{}}
+	for _, p := range parts {
+		s.choose(p.root, "", p.shape)
+	}
+	return s
 }
 
 func (s *Sample) choose(n *yaml.Node, key string, shape *capi.Shape) {
@@ -94,6 +109,15 @@ func (s *Sample) ofType(key string, shape *capi.Shape, whole bool, text string) 
 func (s *Sample) isMadeUp(value any) bool {
 	text, _ := value.(string)
 	return len(s.values) > 0 && strings.Contains(text, madeUp)
+}
+
+// substitute keeps a token that stands for other text than a variable, or is in no object.
+func (s *Sample) substitute(token string) string {
+	value, known := s.values[token]
+	if !known || !strings.HasPrefix(placeholder.Restore(token), "${") {
+		return token
+	}
+	return value
 }
 
 // Render returns the object that kubectl would read once the variables are substituted.

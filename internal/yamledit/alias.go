@@ -30,6 +30,9 @@ func Expand(root *yaml.Node) (*Expansion, error) {
 	return x, x.expand(root, nil)
 }
 
+// Any reports whether anything was written out.
+func (x *Expansion) Any() bool { return x != nil && len(x.aliases)+len(x.merges) > 0 }
+
 func (x *Expansion) expand(n *yaml.Node, open []*yaml.Node) error {
 	if n.Anchor != "" {
 		open = append(open, n)

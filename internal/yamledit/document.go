@@ -65,12 +65,9 @@ var ErrUnsupported = errors.New("this YAML cannot be edited without changing oth
 
 // Parse reads one document. The layout is used where the document itself shows no habit.
 func Parse(text string, fallback Layout) (*Document, error) {
-	root := readSimple(text)
-	if root == nil {
-		var err error
-		if root, err = Read(text); err != nil {
-			return nil, locate(text, err)
-		}
+	root, err := Read(text)
+	if err != nil {
+		return nil, locate(text, err)
 	}
 	d := &Document{Root: root, source: text, layout: fallback}
 	if crlf, all := strings.Count(text, "\r\n"), strings.Count(text, "\n"); all > 0 {

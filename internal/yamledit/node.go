@@ -175,3 +175,15 @@ func isBlockScalar(n *yaml.Node) bool { return n.Style&(yaml.LiteralStyle|yaml.F
 func isAbsent(n *yaml.Node) bool {
 	return IsBare(n) && n.Value == "" && n.Anchor == "" && n.Tag != strTag
 }
+
+// Child returns the value under a mapping's key or at a list's index, or nil. It follows an alias.
+func Child(n *yaml.Node, step string) *yaml.Node {
+	if n != nil && n.Kind == yaml.AliasNode {
+		n = n.Alias
+	}
+	items := Items(n)
+	if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(items) {
+		return items[i]
+	}
+	return Get(n, step)
+}

@@ -132,7 +132,11 @@ func appendItems(items []Item, document json.RawMessage) ([]Item, error) {
 		Metadata         struct{ Name string }
 		Items            []json.RawMessage
 	}
-	err := json.Unmarshal(document, &o)
+	var into any = &o
+	if document[0] == '[' { // An array, as `jq .items` prints it.
+		o.Kind, into = "List", &o.Items
+	}
+	err := json.Unmarshal(document, into)
 	if err == nil && strings.HasSuffix(o.Kind, "List") && o.Metadata.Name == "" {
 		for i, item := range o.Items {
 			if items, err = appendItems(items, item); err != nil {
