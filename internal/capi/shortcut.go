@@ -12,22 +12,23 @@ import (
 )
 
 // Violations is the Invalid part of [Type.Admit]. The API server's validator costs more than a
-// whole conversion, so it is only asked about objects that are not plainly valid.
+// whole conversion, so a shortcut lets through what is certainly valid, and the validator sees
+// the rest. FuzzShortcut compares the two.
 func (t *Type) Violations(o Object) field.ErrorList {
 	root := t.Shape()
 	for key, value := range o {
-		if field := root.Fields[key]; field != nil && key != "status" && !plainlyValid(value, field) {
+		if field := root.Fields[key]; field != nil && key != "status" && !certainlyValid(value, field) {
 			return t.Admit(o).Invalid
 		}
 	}
-	if !fieldsSuffice(o, root.Schema) {
+	if !hasRequiredFields(o, root.Schema) {
 		return t.Admit(o).Invalid
 	}
 	return nil
 }
 
-// plainlyValid is false for whatever it is not sure of.
-func plainlyValid(value any, shape *Shape) bool {
+// certainlyValid is false for whatever it is not sure of.
+func certainlyValid(value any, shape *Shape) bool {
 	if shape == nil || shape.Schema == nil {
 		return false
 	}
@@ -41,13 +42,13 @@ func plainlyValid(value any, shape *Shape) bool {
 	}
 	switch value := value.(type) {
 	case map[string]any:
-		return s.Type == "object" && fieldsSuffice(value, s) && plainFields(value, shape)
+		return s.Type == "object" && hasRequiredFields(value, s) && validFields(value, shape)
 	case []any:
-		return s.Type == "array" && within(len(value), v.MinItems, v.MaxItems) && plainItems(value, shape)
+		return s.Type == "array" && within(len(value), v.MinItems, v.MaxItems) && validItems(value, shape)
 	case string:
-		return (s.Type == "string" || s.XIntOrString) && plainString(value, v)
+		return (s.Type == "string" || s.XIntOrString) && validString(value, v)
 	case int64:
-		return (s.Type == "integer" || s.XIntOrString) && plainInteger(value, v)
+		return (s.Type == "integer" || s.XIntOrString) && validInteger(value, v)
 	case bool:
 		return s.Type == "boolean" && len(v.Enum) == 0
 	}
@@ -58,49 +59,49 @@ func within(n int, least, most *int64) bool {
 	return (least == nil || int64(n) >= *least) && (most == nil || int64(n) <= *most)
 }
 
-func fieldsSuffice(fields map[string]any, s *structuralschema.Structural) bool {
+func hasRequiredFields(fields map[string]any, s *structuralschema.Structural) bool {
 	v := s.ValueValidation
 	return v == nil || v.MaxProperties == nil && within(len(fields), v.MinProperties, nil) &&
 		!slices.ContainsFunc(v.Required, func(name string) bool { return fields[name] == nil })
 }
 
-func plainFields(fields map[string]any, shape *Shape) bool {
+func validFields(fields map[string]any, shape *Shape) bool {
 	if shape.Form == Opaque {
-		return plainOpaque(fields, shape.Schema)
+		return validOpaque(fields, shape.Schema)
 	}
 	for key, value := range fields {
-		if !plainlyValid(value, shape.Field(key)) {
+		if !certainlyValid(value, shape.Field(key)) {
 			return false
 		}
 	}
 	return true
 }
 
-// plainOpaque is for object metadata, free JSON and label selectors, which have no shapes inside.
-func plainOpaque(fields map[string]any, s *structuralschema.Structural) bool {
+// validOpaque is for object metadata, free JSON and label selectors, which have no shapes inside.
+func validOpaque(fields map[string]any, s *structuralschema.Structural) bool {
 	if s.Properties == nil && s.AdditionalProperties == nil {
-		return fieldsSuffice(nil, s) // All that it holds may be pruned.
+		return hasRequiredFields(nil, s) // All that it holds may be pruned.
 	}
 	for key, value := range fields {
 		property, known := s.Properties[key]
 		if !known && s.AdditionalProperties != nil && s.AdditionalProperties.Structural != nil {
 			property, known = *s.AdditionalProperties.Structural, true
 		}
-		if !known || !plainlyValid(value, &Shape{Schema: &property}) {
+		if !known || !certainlyValid(value, &Shape{Schema: &property}) {
 			return false
 		}
 	}
 	return true
 }
 
-func plainItems(items []any, shape *Shape) bool {
+func validItems(items []any, shape *Shape) bool {
 	s := shape.Schema
 	if s.XListType != nil && *s.XListType == "set" && len(items) > 1 {
 		return false
 	}
 	seen := map[string]bool{}
 	for _, item := range items {
-		if !plainlyValid(item, shape.Elem) {
+		if !certainlyValid(item, shape.Elem) {
 			return false
 		}
 		if len(s.XListMapKeys) > 0 {
@@ -117,7 +118,7 @@ func plainItems(items []any, shape *Shape) bool {
 
 var patterns sync.Map
 
-func plainString(text string, v *structuralschema.ValueValidation) bool {
+func validString(text string, v *structuralschema.ValueValidation) bool {
 	if v.Format != "" || !within(utf8.RuneCountInString(text), v.MinLength, v.MaxLength) {
 		return false
 	}
@@ -134,7 +135,7 @@ func plainString(text string, v *structuralschema.ValueValidation) bool {
 	return pattern.(*regexp.Regexp).MatchString(text)
 }
 
-func plainInteger(n int64, v *structuralschema.ValueValidation) bool {
+func validInteger(n int64, v *structuralschema.ValueValidation) bool {
 	return n >= 0 && n <= math.MaxInt32 && len(v.Enum) == 0 && !v.ExclusiveMinimum && !v.ExclusiveMaximum &&
 		(v.Minimum == nil || float64(n) >= *v.Minimum) && (v.Maximum == nil || float64(n) <= *v.Maximum)
 }

@@ -4,10 +4,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
-	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
@@ -90,12 +88,4 @@ func drifted(next, ideal, actual capi.Object) capi.Object {
 		next = withList(next, path, list)
 	}
 	return next
-}
-
-func namesAt(o capi.Object, path rules.Path) string {
-	var names []string
-	for _, item := range o.List(path) {
-		names = append(names, placeholder.Restore(rewrite.ItemName(item)))
-	}
-	return strings.Join(names, ", ")
 }

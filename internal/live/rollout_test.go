@@ -12,7 +12,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 )
 
-// TestNoSurpriseRollout applies what `convert` makes of a manifest over the original. A spec that
+// TestNoSurpriseRollout applies what `convert` makes of a manifest over the original, twice. A spec that
 // the server sees as changed could replace Machines, and an immutable template would refuse it.
 func TestNoSurpriseRollout(t *testing.T) {
 	s := startServer(t)
@@ -39,6 +39,8 @@ func TestNoSurpriseRollout(t *testing.T) {
 				before := &unstructured.Unstructured{}
 				before.SetGroupVersionKind(applied[i].GroupVersionKind().GroupKind().WithVersion(capi.V1Beta2))
 				must(t, s.Client.Get(t.Context(), client.ObjectKeyFromObject(applied[i]), before))
+				// The first apply at v1beta2 hides differences, such as the order of arguments.
+				s.MustApply(t, gitops, document)
 				after := s.MustApply(t, gitops, document)[0]
 				if diff := cmp.Diff(decodedSpec(t, before.Object), decodedSpec(t, after.Object)); diff != "" {
 					t.Errorf("the spec changed:\n%s", diff)

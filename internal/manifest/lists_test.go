@@ -51,7 +51,10 @@ func asJSON(t *testing.T, text, indent string) string {
 
 func TestBatchesGiveWhatTheWholeListGives(t *testing.T) {
 	plain := longList("v1", "List", "soon")
+	whole := asJSON(t, plain, " ")
+	array := whole[strings.Index(whole, "[") : strings.LastIndex(whole, "]")+1]
 	for name, text := range map[string]string{
+		"array":           array,
 		"YAML":            plain,
 		"CRLF":            strings.ReplaceAll(plain, "\n", "\r\n"),
 		"JSON":            asJSON(t, plain, "    "),

@@ -27,6 +27,7 @@ func TestEveryFormOfADumpReadsTheSame(t *testing.T) {
 		"kubectl's":  "apiVersion: v1\nitems:\n- " + a + "\n- " + b + "\nkind: List\n",
 		"documents":  "---\n# nothing\n---\n" + a + "\n---\n" + b + "\n---\n",
 		"JSON list":  `{"kind": "List", "items": [` + a + "," + b + "]}",
+		"JSON array": "[" + a + "," + b + "]",
 		"JSON lines": a + "\n" + b,
 		"empty list": "kind: List\nitems: []\n---\n" + list,
 		"BOM, CRLF":  "\ufeff" + strings.ReplaceAll(list, "\n", "\r\n"),
