@@ -52,6 +52,25 @@ var (
 		Before: "capi-migrate convert clusters/ # stopped by a full disk",
 		After:  "capi-migrate convert clusters/",
 	})
+	TerraformManaged = define(Rule{
+		Name: "terraform-managed", Severity: report.Error,
+		Summary: "Terraform or OpenTofu applies the file, so it is not converted.",
+		Detail: "`kubernetes_manifest` and its kin destroy and re-create an object whose `apiVersion` changes, and " +
+			"destroying a Cluster deletes its Machines. Convert the file through stdin, then remove each of its " +
+			"objects from the state and import it again before the next plan. The finding has the commands.",
+		Before: "capi-migrate convert cluster.yaml",
+		After: "capi-migrate convert - < cluster.yaml > cluster.yaml.new && mv cluster.yaml.new cluster.yaml\n" +
+			"terraform state rm kubernetes_manifest.demo\n" +
+			"terraform import kubernetes_manifest.demo 'apiVersion=cluster.x-k8s.io/v1beta2,kind=Cluster,namespace=fleet,name=demo'",
+	})
+	TerraformUnknownPath = define(Rule{
+		Name: "terraform-unknown-path", Severity: report.Warning,
+		Summary: "Terraform applies a manifest from a path that cannot be worked out.",
+		Detail: "The files in the root module's folder and below are not converted. Files elsewhere are, so make sure " +
+			"that `terraform plan` replaces no object.",
+		Before: "manifest = yamldecode(file(var.path))",
+		After:  `manifest = yamldecode(file("${path.module}/manifests/${var.name}.yaml"))`,
+	})
 	EditedFile = define(Rule{
 		Name: "edited-file", Severity: report.Error,
 		Summary: "A file changed on disk after `convert` had read it.",

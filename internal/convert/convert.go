@@ -17,6 +17,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/metrics"
 	"github.com/capi-migrate/capi-migrate/internal/plan"
+	"github.com/capi-migrate/capi-migrate/internal/terraform"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
 )
 
@@ -62,6 +63,7 @@ func Plan(ctx context.Context, tree *workspace.Tree, opts Options) (*plan.Plan, 
 	halfway.Finish(ctx, p)
 	clusterclass.Run(ctx, p, plain, editedTemplates...)
 	metrics.Convert(ctx, p)
+	terraform.Hold(ctx, p)
 	contract.CheckFiles(ctx, p)
 	dependents.Find(ctx, p)
 	return p, ctx.Err()
