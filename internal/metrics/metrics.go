@@ -19,7 +19,13 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-const kindKey = "groupVersionKind"
+const (
+	kindKey = "groupVersionKind"
+	// everyVersion makes kube-state-metrics read each version that is served.
+	everyVersion = "*"
+	// versionLabel is put on every series, with the version that was read.
+	versionLabel = "customresource_version"
+)
 
 func holdsConfiguration(text string) bool {
 	return strings.Contains(text, kindKey) && manifest.Mentions(text)
@@ -101,13 +107,24 @@ func (c *conversion) convertResource(n *yaml.Node) {
 		return
 	}
 	r := &resource{table: rules.For(group+"/"+version.Value, kind), isOld: true}
-	if version.Value == capi.V1Beta2 && c.finish {
+	if version.Value == capi.V1Beta2 && c.finish || version.Value == everyVersion {
 		r.table, r.isOld = rules.ForKind(group, kind), false
 	}
 	if r.table == nil {
 		return
 	}
 	r.read(n)
+	if version.Value == everyVersion {
+		if len(r.edits) > 0 || r.obstacle != "" {
+			c.Findings = append(c.Findings, everyVersionFinding(kind, version))
+		}
+		return
+	}
+	if r.isOld {
+		label := catalog.MetricChanged.Findingf("the label %s of these metrics is %s now, and was %s", versionLabel, capi.V1Beta2, version.Value)
+		label.Fix = "Change the queries that select or join on it. Each series starts anew."
+		r.warn(label, version)
+	}
 
 	finding := catalog.NotConverted.Findingf("the metrics of %s read %s, which is not served from Cluster API %s", kind, r.table.OldAPIVersion(), capi.FirstWithoutV1Beta1)
 	if !r.isOld {
@@ -126,4 +143,14 @@ func (c *conversion) convertResource(n *yaml.Node) {
 		}
 		c.Pending, c.Done = append(c.Pending, finding), append(c.Done, r.changes...)
 	}
+}
+
+// everyVersionFinding is for paths that no rewrite can make right for all versions at once.
+func everyVersionFinding(kind string, version *yaml.Node) report.Finding {
+	finding := catalog.MetricChanged.Findingf(
+		"the metrics of %s read every version by v1beta1's paths, some of which have no value from Cluster API %s",
+		kind, capi.FirstWithoutV1Beta1)
+	finding.Severity, finding.Line, finding.Column = report.Error, version.Line, version.Column
+	finding.Fix = "Write `version: v1beta1`, and convert again."
+	return finding
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/skim"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
 func must[T any](value T, err error) T {
@@ -88,6 +89,11 @@ func TestMetricsReadTheSameValues(t *testing.T) {
 	}
 }
 
+func changesTheValue(f report.Finding) bool {
+	isHarmless := func(words string) bool { return strings.Contains(f.Message, words) }
+	return !slices.ContainsFunc([]string{"keeps its meaning", versionLabel, "may be absent"}, isHarmless)
+}
+
 func compareMetric(t *testing.T, old, converted capi.Object, path rules.Path) (moved bool) {
 	if old.Type().Shape().At(path) == nil {
 		return false
@@ -103,7 +109,7 @@ func compareMetric(t *testing.T, old, converted capi.Object, path rules.Path) (m
 			t.Errorf("%s %s was left: %v", old.Kind(), each, revision.Findings)
 			continue
 		}
-		if len(revision.Done) > 0 && !strings.Contains(revision.Done[0].Message, "keeps its meaning") {
+		if slices.ContainsFunc(revision.Done, changesTheValue) {
 			continue
 		}
 		metric := yamledit.Get(yamledit.Get(skim.Read(revision.Text), "metrics").Content[0], "each").Content[1]
@@ -119,9 +125,57 @@ func compareMetric(t *testing.T, old, converted capi.Object, path rules.Path) (m
 func TestAGaugeWhoseValueLeavesItsLabelsIsLeft(t *testing.T) {
 	revision := convertText(`groupVersionKind: {group: cluster.x-k8s.io, version: v1beta1, kind: MachineDeployment}
 metrics:
-- each: {gauge: {path: [status], valueFrom: [updatedReplicas], labelsFromPath: {phase: [phase]}}}
+- each: {gauge: {path: [spec], valueFrom: [minReadySeconds], labelsFromPath: {cluster: [clusterName]}}}
 `, true)
 	if revision.Text != "" || len(revision.Findings) != 1 {
 		t.Errorf("got %+v", revision)
+	}
+}
+
+func TestAGaugeKeepsItsZero(t *testing.T) {
+	const head = "groupVersionKind: {group: cluster.x-k8s.io, version: %s, kind: %s}\nmetrics:\n- %s\n"
+	for _, c := range []struct{ kind, metric, want string }{
+		{
+			"Cluster", "each: {gauge: {path: [status, controlPlaneReady]}}",
+			"each: {gauge: {path: [status, initialization, controlPlaneInitialized], nilIsZero: true}}",
+		},
+		{
+			"Machine", "each: {gauge: {path: [status], valueFrom: [bootstrapReady], nilIsZero: false}}",
+			"each: {gauge: {path: [status, initialization, bootstrapDataSecretCreated], nilIsZero: true}}",
+		},
+		{
+			"MachineSet", "each: {gauge: {path: [status], valueFrom: [replicas], labelsFromPath: {s: [selector]}}}",
+			"each: {gauge: {path: [status, replicas], nilIsZero: true}}\n  labelsFromPath: {s: [status, selector]}",
+		},
+		// These could be absent at v1beta1 too.
+		{"MachineSet", "each: {gauge: {path: [spec, replicas]}}", "each: {gauge: {path: [spec, replicas]}}"},
+		{"MachineSet", "each: {gauge: {path: [status, v1beta2, readyReplicas]}}", "each: {gauge: {path: [status, readyReplicas]}}"},
+	} {
+		revision := convertText(fmt.Sprintf(head, "v1beta1", c.kind, c.metric), true)
+		if want := fmt.Sprintf(head, "v1beta2", c.kind, c.want); revision.Text != want {
+			t.Errorf("got:\n%swant:\n%s", revision.Text, want)
+		}
+		if len(revision.Done) != 1 || !strings.Contains(revision.Done[0].Message, "customresource_version") {
+			t.Errorf("%s: warnings are %v", c.metric, revision.Done)
+		}
+		if again := convertText(revision.Text, true); again.Text != "" {
+			t.Errorf("a second run gives %s", again.Text)
+		}
+	}
+}
+
+func TestAZeroThatCannotBeKeptIsReported(t *testing.T) {
+	const head = "groupVersionKind: {group: cluster.x-k8s.io, version: %q, kind: Cluster}\nmetrics:\n- each: %s\n"
+	for _, each := range []string{
+		"{info: {labelsFromPath: {ready: [status, controlPlaneReady]}}}",
+		"{gauge: {path: [status], valueFrom: [controlPlaneReady], labelFromKey: field}}",
+	} {
+		revision := convertText(fmt.Sprintf(head, "v1beta1", each), true)
+		if len(revision.Done) != 2 || !strings.Contains(revision.Done[0].Message, "may be absent") {
+			t.Errorf("%s: got %+v", each, revision)
+		}
+		if revision := convertText(fmt.Sprintf(head, "*", each), true); revision.Text != "" || len(revision.Findings) != 1 {
+			t.Errorf("%s of every version: got %+v", each, revision)
+		}
 	}
 }

@@ -52,7 +52,9 @@ func (r *resource) read(n *yaml.Node) {
 		r.convertLabels(metric, name)
 		for _, kind := range []string{"gauge", "stateSet", "info"} {
 			if each := yamledit.Get(metric, "each", kind); yamledit.IsMapping(each) {
-				r.convertEach(each, name, kind)
+				if kind != "gauge" || !r.keepZero(metric, each, name) {
+					r.convertEach(each, name, kind)
+				}
 			}
 		}
 	}
@@ -159,6 +161,9 @@ func (r *resource) follow(path rules.Path, g reading, metric string) rules.Path 
 	if slices.ContainsFunc(path, placeholder.In) && len(r.table.Map(path[:slices.IndexFunc(path, placeholder.In)]).Below) > 0 && r.isOld {
 		r.obstacle = "a variable is part of a path of " + metric
 	}
+	if g.label != "" && r.losesZero(path, target.Path) {
+		r.warnOfZero(g.node, "the label "+g.label+" of "+metric)
+	}
 	if target.Rule == nil {
 		return target.Path
 	}
@@ -184,12 +189,16 @@ func (r *resource) follow(path rules.Path, g reading, metric string) rules.Path 
 	default:
 		return target.Path
 	}
+	r.warn(finding, g.node)
+	return target.Path
+}
+
+func (r *resource) warn(finding report.Finding, at *yaml.Node) {
 	finding.Fix = cmp.Or(finding.Fix, "Change the dashboards and alerts that read it.")
-	finding.Line, finding.Column, finding.Message = g.node.Line, g.node.Column, placeholder.Restore(finding.Message)
+	finding.Line, finding.Column, finding.Message = at.Line, at.Column, placeholder.Restore(finding.Message)
 	if !slices.ContainsFunc(r.changes, func(f report.Finding) bool { return f.Message == finding.Message }) {
 		r.changes = append(r.changes, finding)
 	}
-	return target.Path
 }
 
 func steps(list *yaml.Node) rules.Path {
