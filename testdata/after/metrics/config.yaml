@@ -21,8 +21,8 @@ spec:
       each:
         type: Gauge
         gauge:
-          path: [status, deprecated, v1beta1]
-          valueFrom: [readyReplicas]
+          path: [status, deprecated, v1beta1, readyReplicas]
+          nilIsZero: true
     - name: condition
       each:
         type: StateSet
