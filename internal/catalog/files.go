@@ -13,7 +13,7 @@ var (
 	})
 	LimitExceeded = define(Rule{
 		Name: "limit-exceeded", Severity: report.Error,
-		Summary: "A file is larger or deeper than capi-migrate reads.",
+		Summary: "A file is larger or deeper than capi-migrate reads, or a template runs for too long.",
 		Detail:  "The finding names the limit. The file stays as it is: split it, or leave it out with `--exclude`.",
 	})
 	UnreadablePath = define(Rule{

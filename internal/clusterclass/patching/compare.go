@@ -1,6 +1,7 @@
 package patching
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 	"slices"
@@ -84,8 +85,15 @@ func (c *comparison) readTemplates(old, current capi.Object) (err error) {
 		return err
 	}
 	c.oldTemplate, err = oldView(old, c.table.Type())
+	if err != nil {
+		return err
+	}
+	if c.slot.makesObject() {
+		addOwnMetadata(c.oldTemplate, c.operations)
+		addOwnMetadata(c.newTemplate, c.operations)
+	}
 	c.templatesKey = toJSON([]any{c.oldTemplate, c.newTemplate, c.unseen})
-	return err
+	return nil
 }
 
 func (c *comparison) compareAll() []Problem {
@@ -94,12 +102,10 @@ func (c *comparison) compareAll() []Problem {
 			continue
 		}
 		switch r := c.compareOnSomeBase(s); {
-		case r.oldErr != nil && errors.Is(r.oldErr, errLimit) && r.isReal():
+		case errors.Is(r.oldErr, errLimit) && r.isReal():
 			return []Problem{*limitExceeded(c.slot.Path, r.scenario, r.oldErr)}
 		case r.oldErr != nil:
-			if c.refusal == nil {
-				c.refusal = r.oldErr
-			}
+			c.refusal = cmp.Or(c.refusal, r.oldErr)
 		case r.fault != nil:
 			r = c.simplest(r)
 			if !r.isAssumable() {
@@ -126,6 +132,9 @@ func (c *comparison) compareOnSomeBase(s *scenario) result {
 		moved = c.rebuilt(s, known, s.settings)
 	}
 	r := c.compare(moved)
+	if r.oldErr != nil && r.isReal() {
+		c.noteFailure(r)
+	}
 	// If a scenario worked before an edge value was added, that value is the cause.
 	if s.base == c.defaults.base && (known == nil || !s.hasEdge()) {
 		for i := 0; r.oldErr != nil && i < len(c.fallbacks); i++ {
@@ -218,12 +227,14 @@ func isMadeUp(value any) bool {
 	return strings.Contains(text, madeUp) || text == madeUpDuration || value == madeUpNumber
 }
 
+var errUnwritable = errors.New("the patches write an unknown field or a null, which server-side apply refuses")
+
 // unwritable tells why the controller could not have written what the old patches made.
 func unwritable(old capi.Object) error {
 	pruned := old.Clone()
 	old.Type().Prune(pruned)
 	if !reflect.DeepEqual(pruned["spec"], old["spec"]) {
-		return errors.New("server-side apply refuses a null or an unknown field in the result")
+		return errUnwritable
 	}
 	_, err := old.Type().Decode(old)
 	return err

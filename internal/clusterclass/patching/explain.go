@@ -1,6 +1,7 @@
 package patching
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -149,6 +150,22 @@ func (c *comparison) isDead(b *branch) bool {
 		}
 	}
 	return true
+}
+
+// noteFailure warns that nothing was proved for a Cluster, or for the defaults. Defaults often
+// leave a variable unset that the patches need, which is no fault.
+func (c *comparison) noteFailure(r result) {
+	for name, value := range r.base.values {
+		if name != builtinName && strings.Contains(value, madeUp) && !errors.Is(r.oldErr, errUnwritable) {
+			return // A value that was made up may be the cause.
+		}
+	}
+	if r.base == c.defaults.base && !errors.Is(r.oldErr, errUnwritable) {
+		return
+	}
+	finding := catalog.InvalidOriginal.Findingf("with %s, the class fails at v1beta1 too, so that was not proved: %v", r.scenario, r.oldErr)
+	finding.Fix = "Nothing, if no Cluster runs with these values. Otherwise correct the patch, and convert the original again."
+	c.inherited = append(c.inherited, Problem{Finding: finding, Path: c.slot.Path})
 }
 
 // noteInherited passes on a warning about what an operation wrote, if no value was made up for it.

@@ -90,6 +90,8 @@ type base struct {
 	values map[string]string
 	// real is set for the values that the class or a Cluster gives.
 	real bool
+	// isImplied is set if a finding need not name it beside a setting.
+	isImplied bool
 }
 
 func (b *base) scenario() *scenario { return &scenario{variables: variables{base: b.values}, base: b} }
@@ -112,7 +114,7 @@ func (s *scenario) String() string {
 	} else if len(names) > 1 {
 		parts = slices.Insert(parts, 0, "the variables "+strings.Join(sortedSet(names), ", ")+" set")
 	}
-	if len(parts) == 0 || s.base.name != defaultsName {
+	if len(parts) == 0 || s.base.name != defaultsName && !s.base.isImplied {
 		parts = slices.Insert(parts, 0, s.base.name)
 	}
 	if s.forced != nil {

@@ -320,7 +320,7 @@ func (p *slotTrial) addFallbacks(repairs []setting) {
 	var madeUpBases []*base
 	if len(repairs) > 0 {
 		values := merged(p.defaults.base.values, p.with(p.defaults, repairs...).changed)
-		madeUpBases = append(madeUpBases, &base{name: "values for the variables that the patches need", values: values})
+		madeUpBases = append(madeUpBases, &base{name: "the variables that the patches need", values: values, isImplied: true})
 	}
 	for _, text := range []string{"", madeUpDuration} {
 		values := merged(p.defaults.base.values)

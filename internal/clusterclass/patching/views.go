@@ -45,6 +45,28 @@ func oldView(template capi.Object, t *capi.Type) (capi.Object, error) {
 	return specOnly(view), err
 }
 
+// makesObject reports whether the controller makes an object from a slot's template, and not
+// another template.
+func (s Slot) makesObject() bool {
+	return s.Holder != MachineDeploymentClass && !slices.Contains(s.Path, "machineInfrastructure")
+}
+
+// addOwnMetadata stands in for the labels and annotations of the object that is made from a
+// template. The engine shows them to the patches, so one that replaces a map loses them.
+func addOwnMetadata(template capi.Object, operations []*Operation) {
+	metadata := rules.Path{"spec", "template", "metadata"}
+	if !slices.ContainsFunc(operations, func(op *Operation) bool { return op.Target().HasPrefix(metadata) }) {
+		return
+	}
+	for _, key := range []string{"labels", "annotations"} {
+		path := metadata.Child(key)
+		addParents(map[string]any(template), path.Child(madeUp+"key"))
+		if entries := template.Child(path...); entries != nil {
+			entries[madeUp+"key"] = madeUp + "value"
+		}
+	}
+}
+
 // SeenThroughV1Beta1 returns what is left of a template that a class reads through a v1beta1
 // reference, and whether that is all of it.
 func SeenThroughV1Beta1(template capi.Object, table *rules.Table) (seen capi.Object, whole bool) {
