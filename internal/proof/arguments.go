@@ -35,7 +35,7 @@ func sortArguments(t *capi.Type, converted capi.Object, rule *catalog.Rule) (pro
 			names[i] = argumentName(item)
 		}
 		finding := rule.Findingf("%s is no longer sorted (%s)", strings.Join(path, "."), strings.Join(names, ", "))
-		problems = append(problems, Problem{finding, path})
+		problems = append(problems, Problem{Finding: finding, Path: path})
 		slices.SortStableFunc(items, byName)
 	}
 	return problems

@@ -94,10 +94,9 @@ func (c *Claim) Check(converted Document, opts Options) [][]Problem {
 	problems := make([][]Problem, len(c.subjects))
 	for _, r := range c.usual {
 		for i, found := range c.compare(r, converted, opts) {
-			problems[i] = merge(problems[i], found)
+			problems[i] = merge(problems[i], firstDifference(found))
 		}
 	}
-	opts.everyDifference = true
 	for _, r := range c.empty {
 		for i, found := range c.compare(r, converted, opts) {
 			if !Blocks(problems[i]) {
@@ -121,6 +120,11 @@ func (c *Claim) compare(r rendering, converted Document, opts Options) [][]Probl
 			problems[i] = []Problem{notProved(nil, "the object is not there once the variables are substituted")}
 		default:
 			problems[i] = opts.compare(subject.Type, old, got)
+			for j, problem := range problems[i] {
+				if r.useDefaults {
+					problems[i][j] = excuseEmptyDefault(subject, converted.Root, problem)
+				}
+			}
 		}
 	}
 	return problems

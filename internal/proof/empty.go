@@ -16,8 +16,8 @@ import (
 // This file finds the variables that could be empty at v1beta1, and no longer may be. It tries
 // them all at once, and traces each problem back to the variables in its field.
 
-// identifying are the fields that nobody leaves empty, even where the v1beta1 schema allows it.
-var identifying = []string{"apiVersion", "kind", "namespace", "name", "clusterName", "class", "version"}
+// neverEmpty are the fields that nobody leaves empty, even where the v1beta1 schema allows it.
+var neverEmpty = []string{"apiVersion", "kind", "namespace", "name", "clusterName", "class", "version", "replicas"}
 
 // zeros are how a bare variable spells the empty value of its field.
 var zeros = map[capi.Form]string{capi.List: "[]", capi.Map: "{}", capi.Struct: "{}", capi.Boolean: "false", capi.Integer: "0"}
@@ -52,8 +52,8 @@ type emptySearch struct {
 func (s emptySearch) walk(n *yaml.Node, shape *capi.Shape, isNeeded bool) {
 	for key, value := range yamledit.Entries(n) {
 		s.walk(key, nil, true)
-		isIdentifying := slices.Contains(identifying, key.Value) && (shape == nil || shape.Form != capi.Map)
-		s.walk(value, shape.Field(key.Value), isIdentifying)
+		isNeverEmpty := slices.Contains(neverEmpty, key.Value) && (shape == nil || shape.Form != capi.Map)
+		s.walk(value, shape.Field(key.Value), isNeverEmpty)
 	}
 	items := yamledit.Items(n)
 	for _, item := range items {
@@ -80,7 +80,7 @@ func (s emptySearch) walk(n *yaml.Node, shape *capi.Shape, isNeeded bool) {
 func (s *Sample) nameVariables(subject Subject, converted *yaml.Node, found, known []Problem) (warnings []Problem) {
 	reported := map[string]bool{}
 	for _, p := range known {
-		reported[p.Message] = true
+		reported[p.Message], reported[p.key()] = true, true
 	}
 	for _, problem := range found {
 		field := nodeAt(converted, slices.Concat(subject.Path, problem.Path))
@@ -91,14 +91,30 @@ func (s *Sample) nameVariables(subject Subject, converted *yaml.Node, found, kno
 			if _, isEmptied := s.emptied[n.Value]; !isEmptied {
 				return
 			}
+			// Whoever overrides a default with an empty value is told at once if that is refused.
+			isFarFetched := placeholder.HasDefault(n.Value) && problem.Rule == catalog.InvalidResult.Name
 			warning := s.noLongerEmpty(n.Value, subject.Type, problem)
-			if !reported[warning.Message] {
+			if !isFarFetched && !reported[warning.Message] && !reported[warning.key()] {
 				reported[warning.Message] = true
 				warnings = append(warnings, warning)
 			}
 		})
 	}
 	return warnings
+}
+
+// excuseEmptyDefault makes a warning of a difference that is no more than a variable's empty
+// default. No rewrite avoids it, since server-side apply refuses the null that could take its place.
+func excuseEmptyDefault(subject Subject, converted *yaml.Node, difference Problem) Problem {
+	field := nodeAt(converted, slices.Concat(subject.Path, difference.Path))
+	if !difference.addsEmpty || field == nil || !placeholder.Is(field.Value) || !placeholder.HasDefault(field.Value) {
+		return difference
+	}
+	finding := catalog.VariableNotEmpty.Findingf("the default of %s is empty: v1beta2 stores that as a change to %s",
+		placeholder.Restore(field.Value), difference.Path)
+	finding.Fix = "Before you apply this to objects that exist, take the field out wherever the variable is not set."
+	finding.Rolls = subject.Type.IsProviderKind()
+	return Problem{Finding: finding, Path: difference.Path}
 }
 
 func (s *Sample) noLongerEmpty(token string, t *capi.Type, cause Problem) Problem {
@@ -115,5 +131,5 @@ func (s *Sample) noLongerEmpty(token string, t *capi.Type, cause Problem) Proble
 	finding := catalog.VariableNotEmpty.Findingf("%s may no longer be %s: v1beta2 would %s %s", variable, value, effect, cause.Path)
 	finding.Fix = "Nothing, if it never is. Where it is, take the field out."
 	finding.Rolls = !isRefused && t.IsProviderKind()
-	return Problem{finding, cause.Path}
+	return Problem{Finding: finding, Path: cause.Path}
 }

@@ -25,7 +25,7 @@ func nulls(table *rules.Table, old, converted capi.Object) (problems []Problem) 
 			finding = catalog.InvalidOriginal.Findingf("%s is null, which server-side apply refuses at either version", path)
 		}
 		finding.Fix = "Leave the field out where it has no value."
-		problems = append(problems, Problem{finding, path})
+		problems = append(problems, Problem{Finding: finding, Path: path})
 	}
 	return problems
 }

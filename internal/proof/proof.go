@@ -21,6 +21,9 @@ type Problem struct {
 	report.Finding
 	// Path is the field in the converted object, with an index for each list item.
 	Path rules.Path
+
+	// isDifference is set if the two objects would be stored differently, and addsEmpty if only by an empty value.
+	isDifference, addsEmpty bool
 }
 
 func (p Problem) blocks() bool { return p.Severity == report.Error }
@@ -37,8 +40,6 @@ type Options struct {
 	ServerSide bool
 	// MadeUp, if set, recognises sample values. The schema may refuse those.
 	MadeUp func(value any) bool
-	// everyDifference reports all differences, and not only the first.
-	everyDifference bool
 }
 
 // Compare is [Options.Compare] without options.
@@ -51,7 +52,7 @@ func (o Options) Compare(old, converted capi.Object) []Problem {
 	if t == nil || !t.IsOld() {
 		return []Problem{notProved(nil, "Cluster API has no converter for %s %s", old.APIVersion(), old.Kind())}
 	}
-	return o.compare(t, old, converted)
+	return firstDifference(o.compare(t, old, converted))
 }
 
 func (o Options) compare(t *capi.Type, old, converted capi.Object) []Problem {
@@ -82,13 +83,23 @@ func (o Options) compare(t *capi.Type, old, converted capi.Object) []Problem {
 	for _, difference := range differences(t.Current, want, converted) {
 		// A violation names the same field in plainer words.
 		isKnown := slices.ContainsFunc(problems, func(p Problem) bool {
-			return p.blocks() && (!o.everyDifference || p.Path.HasPrefix(difference.Path) || difference.Path.HasPrefix(p.Path))
+			return p.blocks() && !p.isDifference && (p.Path.HasPrefix(difference.Path) || difference.Path.HasPrefix(p.Path))
 		})
 		if !isKnown {
 			problems = append(problems, difference)
 		}
 	}
 	return append(problems, releaseWarnings(t, table, old)...)
+}
+
+// firstDifference drops the differences that follow an error. They tend to have the same cause.
+func firstDifference(problems []Problem) (kept []Problem) {
+	for _, p := range problems {
+		if !p.isDifference || !Blocks(kept) {
+			kept = append(kept, p)
+		}
+	}
+	return kept
 }
 
 // expected returns what the webhook makes of the original.
@@ -120,7 +131,7 @@ func raiseOwners(o capi.Object) {
 }
 
 func notProved(path rules.Path, format string, args ...any) Problem {
-	problem := Problem{catalog.NotProved.Findingf(format, args...), path}
+	problem := Problem{Finding: catalog.NotProved.Findingf(format, args...), Path: path}
 	problem.Fix = "Correct that field, or convert this object by hand."
 	return problem
 }

@@ -46,6 +46,8 @@ func TestProofCatchesWhatHandMigrationsGetWrong(t *testing.T) {
 		"quotes round a variable's own": {args(`{a: ${A:="1"}}`), args(`[{name: a, value: '${A:="1"}'}]`), "not-proved"},
 		"a variable that may be empty":  {"verbosity: 1, preKubeadmCommands: [${A}]", "verbosity: 1, preKubeadmCommands: [${A}]", "variable-not-empty"},
 		"a variable that may be false":  {"files: [{path: a, append: ${A}}]", "files: [{path: a, append: ${A}}]", "variable-not-empty"},
+		"a default that is empty":       {"users: [{name: a, sshAuthorizedKeys: ${A:=[]}}]", "users: [{name: a, sshAuthorizedKeys: ${A:=[]}}]", "variable-not-empty"},
+		"an empty default, and more":    {"users: [{name: a, sshAuthorizedKeys: ${A:=[]}}], verbosity: 1", "users: [{name: a, sshAuthorizedKeys: ${A:=[]}}]", "variable-not-empty not-proved"},
 		"a variable that is a name":     {`users: [{name: "${A}"}]`, `users: [{name: "${A}"}]`, ""},
 		"a variable with a default":     {`verbosity: 1, format: "${A:=ignition}"`, `verbosity: 1, format: "${A:=ignition}"`, ""},
 		"a backported field":            {"clusterConfiguration: {encryptionAlgorithm: RSA-4096}", "clusterConfiguration: {encryptionAlgorithm: RSA-4096}", "depends-on-release"},

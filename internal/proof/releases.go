@@ -16,14 +16,14 @@ func releaseWarnings(t *capi.Type, table *rules.Table, old capi.Object) (problem
 		finding.Fix = "Nothing, if you have applied this field to Cluster API " + capi.FirstWithBackports +
 			" or later. Otherwise take it out, or plan for the change."
 		finding.Rolls = t.IsProviderKind()
-		problems = append(problems, Problem{finding, table.Map(path).Path})
+		problems = append(problems, Problem{Finding: finding, Path: table.Map(path).Path})
 	}
 	for _, path := range present(old, t.RollingTimeouts()) {
 		finding := catalog.DependsOnRelease.Findingf("releases from %s.0 and before %s roll a control plane that has %s",
 			capi.FirstWithV1Beta2, capi.FirstIgnoringTimeouts, path.Last())
 		finding.Fix = "Run Cluster API " + capi.FirstIgnoringTimeouts + " or later before you apply this."
 		finding.Rolls = true
-		problems = append(problems, Problem{finding, table.Map(path).Path})
+		problems = append(problems, Problem{Finding: finding, Path: table.Map(path).Path})
 	}
 	return problems
 }

@@ -71,7 +71,7 @@ func (c *storedComparison) judge(path rules.Path, want, got any) {
 		// Controllers write the status. The webhook fills in zeros, and cannot tell some from none.
 		return
 	case path[0] == "spec" && want == nil:
-		if c.mayAdd(path, got) {
+		if c.mayAdd(path, got) || c.isUnknown(path) {
 			return
 		}
 	case c.decodesAlike(path):
@@ -81,6 +81,7 @@ func (c *storedComparison) judge(path rules.Path, want, got any) {
 		return
 	}
 	problem := notProved(path, "%s would be %s, but Cluster API's converter gives %s", path, show(got), show(want))
+	problem.isDifference, problem.addsEmpty = true, want == nil && isZero(got)
 	if advice := adviceFor(path, want, got); advice != "" {
 		problem.Fix = advice
 	}
@@ -104,6 +105,19 @@ func (c *storedComparison) mayAdd(path rules.Path, got any) bool {
 	return got == int64(0) && path.Last() == "timeoutSeconds" // A health check's condition requires it.
 }
 
+// isUnknown is true inside a misspelt field where the CRD prunes nothing, as in a variable's schema.
+// No controller reads such a field, and [unknownFields] reports it.
+func (c *storedComparison) isUnknown(path rules.Path) bool {
+	shape := c.current.Shape()
+	for _, key := range path {
+		if shape != nil && shape.Form == capi.Struct && shape.Field(key) == nil {
+			return true
+		}
+		shape = shape.Field(key)
+	}
+	return false
+}
+
 // decodesAlike is true of a struct that the webhook writes out empty, of metadata that the server
 // tidies, and of a time or a duration in another spelling.
 func (c *storedComparison) decodesAlike(path rules.Path) bool {
@@ -120,7 +134,7 @@ func (c *storedComparison) decodesAlike(path rules.Path) bool {
 func respelled(path rules.Path, want, got any) Problem {
 	finding := catalog.DurationSpelling.Findingf("%s is stored as %v, so %v rolls the Machines of a ClusterClass that uses this template", path, want, got)
 	finding.Fix = "Write it as " + show(want) + "."
-	return Problem{finding, path}
+	return Problem{Finding: finding, Path: path}
 }
 
 // matchedBy names the field by which the webhook finds the list item that holds a flag.

@@ -37,7 +37,7 @@ func unknownFields(t *capi.Type, table *rules.Table, old, converted capi.Object)
 			problems = append(problems, problem)
 			continue
 		}
-		problem := Problem{catalog.UnknownField.Findingf("neither version has the field %s, which was kept", path), path}
+		problem := Problem{Finding: catalog.UnknownField.Findingf("neither version has the field %s, which was kept", path), Path: path}
 		problem.Fix = "Check its spelling and indentation, or take it out."
 		problems = append(problems, problem)
 	}
@@ -87,7 +87,7 @@ func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, ma
 			continue
 		}
 		path := rules.ParsePath(violation.Field)
-		problem := Problem{catalog.InvalidResult.Findingf("v1beta2 would refuse %s", Complaint(violation)), path}
+		problem := Problem{Finding: catalog.InvalidResult.Findingf("v1beta2 would refuse %s", Complaint(violation)), Path: path}
 		problem.Fix = "Correct the value, or take the field out, and convert again."
 		if violation.Type == field.ErrorTypeRequired {
 			problem.Fix = "Add it, with a value that is not empty, and convert again."
@@ -100,7 +100,7 @@ func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, ma
 			problem.Fix = "If another tool fills the value in, pipe a rendering through `capi-migrate convert --diff -`, and carry the difference over."
 		}
 		if slices.ContainsFunc(inherited, func(was rules.Path) bool { return was != nil && related(was, path, violation) }) {
-			problem = Problem{catalog.InvalidOriginal.Findingf("both versions refuse %s", Complaint(violation)), path}
+			problem = Problem{Finding: catalog.InvalidOriginal.Findingf("both versions refuse %s", Complaint(violation)), Path: path}
 			problem.Fix = "Nothing, if a webhook or another tool completes the object. Otherwise correct it."
 		}
 		problems = append(problems, problem)
