@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -49,24 +48,76 @@ func TestDocs(t *testing.T) {
 	}
 }
 
-// runTranscript runs the lines after "$ " on a copy of the examples. In what they must print,
+// TestFirstCommand runs the README's first command, with the command already built.
+func TestFirstCommand(t *testing.T) {
+	text, err := os.ReadFile(filepath.Join(repository, "README.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, _, _ := strings.Cut(codeBlock.FindStringSubmatch(string(text))[2], "\n")
+	command, ok := strings.CutPrefix(first, "go run ./cmd/")
+	if !ok {
+		t.Fatalf("the first command is %q", first)
+	}
+	if got := runExample(t, cloneRepository(t), command); strings.Contains(got, "testdata") {
+		t.Errorf("%s reports on other folders:\n%s", command, got)
+	}
+}
+
+// cloneRepository returns a new Git checkout of the working tree, with its uncommitted work.
+func cloneRepository(t *testing.T) (dir string) {
+	t.Helper()
+	source, err := filepath.Abs(repository)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir = t.TempDir()
+	for _, args := range [][]string{
+		{"init"},
+		{"remote", "add", "origin", "https://git.example.com/capi-migrate.git"},
+		{"--work-tree", source, "add", "--all"},
+		{"checkout-index", "--all"},
+	} {
+		git := exec.CommandContext(t.Context(), "git", args...)
+		// Variables such as GIT_DIR, which a hook sets, would point it at the real repository.
+		git.Dir, git.Env = dir, []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "PATH=" + os.Getenv("PATH")}
+		if out, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("git %v: %v\n%s", args, err, out)
+		}
+	}
+	if _, err := os.Stat(filepath.Join(dir, "testdata", "before")); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// exampleStatus holds the exit status of each example that is meant to fail.
+var exampleStatus = map[string]int{
+	"capi-migrate audit --from-file examples/audit/dump.yaml": exitFindings,
+}
+
+// runExample checks a command's exit status, and returns what it prints.
+func runExample(t *testing.T, dir, command string) string {
+	t.Helper()
+	shell := exec.CommandContext(t.Context(), "sh", "-c", command)
+	shell.Dir, shell.Env = dir, append(os.Environ(), "KUBECONFIG="+filepath.Join(dir, "none"))
+	got, err := shell.CombinedOutput()
+	if want := exampleStatus[command]; shell.ProcessState.ExitCode() != want {
+		t.Fatalf("%s: %v, want exit status %d\n%s", command, err, want, got)
+	}
+	return string(got)
+}
+
+// runTranscript runs the lines after "$ " in a clone of the repository. In what they must print,
 // a line of "..." stands for any lines.
 func runTranscript(t *testing.T, transcript string) {
 	t.Helper()
-	dir := t.TempDir()
-	if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(repository, "examples"))); err != nil {
-		t.Fatal(err)
-	}
+	dir := cloneRepository(t)
 	for _, step := range strings.Split("\n"+strings.TrimSuffix(transcript, "\n"), "\n$ ")[1:] {
 		command, want, _ := strings.Cut(step+"\n", "\n")
-		shell := exec.CommandContext(t.Context(), "sh", "-c", command)
-		shell.Dir, shell.Env = dir, append(os.Environ(), "KUBECONFIG="+filepath.Join(dir, "none"))
-		got, err := shell.CombinedOutput()
-		if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != exitFindings) {
-			t.Fatalf("%s: %v\n%s", command, err, got)
-		}
+		got := runExample(t, dir, command)
 		pattern := strings.ReplaceAll(regexp.QuoteMeta("\n"+want), "\n\\.\\.\\.\n", "\n(?:.*\n)*")
-		if !regexp.MustCompile(`\A` + pattern + `\z`).MatchString("\n" + string(got)) {
+		if !regexp.MustCompile(`\A` + pattern + `\z`).MatchString("\n" + got) {
 			t.Errorf("%s prints:\n%s\nbut the page shows:\n%s", command, got, want)
 		}
 	}

@@ -21,6 +21,24 @@ var (
 		Before: "nodeDrainTimeout: ${DRAIN} # in a patch of this object",
 		After:  "nodeDrainTimeout: ${DRAIN_SECONDS}s",
 	})
+	SourceAssumed = define(Rule{
+		Name: "source-assumed", Severity: report.Warning,
+		Summary: "A Flux or Argo CD patch was converted with a local folder, though its source could not be checked.",
+		Detail: "Its path is a folder here, and nothing says that its source is another repository or a pinned " +
+			"revision. If it is, the new patch no longer matches: undo that change. The finding says what was missing, " +
+			"such as a Git remote or the GitRepository. It is only a note for a source named `flux-system`.",
+		Before: "capi-migrate convert . # in a copy without Git remotes",
+		After:  "git remote add origin https://git.example.com/team/fleet.git && capi-migrate convert .",
+	})
+	SourceUnclear = define(Rule{
+		Name: "source-unclear", Severity: report.Error,
+		Summary: "It is not clear whether a Flux or Argo CD patch is for a folder of this repository.",
+		Detail: "Its source has the name of a Git remote under another owner or host, as a fork or mirror has. Or its " +
+			"GitRepository is local in one place and remote in another. The patch and the objects that it would " +
+			"apply to stay as they are. Silencing this rule declares the source to be remote.",
+		Before: "capi-migrate convert . # in a fork",
+		After:  "git remote add upstream https://git.example.com/team/fleet.git && capi-migrate convert .",
+	})
 	OverlayCycle = define(Rule{
 		Name: "overlay-cycle", Severity: report.Error,
 		Summary: "A kustomization includes itself, directly or through others.",

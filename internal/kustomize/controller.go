@@ -2,9 +2,6 @@ package kustomize
 
 import (
 	"bytes"
-	"cmp"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,9 +9,8 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/placeholder"
-	"github.com/capi-migrate/capi-migrate/internal/workspace"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
 const (
@@ -26,12 +22,12 @@ const (
 // controllerGroups hold the objects that have a GitOps controller apply patches.
 var controllerGroups = []string{fluxGroup, fluxHelmGroup, argoGroup}
 
-// HasController reports whether a file may hold an object of Flux or Argo CD with patches, or a
-// JSON patch that gives it some. Such a file need not mention Cluster API.
+// HasController reports whether a file may hold an object of Flux or Argo CD with patches, a JSON
+// patch that gives it some, or the source that it builds from. Such a file need not mention Cluster API.
 func HasController(text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	return slices.ContainsFunc(controllerGroups, has) && (has("patches") || has("components")) ||
-		has("/patches") && (has("/spec/patches") || has("/kustomize/patches"))
+		has("/patches") && (has("/spec/patches") || has("/kustomize/patches")) || hasGitRepository(text)
 }
 
 func isController(root *yaml.Node) bool {
@@ -39,130 +35,122 @@ func isController(root *yaml.Node) bool {
 	return slices.Contains(controllerGroups, group)
 }
 
-// readControllers adds the objects in a file that build a folder with patches of their own.
-func (t *tree) readControllers(path string) {
-	f := t.open(path)
-	if f == nil {
-		return
-	}
-	t.controllerFiles = append(t.controllerFiles, f)
-	for _, d := range f.documents() {
-		if !isController(d.root) {
-			continue
-		}
-		switch spec := field(d.root, "spec"); fieldText(d.root, "kind") {
-		case "Kustomization":
-			t.addController(d, spec, fieldText(spec, "path"))
-		case "Application":
-			t.addApplication(d, spec)
-		case "ApplicationSet":
-			t.addApplication(d, field(spec, "template", "spec"))
-		case "HelmRelease":
-			for _, renderer := range yamledit.Items(field(spec, "postRenderers")) {
-				at := place{d, field(renderer, "kustomize")}
-				t.all = append(t.all, &kustomization{place: at, skipped: map[string]bool{}, unseen: "a Helm chart renders them"})
+// controller is what sets a Flux or Argo CD object apart from a kustomization file.
+type controller struct {
+	// layers hold its settings. A field of a later one replaces that of an earlier one.
+	layers []place
+	source gitSource
+	// reach is set if the folder that it builds is not followed.
+	reach reach
+}
+
+// layerWith returns the settings that decide a field, or else the kustomization's own.
+func (k *kustomization) layerWith(name string) place {
+	if k.controller != nil {
+		for _, layer := range slices.Backward(k.controller.layers) {
+			if field(layer.node, name) != nil {
+				return layer
 			}
 		}
 	}
+	return k.place
 }
 
-func (t *tree) addApplication(d *document, spec *yaml.Node) {
-	for _, source := range append(slices.Clone(yamledit.Items(field(spec, "sources"))), field(spec, "source")) {
-		t.addController(d, field(source, "kustomize"), fieldText(source, "path"))
+// merged returns the settings of all layers, for reading with field.
+func (k *kustomization) merged() *yaml.Node {
+	if k.controller == nil {
+		return k.node
+	}
+	all := yamledit.Mapping()
+	for _, layer := range k.controller.layers {
+		for key, value := range yamledit.Entries(layer.node) {
+			all.Content = append(all.Content, key, value)
+		}
+	}
+	return all
+}
+
+// ownChanges returns the changes to a kustomization's list of patches.
+func (k *kustomization) ownChanges() (changes []*change) {
+	for _, step := range slices.Concat(k.early, k.late) {
+		switch step := step.(type) {
+		case *entry:
+			for _, p := range step.patches {
+				changes = append(changes, p.change)
+			}
+		case *completion:
+			if step.change != nil {
+				changes = append(changes, step.change)
+			}
+		}
+	}
+	return changes
+}
+
+// qualify puts what is known about a controller's source on the changes to its patches.
+func (s gitSource) qualify(changes []*change) {
+	for _, c := range changes {
+		switch {
+		case s.isRemote() && c.failure != nil:
+			c.failure.Fix = s.remoteFix()
+		case len(c.edits) == 0 || s.kind == localSource:
+		case s.isRemote():
+			c.fail(c.on(unseenFinding("patch", s.why), s.remoteFix()))
+		case s.kind == unclearSource:
+			c.fail(c.on(catalog.SourceUnclear.Findingf("the patch may or may not be for the folder here: %s", s.why), s.fix))
+		default:
+			finding := c.on(catalog.SourceAssumed.Findingf("the patch is assumed to be for the folder here: %s", s.why), s.fix)
+			if s.kind == conventionalSource {
+				finding.Severity = report.Info
+			}
+			c.findings = append(c.findings, finding)
+		}
 	}
 }
 
-func (t *tree) addController(d *document, settings *yaml.Node, path string) {
-	k := &kustomization{place: place{d, settings}, skipped: map[string]bool{}}
-	if !k.edits() && field(settings, "components") == nil {
-		return
+func (s gitSource) remoteFix() string {
+	if s.kind == pinnedSource {
+		return "Rewrite the patch for v1beta2 in the commit that moves the pin to a converted revision. " +
+			"A range of versions moves by itself, so narrow it until then."
 	}
-	path = placeholder.Restore(path)
-	if k.dir = t.sourceFolder(d.file.path, path); k.dir == "" {
-		k.unseen = "the path " + path + " is not in this repository"
-	} else {
-		k.extends = cmp.Or(t.kustomizationIn(k.dir), t.generated(d, k.dir))
-		k.include(k.extends)
-		t.addInputs(k, "components")
-	}
-	t.all = append(t.all, k)
+	return "Rewrite the patch for v1beta2 when its source moves. If that is a Git repository of yours, " +
+		"convert both checkouts in one run instead."
 }
 
-// failRerouted leaves the patches of a controller that an overlay points at another folder, since
-// they were only rewritten for the one that its own file names.
+// failRerouted leaves the patches of a controller that an overlay points at another folder or source,
+// since they were only rewritten for the one that its own file names.
 func (t *tree) failRerouted(roots []*kustomization) {
 	for _, k := range roots {
 		for _, o := range k.traced.objects {
 			if !slices.Contains(controllerGroups, o.Group()) {
 				continue
 			}
-			folders := foldersOf(o.Object)
-			if slices.Equal(folders, foldersOf(objectOf(o.origin.node))) {
+			written := routeOf(objectOf(o.origin.node))
+			moved := slices.DeleteFunc(routeOf(o.Object), func(part string) bool { return slices.Contains(written, part) })
+			if len(moved) == 0 {
 				continue
 			}
+			finding := catalog.OverlayNotConverted.Findingf("%s has this patch applied elsewhere, with %s",
+				k.name(), strings.Join(moved, " and "))
 			for _, c := range t.changes {
 				if c.doc.host == o.origin.doc && len(c.edits) > 0 {
-					c.fail(c.on(catalog.OverlayNotConverted.Findingf("%s has this patch applied to another folder, %s", k.name(), strings.Join(folders, " and ")),
-						"Move the patch into a component that each folder lists, and convert again."))
+					c.fail(c.on(finding, "Move the patch into a component that each folder lists, and convert again."))
 				}
 			}
 		}
 	}
 }
 
-// foldersOf returns the paths that a controller's object builds.
-func foldersOf(o capi.Object) (folders []string) {
-	for _, source := range append(o.Children("spec", "sources"), o.Child("spec", "source"), o.Child("spec")) {
-		if path := source.Text("path"); path != "" {
-			folders = append(folders, path)
+// routeOf returns the settings that decide which files a controller's object builds.
+func routeOf(o capi.Object) (route []string) {
+	for _, spec := range []capi.Object{o.Child("spec"), o.Child("spec", "template", "spec")} {
+		for _, source := range append(spec.Children("sources"), spec.Child("source"), spec) {
+			for _, name := range []string{"path", "repoURL", "targetRevision", "sourceRef.kind", "sourceRef.name"} {
+				if value := source.Text(strings.Split(name, ".")...); value != "" {
+					route = append(route, name+" "+value)
+				}
+			}
 		}
 	}
-	return folders
+	return route
 }
-
-// sourceFolder finds a path that starts at the root of a repository. Without one, it tries each
-// folder above the file.
-func (t *tree) sourceFolder(from, path string) string {
-	var starts []string
-	if root := repositoryOf(from); root != "" {
-		starts = []string{root}
-	} else if filepath.Join("/", path) == string(filepath.Separator) {
-		starts = slices.DeleteFunc(slices.Clone(t.plan.Roots), func(root string) bool { return !workspace.IsBelow(from, root) })
-	} else {
-		for dir := filepath.Dir(from); filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
-			starts = append(starts, dir)
-		}
-	}
-	for _, start := range starts {
-		if dir, isDir := t.resolve(start, filepath.Join(".", path)); isDir {
-			return dir
-		}
-	}
-	return ""
-}
-
-// generated is the kustomization that Flux writes for a folder without one.
-func (t *tree) generated(d *document, dir string) *kustomization {
-	k := &kustomization{place: place{doc: d}, dir: dir, size: 1}
-	if t.kustomizationIn(dir) != nil {
-		return nil
-	}
-	// The function passes over what it cannot read, so the walk has no error to return.
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		switch {
-		case entry == nil:
-		case entry.IsDir() && entry.Name() == ".git":
-			return fs.SkipDir
-		case entry.IsDir() && t.kustomizationIn(path) != nil:
-			k.include(t.kustomizationIn(path))
-			return fs.SkipDir
-		case entry.Type().IsRegular() && workspace.HasExtension(path, ".yaml", ".yml"):
-			k.inputs = append(k.inputs, input{path: path})
-		}
-		return nil
-	})
-	t.all = append(t.all, k)
-	return k
-}
-
-func (k *kustomization) isGenerated() bool { return k.node == nil && k.doc.err == nil }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/gitrepo"
 	"github.com/capi-migrate/capi-migrate/internal/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/workspace"
 )
@@ -19,24 +20,26 @@ import (
 // discover returns the kustomizations that edit Cluster API's objects or build on one that does,
 // with all that they include.
 func (t *tree) discover(ctx context.Context) []*kustomization {
+	for _, path := range t.plan.Find(konfig.RecognizedKustomizationFileNames()...) {
+		t.kustomizationIn(filepath.Dir(path))
+	}
+	controllers := slices.Concat(t.plan.Noted, includeNamedFiles(t.plan.Tree, t.all))
+	hasOld := slices.ContainsFunc(t.plan.Files, func(f *workspace.File) bool { return oldVersion.MatchString(f.Text) })
+	if hasOld || len(controllers) > 0 {
+		for _, dir := range surroundings(t.plan.Roots) {
+			nearPaths, nearControllers := t.neighbours(ctx, dir)
+			for _, path := range nearPaths {
+				t.kustomizationIn(filepath.Dir(path))
+			}
+			controllers = slices.Concat(controllers, nearControllers, includeNamedFiles(t.plan.Tree, t.all))
+		}
+	}
+	readControllers(t, slices.Compact(slices.Sorted(slices.Values(controllers))))
+
 	mentioning := map[string]bool{}
 	for _, f := range t.plan.Files {
 		mentioning[f.Path] = true
 	}
-	paths, controllers := t.plan.Find(konfig.RecognizedKustomizationFileNames()...), t.plan.Noted
-	if slices.ContainsFunc(t.plan.Files, func(f *workspace.File) bool { return oldVersion.MatchString(f.Text) }) {
-		for _, dir := range surroundings(t.plan.Roots) {
-			nearPaths, nearControllers := t.neighbours(ctx, dir)
-			paths, controllers = append(paths, nearPaths...), slices.Concat(controllers, nearControllers)
-		}
-	}
-	for _, path := range paths {
-		t.kustomizationIn(filepath.Dir(path))
-	}
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(controllers))) {
-		t.readControllers(path)
-	}
-
 	patchesOwnKinds := map[string]bool{}
 	for _, f := range t.controllerFiles {
 		patchesOwnKinds[f.path] = namesOwnKind.MatchString(f.text)
@@ -52,11 +55,11 @@ func (t *tree) discover(ctx context.Context) []*kustomization {
 	}
 	concerned := t.including(func(k *kustomization) bool {
 		return slices.ContainsFunc(k.inputs, func(in input) bool { return in.base == nil && mentions(in.path) }) ||
-			k.edits() && t.namesOwnKinds(k, mentioning)
+			k.edits() && k.namesOwnKinds(mentioning)
 	})
 	editing := t.including((*kustomization).edits)
 	given := t.including(func(k *kustomization) bool {
-		return k.doc.file.writable != nil || t.namesFileIn(k, t.plan.Has) ||
+		return k.doc.file.writable != nil || slices.ContainsFunc(k.editPaths(), t.plan.Has) ||
 			slices.ContainsFunc(k.inputs, func(in input) bool { return t.plan.Has(in.path) })
 	})
 	return closure(slices.DeleteFunc(slices.Clone(t.all), func(k *kustomization) bool { return !concerned[k] || !editing[k] || !given[k] })...)
@@ -101,23 +104,9 @@ func (t *tree) including(test func(*kustomization) bool) map[*kustomization]bool
 }
 
 // namesOwnKinds reports whether a kustomization's own text or its patches are about Cluster API.
-func (t *tree) namesOwnKinds(k *kustomization, mentioning map[string]bool) bool {
+func (k *kustomization) namesOwnKinds(mentioning map[string]bool) bool {
 	return manifest.Mentions(k.doc.part.Text) || namesOwnKind.MatchString(k.doc.part.Text) ||
-		t.namesFileIn(k, func(path string) bool { return mentioning[path] })
-}
-
-// namesFileIn reports whether a patch or transformer is in one of some files. It reads none.
-func (t *tree) namesFileIn(k *kustomization, has func(path string) bool) bool {
-	for _, name := range editingFields {
-		if list := field(k.node, name); list != nil {
-			for _, item := range list.Content {
-				if has(filepath.Join(k.dir, item.Value+fieldText(item, "path"))) {
-					return true
-				}
-			}
-		}
-	}
-	return false
+		slices.ContainsFunc(k.editPaths(), func(path string) bool { return mentioning[path] })
 }
 
 const (
@@ -133,7 +122,7 @@ func surroundings(roots []string) []string {
 	home, _ := os.UserHomeDir()
 	temporary, _ := filepath.EvalSymlinks(os.TempDir())
 	for _, root := range roots {
-		dir := repositoryOf(root)
+		dir := gitrepo.Root(root)
 		if dir == "" {
 			dir = root
 			for range levelsWithoutGit {
@@ -148,25 +137,15 @@ func surroundings(roots []string) []string {
 	return slices.Compact(dirs)
 }
 
-// repositoryOf returns the root of the Git repository that holds a path, or "".
-func repositoryOf(path string) string {
-	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-	}
-	return ""
-}
-
 // isOfProject reports whether a file was given, or shares a Git repository with a path that was.
 func (t *tree) isOfProject(f *file) bool {
-	repository := repositoryOf(f.path)
-	return f.writable != nil || repository != "" && slices.ContainsFunc(t.plan.Roots, func(root string) bool { return repositoryOf(root) == repository })
+	repository := gitrepo.Root(f.path)
+	return f.writable != nil || repository != "" && slices.ContainsFunc(t.plan.Roots, func(root string) bool { return gitrepo.Root(root) == repository })
 }
 
 // neighbours finds the kustomizations and the controllers' objects that the run was not given.
 func (t *tree) neighbours(ctx context.Context, dir string) (kustomizations, controllers []string) {
-	seen, isRepository := 0, repositoryOf(dir) != ""
+	seen, isRepository := 0, gitrepo.Root(dir) != ""
 	// The function passes over what it cannot read, so the walk has no error to return.
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
 		if entry == nil || t.plan.Has(path) {

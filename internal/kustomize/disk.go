@@ -108,12 +108,19 @@ func (d disk) settings(k *kustomization) (settings, error) {
 		}
 		return settings{"resources": resources}, nil
 	}
-	var value any
-	part := yamledit.Split(d.text(k.doc.file))[slices.Index(k.doc.documents, k.doc)]
-	if err := kubeyaml.Unmarshal([]byte(part.Text), &value); err != nil {
-		return nil, err
+	layers := []place{k.place}
+	if k.controller != nil {
+		layers = k.controller.layers
 	}
-	s := settingsOf(descend(value, k.doc.root, k.node))
+	s := settings{}
+	for _, layer := range layers {
+		var value any
+		part := yamledit.Split(d.text(layer.doc.file))[slices.Index(layer.doc.documents, layer.doc)]
+		if err := kubeyaml.Unmarshal([]byte(part.Text), &value); err != nil {
+			return nil, err
+		}
+		maps.Copy(s, settingsOf(descend(value, layer.doc.root, layer.node)))
+	}
 	for _, name := range []string{"resources", "bases", "components", "transformers", "generators"} {
 		if list := s.list(name); list != nil {
 			s[name] = slices.DeleteFunc(list, func(item any) bool { return k.skipped[fmt.Sprint(item)] })

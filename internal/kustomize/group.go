@@ -168,6 +168,9 @@ func (t *tree) holdAll(why *cause, roots ...*kustomization) {
 // filesOf returns the files that a kustomization itself names, and its own.
 func (t *tree) filesOf(k *kustomization) []*file {
 	files := append(slices.Clip(k.editFiles), k.doc.file)
+	if components := k.layerWith("components"); components.doc != k.doc {
+		files = append(files, components.doc.file)
+	}
 	for _, in := range k.inputs {
 		if in.base == nil && t.open(in.path) != nil {
 			files = append(files, t.open(in.path))

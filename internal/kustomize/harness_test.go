@@ -104,9 +104,12 @@ func build(t *testing.T, dir string) (map[string]capi.Object, error) {
 	return objects, nil
 }
 
-// compareBuilds builds each kustomization of two trees, and returns how many objects were converted.
+// comparison counts what [compareBuilds] saw.
+type comparison struct{ builds, objects, converted int }
+
+// compareBuilds builds each kustomization of two trees.
 // An object may be left only with an error, and reordered only with a warning.
-func compareBuilds(t *testing.T, before, after string, findings []report.Finding) (converted int) {
+func compareBuilds(t *testing.T, before, after string, findings []report.Finding) (seen comparison) {
 	t.Helper()
 	for name, text := range readFiles(before) {
 		if filepath.Base(name) != "kustomization.yaml" || strings.Contains(text, "://") {
@@ -122,15 +125,16 @@ func compareBuilds(t *testing.T, before, after string, findings []report.Finding
 			t.Errorf("%s builds %d objects instead of %d: %v", dir, len(news), len(olds), err)
 			continue
 		}
+		seen.builds, seen.objects = seen.builds+1, seen.objects+len(olds)
 		for id, old := range olds {
 			if fault := compareObjects(old, news[id], findings); fault != "" {
 				t.Errorf("%s builds %s wrongly: %s", dir, id, fault)
 			} else if old.APIVersion() != news[id].APIVersion() {
-				converted++
+				seen.converted++
 			}
 		}
 	}
-	return converted
+	return seen
 }
 
 func compareObjects(old, got capi.Object, findings []report.Finding) (fault string) {

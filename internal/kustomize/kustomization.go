@@ -30,7 +30,9 @@ type kustomization struct {
 	skipped map[string]bool
 	// refusal says why nothing that is built from here can be converted.
 	refusal *report.Finding
-	// extends is set for a controller's object: the kustomization that it adds its patches to.
+	// controller is set for an object of Flux or Argo CD.
+	controller *controller
+	// extends is the kustomization that a controller adds its patches to, if that is here.
 	extends *kustomization
 
 	// The rest is read only for the kustomizations that matter.
@@ -82,11 +84,12 @@ func (t *tree) kustomizationIn(dir string) *kustomization {
 		if i < 0 || isController(docs[i].root) {
 			continue
 		}
-		k := &kustomization{place: place{docs[i], docs[i].root}, dir: dir, skipped: map[string]bool{}}
+		k := &kustomization{place: place{docs[i], docs[i].outline()}, dir: dir, skipped: map[string]bool{}}
 		k.isComponent = fieldText(k.node, "kind") == "Component"
 		if docs[i].err != nil {
 			k.unseen = f.name + " is not valid YAML"
 		}
+		k.refuseOverLimit(f)
 		t.byDir[dir], t.all = k, append(t.all, k)
 		t.addInputs(k, "resources", "bases", "components")
 		break
@@ -115,10 +118,11 @@ func (t *tree) resolve(dir, name string) (path string, isDir bool) {
 func (t *tree) addInputs(k *kustomization, lists ...string) {
 	k.loading, k.size = true, k.size+1
 	for _, list := range lists {
-		for _, item := range yamledit.Items(field(k.node, list)) {
-			t.addInput(k, item)
+		layer := k.layerWith(list)
+		for _, item := range yamledit.Items(field(layer.node, list)) {
+			t.addInput(k, place{layer.doc, item})
 			if list == "components" {
-				k.refuseRemote(place{k.doc, item})
+				k.refuseRemote(place{layer.doc, item})
 			}
 		}
 	}
@@ -132,8 +136,8 @@ func (t *tree) addInputs(k *kustomization, lists ...string) {
 	}
 }
 
-func (t *tree) addInput(k *kustomization, item *yaml.Node) {
-	name := placeholder.Restore(item.Value)
+func (t *tree) addInput(k *kustomization, item place) {
+	name := placeholder.Restore(item.node.Value)
 	if remote.MatchString(name) {
 		k.skip(name, name+" is remote")
 		return
@@ -149,14 +153,14 @@ func (t *tree) addInput(k *kustomization, item *yaml.Node) {
 	}
 	switch {
 	case base == nil:
-		k.skip(name, k.doc.file.name+" names "+name+", which is not there")
+		k.skip(name, item.doc.file.name+" names "+name+", which is not there")
 		return
 	case base.loading:
-		k.refuse(place{k.doc, item}.on(catalog.OverlayCycle.Findingf("%s includes this kustomization in turn, so neither builds", name),
+		k.refuse(item.on(catalog.OverlayCycle.Findingf("%s includes this kustomization in turn, so neither builds", name),
 			"Take one of the two entries out, and convert again."))
 	}
 	k.include(base)
-	k.inputs[len(k.inputs)-1].item = item
+	k.inputs[len(k.inputs)-1].item = item.node
 }
 
 func (k *kustomization) include(base *kustomization) {

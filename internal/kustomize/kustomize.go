@@ -61,12 +61,25 @@ func Convert(ctx context.Context, p *plan.Plan) []clusterclass.Source {
 	if len(p.Roots) == 0 {
 		return nil
 	}
-	t := &tree{
+	t := newTree(p)
+	defer t.confineFault()
+	t.rewrite(ctx)
+	t.verify(ctx)
+	t.reportUntraced()
+	t.record()
+	return t.editedTemplates
+}
+
+func newTree(p *plan.Plan) *tree {
+	return &tree{
 		plan: p, files: map[string]*file{}, byDir: map[string]*kustomization{},
 		patchIn: map[*document]*patch{}, referenceAt: map[*yaml.Node]*reference{}, replacementAt: map[*yaml.Node]*replacement{},
 		results: map[*file]manifest.Result{}, stale: map[*file]bool{}, isBuilt: map[*file]bool{}, provedByBuilds: map[*file]bool{},
 	}
-	defer t.confineFault()
+}
+
+// rewrite works out the changes, and the groups that they tie together.
+func (t *tree) rewrite(ctx context.Context) {
 	t.concerned = t.discover(ctx)
 	t.readAll()
 	if users := t.listingPatches(); users != nil {
@@ -86,19 +99,31 @@ func Convert(ctx context.Context, p *plan.Plan) []clusterclass.Source {
 	for _, r := range t.references {
 		t.convertReference(r)
 	}
+	for _, k := range t.concerned {
+		if k.controller != nil {
+			k.controller.source.qualify(k.ownChanges())
+		}
+	}
 	t.failRerouted(roots)
+	refused = slices.DeleteFunc(refused, func(k *kustomization) bool { return !t.isWorthRefusing(k) })
+	for _, k := range refused {
+		for _, c := range k.ownChanges() {
+			c.isSilent = c.isSilent || len(c.origins) == 0 // The refusal says why it met no object.
+		}
+	}
 	t.link()
 	for _, k := range refused {
 		t.refuse(k)
 	}
 	t.dropBroken()
+}
+
+// verify builds the new texts, and leaves the groups that come out wrong, until none does.
+func (t *tree) verify(ctx context.Context) {
 	for len(t.stale) > 0 && ctx.Err() == nil {
 		t.render()
 		t.prove(ctx)
 	}
-	t.reportUntraced()
-	t.record()
-	return t.editedTemplates
 }
 
 func (t *tree) readAll() {
@@ -113,6 +138,7 @@ func (t *tree) readAll() {
 				t.objectsIn(in.path)
 			}
 		}
+		k.refuseOverLimit(t.filesOf(k)...)
 		for _, f := range t.filesOf(k) {
 			if f.writable != nil && manifest.Mentions(f.text) && !unclaimed[f.path] {
 				f.writable = nil // A chart has it.
@@ -144,16 +170,21 @@ func (t *tree) traceAll() (roots, refused []*kustomization) {
 	return roots, refused
 }
 
+// isWorthRefusing reports whether a kustomization that cannot be followed may edit old objects of the run.
+func (t *tree) isWorthRefusing(k *kustomization) bool {
+	if own := k.doc.file; own.writable != nil && own.aliases.exceeded != nil {
+		return true // Its own patches were not examined.
+	}
+	parts := closure(k)
+	isOld := func(f *file) bool { return f.writable != nil && oldVersion.MatchString(f.text) }
+	hasOld := func(part *kustomization) bool { return slices.ContainsFunc(t.filesOf(part), isOld) }
+	edits := func(part *kustomization) bool { return part.edits() && part.isComponent }
+	return (k.edits() || slices.ContainsFunc(parts, edits)) && slices.ContainsFunc(parts, hasOld)
+}
+
 // refuse leaves what a kustomization that cannot be followed would edit.
 func (t *tree) refuse(k *kustomization) {
 	parts := closure(k)
-	hasOld := func(part *kustomization) bool {
-		return slices.ContainsFunc(t.filesOf(part), func(f *file) bool { return f.writable != nil && oldVersion.MatchString(f.text) })
-	}
-	edits := func(part *kustomization) bool { return part.edits() && part.isComponent }
-	if !k.edits() && !slices.ContainsFunc(parts, edits) || !slices.ContainsFunc(parts, hasOld) {
-		return
-	}
 	finding := *parts[slices.IndexFunc(parts, func(part *kustomization) bool { return part.refusal != nil })].refusal
 	t.findings = append(t.findings, finding)
 	t.holdAll(causeAt(finding), k)

@@ -65,12 +65,14 @@ func (s *solution) prepare(d demand) capi.Object {
 	}
 
 	// A kustomization's own patches come after its components, so this takes another component.
-	owner, beside := d.via.owner, d.via.component.doc.file.writable
+	owner, beside := d.via.owner.layerWith("components"), d.via.component.doc.file.writable
 	text, err = printNew(yamledit.Mapping(
 		yamledit.String("apiVersion"), yamledit.String("kustomize.config.k8s.io/v1alpha1"),
 		yamledit.String("kind"), yamledit.String("Component"),
 		yamledit.String("patches"), yamledit.Sequence(item)), d.via.component.doc)
-	if err != nil || beside == nil || owner.doc.file.writable == nil {
+	// A pinned revision would not have the new component.
+	isPinned := d.via.owner.controller != nil && d.via.owner.controller.source.isRemote()
+	if err != nil || beside == nil || owner.doc.file.writable == nil || isPinned {
 		return nil
 	}
 	text = endedLike(beside.Text, fmt.Sprintf(preludeNote, "component")+placeholder.Restore(text)+"\n")

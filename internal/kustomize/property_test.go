@@ -249,7 +249,9 @@ func TestRandomPatchesGiveTheSameBeforeAndAfterConversion(t *testing.T) {
 						t.Errorf("%s:%d: %s: %s", f.File, f.Line, f.Rule, f.Message)
 					}
 				}
-				compareBuilds(t, before, ".", findings)
+				if compareBuilds(t, before, ".", findings).converted == 0 {
+					t.Error("no converted object was built")
+				}
 				result := fmt.Sprint(readFiles("."))
 				for _, comment := range g.comments {
 					if !strings.Contains(result, comment) {

@@ -116,3 +116,56 @@ func TestNextRunFinishesAnInterruptedGroup(t *testing.T) {
 		}
 	}
 }
+
+// aliasBomb is a mapping's fields that expand to ten to the power of levels.
+func aliasBomb(levels int) string {
+	text := "a0: &a0 x\n"
+	for i := range levels {
+		text += fmt.Sprintf("a%d: &a%d [%s]\n", i+1, i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 10))
+	}
+	return text
+}
+
+func TestAliasLimitsCoverEveryFileOfABuild(t *testing.T) {
+	const header = "apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: a}\n"
+	bomb := header + aliasBomb(12)
+	overlay := func(more string) files {
+		return files{"overlay/kustomization.yaml": "resources: [../base]\n" + verbose + more, "overlay/bomb": bomb}
+	}
+	with := func(tree files, name, text string) files {
+		tree[name] = text
+		return tree
+	}
+	for name, tree := range map[string]files{
+		"resource":       overlay("bases: [bomb]\n"),
+		"many documents": with(overlay("bases: [bomb]\n"), "overlay/bomb", strings.Repeat("---\n"+header+aliasBomb(4), 50)),
+		"own anchor":     with(overlay("bases: [bomb]\n"), "overlay/bomb", header+"a: &a [*a]\n"),
+		"patch":          overlay("- path: bomb\n"),
+		"merge patch":    overlay("patchesStrategicMerge: [bomb]\n"),
+		"inline patch":   overlay(fmt.Sprintf("- patch: %q\n", bomb)),
+		"replacement":    overlay("replacements: [{path: bomb}]\n"),
+		"configuration":  overlay("configurations: [bomb]\n"),
+		"generator":      overlay("generators: [bomb]\n"),
+		"crds":           overlay("crds: [bomb]\n"),
+		"openapi":        overlay("openapi: {path: bomb}\n"),
+		"kustomization":  overlay(aliasBomb(12)),
+		"transformer":    overlay("transformers: [bomb]\n"),
+		"inline in a transformer": with(overlay("transformers: [t.yaml]\n"), "overlay/t.yaml",
+			fmt.Sprintf("apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: a}\npatch: %q\n", bomb)),
+		"component": with(overlay("components: [../part]\n"), "part/kustomization.yaml",
+			"kind: Component\nresources: [../overlay/bomb]\n"),
+		"flux":        {"sync.yaml": flux("GitRepository", "flux-system") + aliasBomb(12)},
+		"argo source": {"base/.argocd-source.yaml": "kustomize: {" + oldPatches + "}\n" + aliasBomb(12)},
+	} {
+		p := planFor(t, withBase(tree).write(t))
+		if !hasRule(p.Findings(), catalog.LimitExceeded) || len(p.Changed()) > 0 {
+			t.Errorf("%s: %d files change, with the findings\n%s", name, len(p.Changed()), summarize(p.Findings()))
+		}
+	}
+
+	// A generator's files are data, which kustomize does not parse.
+	p := planFor(t, withBase(overlay("configMapGenerator: [{name: a, files: [bomb]}]\n")).write(t))
+	if hasError(p.Findings()) || len(p.Changed()) == 0 {
+		t.Errorf("data: %d files change, with the findings %v", len(p.Changed()), p.Findings())
+	}
+}

@@ -20,7 +20,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the outcome of each scenario")
 
-// outcomeName is the last file of a scenario: the findings, and the diff outside the common base.
+// outcomeName is the last file of a scenario: the findings, the diff outside the common base, and
+// how much the kustomize program built alike.
 const outcomeName = "outcome"
 
 var pathsLine = regexp.MustCompile(`(?m)^paths: (.+)$`)
@@ -50,21 +51,27 @@ func TestScenarios(t *testing.T) {
 			if m := pathsLine.FindSubmatch(archive.Comment); m != nil {
 				paths = strings.Fields(string(m[1]))
 			}
-			before, after := tree.write(t), tree.write(t)
+			after := tree.write(t)
 			t.Chdir(after)
-			findings := convertTwice(t, paths...).Findings()
-			got := outcome(tree, readFiles(after), findings)
+			p := convertTwice(t, paths...)
+			findings, converted := p.Findings(), readFiles(after)
+			got := outcome(tree, converted, findings)
+			if len(paths) == 1 && paths[0] != "." {
+				// What lies outside the paths is left without a word.
+				findings = append(findings, report.Finding{Severity: report.Error})
+			}
+			addControllerOverlays(tree, converted)
+			seen := compareBuilds(t, tree.write(t), converted.write(t), findings)
+			if seen.objects == 0 || seen.converted == 0 && p.Summarize(nil).Converted > 0 {
+				t.Errorf("the builds show too little: %+v", seen)
+			}
+			got += fmt.Sprintf("compared: %d objects in %d builds, %d converted\n", seen.objects, seen.builds, seen.converted)
 			if *update {
 				archive.Files = append(archive.Files, txtar.File{Name: outcomeName, Data: []byte(got)})
 				must(0, os.WriteFile(path, txtar.Format(archive), 0o644))
 			} else if difference := cmp.Diff(want, got); difference != "" {
 				t.Errorf("-want +got (-update rewrites it):\n%s", difference)
 			}
-			if len(paths) == 1 && paths[0] != "." {
-				// What lies outside the paths is left without a word.
-				findings = append(findings, report.Finding{Severity: report.Error})
-			}
-			compareBuilds(t, before, after, findings)
 		})
 	}
 }
@@ -95,7 +102,7 @@ func TestGoldensBuildTheSame(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			before := must(filepath.Abs("../../testdata/before/" + name))
 			t.Chdir(readFiles(before).write(t))
-			if compareBuilds(t, before, ".", convertTwice(t, ".").Findings()) == 0 {
+			if compareBuilds(t, before, ".", convertTwice(t, ".").Findings()).converted == 0 {
 				t.Error("no converted object was built")
 			}
 		})

@@ -25,6 +25,7 @@ type file struct {
 	isResource bool
 	// isPatch is set for a file of patches, whose documents are not whole objects.
 	isPatch bool
+	aliases aliasLimit
 }
 
 // open returns nil for a file that cannot be read.
@@ -53,7 +54,7 @@ func fromHere(path string) string {
 
 func (f *file) documents() []*document {
 	if f.stream == nil {
-		f.stream = newStream(f, placeholder.MaskVariables(f.text), yamledit.GuessLayout(f.text))
+		f.stream = (&stream{file: f, layout: yamledit.GuessLayout(f.text)}).read(placeholder.MaskVariables(f.text))
 	}
 	return f.stream.documents
 }
@@ -68,15 +69,11 @@ type stream struct {
 	hostLine int
 }
 
-func newStream(f *file, masked string, layout yamledit.Layout) *stream {
-	s := &stream{file: f, layout: layout}
+// read fills the stream from a text whose variables are tokens.
+func (s *stream) read(masked string) *stream {
 	for _, part := range yamledit.Split(masked) {
 		d := &document{stream: s, part: part}
-		if opened, err := d.open(); err != nil {
-			d.err = err
-		} else {
-			d.root = opened.Root
-		}
+		d.root, d.err = d.parse()
 		s.documents = append(s.documents, d)
 	}
 	return s
@@ -89,6 +86,19 @@ type document struct {
 	root  *yaml.Node
 	err   error
 	inner map[*yaml.Node]*stream
+	// isOverLimit is set if its aliases expand too far. It then has no root.
+	isOverLimit bool
+}
+
+func (d *document) parse() (*yaml.Node, error) {
+	if err := d.file.aliases.admit(d); err != nil {
+		return nil, err
+	}
+	opened, err := d.open()
+	if err != nil {
+		return nil, err
+	}
+	return opened.Root, nil
 }
 
 func (d *document) open() (*manifest.Document, error) {
@@ -102,9 +112,8 @@ func (d *document) inside(n *yaml.Node) []*document {
 	}
 	if d.inner[n] == nil {
 		// The string's lines end in LF whatever the file's do.
-		s := newStream(d.file, n.Value, yamledit.GuessLayout(strings.ReplaceAll(d.part.Text, "\r\n", "\n")))
-		s.host, s.hostLine = d, d.line(n)
-		d.inner[n] = s
+		layout := yamledit.GuessLayout(strings.ReplaceAll(d.part.Text, "\r\n", "\n"))
+		d.inner[n] = (&stream{file: d.file, layout: layout, host: d, hostLine: d.line(n)}).read(n.Value)
 	}
 	return d.inner[n].documents
 }
@@ -149,3 +158,11 @@ func field(n *yaml.Node, keys ...string) *yaml.Node {
 }
 
 func fieldText(n *yaml.Node, keys ...string) string { return yamledit.Text(field(n, keys...)) }
+
+// plainText is a field's text with its variables as they were written, and "" for a null.
+func plainText(n *yaml.Node, keys ...string) string {
+	if value := field(n, keys...); value == nil || yamledit.IsNull(value) {
+		return ""
+	}
+	return placeholder.Restore(fieldText(n, keys...))
+}

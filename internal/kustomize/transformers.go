@@ -70,7 +70,7 @@ func (t *tree) read(k *kustomization) {
 		return found
 	}
 	k.early = slices.Concat(entries("patchesStrategicMerge", mergeOnly), []transformer{t.newCompletion(k)}, entries("patches", anyPatch))
-	k.late = slices.Concat([]transformer{renaming{k.node}}, entries("patchesJson6902", jsonOnly), t.readReplacements(k, k.place))
+	k.late = slices.Concat([]transformer{renaming{k.merged()}}, entries("patchesJson6902", jsonOnly), t.readReplacements(k, k.place))
 	for _, item := range yamledit.Items(field(k.node, "transformers")) {
 		t.readTransformers(k, item)
 	}
@@ -81,6 +81,11 @@ func (t *tree) read(k *kustomization) {
 		k.refuseRemote(place{k.doc, item})
 		for _, d := range t.documentsAt(k, k.doc, item) {
 			t.readFieldSpecs(k, d, d.root)
+		}
+	}
+	for _, item := range k.schemaEntries() {
+		if path, isDir := t.resolve(k.dir, yamledit.Text(item)); !isDir && path != "" && t.open(path) != nil {
+			k.refuseOverLimit(t.open(path))
 		}
 	}
 	for _, label := range yamledit.Items(field(k.node, "labels")) {
@@ -109,6 +114,7 @@ func (t *tree) streamAt(k *kustomization, d *document, n *yaml.Node) []*document
 		return nil
 	}
 	k.editFiles = append(k.editFiles, t.open(path))
+	k.refuseOverLimit(t.open(path))
 	return t.open(path).documents()
 }
 

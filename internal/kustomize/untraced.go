@@ -15,14 +15,15 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// reportUntraced finds the patches of a controller whose folder is not known: its path is a
-// template, or another patch hands them to it. They may meet any object of the run.
+// reportUntraced finds the patches of a controller whose folder is not followed: its source is
+// remote, its path is a template, or another patch hands them to it. Outside the paths given, only
+// those are reported that may meet a file of the run.
 func (t *tree) reportUntraced() {
-	traced := map[*yaml.Node]bool{}
+	owners := map[*yaml.Node]*kustomization{}
 	for _, k := range t.all {
-		if k.dir != "" {
-			for _, item := range slices.Concat(yamledit.Items(field(k.node, "patches")), yamledit.Items(field(k.node, "patchesJson6902"))) {
-				traced[item] = true
+		for _, list := range []string{"patches", "patchesJson6902"} {
+			for _, item := range yamledit.Items(field(k.node, list)) {
+				owners[item] = k
 			}
 		}
 	}
@@ -31,16 +32,42 @@ func (t *tree) reportUntraced() {
 			continue
 		}
 		for _, at := range inlineEntries(f.documents()) {
-			if traced[at.node] || at.doc.isIgnored() || !t.mayBreak(at) {
+			k := owners[at.node]
+			if k != nil && k.dir != "" || at.doc.isIgnored() || !t.mayBreak(at) {
 				continue
 			}
-			finding := at.on(catalog.OverlayNotConverted.Findingf("the patch is for v1beta1, and it is not known which folder it is applied to"),
-				"Rewrite it by hand in the commit that converts its objects.")
-			if !slices.ContainsFunc(t.findings, func(f report.Finding) bool { return f.File == finding.File && f.Line == finding.Line }) {
+			if f.writable == nil && !reachOf(t, k, f).meets(t.plan.Tree, t.all) {
+				continue
+			}
+			finding := untracedFinding(at, k)
+			isSame := func(f report.Finding) bool { return f.File == finding.File && f.Line == finding.Line }
+			if !slices.ContainsFunc(t.findings, isSame) {
 				t.findings = append(t.findings, finding)
 			}
 		}
 	}
+}
+
+// reachOf is for the patches of a controller in a file, or without a controller, for those that it hands over.
+func reachOf(t *tree, k *kustomization, f *file) reach {
+	if k == nil {
+		return handedOverReach(t, f)
+	}
+	return k.controller.reach
+}
+
+// untracedFinding is about an entry of a controller's patches. The controller is nil if it is not known.
+func untracedFinding(entry place, k *kustomization) report.Finding {
+	if k == nil || !k.controller.source.isRemote() {
+		const message = "the patch is for v1beta1, and it is not known which folder it is applied to"
+		return entry.on(catalog.OverlayNotConverted.Findingf(message),
+			"Rewrite it by hand in the commit that converts its objects.")
+	}
+	finding := entry.on(unseenFinding("patch", k.unseen), k.controller.source.remoteFix())
+	if entry.doc.file.writable == nil {
+		finding.Severity = report.Warning // It was not given, and it works until its pin moves.
+	}
+	return finding
 }
 
 // inlineEntries returns the mappings that hold a patch as text, also from inside such a text.
@@ -70,10 +97,12 @@ func (t *tree) mayBreak(entry place) bool {
 			target = newSelector(entry.doc, n)
 		}
 		for _, table := range rules.Tables() {
-			if target.kind.text == "" || !target.admits(table) {
+			// A target without a kind may pick anything. Only kubeadm's fields are not also another project's.
+			hasKind := target.kind.text != ""
+			if !target.admits(table) || !hasKind && !strings.HasPrefix(table.Kind, "Kubeadm") {
 				continue
 			}
-			if (!target.version.matches(capi.V1Beta2) || p.dependsOn(table)) && t.hasKind(table.Kind) {
+			if (hasKind && !target.version.matches(capi.V1Beta2) || p.dependsOn(table)) && t.hasKind(table.Kind) {
 				return true
 			}
 		}

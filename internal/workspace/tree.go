@@ -112,6 +112,16 @@ func (t *Tree) Open(path string) (*File, error) {
 	return f, err
 }
 
+// Include makes an opened file one of the tree's Files, whatever its extension.
+func (t *Tree) Include(f *File) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	i, found := slices.BinarySearchFunc(t.Files, f, func(a, b *File) int { return strings.Compare(a.Name, b.Name) })
+	if !found {
+		t.Files = slices.Insert(t.Files, i, f)
+	}
+}
+
 // ReadOnly reads a file that the walk may not have seen. It is no part of any tree, and is never written.
 func ReadOnly(path string) (*File, error) {
 	data, err := readFile(path, nil)

@@ -5,6 +5,9 @@ metadata:
 spec:
   path: ./base
   prune: true
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
   patches:
     - target:
         kind: KubeadmConfigTemplate
