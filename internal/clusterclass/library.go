@@ -124,10 +124,15 @@ func repeats(known []entry, template *yaml.Node) bool {
 	return false
 }
 
+// clusters returns those that may use a class.
 func (l *Library) clusters(class manifest.Object) []*yaml.Node {
 	var nodes []*yaml.Node
 	for _, e := range l.contents().clusters[class.Name] {
-		nodes = append(nodes, e.Node)
+		topology := yamledit.At(e.Node, []string{"spec", "topology"})
+		named := cmp.Or(yamledit.Text(topology, "classRef", "namespace"), yamledit.Text(topology, "classNamespace"))
+		if !apart(cmp.Or(placeholder.Restore(named), e.Namespace), class.Namespace) {
+			nodes = append(nodes, e.Node)
+		}
 	}
 	return nodes
 }

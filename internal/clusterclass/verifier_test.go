@@ -239,7 +239,13 @@ func TestAControlPlaneKeepsItsOwnLabels(t *testing.T) {
 
 func TestAClassWithoutClustersSaysSo(t *testing.T) {
 	class := workerClass{variables: variable("x", "{type: string}"), operation: set(commandsAt, "[a]")}.at("v1beta1")
-	for clusters, want := range map[string]int{"": 1, clusterWith("name: c", "", "name: w"): 0} {
+	class = strings.Replace(class, "{name: demo}", "{name: demo, namespace: home}", 1)
+	for clusters, want := range map[string]int{
+		"":                                    1,
+		clusterWith("name: c", "", "name: w"): 0,
+		clusterWith("name: c, namespace: away", "", "name: w"):                     1,
+		clusterWith("name: c, namespace: away", "classNamespace: home", "name: w"): 0,
+	} {
 		library := clusterclass.NewLibrary(clusterclass.Source{Text: class + clusters})
 		found := clusterclass.Convert("", class, library).Findings
 		found = slices.DeleteFunc(found, func(f report.Finding) bool { return f.Rule != "class-clusters-unseen" })
@@ -253,6 +259,7 @@ func TestATemplateThatRunsTooLongIsStopped(t *testing.T) {
 	for name, body := range map[string]string{
 		"nested loops":          "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}",
 		"a loop over a number":  "{{ range 99999999999 }}{{ end }}",
+		"too much output":       `{{ range 9 }}{{ repeat 999999 "a" }}{{ end }}`,
 		"a huge list":           "{{ $_ := until 99999999999 }}",
 		"a huge string":         `{{ $_ := repeat 99999999999 "ab" }}`,
 		"a string that doubles": `{{ $s := "ab" }}{{ range 64 }}{{ $s = print $s $s }}{{ end }}`,

@@ -2,6 +2,7 @@ package patching
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -16,13 +17,15 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
 
-// errLimit is returned for a template that does not finish within the limit.
-var errLimit = fmt.Errorf("the template was stopped after %d steps", gotemplate.MaxSteps)
+// errLimit is wrapped in the error for a template that does not finish within the limits.
+var errLimit = errors.New("the template was stopped")
 
 const (
 	stepFunction = "capiMigrateStep"
-	// sizeOfStep is how many bytes or items a function may return, or a template write, for one step.
+	// sizeOfStep is how many bytes or items a function may return for one step.
 	sizeOfStep = 16
+	// maxOutput is more than the API server stores of one object.
+	maxOutput = 4 << 20
 )
 
 // source is where an enabledIf or an operation's value comes from.
@@ -47,6 +50,7 @@ type program struct {
 	steps   int
 	reached []*branch
 	output  strings.Builder
+	stopped error
 }
 
 // branch is one arm of an if, with or range.
@@ -176,13 +180,13 @@ func (p *program) run(all variables) *outcome {
 	}
 	o := &outcome{err: p.execute(read)}
 	o.output, o.reached = p.output.String(), p.reached
-	stopped := p.steps > gotemplate.MaxSteps
-	if stopped {
-		o.output, o.err = "", errLimit
+	stopped := p.stopped
+	if stopped != nil {
+		o.output, o.err = "", stopped
 	}
 	o.value = sync.OnceValues(func() (string, error) {
-		if stopped {
-			return "", errLimit
+		if stopped != nil {
+			return "", stopped
 		}
 		return evaluate(p.source, read)
 	})
@@ -191,7 +195,7 @@ func (p *program) run(all variables) *outcome {
 }
 
 func (p *program) execute(variables map[string]string) error {
-	p.steps, p.reached = 0, nil
+	p.steps, p.reached, p.stopped = 0, nil, nil
 	p.output.Reset()
 	if p.parseErr != nil {
 		return p.parseErr
@@ -210,15 +214,18 @@ func (p *program) execute(variables map[string]string) error {
 func (p *program) count(steps int) error {
 	p.steps += steps
 	if p.steps > gotemplate.MaxSteps {
-		return errLimit
+		p.stopped = fmt.Errorf("%w after %d steps", errLimit, gotemplate.MaxSteps)
 	}
-	return nil
+	return p.stopped
 }
 
 // Write takes the output of the current run.
 func (p *program) Write(text []byte) (int, error) {
-	p.output.Write(text)
-	return len(text), p.count(len(text) / sizeOfStep)
+	if p.output.Len()+len(text) > maxOutput {
+		p.stopped = fmt.Errorf("%w after %d MiB of output", errLimit, maxOutput>>20)
+		return 0, p.stopped
+	}
+	return p.output.Write(text)
 }
 
 func (p *program) enter(offset int) (string, error) {
