@@ -47,7 +47,9 @@ func Write(ctx context.Context, p *plan.Plan) error {
 		}
 		finding.File = failure.Cause.File.Name
 		p.Report(finding)
-		withdrawals = append(withdrawals, plan.Withdrawal{Group: failure.Group, Causes: []*workspace.File{failure.Cause.File}})
+		withdrawals = append(withdrawals, plan.Withdrawal{
+			Group: failure.Group, Causes: []*workspace.File{failure.Cause.File},
+		})
 	}
 	p.Withdraw(withdrawals...)
 	if len(causes) > 0 {

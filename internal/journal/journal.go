@@ -100,7 +100,8 @@ func isStillPartlyWritten(p progress) bool {
 }
 
 // writeAll writes only the groups of one file if there is no journal, since those cannot be torn.
-func writeAll(ctx context.Context, groups []workspace.Group, saveErr error) (failures []Failure, wroteAny bool, _ error) {
+// It returns the groups that failed, and whether any other was written.
+func writeAll(ctx context.Context, groups []workspace.Group, saveErr error) ([]Failure, bool, error) {
 	errs := make([]error, len(groups))
 	parallel.With(workspace.Writers, len(groups), func(i int) {
 		if saveErr != nil && len(groups[i].Files) > 1 {
@@ -109,6 +110,7 @@ func writeAll(ctx context.Context, groups []workspace.Group, saveErr error) (fai
 			errs[i] = groups[i].Write(ctx)
 		}
 	})
+	var failures []Failure
 	var written []string
 	var interrupted, torn error
 	for i, err := range errs {

@@ -33,8 +33,10 @@ func Resume(tree *workspace.Tree) ([]report.Finding, error) {
 			return nil, err
 		}
 	}
-	finding := catalog.InterruptedRun.Findingf("a run was interrupted after %d of %d files", len(isWritten), len(isNamed))
-	finding.Fix = "Nothing, once `capi-migrate convert` has run to its end. Until then, commit and apply none of its files."
+	finding := catalog.InterruptedRun.Findingf(
+		"a run was interrupted after %d of %d files", len(isWritten), len(isNamed))
+	finding.Fix = "Nothing, once `capi-migrate convert` has run to its end. " +
+		"Until then, commit and apply none of its files."
 	return append(found.notes, finding), nil
 }
 

@@ -40,7 +40,8 @@ func (p *Plan) shown(more []report.Finding) []report.Finding {
 
 // isAboutTheRun is true of what cannot be silenced, since the run would seem to have done its job.
 func isAboutTheRun(f report.Finding) bool {
-	return f.Rule == catalog.InternalError.Name || f.Rule == catalog.EditedFile.Name || f.Rule == catalog.WriteFailed.Name
+	return f.Rule == catalog.InternalError.Name || f.Rule == catalog.EditedFile.Name ||
+		f.Rule == catalog.WriteFailed.Name
 }
 
 func isSilenced(f report.Finding, ignores []manifest.Ignore) bool {

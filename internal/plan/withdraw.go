@@ -23,10 +23,11 @@ func (p *Plan) Withdraw(withdrawals ...Withdrawal) {
 	defer p.mu.Unlock()
 	isWithdrawn := map[string]bool{}
 	for _, w := range withdrawals {
+		cause := w.Causes[0].Name
 		for _, f := range w.Files {
 			if !f.New && !slices.Contains(w.Causes, f) {
-				finding := catalog.GroupLeft.Findingf("the file can only be converted together with %s", w.Causes[0].Name)
-				finding.File, finding.Fix = f.Name, "Follow the finding at "+w.Causes[0].Name+", and convert again."
+				finding := catalog.GroupLeft.Findingf("the file can only be converted together with %s", cause)
+				finding.File, finding.Fix = f.Name, "Follow the finding at "+cause+", and convert again."
 				p.findings = append(p.findings, finding)
 			}
 			isWithdrawn[f.Name] = true

@@ -23,8 +23,7 @@ import (
 type heldFile struct {
 	*workspace.File
 	matches []match
-	// group is nil if the run could not convert the file anyway.
-	group   []*workspace.File
+	group   workspace.Group
 	objects []manifest.Outcome
 }
 
@@ -43,14 +42,16 @@ func (h heldFile) findings() []report.Finding {
 		if o.State == manifest.Current {
 			continue
 		}
-		finding := catalog.TerraformManaged.Findingf("%s, and would destroy and re-create the object if its apiVersion changed", reader)
+		finding := catalog.TerraformManaged.Findingf(
+			"%s, and would destroy and re-create the object if its apiVersion changed", reader)
 		finding.File, finding.Line, finding.Column, finding.Object = h.Name, o.Line, o.Column, named(o, parts)
 		finding.Fix = h.fixFor(finding.Object)
 		findings = append(findings, finding)
 	}
 	if len(findings) == 0 && h.Changed() {
 		finding := catalog.TerraformManaged.Findingf("%s, so it is not changed", reader)
-		finding.File, finding.Fix = h.Name, h.howToConvert("Convert the file, and make sure that `terraform plan` replaces no object")
+		finding.File = h.Name
+		finding.Fix = h.howToConvert("Convert the file, and make sure that `terraform plan` replaces no object")
 		findings = append(findings, finding)
 	}
 	return findings
@@ -79,7 +80,13 @@ func named(o manifest.Outcome, parts []yamledit.Part) report.Object {
 	if o.Name != "" || i == 0 {
 		return o.Object
 	}
-	if objects := manifest.Objects(skim.Read(parts[i-1].Text)); len(objects) == 1 && objects[0].Kind == o.Kind {
+	var document strings.Builder
+	for line := range strings.Lines(parts[i-1].Text) {
+		if !strings.HasPrefix(strings.TrimSpace(line), "%{") { // A template's directive is no YAML.
+			document.WriteString(line)
+		}
+	}
+	if objects := manifest.Objects(skim.Read(document.String())); len(objects) == 1 && objects[0].Kind == o.Kind {
 		o.Name, o.Namespace = placeholder.Restore(objects[0].Name), placeholder.Restore(objects[0].Namespace)
 	}
 	return o.Object
@@ -87,13 +94,14 @@ func named(o manifest.Outcome, parts []yamledit.Part) report.Object {
 
 // howToConvert ends an instruction with the way to convert the file, which Terraform then has no say in.
 func (h heldFile) howToConvert(instruction string) string {
-	switch len(h.group) {
-	case 0:
+	isBuilt := slices.ContainsFunc(h.matches, func(m match) bool { return m.isBuilt })
+	switch {
+	case !h.Changed() || slices.ContainsFunc(h.objects, isLeft):
 		return instruction + ". It must be converted by hand, or its other findings fixed first:"
-	case 1:
+	case len(h.group.Files) == 1 && len(h.group.Inputs) == 0 && !isBuilt:
 		name := shellQuoted(h.Name)
 		draft := shellQuoted(h.Name + ".new")
-		return fmt.Sprintf("%s:\ncapi-migrate convert - < %s > %s && mv -- %s %s", instruction, name, draft, draft, name)
+		return fmt.Sprintf("%s:\ncapi-migrate convert - < %s > %s && mv -- %[3]s %[2]s", instruction, name, draft)
 	}
 	return instruction + ". It moves together with other files, so run `capi-migrate convert` in a copy of the " +
 		"repository without its Terraform files, and copy back what changes:"
@@ -105,7 +113,8 @@ func (h heldFile) fixFor(o report.Object) string {
 		commands = append(commands, m.commands(o))
 	}
 	all := strings.Join(distinct(commands), "\n")
-	instruction := "Convert the file once, and import each of its objects again before the next plan"
+	instruction := "Convert the file once, import each of its objects again, " +
+		"and make sure that the next plan replaces none"
 	if strings.Contains(all, wildcard) || slices.ContainsFunc(h.matches, func(m match) bool { return m.isBuilt }) {
 		instruction += " (`terraform state list` and `terraform state show` give the names as they are applied)"
 	}
@@ -141,7 +150,8 @@ func (m match) commands(o report.Object) string {
 		terraform += " -chdir=" + shellQuoted(dir)
 	}
 	id := cmp.Or(fill(m.importID, current), wildcard+"IMPORT_ID")
-	return fmt.Sprintf("%s state rm %s\n%s import %s %s", terraform, shellQuoted(before), terraform, shellQuoted(after), shellQuoted(id))
+	remove := terraform + " state rm " + shellQuoted(before)
+	return remove + "\n" + terraform + " import " + shellQuoted(after) + " " + shellQuoted(id)
 }
 
 // render gives a field of the file as Terraform applies it.
@@ -169,10 +179,11 @@ func orPlaceholder(field, word string) string {
 func unknownPathFinding(u use) report.Finding {
 	problem := cmp.Or(u.problem, "the path that it reads is not known")
 	finding := catalog.TerraformUnknownPath.Findingf(
-		"this may apply a manifest, and %s; files in %s and below are not converted, but others are", problem, fromHere(u.root.dir))
+		"this may apply a manifest, and %s; files in %s and below are not converted, but others are",
+		problem, fromHere(u.root.dir))
 	finding.File, finding.Line = fromHere(u.place.Filename), u.place.Start.Line
-	finding.Fix = "Make sure that `terraform plan` replaces no object. To have the path followed, write its folder out, " +
-		"or give its variable a default or a value in a .tfvars file."
+	finding.Fix = "Make sure that `terraform plan` replaces no object. To have the path followed, " +
+		"write its folder out, or give its variable a default or a value in a .tfvars file."
 	return finding
 }
 

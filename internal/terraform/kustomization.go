@@ -58,7 +58,8 @@ func pathsIn(kustomization *yaml.Node) []string {
 			}
 			for _, entry := range append(slices.Clip(yamledit.Items(field)), field) {
 				if entry.Kind == yaml.ScalarNode {
-					paths = append(paths, entry.Value[strings.Index(entry.Value, "=")+1:]) // A generator takes KEY=PATH.
+					// A generator takes KEY=PATH.
+					paths = append(paths, entry.Value[strings.Index(entry.Value, "=")+1:])
 				}
 			}
 		}

@@ -21,7 +21,8 @@ const (
 	objectNamespace  = "\ue005"
 	objectName       = "\ue006"
 
-	unknownParts = wildcard + objectAPIVersion + objectGroup + objectKind + objectResource + objectNamespace + objectName
+	unknownParts = wildcard + objectAPIVersion + objectGroup + objectKind + objectResource +
+		objectNamespace + objectName
 	// unknownStart begins each of them in UTF-8, and is quick to search for.
 	unknownStart = "\xee\x80"
 )
@@ -50,7 +51,7 @@ func locate(root, pattern string) location {
 	isUnknown := saysNothing.MatchString(pattern)
 	switch {
 	case isUnknown:
-		pattern = path.Join(filepath.ToSlash(root), wildcard+pattern[strings.LastIndex(pattern, wildcard)+len(wildcard):])
+		pattern = path.Join(filepath.ToSlash(root), pattern[strings.LastIndex(pattern, wildcard):])
 	case strings.HasPrefix(pattern, wildcard):
 		// It may begin anywhere, also in the root module's own folder.
 		return location{pattern: pattern}
@@ -83,5 +84,6 @@ func (l location) among(paths []string) []string {
 	return found
 }
 
-// globSyntax matches what is not literal in a pattern of fileset. A ** takes its slash along, as it may match no folder.
+// globSyntax matches what is not literal in a pattern of fileset. A ** takes its slash along,
+// as it may match no folder.
 var globSyntax = regexp.MustCompile(`\*\*/|[*?]|\[[^\]]*\]|\{[^}]*\}`)

@@ -26,7 +26,9 @@ type project struct {
 
 func findProject(ctx context.Context, tree *workspace.Tree) *project {
 	p := &project{
-		configs: map[string][]string{}, modules: map[string]*module{}, variables: map[string]map[string][]hcl.Expression{},
+		configs:   map[string][]string{},
+		modules:   map[string]*module{},
+		variables: map[string]map[string][]hcl.Expression{},
 	}
 	isWanted := func(name string) bool { return isConfig(name) || isVariableFile(name) || isKustomization(name) }
 	for _, path := range tree.FindInRepository(ctx, isWanted) {

@@ -20,7 +20,8 @@ const kustomizationID = objectGroup + "/" + objectKind + "/" + objectNamespace +
 var appliers = map[string]applier{
 	"kubernetes_manifest": {
 		manifest: "manifest",
-		importID: "apiVersion=" + objectAPIVersion + ",kind=" + objectKind + ",namespace=" + objectNamespace + ",name=" + objectName,
+		importID: "apiVersion=" + objectAPIVersion + ",kind=" + objectKind +
+			",namespace=" + objectNamespace + ",name=" + objectName,
 	},
 	"kubectl_manifest": {
 		manifest: "yaml_body", namespace: "override_namespace",
@@ -45,7 +46,8 @@ func applierOf(resourceType string) (applier, bool) {
 }
 
 // selfLink is the key under which the kubectl provider's data sources list a document.
-const selfLink = "/apis/" + objectAPIVersion + "/namespaces/" + objectNamespace + "/" + objectResource + "/" + objectName
+const selfLink = "/apis/" + objectAPIVersion + "/namespaces/" + objectNamespace +
+	"/" + objectResource + "/" + objectName
 
 // dataSource gives the attributes of a data source. Any that it does not know passes on what it is given.
 func (s scope) dataSource(b *block) *value {
@@ -53,7 +55,8 @@ func (s scope) dataSource(b *block) *value {
 	switch b.labels[0] {
 	case "local_file", "local_sensitive_file":
 		content := known(contentOf(argument("filename"), read{}))
-		return &value{items: []item{{"content", content}, {"content_base64", content}, {"filename", known(argument("filename"))}}}
+		filename := known(argument("filename"))
+		return &value{items: []item{{"content", content}, {"content_base64", content}, {"filename", filename}}}
 	case "template_file":
 		return rendered(argument("template"), argument("vars"))
 	case "kubectl_filename_list":

@@ -84,7 +84,9 @@ func (in *instance) repetitions(b *block) []repetition {
 			each := &value{items: []item{{"key", known(text(it.key))}, {"value", it.value}}}
 			// A key of a set may be the content of a file.
 			if !isExact(it.key) {
-				each.items[0].value = lazy(func() *value { return &value{texts: []string{it.key}, reads: it.value().reads} })
+				each.items[0].value = lazy(func() *value {
+					return &value{texts: []string{it.key}, reads: it.value().reads}
+				})
 			}
 			all = append(all, repetition{s.with("each", each), it.key, `["` + keyEscaper.Replace(it.key) + `"]`})
 		}
@@ -176,10 +178,11 @@ func (in *instance) variable(b *block) *value {
 	values := in.inputs(b.labels[0])
 	fallback := scope{instance: in}.argument(b, "default")
 	isEmpty := func(v *value) bool { return len(v.items) == 0 && strings.Join(v.texts, "") == "" }
+	isSet := slices.ContainsFunc(values, func(v *value) bool { return !isEmpty(v) })
 	switch {
 	case in.parent == nil && len(values) == 0 && (fallback == nil || isEmpty(fallback)):
 		return unknown() // It is given on the command line, if at all.
-	case fallback != nil && (in.parent == nil || !slices.ContainsFunc(values, func(v *value) bool { return !isEmpty(v) })):
+	case fallback != nil && (in.parent == nil || !isSet):
 		values = append(values, fallback)
 	}
 	return either(values...)

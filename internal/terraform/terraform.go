@@ -46,7 +46,6 @@ func Hold(ctx context.Context, p *plan.Plan) {
 // filesAtStake returns those that the run would change, or that somebody will have to, by their paths.
 func filesAtStake(p *plan.Plan) map[string]*workspace.File {
 	files := map[string]*workspace.File{}
-	isLeft := func(o manifest.Outcome) bool { return o.State == manifest.Left }
 	for _, f := range p.Opened() {
 		if f.Changed() || slices.ContainsFunc(p.Objects(f), isLeft) {
 			files[f.Path] = f
@@ -54,6 +53,8 @@ func filesAtStake(p *plan.Plan) map[string]*workspace.File {
 	}
 	return files
 }
+
+func isLeft(o manifest.Outcome) bool { return o.State == manifest.Left }
 
 // match is a use that may read a certain file.
 type match struct {
@@ -125,12 +126,12 @@ func (p *project) filesAt(l location, isBuilt bool, paths []string) []string {
 }
 
 func holdGroups(p *plan.Plan, atStake map[string]*workspace.File, usesOf map[string][]match) {
-	groupOf := map[*workspace.File][]*workspace.File{}
+	groupOf := map[*workspace.File]workspace.Group{}
 	var withdrawals []plan.Withdrawal
 	for _, g := range p.Groups() {
 		w := plan.Withdrawal{Group: g}
 		for _, f := range g.Files {
-			groupOf[f] = g.Files
+			groupOf[f] = g
 			if usesOf[f.Path] != nil {
 				w.Causes = append(w.Causes, f)
 			}

@@ -164,7 +164,8 @@ func (v *value) elements() []item {
 func (v *value) index(keys ...string) *value {
 	var found []*value
 	for _, it := range v.items {
-		if slices.ContainsFunc(keys, func(key string) bool { return !isExact(key) || !isExact(it.key) || key == it.key }) {
+		mayBe := func(key string) bool { return key == it.key || !isExact(key) || !isExact(it.key) }
+		if slices.ContainsFunc(keys, mayBe) {
 			found = append(found, it.value())
 		}
 	}
