@@ -66,7 +66,7 @@ func (r *resource) keepZero(metric, gauge *yaml.Node, name string) bool {
 		r.set(list, whole)
 	}
 	r.edits = append(r.edits, func() {
-		if value != nil {
+		if len(steps(value)) > 0 {
 			yamledit.Remove(gauge, yamledit.Index(gauge, "valueFrom"))
 		}
 		if yamledit.IsMapping(labels) {
