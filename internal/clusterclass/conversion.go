@@ -66,9 +66,9 @@ func (c *conversion) edit(moving []*group) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	editor := translate.NewEditor(o.Node, c.class, c.renderings[0].trial)
+	editor := translate.NewEditor(o.Node, c.class)
 	for _, g := range moving {
-		if g.notes = editor.Move(g.Group, g.guards); proof.Blocks(g.notes) {
+		if g.notes = editor.Move(g.Group); proof.Blocks(g.notes) {
 			g.leave(g.notes)
 			return "", errTryAgain
 		}
@@ -97,7 +97,7 @@ func (c *conversion) try(moving []*group) (string, error) {
 		for _, g := range moving {
 			for _, target := range g.Targets {
 				if g.notes = append(g.notes, r.check(target, converted)...); proof.Blocks(g.notes) {
-					g.failed()
+					g.leave(g.notes)
 					return "", errTryAgain
 				}
 			}

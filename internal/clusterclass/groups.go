@@ -12,8 +12,6 @@ import (
 // group is the references that move together, and how far they have got.
 type group struct {
 	translate.Group
-	// guards is set for the second try. See [translate.Editor.Move].
-	guards bool
 	// left holds the errors that keep the group at v1beta1.
 	left []patching.Problem
 	// notes is for a group that moves.
@@ -46,13 +44,6 @@ func findGroups(class *patching.Class) []*group {
 		})
 	}
 	return groups
-}
-
-func (g *group) failed() {
-	if g.guards {
-		g.leave(g.notes)
-	}
-	g.guards = true
 }
 
 // leave keeps the errors only: the rest is about edits that will not be written.

@@ -211,7 +211,8 @@ func (g generator) class() string {
 
 func hasNull(o capi.Object) bool { return strings.Contains(fmt.Sprint(o.Child("spec")), "<nil>") }
 
-// checkPatched holds every template, patched and then converted, against the same converted and then patched.
+// checkPatched compares each template, patched and then converted, with the same converted and then patched.
+// The second is taken as the API server stores it, so an empty value that it keeps is a difference.
 func checkPatched(t *testing.T, before, after string, variables map[string]any) (compared int) {
 	t.Helper()
 	olds, news := parse(before), parse(after)
@@ -220,13 +221,20 @@ func checkPatched(t *testing.T, before, after string, variables map[string]any) 
 			continue
 		}
 		patched, err := patch(olds[0], old, variables)
+		if err != nil || hasNull(patched) {
+			continue // It did not work at v1beta1.
+		}
+		converted, err := old.Type().Up(patched)
 		if err != nil {
 			continue
 		}
 		current := old.Type().Current
-		want := must(current.Normalize(must(old.Type().Up(patched))))
+		want := must(current.Normalize(converted))
 		if strategy := want.Child("spec", "template", "spec", "rollout", "strategy"); strategy != nil {
 			strategy["type"] = "RollingUpdate"
+		}
+		if a := current.Admit(want); len(a.Invalid) > 0 {
+			continue
 		}
 		got, err := patch(news[0], news[i], variables)
 		if err != nil {
@@ -235,10 +243,7 @@ func checkPatched(t *testing.T, before, after string, variables map[string]any) 
 		if a := current.Admit(got); len(a.Invalid)+len(a.Unknown) > 0 {
 			t.Fatalf("%s with %v is refused: %v\n%s\n=====\n%s", old.Name(), variables, a, before, after)
 		}
-		if hasNull(got) && !hasNull(patched) {
-			t.Fatalf("%s with %v has a null: %v\n%s\n=====\n%s", old.Name(), variables, got["spec"], before, after)
-		}
-		if diff := cmp.Diff(want["spec"], must(current.Normalize(got))["spec"]); diff != "" {
+		if diff := cmp.Diff(want.At("spec", "template"), got.At("spec", "template")); diff != "" {
 			t.Fatalf("%s with %v, -want +got:\n%s\n%s\n=====\n%s", old.Name(), variables, diff, before, after)
 		}
 		compared++

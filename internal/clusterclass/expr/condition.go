@@ -13,6 +13,7 @@ const (
 	never  = "false"
 )
 
+// comparisons are the functions that give a boolean.
 var comparisons = []string{"eq", "ne", "lt", "le", "gt", "ge", "not", "empty", "hasKey", "has", "semverCompare"}
 
 // Condition returns an expression that is true just when a template writes true, or "" if the

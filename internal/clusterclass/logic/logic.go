@@ -73,6 +73,16 @@ func (f *Formula) Implies(g *Formula) bool { return f.Without(g) == False }
 // Meets reports whether both can hold at once.
 func (f *Formula) Meets(g *Formula) bool { return f.And(g) != False }
 
+// Exceeds reports whether f makes more than some number of tests, in all of its branches together.
+func (f *Formula) Exceeds(tests int) bool { return f.spend(tests) < 0 }
+
+func (f *Formula) spend(budget int) int {
+	if f.atom < 0 || budget < 0 {
+		return budget
+	}
+	return f.no.spend(f.yes.spend(budget - 1))
+}
+
 // Given simplifies f for use only where a premise holds.
 func (f *Formula) Given(premise *Formula) *Formula {
 	switch {

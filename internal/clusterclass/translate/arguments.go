@@ -128,6 +128,15 @@ func (m *move) mayClash(op *patching.Operation, name string) {
 	m.report(op.Path, finding)
 }
 
+func (m *move) mayBeUnsorted(c *change) {
+	finding := catalog.ClassValueAssumed.Findingf(
+		"patch %s is converted on the assumption that no Cluster takes a branch that puts the arguments in %s out of order",
+		c.Definition.Patch.Name, short(c.path))
+	finding.Fix = "Give each argument an {{ if }} of its own, in the order of their names, and convert again."
+	finding.Rolls = true
+	m.report(c.Path, finding)
+}
+
 // restate writes the whole list again, if all that it may hold is known.
 func (p *planner) restate(list rules.Path, batch []*change) bool {
 	before := p.object
@@ -249,16 +258,15 @@ func (p *planner) dictionaryOf(f *field) (*value, bool) {
 				add(s, "{{- $_ := unset $args "+strconv.Quote(name)+" }}\n")
 				continue
 			}
-			argument, isExpression := s.value.expression()
+			argument, isExpression := s.value.yamlOperand()
 			if !isExpression {
 				argument, cases = `""`, append(cases, p.caseFor(name, s))
 			}
-			add(s, "{{- $_ := set $args "+strconv.Quote(name)+" "+argument+" }}\n")
+			add(s, setEntry(strconv.Quote(name), argument)+"\n")
 		}
 		// An argument without a source must be one that the statements set.
 		ok = ok && !f.fields[name].unsourced().Without(covered).Meets(p.when())
 	}
-	text = strings.Replace(text, newDictionary+copyMap, "{{- $args := ", 1)
 	return &value{template: text + rangeWithCases(cases)}, ok && f.opaque.And(p.when()).Implies(covered)
 }
 
@@ -276,11 +284,11 @@ func (p *planner) caseFor(name string, s source) valueCase {
 // rangeWithCases lists $args. `with $` gives the cases the dot that they had outside the range.
 func rangeWithCases(cases []valueCase) string {
 	if len(cases) == 0 {
-		return rangeText("$args")
+		return listDictionary
 	}
 	text, keyword := "{{- range $name, $value := $args }}{{ with $ }}\n- name: {{ $name | quote }}\n", "if"
 	for _, c := range cases {
 		text, keyword = text+"  {{- "+keyword+" "+c.test+" }}\n  value: "+c.text+"\n", "else if"
 	}
-	return text + "  {{- else }}\n  value: {{ $value | quote }}\n  {{- end }}\n{{- end }}{{ end }}\n"
+	return text + "  {{- else }}\n  value: {{ $value }}\n  {{- end }}\n{{- end }}{{ end }}\n"
 }

@@ -24,8 +24,6 @@ type change struct {
 	side []write
 	// keeps lists the fields that lay outside the old path and now lie inside the new one.
 	keeps []rules.Path
-	// guard is when the value is not empty, if the operation must be skipped otherwise.
-	guard *logic.Formula
 	// done is set on a planner's own copy, once it was made along with an earlier one.
 	done bool
 }
@@ -39,6 +37,12 @@ type write struct {
 	isArgument bool
 	// comment stood above a field that became an operation of its own.
 	comment string
+	// guard is when the value is not empty, if the write must be skipped otherwise.
+	guard *logic.Formula
+	// onlyNull is set where v1beta1 refused the empty value too, so that the guard can be done without.
+	onlyNull bool
+	// isPartial is set where guards inside the value may leave fields out.
+	isPartial bool
 }
 
 func isExpression(n *yaml.Node) bool { return placeholder.In(n.Value) }
@@ -76,8 +80,9 @@ func (m *move) translate(op *patching.Operation) *change {
 	default:
 		m.fromNodes(c, static)
 	}
-	if m.guards && c.guard == nil && c.value != nil && c.value.node == nil && !c.isArgument && !isItem(old.Last()) {
-		m.guardIfEverEmpty(c)
+	m.guard(op, &c.write)
+	for i := range c.side {
+		m.guard(op, &c.side[i])
 	}
 	return c
 }

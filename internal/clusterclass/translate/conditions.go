@@ -2,6 +2,7 @@ package translate
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
@@ -29,6 +30,7 @@ type conditions struct {
 	class   *patching.Class
 	atoms   []atom
 	ofPatch map[*patching.Patch]*logic.Formula
+	lastID  int
 }
 
 func newConditions(class *patching.Class) *conditions {
@@ -62,6 +64,32 @@ func (c *conditions) test(expression string) *logic.Formula {
 
 func (c *conditions) unknown(path rules.Path) *logic.Formula {
 	return c.of(atom{unknown: path.Pointer() + "/"})
+}
+
+func (c *conditions) nextID() int {
+	c.lastID++
+	return c.lastID
+}
+
+// fresh returns a condition of which nothing is known.
+func (c *conditions) fresh() *logic.Formula { return c.of(atom{unknown: strconv.Itoa(c.nextID())}) }
+
+// either is a.Or(b), or unknown where that is too large to reason about, let alone to write.
+func (c *conditions) either(a, b *logic.Formula) *logic.Formula {
+	const mostTests = 500
+	if or := a.Or(b); !or.Exceeds(mostTests) {
+		return or
+	}
+	return c.fresh()
+}
+
+// premiseOf returns a patch's condition taken apart, so that it can be compared with a template's.
+func (c *conditions) premiseOf(patch *patching.Patch) *logic.Formula {
+	if expression := c.class.Condition(patch); expression != "" {
+		t := c.newTrace(logic.True)
+		return t.truth(expr.Substitute(expression, t.resolve))
+	}
+	return logic.True
 }
 
 // assume settles all that is unknown one way.

@@ -25,7 +25,8 @@ var added = map[purpose]struct{ suffix, description string }{
 	parentsLast:   {"Parents", whyParents},
 	removalBefore: {"Reset", whyRemoval},
 	removalAfter:  {"Cleanup", whyRemoval},
-	guarded:       {"IfSet", "Is skipped when its value would be empty, which v1beta2 refuses."},
+	continued:     {"Continued", "Goes on with the patch above, now that the values which may be empty are set or skipped."},
+	guarded:       {"IfSet", "Is skipped when its value would be empty, which v1beta2 would refuse or store."},
 }
 
 func (e *emitter) sectionsOf(patch *patching.Patch) []*section {
@@ -45,7 +46,7 @@ func (e *emitter) guardInPlace(patch *patching.Patch) {
 	sections := e.sectionsOf(patch)
 	i := slices.IndexFunc(sections, func(s *section) bool { return s.purpose == guarded })
 	if i < 0 || slices.ContainsFunc(sections, func(s *section) bool {
-		return s.purpose == ownPatch || s.purpose == removalAfter || s.purpose == guarded && !logic.Equal(s.when, sections[i].when)
+		return s.level > 0 || s.purpose == ownPatch || s.purpose == removalAfter || s.purpose == guarded && !logic.Equal(s.when, sections[i].when)
 	}) {
 		return
 	}
@@ -81,7 +82,9 @@ func (e *emitter) addPatches(patch *patching.Patch) {
 			distinct = append(distinct, s)
 		}
 	}
-	slices.SortStableFunc(distinct, func(a, b *section) int { return cmp.Compare(a.purpose, b.purpose) })
+	slices.SortStableFunc(distinct, func(a, b *section) int {
+		return cmp.Or(cmp.Compare(a.level, b.level), cmp.Compare(a.purpose, b.purpose))
+	})
 	patches, after := yamledit.Get(e.root, "spec", "patches"), 1
 	for _, s := range distinct {
 		n := yamledit.Mapping()
@@ -92,7 +95,7 @@ func (e *emitter) addPatches(patch *patching.Patch) {
 		}
 		n.Content = append(n.Content, yamledit.String("definitions"), e.definitionsFor(s))
 		at := slices.Index(patches.Content, e.node(patch.Path))
-		if s.purpose > ownPatch {
+		if s.level > 0 || s.purpose > ownPatch {
 			at, after = at+after, after+1
 		}
 		patches.Content = slices.Insert(patches.Content, at, n)
@@ -100,7 +103,8 @@ func (e *emitter) addPatches(patch *patching.Patch) {
 }
 
 func (s *section) isLike(other *section) bool {
-	return s.patch == other.patch && s.purpose == other.purpose && s.round == other.round && logic.Equal(s.when, other.when)
+	return s.patch == other.patch && s.purpose == other.purpose && s.level == other.level && s.round == other.round &&
+		logic.Equal(s.when, other.when)
 }
 
 func (e *emitter) definitionsFor(s *section) *yaml.Node {

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -125,8 +126,9 @@ func (c *conditions) put(f *field, path rules.Path, depth int, when *logic.Formu
 type reading struct {
 	// scalar returns what a scalar stands for, or nil if that is not known.
 	scalar func(*yaml.Node) *value
-	// isSure reports whether a key or item is always there. It may be nil.
-	isSure func(*yaml.Node) bool
+	// when returns the condition under which a key or item is there, or nil if that is not known.
+	// Without it, all are there.
+	when func(*yaml.Node) *logic.Formula
 }
 
 func literally(n *yaml.Node) *value { return &value{node: n} }
@@ -141,8 +143,12 @@ func (m *move) describe(path rules.Path, n *yaml.Node, r reading) *field {
 		}
 		below := path.Child(key.Value)
 		child := m.describe(below, content, r)
-		if r.isSure != nil && !r.isSure(owner) {
-			child = m.conditions.choose(below, m.conditions.unknown(below), child, absent)
+		if r.when != nil {
+			when := r.when(owner)
+			if when == nil {
+				when = m.conditions.unknown(below)
+			}
+			child = m.conditions.choose(below, when, child, cmp.Or(f.fields[key.Value], absent))
 		}
 		f.fields[key.Value] = child
 	}

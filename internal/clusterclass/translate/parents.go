@@ -26,7 +26,7 @@ func (p *planner) needs(c *change) []rules.Path {
 	for _, w := range append([]write{c.write}, c.side...) {
 		parent := w.path[:len(w.path)-1]
 		switch {
-		case w.value == nil, c.Op == patching.Replace && !patching.MayBeHidden(p.Table, c.Target()):
+		case w.value == nil, c.Op == patching.Replace && !p.mayBeHidden(c.Operation):
 		case w.isArgument && p.placeOf(parent, w.path.Last(), p.conditions.ofPatch[c.Definition.Patch]) == within:
 			parents = append(parents, parent[:len(parent)-1])
 		default:
@@ -141,7 +141,7 @@ func (p *planner) clear(path rules.Path, from *patching.Operation) {
 		return
 	}
 	present = p.conditions.assume(present, isRemove)
-	if isRemove && present.Meets(p.when()) && !patching.MayBeHidden(p.Table, from.Target()) {
+	if isRemove && present.Meets(p.when()) && !p.mayBeHidden(from) {
 		present = logic.True
 	}
 	when := present.And(p.when())

@@ -33,6 +33,7 @@ const (
 	removalBefore
 	parentsLast
 	ownPatch
+	continued
 	removalAfter
 	parentsAfter
 	guarded
@@ -43,6 +44,8 @@ type section struct {
 	patch   *patching.Patch
 	purpose purpose
 	when    *logic.Formula
+	// level counts how often the patch had to be split before this section. See [planner.split].
+	level int
 	// round keeps apart the sections that add parents and must stay in their order.
 	round int
 	edits []edit
@@ -66,6 +69,8 @@ type planner struct {
 	// cleared lists the paths whose parents the current stage may have left empty.
 	cleared []rules.Path
 	round   int
+	// guardedPaths lists where a guard may leave out what v1beta1 had as an empty value.
+	guardedPaths []rules.Path
 }
 
 func (m *move) plan(target Target) *planner {
@@ -108,51 +113,6 @@ func (m *move) describeTemplate(target Target) *field {
 	}})
 }
 
-// findStages makes one of each patch, followed by one for each guarded change in it.
-func (p *planner) findStages() []*stage {
-	var stages []*stage
-	for _, patch := range p.class.Patches {
-		own := &stage{section: section{patch: patch, purpose: ownPatch, when: p.conditions.ofPatch[patch]}}
-		for _, d := range patch.Definitions {
-			for _, op := range d.Operations {
-				if d.Selects(p.target.Slot) && p.changes[op].path != nil {
-					own.changes = append(own.changes, new(*p.changes[op]))
-				}
-			}
-		}
-		if len(own.changes) > 0 {
-			stages = append(append(stages, own), p.splitGuarded(own)...)
-		}
-	}
-	return stages
-}
-
-// splitGuarded leaves a clearing in the place of each change that must be skipped when it is empty.
-func (p *planner) splitGuarded(own *stage) []*stage {
-	var split []*stage
-	for i, c := range own.changes {
-		if c.guard == nil || own.when.Implies(c.guard) {
-			continue
-		}
-		when := own.when.And(c.guard)
-		touchedLater := slices.ContainsFunc(own.changes[i+1:], func(later *change) bool { return overlap(later.path, c.path) })
-		if _, ok := p.conditions.enabledIf(when); !ok || touchedLater {
-			continue
-		}
-		at := slices.IndexFunc(split, func(s *stage) bool { return logic.Equal(s.when, when) })
-		if at < 0 {
-			at, split = len(split), append(split, &stage{section: section{patch: own.patch, purpose: guarded, when: when}})
-		}
-		split[at].changes = append(split[at].changes, c)
-		cleared := &change{Operation: c.Operation, write: write{path: c.path}, keeps: c.keeps, guard: c.guard}
-		for _, w := range c.side {
-			cleared.side = append(cleared.side, write{path: w.path})
-		}
-		own.changes[i] = cleared
-	}
-	return split
-}
-
 func overlap(a, b rules.Path) bool { return a.HasPrefix(b) || b.HasPrefix(a) }
 
 func (p *planner) when() *logic.Formula { return p.stages[0].when }
@@ -171,7 +131,7 @@ func (p *planner) note(path rules.Path, when *logic.Formula, content *field) {
 
 // section returns the one for a purpose beside the current patch.
 func (p *planner) section(why purpose, when *logic.Formula) *section {
-	s := &section{patch: p.stages[0].patch, purpose: why, when: when}
+	s := &section{patch: p.stages[0].patch, purpose: why, when: when, level: p.stages[0].level}
 	if why == parentsBefore || why == parentsAfter {
 		s.round = p.round
 	}
@@ -204,7 +164,7 @@ func (p *planner) change(c *change) {
 		}
 		p.set(write{path: c.path, value: literally(p.withDefaults(c.path, empty)), content: emptyParent()}, c.Operation)
 	case c.guard != nil:
-		p.clear(c.path, nil)
+		p.clearForGuard(c.write)
 	default:
 		p.clear(c.path, c.Operation)
 	}
@@ -215,6 +175,21 @@ func (p *planner) change(c *change) {
 			p.clear(w.path, nil)
 		}
 	}
+}
+
+// clearForGuard removes what an empty value overwrote in v1beta1.
+func (p *planner) clearForGuard(w write) {
+	if !w.onlyNull && !p.conditions.isKnown(p.field(w.path).present.And(p.when()).Without(w.guard)) {
+		p.assumeFilled(p.at.Operation, w.path)
+	}
+	p.clear(w.path, nil)
+}
+
+// mayBeHidden reports whether an operation found a field in v1beta1 that it may not find in v1beta2.
+func (p *planner) mayBeHidden(op *patching.Operation) bool {
+	path := p.changes[op].path
+	isGuarded := slices.ContainsFunc(p.guardedPaths, func(other rules.Path) bool { return overlap(path, other) })
+	return isGuarded || patching.MayBeHidden(p.Table, op.Target())
 }
 
 // readKept returns writes that put back what a change must not overwrite.
@@ -238,9 +213,9 @@ func (p *planner) readKept(c *change) []write {
 func (p *planner) set(w write, from *patching.Operation) {
 	e := edit{op: patching.Add, path: w.path, value: w.value, from: from, comment: w.comment}
 	present := p.field(w.path).present
-	if from != nil && from.Op == patching.Replace && !w.isArgument && p.stages[0].purpose == ownPatch {
+	if from != nil && from.Op == patching.Replace && !w.isArgument && p.stages[0].purpose != guarded {
 		// Where v1beta1 needed the field to be there and would have shown it, v1beta2 may too.
-		if p.when().Implies(present) || present.Meets(p.when()) && !patching.MayBeHidden(p.Table, from.Target()) {
+		if p.when().Implies(present) || present.Meets(p.when()) && !p.mayBeHidden(from) {
 			e.op = patching.Replace
 		}
 	}

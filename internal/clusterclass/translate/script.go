@@ -17,7 +17,11 @@ import (
 )
 
 // script is a Go template that writes YAML, as lines with a token for each action.
-type script struct{ lines []line }
+type script struct {
+	lines []line
+	// actions is by token.
+	actions map[string]*gotemplate.Action
+}
 
 type line struct {
 	text string
@@ -31,6 +35,12 @@ type line struct {
 	branches, trims bool
 	// isDictionary marks the text that [dictionary] wrote.
 	isDictionary bool
+	// isEmptyValue is set on a branch that is just [] or {}. It counts as a control line, because it
+	// is not YAML beside the entries of another branch.
+	isEmptyValue bool
+	isDropped    bool
+	// shift is from [shiftOf].
+	shift int
 }
 
 func (l line) indent() int { return len(l.text) - len(strings.TrimLeft(l.text, " ")) }
@@ -49,7 +59,7 @@ func readScript(text string) (*script, error) {
 	for _, a := range parsed.Actions {
 		actions[placeholder.Token(parsed.Source(a))] = a
 	}
-	s, depth := &script{}, 0
+	s, depth := &script{actions: actions}, 0
 	for text := range strings.SplitSeq(parsed.Mask(), "\n") {
 		l := line{text: text, depth: depth}
 		l.lead = l.indent()
@@ -66,9 +76,20 @@ func readScript(text string) (*script, error) {
 			}
 		}
 		l.control, l.after = l.lead > l.indent() && strings.TrimSpace(text[l.lead:]) == "", depth
+		l.shift = shiftOf(actions[strings.TrimSpace(text)])
 		s.lines = append(s.lines, l)
 	}
+	s.markEmptyValues()
 	return s, nil
+}
+
+func (s *script) markEmptyValues() {
+	for i := 1; i+1 < len(s.lines); i++ {
+		text, above, below := strings.TrimSpace(s.lines[i].text), s.lines[i-1], s.lines[i+1]
+		if (text == "[]" || text == "{}") && above.control && above.branches && below.control && below.branches {
+			s.lines[i].control, s.lines[i].isEmptyValue = true, true
+		}
+	}
 }
 
 // reread works the lines out again from their text, which may have gained actions and line breaks.

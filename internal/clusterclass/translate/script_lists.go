@@ -35,43 +35,61 @@ func findArgumentMaps(n *yaml.Node, step *rules.Step, first int) []argumentMap {
 	return found
 }
 
-// listing is what [script.listArguments] did.
+// listing is what [move.listArguments] did.
 type listing struct {
 	// done holds the rules that were carried out.
 	done map[*rules.Rule]bool
 	// statements would fill $args with the arguments of a script that is one map.
 	statements string
-	// mayRepeat is set if a list may come to have a name twice.
-	mayRepeat bool
+	// mayRepeat is set if a list may come to have a name twice, and mayBeUnsorted if its order may change.
+	mayRepeat, mayBeUnsorted bool
 }
 
 // listArguments turns argument maps into lists line by line, where sorting their nodes would part
-// the entries from their control structures. With overrides, a name that stands twice may be
-// written twice, and the last one wins.
-func (s *script) listArguments(root *yaml.Node, step *rules.Step, overrides bool) (listing, error) {
+// the entries from their control structures.
+func (m *move) listArguments(c *change, s *script, root *yaml.Node, step *rules.Step) (listing, error) {
 	result := listing{done: map[*rules.Rule]bool{}}
 	hasActions := slices.ContainsFunc(s.lines, func(l line) bool { return l.control || l.lead > l.indent() })
+	t := m.conditions.follow(s, m.conditions.premiseOf(c.Definition.Patch))
 	for _, found := range slices.Backward(findArgumentMaps(root, step, 0)) {
 		if !hasActions && !hasVariableNames(found.node) {
 			continue
 		}
 		end := s.endOf(found)
-		statements := s.statements(found, end)
+		statements := t.statements(s, found, end)
 		if found.node == root {
 			result.statements = statements
 		}
-		var lines []line
-		if isOpen := hasVariableNames(found.node) && !s.copiesOneMap(found); (isOpen || overrides && repeatsName(found.node)) && statements != "" {
-			lines = []line{{text: dictionary(statements, found.node.Column-1), isDictionary: true}}
-		} else {
-			result.mayRepeat = result.mayRepeat || isOpen && len(found.node.Content) > 2
-			for _, b := range sortBlocks(s.toBlocks(found, end)) {
-				lines = append(lines, b.lines...)
-			}
+		var sorted block
+		for _, b := range sortBlocks(s.toBlocks(found, end)) {
+			sorted.lines, sorted.keys = append(sorted.lines, b.lines...), append(sorted.keys, b.keys...)
 		}
-		s.lines, result.done[found.rule] = slices.Replace(s.lines, found.first, end, lines...), true
+		repeats, unsorted := t.checkNames(sorted.keys)
+		isOpen := hasVariableNames(found.node) && !s.copiesOneMap(found)
+		if (isOpen || repeats || unsorted) && statements != "" {
+			sorted.lines = []line{{text: dictionary(statements, found.node.Column-1), isDictionary: true}}
+		} else {
+			result.mayRepeat = result.mayRepeat || repeats || isOpen && len(found.node.Content) > 2
+			result.mayBeUnsorted = result.mayBeUnsorted || unsorted
+		}
+		s.lines, result.done[found.rule] = slices.Replace(s.lines, found.first, end, sorted.lines...), true
 	}
 	return result, s.reread()
+}
+
+// checkNames reports whether two fixed names can be written together that are equal, or out of order.
+func (t *trace) checkNames(keys []*yaml.Node) (repeats, unsorted bool) {
+	keys = slices.DeleteFunc(slices.Clone(keys), isExpression)
+	for i, key := range keys {
+		at := t.lines[key.Line-1]
+		repeats = repeats || at.inRange
+		for _, earlier := range keys[:i] {
+			if earlier.Value >= key.Value && t.lines[earlier.Line-1].when.Meets(at.when) {
+				repeats, unsorted = repeats || earlier.Value == key.Value, unsorted || earlier.Value > key.Value
+			}
+		}
+	}
+	return repeats, unsorted
 }
 
 // endOf finds the line after a map's last value, and after the ends of the structures opened in it.
@@ -97,6 +115,7 @@ type block struct {
 	lines []line
 	// name is the first argument's. It is empty where nothing may be sorted past the block.
 	name string
+	keys []*yaml.Node
 }
 
 var entryLine = regexp.MustCompile(`^ *(.*?) *:((?: .*)?)$`)
@@ -113,7 +132,7 @@ func (s *script) toBlocks(found argumentMap, end int) []block {
 		entry := entryLine.FindStringSubmatch(l.text[l.lead:])
 		switch {
 		case key != nil && entry != nil:
-			b := block{lines: slices.Concat(pending, s.toItem(i, entry[1], entry[2]))}
+			b := block{lines: slices.Concat(pending, s.toItem(i, entry[1], entry[2])), keys: []*yaml.Node{key}}
 			if !isExpression(key) && !l.trims && l.depth == l.after {
 				b.name = key.Value
 			}
@@ -165,7 +184,9 @@ func sortBlocks(blocks []block) []block {
 		whole := block{lines: blocks[i].lines}
 		for _, inner := range sortBlocks(blocks[i+1 : i+length]) {
 			whole.lines, whole.name = slices.Concat(whole.lines, inner.lines), cmp.Or(whole.name, inner.name)
+			whole.keys = append(whole.keys, inner.keys...)
 		}
+		whole.keys = append(whole.keys, blocks[i+length].keys...)
 		if whole.lines = slices.Concat(whole.lines, blocks[i+length].lines); !isMovable(whole.lines) {
 			whole.name = ""
 		}

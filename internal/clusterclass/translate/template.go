@@ -41,9 +41,8 @@ func (m *move) fromTemplate(c *change, text string) {
 	changesForm := step != nil && step.Rule != nil && step.Rule.Change != rules.Move
 	switch shape := m.newShape(c.path); {
 	case c.isArgument:
-		if m.needsQuotes(c) {
-			c.value.template = quoteTemplate(text)
-		}
+		premise := m.conditions.premiseOf(c.Definition.Patch)
+		c.value.template = m.conditions.newTrace(premise).asString(text, premise)
 		c.content = known(c.value)
 		return
 	case m.isArguments(old) && encoded(text) != "":
@@ -64,11 +63,11 @@ func (m *move) fromTemplate(c *change, text string) {
 }
 
 func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
-	document, err := m.prepare(c, s, step)
+	document, err := s.prepare(step)
 	if err != nil {
 		return err
 	}
-	listed, err := s.listArguments(document.Root, step, m.guards)
+	listed, err := m.listArguments(c, s, document.Root, step)
 	if err == nil {
 		document, err = s.parse()
 	}
@@ -78,12 +77,16 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 	if listed.mayRepeat {
 		m.mayClash(c.Operation, "an argument")
 	}
+	if listed.mayBeUnsorted {
+		m.mayBeUnsorted(c)
+	}
 	if err := s.checkMoves(document.Root, step); err != nil {
 		return err
 	}
-	// A key that stands above nothing but actions may get its value from them.
-	keep := func(_, n *yaml.Node) bool {
-		return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 && s.hasControl()
+	// A key that stands above nothing but actions may get its value from them. An empty field in a branch
+	// may override an earlier one, so it is for [move.guard] to take out.
+	keep := func(key, n *yaml.Node) bool {
+		return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 && s.hasControl() || s.depthAt(key.Line) > 0
 	}
 	table := m.Table.Only(func(r *rules.Rule) bool { return !listed.done[r] })
 	object := m.rewriteAt(c, document.Root, table, rewrite.Options{Keep: keep, Defer: m.deferred})
@@ -92,9 +95,14 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 		c.value, c.content = nil, nil
 		return nil
 	}
-	m.quoteStrings(c.path, document.Root, m.needsQuotes(c))
-	isSure := func(n *yaml.Node) bool { return s.depthAt(n.Line) == 0 }
-	content := m.describe(c.path, document.Root, reading{scriptScalar, isSure})
+	m.quoteStrings(m.conditions.follow(s, m.conditions.premiseOf(c.Definition.Patch)), c.path, document.Root)
+	when := func(n *yaml.Node) *logic.Formula {
+		if s.depthAt(n.Line) > 0 {
+			return nil
+		}
+		return logic.True
+	}
+	content := m.describe(c.path, document.Root, reading{scriptScalar, when})
 	if listed.statements != "" && s.hasControl() {
 		content = opaque()
 		content.sources = []source{{logic.True, &value{statements: listed.statements}}}
@@ -128,79 +136,6 @@ func scriptScalar(n *yaml.Node) *value {
 	twin := yamledit.Copy(n)
 	twin.Value = text
 	return literally(twin)
-}
-
-// needsQuotes reports whether a template was seen to give an argument or a list item that should
-// be a string and is not. Otherwise its text stays: a user may rely on how YAML reads it.
-func (m *move) needsQuotes(c *change) bool {
-	t := m.Table.Type()
-	if t == nil {
-		return false
-	}
-	old := c.Target()
-	var mistyped func(seen any, shape, parent *capi.Shape) bool
-	mistyped = func(seen any, shape, parent *capi.Shape) bool {
-		switch seen := seen.(type) {
-		case string:
-			return false
-		case []any:
-			return slices.ContainsFunc(seen, func(item any) bool { return mistyped(item, shape.Field(rules.Item), shape) })
-		case map[string]any:
-			return slices.ContainsFunc(sortedKeys(seen), func(key string) bool { return mistyped(seen[key], shape.Field(key), shape) })
-		}
-		return shape != nil && shape.Form == capi.String && parent.Form != capi.Struct
-	}
-	return m.wasSeen(c, func(seen any) bool { return mistyped(seen, t.Shape().At(old), t.Shape().At(old[:len(old)-1])) })
-}
-
-// quoteStrings makes strings of the arguments below a node. Those that an action gives, and such
-// list items, are only quoted if asked for.
-func (m *move) quoteStrings(path rules.Path, n *yaml.Node, actionsToo bool) {
-	for key, content := range yamledit.Entries(n) {
-		m.quoteStrings(path.Child(key.Value), content, actionsToo)
-	}
-	itemPath := path.Child(rules.Item)
-	for _, v := range yamledit.Items(n) {
-		if m.isArguments(path) {
-			v = yamledit.Get(v, rewrite.ValueKey)
-		} else if shape := m.newShape(itemPath); shape == nil || shape.Form != capi.String {
-			m.quoteStrings(itemPath, v, actionsToo)
-			continue
-		}
-		switch {
-		case v == nil || !yamledit.IsBare(v):
-		case !isExpression(v) && !yamledit.IsString(v.Value) && m.isArguments(path):
-			v.Tag, v.Style = "!!str", yaml.DoubleQuotedStyle
-		case isExpression(v) && actionsToo:
-			v.Value = placeholder.Token(quoteTemplate(placeholder.Restore(v.Value)))
-		}
-	}
-}
-
-// quoteTemplate makes the template of a scalar give a string, whatever its variables hold.
-func quoteTemplate(text string) string {
-	text = strings.TrimSpace(text)
-	body := expr.Only(text)
-	switch {
-	case strings.HasPrefix(text, "{{") && slices.ContainsFunc(expr.Actions(text), isRange):
-		return "!!str " + untrimmed(text) // Quotes could not be put around what it loops over.
-	case strings.Contains(body, "quote") || encoded(text) != "":
-	case body != "":
-		return "{{ " + body + " | quote }}"
-	case text != "" && !strings.ContainsAny(text[:1], `"'|>`) && !strings.Contains(text, "\n") && isNumeric(text):
-		return `"` + text + `"`
-	}
-	return text
-}
-
-func isRange(a *gotemplate.Action) bool { return a.Keyword == "range" }
-
-// isNumeric holds for a template whose own text could be part of a number.
-func isNumeric(text string) bool {
-	for _, a := range slices.Backward(expr.Actions(text)) {
-		text = text[:a.Start] + text[a.End:]
-	}
-	return slices.Contains([]string{"", "true", "false", "truefalse", "falsetrue"}, strings.Trim(text, "+-._0123456789"))
 }
 
 // deferred converts a value that an action gives, by having the template convert it as it runs.
@@ -240,7 +175,7 @@ func secondsTemplate(duration string) string {
 	if source := encoded(duration); source != "" {
 		body = source
 	}
-	if text, ok := (&value{template: duration}).expression(); body == "" && ok && !strings.HasPrefix(text, `"`) {
+	if text, ok := scalarOperand(duration); body == "" && ok && !strings.HasPrefix(text, `"`) {
 		return readDuration(text)
 	}
 	if body == "" {

@@ -39,16 +39,15 @@ type Target struct {
 // Editor edits one class.
 type Editor struct {
 	class *patching.Class
-	trial *patching.Trial
 	root  *yaml.Node
 	// nodes holds the class's collections by the paths that they had before any edit.
 	nodes      map[string]*yaml.Node
 	conditions *conditions
 }
 
-// NewEditor takes a class's nodes, what they decode to, and the class as it renders.
-func NewEditor(root *yaml.Node, class *patching.Class, trial *patching.Trial) *Editor {
-	e := &Editor{class: class, trial: trial, root: root, nodes: map[string]*yaml.Node{}, conditions: newConditions(class)}
+// NewEditor takes a class's nodes and what they decode to.
+func NewEditor(root *yaml.Node, class *patching.Class) *Editor {
+	e := &Editor{class: class, root: root, nodes: map[string]*yaml.Node{}, conditions: newConditions(class)}
 	remember := func(path rules.Path) { e.nodes[path.String()] = nodeAt(root, path) }
 	for _, slot := range class.Slots {
 		remember(slot.Path)
@@ -87,16 +86,13 @@ func isItem(step string) bool {
 type move struct {
 	*Editor
 	Group
-	// guards is set where the plainer rewrite has failed its proof.
-	guards   bool
 	changes  map[*patching.Operation]*change
 	problems []patching.Problem
 }
 
-// Move rewrites a group. With guards, an operation is skipped when its variables leave it empty.
-// After an error the nodes are half edited, and must be thrown away.
-func (e *Editor) Move(g Group, guards bool) []patching.Problem {
-	m := &move{Editor: e, Group: g, guards: guards, changes: map[*patching.Operation]*change{}}
+// Move rewrites a group. After an error the nodes are half edited, and must be thrown away.
+func (e *Editor) Move(g Group) []patching.Problem {
+	m := &move{Editor: e, Group: g, changes: map[*patching.Operation]*change{}}
 	for _, d := range g.Definitions {
 		for _, op := range d.Operations {
 			m.changes[op] = m.translate(op)

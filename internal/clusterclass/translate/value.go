@@ -88,15 +88,9 @@ func untrimmed(template string) string {
 	return text
 }
 
-// expression writes an argument's value as an operand, if it has such a form.
-func (v *value) expression() (string, bool) {
-	switch {
-	case v.variable != "":
-		return expr.Operand(lookup(v.variable)), true
-	case v.node != nil:
-		return strconv.Quote(v.node.Value), true
-	}
-	text := strings.TrimSpace(v.template)
+// scalarOperand writes the scalar that a template gives as an operand, if it has such a form.
+func scalarOperand(template string) (string, bool) {
+	text := strings.TrimSpace(template)
 	masked := text
 	for _, a := range slices.Backward(expr.Actions(text)) {
 		if a.Role == gotemplate.Output {

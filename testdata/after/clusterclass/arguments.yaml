@@ -83,7 +83,7 @@ spec:
             - name: node-labels
               value: {{ "zone={{ ds.meta_data.zone }}" | quote }}
             - name: v
-              value: {{ .logLevel | quote }}
+              value: !!str {{ .logLevel }}
   - name: profiling
     enabledIf: '{{ .profiling }}'
     definitions:
@@ -129,11 +129,14 @@ spec:
         path: /spec/template/spec/kubeadmConfigSpec/clusterConfiguration/scheduler/extraArgs
         valueFrom:
           template: |
-            {{- $args := .schedulerArgs | default dict | deepCopy }}
+            {{- $args := dict }}
+            {{- range $name, $value := .schedulerArgs }}
+            {{- $_ := set $args $name (quote $value) }}
+            {{- end }}
             {{- $_ := set $args "bind-address" "0.0.0.0" }}
             {{- range $name, $value := $args }}
             - name: {{ $name | quote }}
-              value: {{ $value | quote }}
+              value: {{ $value }}
             {{- end }}
   - name: etcd
     definitions:

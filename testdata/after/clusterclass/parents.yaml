@@ -93,6 +93,7 @@ spec:
             path: /etc/motd
             content: {{ .motd | quote }}
   - name: dns
+    enabledIf: '{{ if .dnsTag }}true{{ end }}'
     definitions:
     - selector:
         apiVersion: controlplane.cluster.x-k8s.io/v1beta2

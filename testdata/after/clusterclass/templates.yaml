@@ -165,12 +165,12 @@ spec:
           template: |
             {{- $args := dict }}
             {{- range $name, $value := .kubeletArgs }}
-            {{- $_ := set $args $name $value }}
+            {{- $_ := set $args $name (printf `"%v"` $value) }}
             {{- end }}
-            {{- $_ := set $args "read-only-port" "0" }}
+            {{- $_ := set $args "read-only-port" (quote "0") }}
             {{- range $name, $value := $args }}
             - name: {{ $name | quote }}
-              value: {{ $value | quote }}
+              value: {{ $value }}
             {{- end }}
   - name: labels
     definitions:
@@ -187,9 +187,9 @@ spec:
           template: |
             {{- $args := dict }}
             {{- range $name, $value := .kubeletArgs }}
-            {{- $_ := set $args $name $value }}
+            {{- $_ := set $args $name (printf `"%v"` $value) }}
             {{- end }}
-            {{- $_ := set $args "read-only-port" "0" }}
+            {{- $_ := set $args "read-only-port" (quote "0") }}
             {{- $_ := set $args "node-labels" "" }}
             {{- range $name, $value := $args }}{{ with $ }}
             - name: {{ $name | quote }}
@@ -198,7 +198,7 @@ spec:
                   {{- $name }}={{ $value }},
                   {{- end }}edge=true
               {{- else }}
-              value: {{ $value | quote }}
+              value: {{ $value }}
               {{- end }}
             {{- end }}{{ end }}
 ---

@@ -36,6 +36,16 @@ spec:
           controlPlane: true
         - name: west
           controlPlane: true
+  - name: zonesIfSet
+    description: Is skipped when its value would be empty, which v1beta2 would refuse or store.
+    enabledIf: '{{ if .balancer }}true{{ end }}'
+    definitions:
+    - selector:
+        apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+        kind: DockerClusterTemplate
+        matchResources:
+          infrastructureCluster: true
+      jsonPatches:
       # v1beta2 has no empty loadBalancer to write into.
       - op: add
         path: /spec/template/spec/loadBalancer
