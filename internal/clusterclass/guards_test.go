@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	kubeadmAt  = "/spec/template/spec/kubeadmConfigSpec"
-	commandsAt = kubeadmAt + "/postKubeadmCommands"
-	usersAt    = kubeadmAt + "/users"
+	kubeadmAt      = "/spec/template/spec/kubeadmConfigSpec"
+	postCommandsAt = kubeadmAt + "/postKubeadmCommands"
+	usersAt        = kubeadmAt + "/users"
 
 	// No default is empty, so only the schemas tell what a Cluster may set.
 	guardVariables = `  - {name: text, required: true, schema: {openAPIV3Schema: {type: string, default: x}}}
@@ -94,7 +94,7 @@ func TestEmptyValuesAreLeftOut(t *testing.T) {
 	const isEdge = `hasPrefix "edge-" .builtin.cluster.name`
 	for name, patches := range map[string][]string{
 		"a string":                  always(copyTo(config+"/imageRepository", "text")),
-		"a list":                    always(copyTo(commandsAt, "list")),
+		"a list":                    always(copyTo(postCommandsAt, "list")),
 		"a list over the template":  always(copyTo(config+"/apiServer/certSANs", "list")),
 		"an object":                 always(copyTo(config+"/dns", "image")),
 		"a list of objects":         always(copyTo(usersAt, "people")),
@@ -116,11 +116,11 @@ func TestEmptyValuesAreLeftOut(t *testing.T) {
 		"an indented block":     always(write(filesAt, "- path: /a\n  content: |\n{{ .text | indent 4 }}\n  append: {{ .b }}\n")),
 		"after a block, at the end": always(
 			write(filesAt, "- path: /a\n  content: |\n    x\n  append: {{ .b }}")),
-		"a branch on one line": always(write(commandsAt, `{{ if `+isEdge+` }}[]{{ else }}["join"]{{ end }}`)),
+		"a branch on one line": always(write(postCommandsAt, `{{ if `+isEdge+` }}[]{{ else }}["join"]{{ end }}`)),
 		"a branch in a field":  always(write(usersAt, "- name: root\n  sudo: {{ if .a }}all{{ else }}\"\"{{ end }}\n")),
-		"a branch of its own":  always(write(commandsAt, "{{- if "+isEdge+" }}\n[]\n{{- else }}\n- join\n{{- end }}\n")),
+		"a branch of its own":  always(write(postCommandsAt, "{{- if "+isEdge+" }}\n[]\n{{- else }}\n- join\n{{- end }}\n")),
 		"a range with an else": always(write(usersAt, "- name: root\n  sshAuthorizedKeys:\n  {{- range .list }}\n  - {{ . }}\n  {{- else }}\n    []\n  {{- end }}\n")),
-		"a range in a flow":    always(write(commandsAt, `[{{ range .list }}"{{ . }}",{{ end }}]`)),
+		"a range in a flow":    always(write(postCommandsAt, `[{{ range .list }}"{{ . }}",{{ end }}]`)),
 		"a range over objects": always(write(usersAt, "- name: root\n{{- range $p := .people }}\n- name: {{ $p.name }}\n  sudo: {{ $p.sudo | default \"\" | quote }}\n  gecos: \"{{ $.text }}\"\n{{- end }}\n")),
 		"inside a with":        always(write(config, "imageRepository: r\n{{- with .image }}\ndns:\n  imageTag: {{ .imageTag | default \"\" | quote }}\n{{- end }}\n")),
 		"a declared variable":  always(write(config+"/dns", "{{- $tag := .text }}\nimageTag: {{ quote $tag }}\n")),
@@ -128,9 +128,9 @@ func TestEmptyValuesAreLeftOut(t *testing.T) {
 		"an empty override":    always(write(config+"/apiServer", "certSANs: [x]\n{{- if .a }}\ncertSANs: []\n{{- end }}\n")),
 		"a struct that may be empty": always(
 			write(kubeadmAt+"/joinConfiguration", "controlPlane:\n  localAPIEndpoint:\n    advertiseAddress: \"{{ .text }}\"\n")),
-		"a list that is added to": always(copyTo(commandsAt, "list"), set(commandsAt+"/-", "last")),
+		"a list that is added to": always(copyTo(postCommandsAt, "list"), set(postCommandsAt+"/-", "last")),
 		"a template that is added to": always(
-			write(commandsAt, "{{ toJson .list }}"), set(commandsAt+"/0", "first")),
+			write(postCommandsAt, "{{ toJson .list }}"), set(postCommandsAt+"/0", "first")),
 		"a parent that is written into": always(
 			write(config+"/etcd", "local:\n  imageTag: \"{{ .text }}\"\n"), set(config+"/etcd/local/dataDir", "/x")),
 		"a parent that another patch writes into": {
@@ -170,7 +170,7 @@ func patchesOf(stream string) string {
 func TestARangeOverNothingLeavesNoNull(t *testing.T) {
 	const lines = "{{- range .list }}\n- {{ . }}\n{{- end }}\n"
 	after := parse(convert(guardedClass(always(
-		write(commandsAt, lines), write(usersAt, "- name: root\n  sshAuthorizedKeys:\n"+strings.ReplaceAll(lines, "\n- ", "\n  - ")),
+		write(postCommandsAt, lines), write(usersAt, "- name: root\n  sshAuthorizedKeys:\n"+strings.ReplaceAll(lines, "\n- ", "\n  - ")),
 	), filled)).Text)
 	got := must(patch(after[0], after[1], edgeValues()[0]))
 	if hasNull(got) || got.At("spec", "template", "spec", "kubeadmConfigSpec", "users") == nil {
@@ -183,7 +183,7 @@ func TestNoGuardWhereNoneIsNeeded(t *testing.T) {
 		"minLength":           always(copyTo(config+"/imageRepository", "long")),
 		"enum":                always(copyTo(config+"/imageRepository", "choice")),
 		"pattern":             always(copyTo(config+"/imageRepository", "matched")),
-		"minItems":            always(copyTo(commandsAt, "some")),
+		"minItems":            always(copyTo(postCommandsAt, "some")),
 		"a built-in":          always(write(config+"/imageRepository", `{{ .builtin.cluster.name | replace "-" "_" }}`)),
 		"text of its own":     always(write(config+"/imageRepository", "r/{{ .text }}")),
 		"a default":           always(write(config+"/imageRepository", `{{ .text | default "r" }}`)),
@@ -192,12 +192,12 @@ func TestNoGuardWhereNoneIsNeeded(t *testing.T) {
 		"a false that is kept": always(
 			write(usersAt, "- {name: root, lockPassword: {{ .a }}}")),
 		"a required field": always(write(usersAt, "- name: {{ .text }}\n")),
-		"an item":          always(write(commandsAt, "- {{ .text }}\n")),
+		"an item":          always(write(postCommandsAt, "- {{ .text }}\n")),
 		"its own if":       always(write(usersAt, "- name: root\n{{- with .text }}\n  sudo: {{ . }}\n{{- end }}\n")),
 		"enabledIf if":     {when("{{ if and .a .text }}true{{ end }}", copyTo(config+"/imageRepository", "text"))},
 		"enabledIf ne":     {when(`{{ ne .optional "" }}`, copyTo(config+"/imageRepository", "optional"))},
-		"enabledIf empty":  {when(`{{ not (empty .list) }}`, write(commandsAt, "{{ toJson .list }}"))},
-		"enabledIf len":    {when(`{{ gt (len .list) 0 }}`, write(commandsAt, "{{- range .list }}\n- {{ . }}\n{{- end }}"))},
+		"enabledIf empty":  {when(`{{ not (empty .list) }}`, write(postCommandsAt, "{{ toJson .list }}"))},
+		"enabledIf len":    {when(`{{ gt (len .list) 0 }}`, write(postCommandsAt, "{{- range .list }}\n- {{ . }}\n{{- end }}"))},
 	} {
 		before := guardedClass(patches, filled)
 		result := convert(before)
