@@ -146,14 +146,21 @@ func (m *module) blocksOf(kind string) []*block {
 func (m *module) sourceOf(call *block) string {
 	for _, expr := range call.arguments["source"] {
 		v, _ := expr.Value(nil) // A source with variables is not known, like a remote one.
-		source := literal(v).single()
-		if source != ".." && !strings.HasPrefix(source, "./") && !strings.HasPrefix(source, "../") {
-			continue
-		}
-		dir := filepath.Join(m.dir, source)
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			return resolved
+		if dir := localModule(m.dir, literal(v).single()); dir != "" {
+			return dir
 		}
 	}
 	return ""
+}
+
+// localModule returns the folder that a module's source names, or "" if it is remote or missing.
+func localModule(caller, source string) string {
+	if source != ".." && !strings.HasPrefix(source, "./") && !strings.HasPrefix(source, "../") {
+		return ""
+	}
+	dir, err := filepath.EvalSymlinks(filepath.Join(caller, source))
+	if err != nil {
+		return ""
+	}
+	return dir
 }

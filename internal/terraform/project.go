@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"bytes"
 	"context"
 	"maps"
 	"path/filepath"
@@ -51,39 +50,9 @@ func (p *project) module(dir string) *module {
 	return p.modules[dir]
 }
 
-func containsAny(text []byte, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
-}
-
-func mayApply(text []byte) bool {
-	return containsAny(text, applierSuffix, "kustomization_resource")
-}
-
-// mayPassFile is for a remote module, whose resources cannot be seen.
-func mayPassFile(text []byte) bool { return containsAny(text, "file(") && containsAny(text, "module") }
-
-func mayCallLocalModule(text []byte) bool {
-	return containsAny(text, "module") && containsAny(text, `"./`, `"../`, `".."`)
-}
-
-// foldersWith returns the folders in which a file passes a test. It is far cheaper than parsing them.
-func (p *project) foldersWith(test func(text []byte) bool) []string {
-	dirs := slices.Sorted(maps.Keys(p.configs))
-	parallel.Each(len(dirs), func(i int) {
-		if !slices.ContainsFunc(p.configs[dirs[i]], func(path string) bool { return workspace.Glimpse(path, test) }) {
-			dirs[i] = ""
-		}
-	})
-	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
-}
-
 // roots returns the root modules from which a manifest may be applied.
 func (p *project) roots() []*root {
-	dirs := p.foldersWith(func(text []byte) bool { return mayApply(text) || mayPassFile(text) })
-	if len(dirs) == 0 {
-		return nil
-	}
-	dirs = distinct(append(dirs, p.foldersWith(mayCallLocalModule)...))
+	dirs := p.foldersToParse()
 	modules := make([]*module, len(dirs))
 	parallel.Each(len(dirs), func(i int) { modules[i] = loadModule(dirs[i]) })
 	isCalled := map[string]bool{}

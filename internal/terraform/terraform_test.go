@@ -96,6 +96,11 @@ func TestWhichFilesAreHeld(t *testing.T) {
 			"infra/main.tf":   "module \"m\" {\n  source = \"../modules/m\"\n  dir = \"${path.root}/../fleet/old\"\n}\n",
 			"modules/m/in.tf": reusable + appliesEach(`fileset(var.dir, "*")`, `file("${var.dir}/${each.key}")`),
 		}, "c"},
+		"module in a module": {files{
+			"infra/main.tf":   `module "a" { source = "../modules/a" }`,
+			"modules/a/a.tf":  `module "m" { source = "../m" }`,
+			"modules/m/in.tf": applies(`yamldecode(file("${path.root}/d.yaml"))`),
+		}, "d"},
 		"content out of a module": {files{
 			"infra/main.tf": "module \"m\" { source = \"../fleet\" }\n" + applies("module.m.a"),
 			"fleet/out.tf": `output "a" { value = yamldecode(file("${path.module}/a.yaml")) }` + "\n" +
