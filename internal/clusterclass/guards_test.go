@@ -208,6 +208,24 @@ func TestNoGuardWhereNoneIsNeeded(t *testing.T) {
 	}
 }
 
+func TestAGuardOverAListThatAVariableMayLeaveOut(t *testing.T) {
+	before := guardedClass(always(copyTo(config+"/apiServer/certSANs", "list")), filled)
+	before = strings.Replace(before, "{apiServer: {extraArgs: {bind: here}, certSANs: [kept]}, dns: {imageTag: kept}, imageRepository: kept}",
+		"\n          apiServer:\n            extraArgs: {bind: here}\n            certSANs: ${NAMES}", 1)
+	result := convert(before)
+	for _, names := range []string{"[]", "[kept]"} {
+		fill := strings.NewReplacer("${NAMES}", names).Replace
+		for _, variables := range edgeValues() {
+			if checkPatched(t, fill(before), fill(result.Text), variables) == 0 {
+				t.Errorf("the original does not work with %v", variables)
+			}
+		}
+	}
+	if strings.Contains(patchesOf(result.Text), "v1beta1") {
+		t.Errorf("findings = %v", result.Findings)
+	}
+}
+
 func TestExclusiveBranchesNeedNoDictionary(t *testing.T) {
 	after := convert(guardedClass(always(write(flagsAt, "{{- if .a }}\nv: one\n{{- else }}\nv: two\n{{- end }}\n")), filled)).Text
 	if strings.Contains(after, "$args") || strings.Contains(after, "v1beta1") {

@@ -28,23 +28,29 @@ const (
 	duration  = "duration"
 	texts     = "texts"
 	number    = "number"
+	// An optional text, and the keys of a user, may be empty in v1beta1.
+	optional = "optional"
+	users    = "users"
+	files    = "files"
 )
 
 var (
-	registration = tree{"kubeletExtraArgs": arguments, "criSocket": text}
+	registration = tree{"kubeletExtraArgs": arguments, "criSocket": optional}
 	joinOutline  = tree{"nodeRegistration": registration, "discovery": tree{"timeout": duration}}
-	configSpec   = tree{"joinConfiguration": joinOutline, "preKubeadmCommands": texts}
+	configSpec   = tree{"joinConfiguration": joinOutline, "preKubeadmCommands": texts, "users": users, "files": files}
 	controlPlane = tree{
 		"kubeadmConfigSpec": tree{
 			"clusterConfiguration": tree{
 				"apiServer":  tree{"extraArgs": arguments, "timeoutForControlPlane": duration, "certSANs": texts},
 				"scheduler":  tree{"extraArgs": arguments},
-				"etcd":       tree{"local": tree{"extraArgs": arguments, "imageTag": text}},
+				"etcd":       tree{"local": tree{"extraArgs": arguments, "imageTag": optional}},
 				"networking": tree{"dnsDomain": text},
 			},
 			"initConfiguration":  tree{"nodeRegistration": registration},
 			"joinConfiguration":  joinOutline,
 			"preKubeadmCommands": texts,
+			"users":              users,
+			"files":              files,
 		},
 		"machineTemplate":     tree{"nodeDrainTimeout": duration},
 		"rolloutBefore":       tree{"certificatesExpiryDays": number},
@@ -53,7 +59,7 @@ var (
 	argumentNames = []string{"audit", "bind", "cloud", "profiling", "v"}
 	conditions    = []string{
 		"", "", "", "{{ .a }}", "{{ if .b }}true{{ end }}", "{{ not .a }}", "{{ if and .b .c }}true{{ end }}",
-		"{{ if .a }}{{ .c }}{{ else if .b }}true{{ end }}",
+		"{{ if .a }}{{ .c }}{{ else if .b }}true{{ end }}", "{{ if .words }}true{{ end }}",
 	}
 )
 
@@ -61,9 +67,36 @@ const variablesYAML = `
 - {name: a, required: true, schema: {openAPIV3Schema: {type: boolean}}}
 - {name: b, required: true, schema: {openAPIV3Schema: {type: boolean}}}
 - {name: c, required: true, schema: {openAPIV3Schema: {type: boolean}}}
-- {name: word, required: true, schema: {openAPIV3Schema: {type: string}}}
+- {name: word, required: true, schema: {openAPIV3Schema: {type: string, minLength: 1}}}
+- {name: tag, required: true, schema: {openAPIV3Schema: {type: string, default: v1}}}
+- {name: words, required: true, schema: {openAPIV3Schema: {type: array, items: {type: string}, default: [x]}}}
+- name: people
+  required: true
+  schema:
+    openAPIV3Schema:
+      type: array
+      items:
+        type: object
+        required: [name]
+        properties: {name: {type: string}, lockPassword: {type: boolean}, sshAuthorizedKeys: {type: array, items: {type: string}}}
 - {name: wait, required: true, schema: {openAPIV3Schema: {type: string, default: 5m}}}
 - {name: flags, required: true, schema: {openAPIV3Schema: {type: object, additionalProperties: {type: string}}}}`
+
+func parseVariables() (variables []capi.Object) {
+	must(0, yaml.Unmarshal([]byte(variablesYAML), &variables))
+	return variables
+}
+
+// actions are the leaves that YAML cannot hold until the template has run, by the word that stands for each.
+var actions = map[string][]string{
+	"TEXTS": {
+		"{{ toJson .words }}", `[{{ range .words }}"{{ . }}",{{ end }}]`,
+		`{{ if hasPrefix "edge-" .builtin.cluster.name }}[]{{ else }}[x]{{ end }}`,
+	},
+	"OPTIONAL": {`"{{ .tag }}"`, "{{ .tag | quote }}"},
+	"FLAG":     {"{{ .a }}", `{{ ne .builtin.cluster.name "edge-1" }}`},
+	"PEOPLE":   {"{{ .people | toJson }}"},
+}
 
 type generator struct{ *rand.Rand }
 
@@ -79,7 +112,19 @@ func (g generator) value(outline any, dynamic bool) any {
 		return map[bool]string{true: "{{ .wait }}", false: fmt.Sprint(1+g.IntN(9), "m")}[dynamicLeaf]
 	case number:
 		return 7 + g.IntN(9)
+	case optional:
+		return map[bool]any{true: "OPTIONAL", false: fmt.Sprint("w", g.IntN(9))}[dynamicLeaf]
+	case users:
+		if dynamicLeaf {
+			return "PEOPLE"
+		}
+		return []any{tree{"name": "root", "sshAuthorizedKeys": g.value(texts, dynamic)}}
+	case files:
+		return []any{tree{"path": "/x", "append": map[bool]any{true: "FLAG", false: g.IntN(2) == 0}[dynamic]}}
 	case texts:
+		if dynamicLeaf {
+			return "TEXTS"
+		}
 		return []any{g.value(text, dynamic), "x"}[g.IntN(3):]
 	case arguments:
 		fields := tree{}
@@ -107,6 +152,9 @@ func (g generator) template(outline any) string {
 		if isArgument && afterArgument && g.IntN(2) == 0 {
 			line = "{{- if " + pick(g, []string{".a", ".c", "not .b"}) + " }}\n" + line + "{{- end }}\n"
 		}
+		for _, word := range slices.Sorted(maps.Keys(actions)) {
+			line = strings.Replace(line, word, pick(g, actions[word]), 1)
+		}
 		b.WriteString(line)
 		afterArgument = isArgument
 	}
@@ -126,11 +174,11 @@ func (g generator) operation(outline any) tree {
 	op := pick(g, []string{"add", "add", "add", "add", "replace", "remove"})
 	if outline == arguments && g.IntN(4) > 0 {
 		path, outline = path+"/"+pick(g, argumentNames), text
-	} else if outline == texts && g.IntN(3) > 0 {
+	} else if outline == texts && g.IntN(2) > 0 {
 		op, path, outline = "add", path+"/"+pick(g, []string{"-", "0"}), text
 	}
 	name, _ := outline.(string)
-	variable := map[string]string{text: "word", duration: "wait", arguments: "flags"}[name]
+	variable := map[string]string{text: "word", duration: "wait", arguments: "flags", optional: "tag", texts: "words", users: "people"}[name]
 	switch form := g.IntN(3); {
 	case op == "remove":
 		return tree{"op": op, "path": path}
@@ -143,6 +191,7 @@ func (g generator) operation(outline any) tree {
 }
 
 func allVariables() []map[string]any {
+	somebody := []any{tree{"name": "p", "lockPassword": false, "sshAuthorizedKeys": []any{}}, tree{"name": "q"}}
 	var all []map[string]any
 	for bits := range 8 {
 		flags := tree{"bind": "1", "extra": "a: b"}
@@ -151,10 +200,24 @@ func allVariables() []map[string]any {
 		}
 		all = append(all, tree{
 			"a": bits&1 > 0, "b": bits&2 > 0, "c": bits&4 > 0, "word": "given", "wait": "1h90s", "flags": flags,
-			"tag": []string{"", "v2"}[bits%2], "cidr": []string{"10.0.0.0/8", "10.0.0.0/16"}[bits/4], "login": []tree{{}, {"issuer": "x"}, {"issuer": "x", "image": "y"}}[bits%3],
+			"words": [][]any{{}, {"p", "q"}}[bits/2%2], "people": [][]any{{}, somebody}[min(bits%3, 1)],
+			"builtin": tree{"cluster": tree{"name": []string{"edge-1", "core-1"}[bits/4]}},
+			"tag":     []string{"", "v2"}[bits%2], "cidr": []string{"10.0.0.0/8", "10.0.0.0/16"}[bits/4], "login": []tree{{}, {"issuer": "x"}, {"issuer": "x", "image": "y"}}[bits%3],
 		})
 	}
 	return all
+}
+
+// variables mixes [allVariables]. Some or all of the values that can be empty are.
+func (g generator) variables(allEmpty bool) map[string]any {
+	all, mixed := allVariables(), tree{}
+	for _, name := range slices.Sorted(maps.Keys(all[0])) {
+		mixed[name] = pick(g, all)[name]
+	}
+	if allEmpty {
+		maps.Copy(mixed, tree{"words": []any{}, "flags": tree{}, "a": false})
+	}
+	return mixed
 }
 
 // class returns a stream of a class and its templates. Each operation applies under some variables.
@@ -167,16 +230,25 @@ func (g generator) class() string {
 		object(capi.BootstrapGroup, "KubeadmConfigTemplate", "small", configSpec),
 		object(capi.BootstrapGroup, "KubeadmConfigTemplate", "large", configSpec),
 	}
+	// v1beta1 requires this of a control plane's template.
+	if spec := templates[0].Child("spec", "template", "spec"); spec["kubeadmConfigSpec"] == nil {
+		spec["kubeadmConfigSpec"] = tree{"verbosity": 2}
+	}
 	ref := func(o capi.Object) tree {
 		return tree{"ref": tree{"apiVersion": o.APIVersion(), "kind": o.Kind(), "name": o.Name()}}
 	}
-	foreign := tree{"ref": tree{"apiVersion": "example.com/v1", "kind": "OtherTemplate", "name": "other"}}
+	foreign := func(kind string) tree {
+		return tree{"ref": tree{"apiVersion": capi.InfrastructureGroup + "/v1beta1", "kind": kind, "name": "other"}}
+	}
 	var workers, variables, patches []any
 	for _, o := range templates[1:] {
-		workers = append(workers, tree{"class": o.Name(), "template": tree{"bootstrap": ref(o), "infrastructure": foreign}})
+		workers = append(workers, tree{"class": o.Name(), "template": tree{"bootstrap": ref(o), "infrastructure": foreign("TestMachineTemplate")}})
 	}
 	must(0, yaml.Unmarshal([]byte(variablesYAML), &variables))
-	spec := tree{"infrastructure": foreign, "controlPlane": ref(templates[0]), "workers": tree{"machineDeployments": workers}, "variables": variables}
+	spec := tree{
+		"infrastructure": foreign("TestClusterTemplate"), "variables": variables, "workers": tree{"machineDeployments": workers},
+		"controlPlane": tree{"ref": ref(templates[0])["ref"], "machineInfrastructure": foreign("TestMachineTemplate")},
+	}
 	class := capi.Object{"apiVersion": capi.CoreGroup + "/v1beta1", "kind": "ClusterClass", "metadata": tree{"name": "random"}, "spec": spec}
 
 	for i := range 2 + g.IntN(5) {
@@ -251,6 +323,11 @@ func checkPatched(t *testing.T, before, after string, variables map[string]any) 
 	return compared
 }
 
+// excuses reports whether a finding says that a class is not converted, or may roll Machines on today's release.
+func excuses(f report.Finding) bool {
+	return f.Severity == report.Error || f.Rolls && f.Rule != catalog.DependsOnRelease.Name
+}
+
 func TestPatchingAndConvertingCommute(t *testing.T) {
 	left, compared := 0, 0
 	for seed := range *seeds {
@@ -259,9 +336,7 @@ func TestPatchingAndConvertingCommute(t *testing.T) {
 		if again := convert(result.Text); again.Text != result.Text {
 			t.Fatalf("seed %d: a second run changes\n%s", seed, result.Text)
 		}
-		if i := slices.IndexFunc(result.Findings, func(f report.Finding) bool {
-			return f.Severity == report.Error || f.Rule == catalog.ClassArgumentOrder.Name
-		}); i >= 0 {
+		if i := slices.IndexFunc(result.Findings, excuses); i >= 0 {
 			// Random patches often empty a whole template, which v1beta2 cannot express.
 			if !strings.Contains(result.Findings[i].Message, "leave nothing of the template") {
 				t.Logf("seed %d: %s", seed, result.Findings[i].Message)
@@ -273,7 +348,7 @@ func TestPatchingAndConvertingCommute(t *testing.T) {
 			compared += checkPatched(t, before, result.Text, variables)
 		}
 	}
-	t.Logf("%d of %d classes were left or reordered; %d patched templates were compared", left, *seeds, compared)
+	t.Logf("%d of %d classes were not converted or may roll; %d patched templates were compared", left, *seeds, compared)
 	if left > *seeds/20 || compared < 10**seeds {
 		t.Error("too few were converted and compared")
 	}

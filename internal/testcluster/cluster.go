@@ -1,5 +1,5 @@
 // Package testcluster starts a real kube-apiserver and etcd on 127.0.0.1 for tests, and takes them
-// through Cluster API's releases with its real CRDs, webhooks, migrator and Cluster reconciler.
+// through Cluster API's releases with its real CRDs, webhooks, migrator and reconcilers.
 // The ClusterTopology and RuntimeSDK gates are on.
 //
 // A test that only needs today's admission calls [Start] and [Cluster.Upgrade]. Cluster API's

@@ -8,7 +8,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/logic"
+	"github.com/capi-migrate/capi-migrate/internal/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
 	"github.com/capi-migrate/capi-migrate/internal/yamledit"
@@ -143,6 +145,10 @@ func (m *move) describe(path rules.Path, n *yaml.Node, r reading) *field {
 		}
 		below := path.Child(key.Value)
 		child := m.describe(below, content, r)
+		if placeholder.Is(content.Value) && m.destinationAt(below).form() == capi.List {
+			// The ${VARIABLE} may give [], which is no value.
+			child = m.conditions.choose(below, m.conditions.unknown(below), child, absent)
+		}
 		if r.when != nil {
 			when := r.when(owner)
 			if when == nil {

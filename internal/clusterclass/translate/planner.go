@@ -179,7 +179,15 @@ func (p *planner) change(c *change) {
 
 // clearForGuard removes what an empty value overwrote in v1beta1.
 func (p *planner) clearForGuard(w write) {
-	if !w.onlyNull && !p.conditions.isKnown(p.field(w.path).present.And(p.when()).Without(w.guard)) {
+	parent := p.field(w.path[:len(w.path)-1])
+	keepsParent := p.conditions.assume(parent.present.And(parent.holdsOther(w.path.Last())), false)
+	switch {
+	case w.onlyNull, p.conditions.isKnown(p.field(w.path).present.And(p.when()).Without(w.guard)):
+	case p.when().Implies(keepsParent) && parent.opaque == logic.False:
+		const comment = "# A remove needs the field to be there.\n"
+		p.write(edit{op: patching.Add, path: w.path, value: literally(yamledit.String("removed")), comment: comment})
+		p.note(w.path, p.when(), opaque())
+	default:
 		p.assumeFilled(p.at.Operation, w.path)
 	}
 	p.clear(w.path, nil)
