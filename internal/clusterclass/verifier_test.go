@@ -218,6 +218,19 @@ func TestAnEdgeValueIsANamedAssumption(t *testing.T) {
 	}
 }
 
+func TestAnArgumentThatAVariableSetsAgainIsTried(t *testing.T) {
+	const (
+		join = "/spec/template/spec/joinConfiguration"
+		head = "nodeRegistration:\n  kubeletExtraArgs:\n"
+		each = "{{- range $k, $v := .flags }}\n"
+	)
+	flags := variable("flags", "{type: object, default: {}, additionalProperties: {type: string, minLength: 1}}")
+	before := workerClass{variables: flags, operation: write(join, head+"    a: x\n"+each+"    {{ $k }}: {{ quote $v }}\n{{- end }}")}
+	after := workerClass{variables: flags, operation: write(join,
+		head+"  - {name: a, value: x}\n"+each+"  - {name: {{ $k }}, value: {{ quote $v }} }\n{{- end }}")}
+	wantFinding(t, prove(before, after, ""), "assumes that no Cluster has every variable set and flags.a set to")
+}
+
 func TestAClusterThatFailsAtV1Beta1IsReported(t *testing.T) {
 	class := workerClass{variables: variable("x", "{type: string, default: a}"), operation: write(commandsAt, "- {{ .x }}")}
 	cluster := clusterWith("name: broken", `variables: [{name: x, value: "a: b: c"}]`, "name: w")

@@ -1,4 +1,4 @@
-// Package expr reads, writes and runs the Go templates in a ClusterClass's patches.
+// Package expr reads and writes the Go templates in a ClusterClass's patches.
 package expr
 
 import (

@@ -65,8 +65,10 @@ func sampleCluster(class *Class, slot Slot) *clusterv1.Cluster {
 		Version:      usualVersion,
 		ControlPlane: clusterv1.ControlPlaneTopology{Replicas: replicas},
 		Workers: clusterv1.WorkersTopology{
-			MachineDeployments: []clusterv1.MachineDeploymentTopology{{Class: slot.Worker, Name: pool, Replicas: replicas}},
-			MachinePools:       []clusterv1.MachinePoolTopology{{Class: slot.Worker, Name: pool, Replicas: replicas}},
+			MachineDeployments: []clusterv1.MachineDeploymentTopology{
+				{Class: slot.Worker, Name: pool, Replicas: replicas},
+			},
+			MachinePools: []clusterv1.MachinePoolTopology{{Class: slot.Worker, Name: pool, Replicas: replicas}},
 		},
 	}
 	return cluster
@@ -153,7 +155,9 @@ func (t *Trial) holderVariables(cluster *clusterv1.Cluster, slot Slot) ([][]hook
 }
 
 // holderMeta returns the metadata of a control plane or a pool: the class's, then the Cluster's.
-func (t *Trial) holderMeta(cluster *clusterv1.Cluster, slot Slot, pool string, own clusterv1.ObjectMeta) metav1.ObjectMeta {
+func (t *Trial) holderMeta(
+	cluster *clusterv1.Cluster, slot Slot, pool string, own clusterv1.ObjectMeta,
+) metav1.ObjectMeta {
 	name, path := cluster.Name, slot.Path[:2] // spec.controlPlane
 	if pool != "" {
 		name, path = name+"-"+pool, slot.Path[:4] // spec.workers.machineDeployments[0]

@@ -108,7 +108,7 @@ func (c *comparison) compareAll() []Problem {
 			c.refusal = cmp.Or(c.refusal, r.oldErr)
 		case r.fault != nil:
 			r = c.simplest(r)
-			if !r.isAssumable() {
+			if !c.isAssumable(r) {
 				return []Problem{c.blame(r)}
 			}
 			c.assumed = append(c.assumed, r)
@@ -217,7 +217,8 @@ func (c *comparison) verdictOn(want, got capi.Object) *verdict {
 	fault := problems[i]
 	value, _ := got.Lookup(fault.Path)
 	isRefused := slices.ContainsFunc(problems, func(p Problem) bool {
-		return p.Rule == catalog.InvalidResult.Name || p.Rule == catalog.InvalidOriginal.Name && slices.Equal(p.Path, fault.Path)
+		return p.Rule == catalog.InvalidResult.Name ||
+			p.Rule == catalog.InvalidOriginal.Name && slices.Equal(p.Path, fault.Path)
 	})
 	return &verdict{fault: &fault, rolls: !isRefused, isEmpty: value != nil && isZero(value)}
 }
@@ -286,9 +287,11 @@ func (c *comparison) simplest(r result) result {
 }
 
 // isAssumable reports whether a fault takes a value that few Clusters use, and none in the input.
-func (r result) isAssumable() bool {
+func (c *comparison) isAssumable(r result) bool {
 	isFalse := func(s setting) bool { return s.value == false }
-	return !r.isReal() && (r.hasEdge() || r.old.printsNoValue() || r.isEmpty && slices.ContainsFunc(r.settings, isFalse))
+	storesFalse := r.isEmpty && slices.ContainsFunc(r.settings, isFalse)
+	readsUnset := r.old.printsNoValue(c.writer(r.fault.Path, r.old.enables))
+	return !r.isReal() && (r.hasEdge() || storesFalse || readsUnset)
 }
 
 // isAssumedAway reports whether a scenario has all the settings of one that was reported.
@@ -296,5 +299,7 @@ func (c *comparison) isAssumedAway(s *scenario) bool {
 	isAbsent := func(set setting) bool {
 		return !slices.ContainsFunc(s.settings, func(own setting) bool { return reflect.DeepEqual(own, set) })
 	}
-	return slices.ContainsFunc(c.assumed, func(r result) bool { return r.hasEdge() && !slices.ContainsFunc(r.settings, isAbsent) })
+	return slices.ContainsFunc(c.assumed, func(r result) bool {
+		return r.hasEdge() && !slices.ContainsFunc(r.settings, isAbsent)
+	})
 }

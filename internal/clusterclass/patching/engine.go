@@ -41,12 +41,15 @@ func (d *Definition) Selects(s Slot) bool {
 		}
 		return all
 	}
-	selector := clusterv1.PatchSelector{APIVersion: s.APIVersion, Kind: s.Kind, MatchResources: clusterv1.PatchSelectorMatch{
-		InfrastructureCluster:  new(match[InfrastructureCluster] == true),
-		ControlPlane:           new(match[ControlPlane] == true),
-		MachineDeploymentClass: &clusterv1.PatchSelectorMatchMachineDeploymentClass{Names: names(MachineDeploymentClass)},
-		MachinePoolClass:       &clusterv1.PatchSelectorMatchMachinePoolClass{Names: names(MachinePoolClass)},
-	}}
+	selector := clusterv1.PatchSelector{APIVersion: s.APIVersion, Kind: s.Kind}
+	selector.MatchResources = clusterv1.PatchSelectorMatch{
+		InfrastructureCluster: new(match[InfrastructureCluster] == true),
+		ControlPlane:          new(match[ControlPlane] == true),
+		MachineDeploymentClass: &clusterv1.PatchSelectorMatchMachineDeploymentClass{
+			Names: names(MachineDeploymentClass),
+		},
+		MachinePoolClass: &clusterv1.PatchSelectorMatchMachinePoolClass{Names: names(MachinePoolClass)},
+	}
 	builtin := hooks.Builtins{
 		MachineDeployment: &hooks.MachineDeploymentBuiltins{Class: s.Worker},
 		MachinePool:       &hooks.MachinePoolBuiltins{Class: s.Worker},
@@ -91,7 +94,8 @@ var anySlot = Slot{Holder: ControlPlane, APIVersion: capi.InfrastructureGroup + 
 func patchFor(apiVersion, kind string, operations ...clusterv1.JSONPatch) *clusterv1.ClusterClassPatch {
 	match := clusterv1.PatchSelectorMatch{ControlPlane: new(true)}
 	selector := clusterv1.PatchSelector{APIVersion: apiVersion, Kind: kind, MatchResources: match}
-	return &clusterv1.ClusterClassPatch{Definitions: []clusterv1.PatchDefinition{{Selector: selector, JSONPatches: operations}}}
+	definition := clusterv1.PatchDefinition{Selector: selector, JSONPatches: operations}
+	return &clusterv1.ClusterClassPatch{Definitions: []clusterv1.PatchDefinition{definition}}
 }
 
 // evaluate returns what a source comes to, as JSON. For an enabledIf that is true or false.
@@ -138,7 +142,9 @@ func apply(template capi.Object, steps []step) (capi.Object, error) {
 		InfrastructureMachineTemplate: &unstructured.Unstructured{Object: template},
 	}
 	controlPlane.Object.Object["spec"] = map[string]any{"version": usualVersion}
-	desired := &scope.ClusterState{Cluster: &clusterv1.Cluster{}, InfrastructureCluster: other(), ControlPlane: controlPlane}
+	desired := &scope.ClusterState{
+		Cluster: &clusterv1.Cluster{}, InfrastructureCluster: other(), ControlPlane: controlPlane,
+	}
 	if err := patches.NewEngine(contractClient{}, nil).Apply(quiet(), blueprint, desired); err != nil {
 		return nil, rootCause(err)
 	}

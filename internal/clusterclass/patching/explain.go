@@ -40,7 +40,8 @@ func (t *Trial) Coverage() []Problem {
 		problems = append(problems, Problem{Finding: finding})
 	}
 	if len(t.clusters)+len(t.unreadable) == 0 {
-		finding := catalog.ClassClustersUnseen.Findingf("no Cluster of this class is among the input, so its patches were proved with default and sampled values only")
+		finding := catalog.ClassClustersUnseen.Findingf("no Cluster of this class is among the input, " +
+			"so its patches were proved with default and sampled values only")
 		finding.Fix = "To prove them with your Clusters' values, convert the class together with their files."
 		problems = append(problems, Problem{Finding: finding})
 	}
@@ -70,7 +71,8 @@ func (c *comparison) neverShown(op *Operation) Problem {
 	if i := slices.IndexFunc(c.assumed, func(r result) bool { return r.old.enables(op) }); i >= 0 {
 		return c.blame(c.assumed[i])
 	}
-	problem := notProved(op.Path, "no variables were found under which %s %s applies to the v1beta1 template", op.Op, op.Pointer)
+	problem := notProved(op.Path, "no variables were found under which %s %s applies to the v1beta1 template",
+		op.Op, op.Pointer)
 	if c.refusal != nil {
 		problem.Message += ": " + c.refusal.Error()
 	}
@@ -100,7 +102,8 @@ func (c *comparison) assumptions() []Problem {
 		finding := catalog.ClassValueAssumed.Findingf("the class assumes that no Cluster has %s, or %s: %s",
 			strings.Join(cases, "; nor "), outcome, strings.ReplaceAll(first.fault.Message, "spec.template.spec.", ""))
 		finding.Rolls = first.rolls
-		finding.Fix = "Check your Clusters for these values. Then rule them out in the variable's schema, or make the patch skip them."
+		finding.Fix = "Check your Clusters for these values. " +
+			"Then rule them out in the variable's schema, or make the patch skip them."
 		problems = append(problems, Problem{Finding: finding, Path: place})
 	}
 	return problems
@@ -116,12 +119,16 @@ func (c *comparison) unreachedBranches() []Problem {
 		p := c.program(op.source())
 		for _, offset := range slices.Sorted(maps.Keys(p.branches)) {
 			b := p.branches[offset]
-			if c.reached[b] || b.implicit || b.fails || b.parent != nil && !c.reached[b.parent] || c.isDead(b) || c.isAssumed(b) {
+			if c.reached[b] || b.implicit || b.fails || b.parent != nil && !c.reached[b.parent] {
 				continue
 			}
-			finding := catalog.ClassValueAssumed.Findingf("the class assumes that no Cluster reaches %s in patch %s: no sampled value did, so it was not proved",
-				b, op.Definition.Patch.Name)
-			finding.Fix = "Convert the original class together with a Cluster that reaches it, or give its variable an `example` that does."
+			if c.isDead(b) || c.isAssumed(b) {
+				continue
+			}
+			finding := catalog.ClassValueAssumed.Findingf("the class assumes that no Cluster reaches %s in patch %s: "+
+				"no sampled value did, so it was not proved", b, op.Definition.Patch.Name)
+			finding.Fix = "Convert the original class together with a Cluster that reaches it, " +
+				"or give its variable an `example` that does."
 			problems = append(problems, Problem{Finding: finding, Path: op.Path})
 		}
 	}
@@ -163,8 +170,10 @@ func (c *comparison) noteFailure(r result) {
 	if r.base == c.defaults.base && !errors.Is(r.oldErr, errUnwritable) {
 		return
 	}
-	finding := catalog.InvalidOriginal.Findingf("with %s, the class fails at v1beta1 too, so that was not proved: %v", r.scenario, r.oldErr)
-	finding.Fix = "Nothing, if no Cluster runs with these values. Otherwise correct the patch, and convert the original again."
+	finding := catalog.InvalidOriginal.Findingf("with %s, the class fails at v1beta1 too, so that was not proved: %v",
+		r.scenario, r.oldErr)
+	finding.Fix = "Nothing, if no Cluster runs with these values. " +
+		"Otherwise correct the patch, and convert the original again."
 	c.inherited = append(c.inherited, Problem{Finding: finding, Path: c.slot.Path})
 }
 
@@ -205,8 +214,10 @@ func (c *comparison) orderProblems() []Problem {
 		}
 		list := first.list[len(first.list)-min(3, len(first.list)):]
 		problem := Problem{Path: c.slot.Path, Finding: catalog.ClassArgumentOrder.Findingf(
-			"Machines will roll: %s of %s changes its order with %s", list, c.name, strings.Join(c.causesOf(first), ", or with "))}
-		problem.Fix = fmt.Sprintf("Make the patches give %s sorted by name, or apply the class when a rollout suits you.", list.Last())
+			"Machines will roll: %s of %s changes its order with %s",
+			list, c.name, strings.Join(c.causesOf(first), ", or with "))}
+		problem.Fix = fmt.Sprintf("Make the patches give %s sorted by name, "+
+			"or apply the class when a rollout suits you.", list.Last())
 		if op := c.writer(first.list, func(*Operation) bool { return true }); op != nil {
 			problem.Path = op.Path
 		}

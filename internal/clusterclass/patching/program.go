@@ -109,7 +109,9 @@ func newProgram(s source) *program {
 			functions[name] = p.metered(name, function)
 		}
 	}
-	text = parsed.Instrument(func(opener *gotemplate.Action) string { return fmt.Sprint(stepFunction, " ", opener.Start) })
+	text = parsed.Instrument(func(opener *gotemplate.Action) string {
+		return fmt.Sprint(stepFunction, " ", opener.Start)
+	})
 	p.parsed, p.parseErr = template.New("template").Funcs(functions).Parse(text)
 	return p
 }
@@ -152,7 +154,8 @@ func (p *program) findBranches(t *gotemplate.Template) {
 			current = &branch{Action: a, parent: current}
 			p.branches[a.Start] = current
 		case gotemplate.Else:
-			current = &branch{Action: a, parent: current.parent, previous: current, implicit: t.Source(a) == implicitElse}
+			current = &branch{Action: a, parent: current.parent, previous: current}
+			current.implicit = t.Source(a) == implicitElse
 			p.branches[a.Start] = current
 		case gotemplate.End:
 			current = current.parent

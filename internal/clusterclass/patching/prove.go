@@ -11,7 +11,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/capi"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/proof"
-	"github.com/capi-migrate/capi-migrate/internal/rules"
 )
 
 // Problem is a finding about a class. Its path is in the class as it was before, named as in
@@ -152,23 +151,6 @@ func (t *Trial) Unprovable(slot Slot) []Problem {
 		return []Problem{*stopped}
 	}
 	return nil
-}
-
-// Values returns the values that an operation was seen to write to a slot's template.
-func (t *Trial) Values(slot Slot, operation rules.Path) []any {
-	p := t.forSlot(slot)
-	operations := slices.DeleteFunc(slices.Clone(p.operations), func(op *Operation) bool { return !slices.Equal(op.Path, operation) })
-	var values []any
-	seen := map[string]bool{}
-	for _, s := range p.scenarios {
-		for _, step := range t.run(operations, s).steps {
-			var value any
-			if !seen[step.value] && kjson.Unmarshal([]byte(step.value), &value) == nil {
-				values, seen[step.value] = append(values, value), true
-			}
-		}
-	}
-	return values
 }
 
 // Check compares what the two classes make of one slot's template, which is given at either

@@ -70,8 +70,10 @@ func (r run) enables(op *Operation) bool {
 	return slices.ContainsFunc(r.steps, func(s step) bool { return s.Operation == op })
 }
 
-// printsNoValue reports whether a template printed a field that is not there.
-func (r run) printsNoValue() bool {
+// printsNoValue reports whether an operation's template printed a field that is not there.
+func (r run) printsNoValue(op *Operation) bool {
 	escaped := strings.Trim(toJSON(noValue), `"`)
-	return slices.ContainsFunc(r.steps, func(s step) bool { return strings.Contains(s.value, escaped) })
+	return slices.ContainsFunc(r.steps, func(s step) bool {
+		return s.Operation == op && strings.Contains(s.value, escaped)
+	})
 }

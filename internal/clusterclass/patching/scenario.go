@@ -125,7 +125,8 @@ func (s *scenario) String() string {
 
 // with returns a scenario with more settings, and with the defaults that the webhook adds to them.
 func (p *slotTrial) with(s *scenario, settings ...setting) *scenario {
-	next := &scenario{variables: s.variables, base: s.base, settings: slices.Clone(s.settings), forced: s.forced, from: s}
+	next := &scenario{variables: s.variables, base: s.base, forced: s.forced, from: s}
+	next.settings = slices.Clone(s.settings)
 	next.changed = merged(s.changed)
 	for _, set := range settings {
 		name := set.path[0]
@@ -138,7 +139,9 @@ func (p *slotTrial) with(s *scenario, settings ...setting) *scenario {
 			text = toJSON(value)
 		}
 		next.changed[name] = p.schemas.defaulted(name, text)
-		next.settings = slices.DeleteFunc(next.settings, func(earlier setting) bool { return earlier.path.HasPrefix(set.path) })
+		next.settings = slices.DeleteFunc(next.settings, func(earlier setting) bool {
+			return earlier.path.HasPrefix(set.path)
+		})
 		next.settings = append(next.settings, set)
 	}
 	return next

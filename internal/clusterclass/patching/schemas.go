@@ -28,7 +28,8 @@ type schemas struct {
 func newSchemas(class *Class) *schemas {
 	s := &schemas{
 		byName: map[string]capi.Object{}, declared: map[string]bool{}, required: map[string]bool{},
-		withDefaults: map[string]*clusterv1.ClusterClass{}, defaults: map[[2]string]string{}, allowed: map[[2]string]bool{},
+		withDefaults: map[string]*clusterv1.ClusterClass{},
+		defaults:     map[[2]string]string{}, allowed: map[[2]string]bool{},
 	}
 	for _, v := range class.Children("spec", "variables") {
 		name, schema := v.Text("name"), v.Child("schema", "openAPIV3Schema")

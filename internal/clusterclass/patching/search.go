@@ -71,7 +71,9 @@ func (p *slotTrial) search() {
 			return
 		}
 	}
-	p.addFallbacks(repairs)
+	full := p.fullBase("")
+	p.addFallbacks(repairs, full, p.fullBase(madeUpDuration))
+	p.addClashes(explorers, full)
 	p.mix(explorers)
 }
 
@@ -126,7 +128,8 @@ func (e *explorer) listSettings() {
 	for _, name := range names {
 		if schema := e.schemaOf(name); schema != nil {
 			optional := name != builtinName && !e.schemas.required[name]
-			s.sample(variableField{path: []string{name}, schema: schema, name: name, optional: optional, whole: !s.mentions(name)})
+			whole := !s.mentions(name)
+			s.sample(variableField{path: []string{name}, schema: schema, name: name, optional: optional, whole: whole})
 		}
 	}
 	seen := map[string]bool{}
@@ -275,7 +278,8 @@ func (e *explorer) randomSettings(random *rand.Rand, round int) []setting {
 		default:
 			fits = set.purpose != edge && random.IntN(2) == 0
 		}
-		if fits && !slices.ContainsFunc(picked, func(other setting) bool { return slices.Equal(other.path, set.path) }) {
+		isSameField := func(other setting) bool { return slices.Equal(other.path, set.path) }
+		if fits && !slices.ContainsFunc(picked, isSameField) {
 			picked = append(picked, set)
 		}
 	}
@@ -315,24 +319,26 @@ func (e *explorer) repair() []setting {
 	return e.starts[max(0, i)].settings
 }
 
+// fullBase sets every variable, and each string to the given text unless that is empty.
+func (p *slotTrial) fullBase(text string) *base {
+	values := merged(p.defaults.base.values)
+	for name, schema := range p.schemas.byName {
+		values[name] = toJSON(filler{schemas: p.schemas, optional: true, text: text}.value(name, schema))
+	}
+	return &base{name: "every variable set", values: values}
+}
+
 // addFallbacks adds the bases on which a scenario is tried when the class fails with its defaults.
-func (p *slotTrial) addFallbacks(repairs []setting) {
-	var madeUpBases []*base
+func (p *slotTrial) addFallbacks(repairs []setting, bases ...*base) {
 	if len(repairs) > 0 {
 		values := merged(p.defaults.base.values, p.with(p.defaults, repairs...).changed)
-		madeUpBases = append(madeUpBases, &base{name: "the variables that the patches need", values: values, isImplied: true})
+		repaired := &base{name: "the variables that the patches need", values: values, isImplied: true}
+		bases = slices.Insert(bases, 0, repaired)
 	}
-	for _, text := range []string{"", madeUpDuration} {
-		values := merged(p.defaults.base.values)
-		for name, schema := range p.schemas.byName {
-			values[name] = toJSON(filler{schemas: p.schemas, optional: true, text: text}.value(name, schema))
-		}
-		madeUpBases = append(madeUpBases, &base{name: "every variable set", values: values})
-	}
-	for _, b := range madeUpBases {
+	for _, b := range bases {
 		p.scenarios = append(p.scenarios, b.scenario())
 	}
-	p.fallbacks = append(madeUpBases, p.fallbacks...)
+	p.fallbacks = append(bases, p.fallbacks...)
 }
 
 // mix combines the starts of different patches, until each combination of them has been enabled.

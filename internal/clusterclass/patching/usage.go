@@ -108,7 +108,8 @@ func passesRoot(tree *parse.Tree) bool {
 		case *parse.RangeNode:
 			gotemplate.Walk(n.List, markDots)
 		case *parse.CommandNode:
-			if slices.Contains(lookups, gotemplate.Function(n)) && len(n.Args) > 2 && n.Args[2].Type() == parse.NodeString {
+			isLookup := slices.Contains(lookups, gotemplate.Function(n))
+			if isLookup && len(n.Args) > 2 && n.Args[2].Type() == parse.NodeString {
 				harmless[n.Args[1]] = true
 			}
 		case *parse.DotNode:

@@ -28,7 +28,9 @@ var (
 	minorVersion  = regexp.MustCompile(`\bv?1\.(\d+)(\.\d+)?`)
 
 	// formattedTexts are tried where a schema or a template refuses a made-up word.
-	formattedTexts = []string{madeUpDuration, "10.20.0.0/16", "10.20.0.1", "https://sample-host:8443/path", usualVersion, "3"}
+	formattedTexts = []string{
+		madeUpDuration, "10.20.0.0/16", "10.20.0.1", "https://sample-host:8443/path", usualVersion, "3",
+	}
 	// trickyTexts mean something else when they are printed into YAML without quotes.
 	trickyTexts = []string{"'1'", "1", "true"}
 )
@@ -179,6 +181,9 @@ func (s *sampler) sample(f variableField) {
 	case isNumeric(f.schema):
 		s.add(f, ordinary, anyOf(around(tests.numbers))...)
 		s.add(f, edge, int64(0), f.schema["minimum"], f.schema["maximum"])
+		if f.schema["x-kubernetes-int-or-string"] == true {
+			s.add(f, edge, "1", "50%")
+		}
 	default:
 		s.sampleText(f, tests)
 	}

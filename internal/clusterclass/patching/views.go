@@ -12,7 +12,8 @@ import (
 
 // specOnly drops a template's metadata, which no patch can write to.
 func specOnly(template capi.Object) capi.Object {
-	view := capi.Object{"apiVersion": template.APIVersion(), "kind": template.Kind(), "metadata": map[string]any{"name": "template"}}
+	view := capi.Object{"apiVersion": template.APIVersion(), "kind": template.Kind()}
+	view["metadata"] = map[string]any{"name": "template"}
 	if template["spec"] != nil {
 		view["spec"] = template["spec"]
 	}
