@@ -226,6 +226,16 @@ func TestAGuardOverAListThatAVariableMayLeaveOut(t *testing.T) {
 	}
 }
 
+func TestATemplateThatAnEmptyValueWouldEmptyIsReported(t *testing.T) {
+	before := guardedClass([]string{when("{{ and .a (not .b) }}", copyTo(config+"/imageRepository", "text"))}, "{imageRepository: r}")
+	findings := convert(strings.Replace(before, "        verbosity: 2\n", "", 1)).Findings
+	if !slices.ContainsFunc(findings, func(f report.Finding) bool {
+		return f.Rolls && strings.Contains(f.Message, "(not .text)` holds, so that its patches leave nothing of the template")
+	}) {
+		t.Errorf("findings = %v", findings)
+	}
+}
+
 func TestExclusiveBranchesNeedNoDictionary(t *testing.T) {
 	after := convert(guardedClass(always(write(flagsAt, "{{- if .a }}\nv: one\n{{- else }}\nv: two\n{{- end }}\n")), filled)).Text
 	if strings.Contains(after, "$args") || strings.Contains(after, "v1beta1") {

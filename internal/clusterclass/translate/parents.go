@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/capi"
+	"github.com/capi-migrate/capi-migrate/internal/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/logic"
 	"github.com/capi-migrate/capi-migrate/internal/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/rules"
@@ -189,4 +190,25 @@ func (p *planner) sweep() {
 		}
 	}
 	p.cleared = nil
+}
+
+var templateSpec = rules.Path{"spec", "template", "spec"}
+
+// lacksSpec is when the changes so far leave nothing of the template.
+func (p *planner) lacksSpec() *logic.Formula {
+	return p.conditions.assume(p.field(templateSpec).present, true).Not()
+}
+
+// assumeSpec warns that the template may be left with no spec. v1beta2 refuses an empty one, and the
+// controller takes a missing one for no change.
+func (p *planner) assumeSpec(emptier *patching.Operation) {
+	cases := "its patches leave nothing of the template " + p.target.Name
+	if expression, ok := p.conditions.expression(p.lacksSpec()); ok {
+		cases = "`" + expression + "` holds, so that " + cases
+	}
+	finding := catalog.ClassValueAssumed.Findingf("the class assumes that there is no Cluster for which %s", cases)
+	finding.Fix = "Such a Cluster would get the template unpatched, and its Machines would roll. " +
+		"Move what the patches take away out of the template, into a patch of its own."
+	finding.Rolls = true
+	p.report(emptier.Path, finding)
 }

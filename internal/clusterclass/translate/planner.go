@@ -75,6 +75,8 @@ type planner struct {
 
 func (m *move) plan(target Target) *planner {
 	p := &planner{move: m, target: target, object: m.describeTemplate(target)}
+	hadSpec := p.field(templateSpec).present == logic.True
+	var emptier *patching.Operation
 	for p.stages = p.findStages(); len(p.stages) > 0 && !m.stuck(); p.stages = p.stages[1:] {
 		p.round = 0
 		p.supplyParents()
@@ -88,6 +90,12 @@ func (m *move) plan(target Target) *planner {
 			}
 		}
 		p.sweep()
+		if emptier == nil && p.lacksSpec() != logic.False {
+			emptier = p.at.Operation
+		}
+	}
+	if hadSpec && p.lacksSpec() != logic.False {
+		p.assumeSpec(emptier)
 	}
 	return p
 }
