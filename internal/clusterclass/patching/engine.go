@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -121,13 +122,19 @@ func evaluate(s source, variables map[string]string) (string, error) {
 // apply returns a template as the engine leaves it. It is handed over as a control plane's machine
 // template, because there the engine keeps all of the patched spec.
 func apply(template capi.Object, steps []step) (capi.Object, error) {
-	var operations []clusterv1.JSONPatch
-	for _, s := range steps {
-		operations = append(operations, clusterv1.JSONPatch{Op: s.Op, Path: s.Pointer, Value: new(rawJSON(s.value))})
-	}
+	// One patch is the quickest. But the engine ignores a definition that leaves no spec, and then
+	// it matters where each begins.
+	apart := slices.ContainsFunc(steps, func(s step) bool { return s.Op == Remove && s.Pointer == "/spec" })
 	class := &clusterv1.ClusterClass{}
+	for i, s := range steps {
+		if i == 0 || apart && s.Definition != steps[i-1].Definition {
+			class.Spec.Patches = append(class.Spec.Patches, *patchFor(template.APIVersion(), template.Kind()))
+		}
+		last := &class.Spec.Patches[len(class.Spec.Patches)-1].Definitions[0]
+		operation := clusterv1.JSONPatch{Op: s.Op, Path: s.Pointer, Value: new(rawJSON(s.value))}
+		last.JSONPatches = append(last.JSONPatches, operation)
+	}
 	class.Spec.ControlPlane.MachineInfrastructure.TemplateRef.Kind = template.Kind()
-	class.Spec.Patches = []clusterv1.ClusterClassPatch{*patchFor(template.APIVersion(), template.Kind(), operations...)}
 	other := func() *unstructured.Unstructured { return emptyObject(anySlot.APIVersion, anySlot.Kind) }
 	blueprint := &scope.ClusterBlueprint{
 		ClusterClass:                  class,

@@ -60,7 +60,10 @@ func (r run) signature() string {
 		return r.err.Error()
 	}
 	var b strings.Builder
-	for _, s := range r.steps {
+	for i, s := range r.steps {
+		if i > 0 && s.Definition != r.steps[i-1].Definition {
+			b.WriteString("---\n")
+		}
 		b.WriteString(s.Op + " " + s.Pointer + " " + s.value + "\n")
 	}
 	return b.String()

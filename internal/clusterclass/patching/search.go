@@ -44,6 +44,7 @@ type explorer struct {
 	settings  []setting
 
 	starts   []*scenario
+	emptied  []*scenario
 	branches map[*branch]bool
 	states   map[[3]bool]bool
 	effects  map[string]bool
@@ -74,6 +75,7 @@ func (p *slotTrial) search() {
 	full := p.fullBase("")
 	p.addFallbacks(repairs, full, p.fullBase(madeUpDuration))
 	p.addClashes(explorers, full)
+	p.mixEmptied(explorers)
 	p.mix(explorers)
 }
 
@@ -242,6 +244,7 @@ func (e *explorer) emptyAll(start *scenario) {
 	}
 	if s != start {
 		s.from = start
+		e.emptied = append(e.emptied, s)
 		e.scenarios = append(e.scenarios, s)
 	}
 }
@@ -339,6 +342,27 @@ func (p *slotTrial) addFallbacks(repairs []setting, bases ...*base) {
 		p.scenarios = append(p.scenarios, b.scenario())
 	}
 	p.fallbacks = append(bases, p.fallbacks...)
+}
+
+// mixEmptied empties several patches at once: a parent may be left to any one of them.
+func (p *slotTrial) mixEmptied(explorers []*explorer) {
+	if len(explorers) < 2 || !slices.ContainsFunc(explorers, func(e *explorer) bool { return e.emptied != nil }) {
+		return
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range mixtures {
+		var settings []setting
+		for _, i := range random.Perm(len(explorers)) {
+			choices := explorers[i].emptied
+			if choices == nil || random.IntN(4) == 0 {
+				choices = explorers[i].starts
+			}
+			settings = append(settings, choices[random.IntN(len(choices))].settings...)
+		}
+		next := p.with(p.defaults, settings...)
+		next.from = nil
+		p.scenarios = append(p.scenarios, next)
+	}
 }
 
 // mix combines the starts of different patches, until each combination of them has been enabled.
