@@ -28,7 +28,7 @@ func (top *Topology) Owners(t testing.TB, namespace, name string) Owners {
 	cluster := &clusterv1.Cluster{}
 	must(t, top.client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: name}, cluster))
 	owners := Owners{Deployments: map[string]clusterv1.MachineDeployment{}}
-	controlPlane := top.get(t, namespace, cluster.Spec.ControlPlaneRef)
+	controlPlane := top.controlPlaneOf(t, cluster)
 	must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(controlPlane.Object, &owners.ControlPlane))
 
 	list, ofCluster := &clusterv1.MachineDeploymentList{}, client.MatchingLabels{clusterv1.ClusterNameLabel: name}

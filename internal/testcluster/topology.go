@@ -91,16 +91,17 @@ func (top *Topology) provision(t testing.TB, key client.ObjectKey) {
 	cluster := &clusterv1.Cluster{}
 	must(t, top.client.Get(t.Context(), key, cluster))
 	status := fmt.Appendf(nil, `{"status": {"version": %q}}`, cluster.Spec.Topology.Version)
-	controlPlane := top.get(t, key.Namespace, cluster.Spec.ControlPlaneRef)
+	controlPlane := top.controlPlaneOf(t, cluster)
 	must(t, top.client.Status().Patch(t.Context(), controlPlane, client.RawPatch(types.MergePatchType, status)))
 }
 
-func (top *Topology) get(t testing.TB, namespace string, ref clusterv1.ContractVersionedObjectReference) *unstructured.Unstructured {
+func (top *Topology) controlPlaneOf(t testing.TB, cluster *clusterv1.Cluster) *unstructured.Unstructured {
 	t.Helper()
+	ref := cluster.Spec.ControlPlaneRef
 	mapping, err := top.client.RESTMapper().RESTMapping(ref.GroupKind())
 	must(t, err)
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(mapping.GroupVersionKind)
-	must(t, top.client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: ref.Name}, object))
+	must(t, top.client.Get(t.Context(), client.ObjectKey{Namespace: cluster.Namespace, Name: ref.Name}, object))
 	return object
 }

@@ -130,7 +130,7 @@ func (m *move) mayClash(op *patching.Operation, name string) {
 
 func (m *move) mayBeUnsorted(c *change) {
 	finding := catalog.ClassValueAssumed.Findingf(
-		"patch %s is converted on the assumption that no Cluster takes a branch that puts the arguments in %s out of order",
+		"patch %s is converted on the assumption that no Cluster takes a branch that puts %s out of order",
 		c.Definition.Patch.Name, short(c.path))
 	finding.Fix = "Give each argument an {{ if }} of its own, in the order of their names, and convert again."
 	finding.Rolls = true

@@ -25,7 +25,7 @@ var added = map[purpose]struct{ suffix, description string }{
 	parentsLast:   {"Parents", whyParents},
 	removalBefore: {"Reset", whyRemoval},
 	removalAfter:  {"Cleanup", whyRemoval},
-	continued:     {"Continued", "Goes on with the patch above, now that the values which may be empty are set or skipped."},
+	continued:     {"Continued", "Continues the patch above, after the values that may be empty."},
 	guarded:       {"IfSet", "Is skipped when its value would be empty, which v1beta2 would refuse or store."},
 }
 
@@ -46,7 +46,8 @@ func (e *emitter) guardInPlace(patch *patching.Patch) {
 	sections := e.sectionsOf(patch)
 	i := slices.IndexFunc(sections, func(s *section) bool { return s.purpose == guarded })
 	if i < 0 || slices.ContainsFunc(sections, func(s *section) bool {
-		return s.level > 0 || s.purpose == ownPatch || s.purpose == removalAfter || s.purpose == guarded && !logic.Equal(s.when, sections[i].when)
+		hasOtherGuard := s.purpose == guarded && !logic.Equal(s.when, sections[i].when)
+		return s.level > 0 || s.purpose == ownPatch || s.purpose == removalAfter || hasOtherGuard
 	}) {
 		return
 	}

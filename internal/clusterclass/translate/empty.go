@@ -124,7 +124,8 @@ func hasContent(text string, form capi.Form, style yaml.Style) bool {
 	case form == capi.String:
 		return !slices.Contains([]string{"", "null", "~"}, strings.Trim(text, ` "'`))
 	case form == capi.Boolean:
-		return !slices.Contains([]string{"", "null", "~", "false", "no", "off", "n"}, strings.ToLower(strings.TrimSpace(text)))
+		word := strings.ToLower(strings.TrimSpace(text))
+		return !slices.Contains([]string{"", "null", "~", "false", "no", "off", "n"}, word)
 	}
 	return !slices.Contains([]string{"", "null", "~", emptyText[form]}, strings.Trim(text, " []{},"))
 }
@@ -155,39 +156,53 @@ func readOutput(expression string) output {
 	}
 }
 
+func (o output) isRaw() bool { return !o.isJSON && !o.quoted }
+
 func (t *trace) presenceOfOutput(p piece, form capi.Form, style yaml.Style) presence {
-	o := readOutput(p.expression)
-	f, isRaw, isInString := t.factsOf(o.source), !o.isJSON && !o.quoted, style&^yaml.FlowStyle != 0
-	operand, test := expr.Operand(o.source), o.source
-	switch function, _ := expr.Call(o.source); {
-	case function == "unixEpoch":
-		test = "ne " + operand + ` "0"`
-	case form != capi.String && f.kind() == stringType && isRaw:
-		// The string is YAML for a value of another type.
-		if function == "join" {
-			break
-		}
-		return presence{p.when, p.when.And(t.test("not (has (trim " + operand + `) (list "" "` + emptyText[form] + `"))`))}
-	case form == capi.List && isRaw && f.kind() == arrayType && f.element().kind() == stringType && !f.element().neverEmpty:
-		return presence{p.when, p.when.And(t.test(`join "" ` + operand))} // Go prints [""] as [].
-	case f.neverEmpty, form == capi.List && o.quoted, isInString && !isRaw, o.isJSON && o.quoted:
-		return presence{p.when, p.when}
-	case form != capi.String:
-	case f.kind() != "" && f.kind() != stringType:
-		return presence{p.when, p.when}
-	case f.kind() == "" && (isInString || o.quoted):
-		test = "toString " + operand // 0 and false are not empty as text.
-	case f.mayBeUnset && isRaw:
-		test = isNotBlank(o.source) // A variable that is not set prints as "<no value>".
+	o, isInString := readOutput(p.expression), style&^yaml.FlowStyle != 0
+	f := t.factsOf(o.source)
+	if test := printedTest(o, f, form); test != "" {
+		return presence{p.when, p.when.And(t.test(test))}
 	}
-	filled := p.when
-	if !p.when.Implies(t.showsFilled(o.source, isRaw || !f.mayBeUnset)) {
+	test, filled := valueTest(o, f, form, isInString), p.when
+	if test != "" && !p.when.Implies(t.showsFilled(o.source, o.isRaw() || !f.mayBeUnset)) {
 		filled = filled.And(t.truth(test))
 	}
-	if form == capi.String && isRaw && !isInString {
-		return presence{filled, filled}
+	if form == capi.String && o.isRaw() && !isInString {
+		return presence{filled, filled} // Nothing after a key is null.
 	}
 	return presence{p.when, filled}
+}
+
+// printedTest returns a test for an output that YAML may read as empty though its value is not, or "".
+func printedTest(o output, f facts, form capi.Form) string {
+	operand := expr.Operand(o.source)
+	switch function, _ := expr.Call(o.source); {
+	case form == capi.String, !o.isRaw(), function == "join":
+	case function == "unixEpoch":
+		return "ne " + operand + ` "0"`
+	case f.kind() == stringType:
+		return "not (has (trim " + operand + `) (list "" "` + emptyText[form] + `"))`
+	case f.kind() == arrayType && f.element().kind() == stringType && !f.element().neverEmpty:
+		return `join "" ` + operand // Go prints [""] as [].
+	}
+	return ""
+}
+
+// valueTest returns a test that holds when an output is not empty, or "" if it never is.
+func valueTest(o output, f facts, form capi.Form, isInString bool) string {
+	switch {
+	case f.neverEmpty, o.quoted && (form == capi.List || o.isJSON), isInString && !o.isRaw():
+		return ""
+	case form != capi.String:
+	case f.kind() != "" && f.kind() != stringType:
+		return ""
+	case f.kind() == "" && (isInString || o.quoted):
+		return "toString " + expr.Operand(o.source) // 0 and false are not empty as text.
+	case f.mayBeUnset && o.isRaw():
+		return isNotBlank(o.source) // A variable that is not set prints as "<no value>".
+	}
+	return o.source
 }
 
 // showsFilled joins the conditions seen so far that only hold where an expression is not empty.

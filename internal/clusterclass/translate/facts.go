@@ -131,7 +131,7 @@ func builtinFacts(path []string) facts {
 		return facts{schema: capi.Object{"type": stringType}, neverEmpty: true, mayBeUnset: true}
 	case last == "replicas":
 		return facts{schema: capi.Object{"type": integerType}, mayBeUnset: true}
-	case slices.Contains([]string{"name", "namespace", "uid", "version", "class", "classNamespace", "topologyName"}, last):
+	case slices.Contains(strings.Fields("name namespace uid version class classNamespace topologyName"), last):
 		return ofKind(stringType, true)
 	}
 	return facts{mayBeUnset: true}

@@ -74,8 +74,9 @@ func (m *move) guard(op *patching.Operation, w *write) {
 		return // It does not run at either version.
 	}
 	whole := g.examineWhole(to, isYAML)
-	if w.value.variable != "" && g.premise.Implies(g.trace.showsFilled(lookup(w.value.variable), true)) && len(whole.entries) == 0 {
-		return
+	isPlainVariable := w.value.variable != "" && len(whole.entries) == 0
+	if isPlainVariable && g.premise.Implies(g.trace.showsFilled(lookup(w.value.variable), true)) {
+		return // Any test of it will do: the operation fails if the variable is not set.
 	}
 	premise := g.premise
 	if to.mustOmit && !premise.Implies(whole.filled) {
@@ -119,10 +120,11 @@ func (g *guarder) worked(e *entry, premise *logic.Formula) bool {
 }
 
 func (m *move) assumeFilled(op *patching.Operation, path rules.Path) {
-	finding := catalog.ClassValueAssumed.Findingf("patch %s is converted on the assumption that %s never leaves %s empty",
+	finding := catalog.ClassValueAssumed.Findingf(
+		"patch %s is converted on the assumption that %s never leaves %s empty",
 		op.Definition.Patch.Name, variablesOf(op), short(path))
 	finding.Rolls = true
-	finding.Fix = "Check that no Cluster has such values: its Machines would roll, or its topology would stop reconciling. " +
+	finding.Fix = "Check that no Cluster has such values: its Machines would roll, or it would stop reconciling. " +
 		"To rule it out, skip the empty value with an {{ if }} or an enabledIf."
 	m.report(op.Path, finding)
 }
@@ -204,7 +206,8 @@ func (g *guarder) examine(e *entry, n *yaml.Node, first int) {
 	default:
 		for _, item := range n.Content {
 			when := g.trace.whenAt(item)
-			below := &entry{to: e.to.child(rules.Item), last: g.script.lastLine(item.Line-1, n.Column-1, false), keep: when}
+			below := &entry{to: e.to.child(rules.Item), keep: when}
+			below.last = g.script.lastLine(item.Line-1, n.Column-1, false)
 			g.examine(below, item, item.Line-1)
 			e.entries, e.presence = append(e.entries, below), g.trace.join(e.presence, presence{when, when})
 		}

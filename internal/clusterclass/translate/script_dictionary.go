@@ -20,7 +20,8 @@ import (
 
 const (
 	newDictionary  = "{{- $args := dict }}\n"
-	listDictionary = "{{- range $name, $value := $args }}\n- name: {{ $name | quote }}\n  value: {{ $value }}\n{{- end }}\n"
+	listDictionary = "{{- range $name, $value := $args }}\n" +
+		"- name: {{ $name | quote }}\n  value: {{ $value }}\n{{- end }}\n"
 )
 
 func setEntry(name, text string) string { return "{{- $_ := set $args " + name + " " + text + " }}" }
@@ -46,7 +47,8 @@ func (v *value) yamlOperand() (string, bool) {
 	}
 	format, operands, done := "", "", 0
 	for _, a := range expr.Actions(text) {
-		if a.Role != gotemplate.Output || a.Keyword != "" || a.TrimLeft && a.Start > 0 || a.TrimRight && a.End < len(text) {
+		trimsText := a.TrimLeft && a.Start > 0 || a.TrimRight && a.End < len(text)
+		if a.Role != gotemplate.Output || a.Keyword != "" || trimsText {
 			return "", false
 		}
 		format += strings.ReplaceAll(text[done:a.Start], "%", "%%") + "%v"

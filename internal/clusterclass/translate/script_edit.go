@@ -125,7 +125,8 @@ func (s *script) wrap(first, last, indent int, test string) {
 		opener = "{{ if " // The line break before it may be the last of a block scalar.
 	}
 	head, pad := &s.lines[first], strings.Repeat(" ", indent)
-	head.text = dashLine(head.text[:indent]) + pad + placeholder.Token(opener+test+" }}") + "\n" + pad + head.text[indent:]
+	ifLine := pad + placeholder.Token(opener+test+" }}") + "\n"
+	head.text = dashLine(head.text[:indent]) + ifLine + pad + head.text[indent:]
 	s.lines[last].text += "\n" + pad + placeholder.Token("{{- end }}")
 	s.lines[last].isDropped = false
 }

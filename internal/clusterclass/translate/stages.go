@@ -66,7 +66,8 @@ func (p *planner) split(own section, changes []*change) []*stage {
 }
 
 func (c *change) touches(w write) bool {
-	return overlap(c.path, w.path) || slices.ContainsFunc(c.side, func(side write) bool { return overlap(side.path, w.path) })
+	overlaps := func(own write) bool { return overlap(own.path, w.path) }
+	return overlaps(c.write) || slices.ContainsFunc(c.side, overlaps)
 }
 
 func addGuarded(stages []*stage, when *logic.Formula, c *change) []*stage {
