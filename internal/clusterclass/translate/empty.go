@@ -55,6 +55,11 @@ func (d destination) child(key string) destination {
 	return child
 }
 
+// keepsEmptyStruct holds for a field that both versions store as {}.
+func (d destination) keepsEmptyStruct() bool {
+	return !d.mustOmit && d.form() == capi.Struct && d.path.Last() != rules.Item
+}
+
 func needsItems(shape *capi.Shape) bool {
 	if shape.Schema == nil || shape.Schema.ValueValidation == nil {
 		return false

@@ -227,7 +227,9 @@ func (g *guarder) examineFields(e *entry, n *yaml.Node) {
 		name, when := g.script.withoutControl(key.Value), g.trace.lines[first].when
 		field := &entry{to: e.to.child(name), key: key, last: g.script.lastLine(first, key.Column-1, true), keep: when}
 		g.examine(field, n.Content[i+1], first)
-		if field.to.mustOmit {
+		// A bare scalar is only ever null, which never worked. That is not worth a guard and a {} beside it.
+		isOnlyNull := n.Content[i+1].Kind == yaml.ScalarNode && logic.Equal(field.written, field.filled)
+		if field.to.mustOmit && (!isOnlyNull || !e.to.keepsEmptyStruct()) {
 			later := cmp.Or(erased[name], logic.False)
 			field.keep, erased[name] = field.filled.Without(later), later.Or(when.Without(field.filled))
 		} else {
@@ -315,7 +317,7 @@ func (g *guarder) place(e *entry, premise *logic.Formula) {
 	}
 	// An empty struct that means something must not turn into null.
 	emptied := hadFields.Without(e.filled)
-	if emptied != logic.False && !e.to.mustOmit && e.to.form() == capi.Struct && e.to.path.Last() != rules.Item {
+	if emptied != logic.False && e.to.keepsEmptyStruct() {
 		g.keepEmpty(e, emptied, premise)
 	}
 }
