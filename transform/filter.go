@@ -14,15 +14,15 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/capi-migrate/capi-migrate/internal/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/clusterclass"
-	"github.com/capi-migrate/capi-migrate/internal/contract"
-	"github.com/capi-migrate/capi-migrate/internal/dependents"
-	"github.com/capi-migrate/capi-migrate/internal/halfway"
-	"github.com/capi-migrate/capi-migrate/internal/metrics"
-	"github.com/capi-migrate/capi-migrate/internal/plan"
-	"github.com/capi-migrate/capi-migrate/internal/workspace"
-	"github.com/capi-migrate/capi-migrate/internal/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/check/contract"
+	"github.com/capi-migrate/capi-migrate/internal/check/dependents"
+	"github.com/capi-migrate/capi-migrate/internal/check/halfmigrated"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/run/plan"
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
+	"github.com/capi-migrate/capi-migrate/internal/source/metrics"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -65,7 +65,7 @@ func (f Filter) Filter(nodes []*yaml.RNode) ([]*yaml.RNode, error) {
 	p.Ignore = f.Ignore
 	ctx := context.Background()
 	p.ConvertManifests(ctx)
-	halfway.Finish(ctx, p)
+	halfmigrated.Finish(ctx, p)
 	clusterclass.Run(ctx, p, tree.Files)
 	metrics.Convert(ctx, p)
 	if f.CheckOnly {

@@ -18,15 +18,15 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
-	"github.com/capi-migrate/capi-migrate/internal/live"
-	"github.com/capi-migrate/capi-migrate/internal/live/dump"
-	"github.com/capi-migrate/capi-migrate/internal/live/kube"
-	"github.com/capi-migrate/capi-migrate/internal/live/view"
-	"github.com/capi-migrate/capi-migrate/internal/output"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/dump"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/view"
+	"github.com/capi-migrate/capi-migrate/internal/run/output"
 )
 
 type auditCommand struct {
-	live.Options
+	audit.Options
 	kubectl   *genericclioptions.ConfigFlags
 	reporting *reporting
 	files     []string
@@ -91,7 +91,7 @@ func (a *auditCommand) run(cmd *cobra.Command, _ []string) error {
 	return a.reporting.print(cmd.OutOrStdout(), result.Report())
 }
 
-func (a *auditCommand) auditDump(cmd *cobra.Command) (*live.Result, error) {
+func (a *auditCommand) auditDump(cmd *cobra.Command) (*audit.Result, error) {
 	var objects []dump.Item
 	for _, path := range a.files {
 		read, err := dump.Read(path, cmd.InOrStdin())
@@ -100,10 +100,10 @@ func (a *auditCommand) auditDump(cmd *cobra.Command) (*live.Result, error) {
 		}
 		objects = append(objects, read...)
 	}
-	return live.Dump(strings.Join(a.files, ", "), objects, a.Options)
+	return audit.Dump(strings.Join(a.files, ", "), objects, a.Options)
 }
 
-func (a *auditCommand) auditCluster(cmd *cobra.Command) (*live.Result, error) {
+func (a *auditCommand) auditCluster(cmd *cobra.Command) (*audit.Result, error) {
 	klog.SetLogger(logr.Discard()) // client-go logs throttling, and errors that the report gives anyway
 	config, err := a.restConfig()
 	if err != nil {
@@ -122,7 +122,7 @@ func (a *auditCommand) auditCluster(cmd *cobra.Command) (*live.Result, error) {
 	if isTerminal(cmd.ErrOrStderr()) {
 		defer a.showProgress(cmd.ErrOrStderr())()
 	}
-	return live.Cluster(ctx, client, a.Options)
+	return audit.Cluster(ctx, client, a.Options)
 }
 
 func (a *auditCommand) restConfig() (*rest.Config, error) {

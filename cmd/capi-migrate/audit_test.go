@@ -14,7 +14,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 )
 
-// The audit itself is tested against a real server in internal/live. This is about choosing the server.
+// The audit itself is tested against a real server in internal/command/audit. This is about choosing the server.
 func TestAuditSaysInOneLineWhyItCannotStart(t *testing.T) {
 	serve := func(status int, body string) *httptest.Server {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

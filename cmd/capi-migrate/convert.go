@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-migrate/capi-migrate/internal/convert"
-	"github.com/capi-migrate/capi-migrate/internal/diff"
-	"github.com/capi-migrate/capi-migrate/internal/output"
-	"github.com/capi-migrate/capi-migrate/internal/plan"
-	"github.com/capi-migrate/capi-migrate/internal/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/command/convert"
+	"github.com/capi-migrate/capi-migrate/internal/lib/diff"
+	"github.com/capi-migrate/capi-migrate/internal/run/output"
+	"github.com/capi-migrate/capi-migrate/internal/run/plan"
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
 type convertCommand struct {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-migrate/capi-migrate/internal/explain"
-	"github.com/capi-migrate/capi-migrate/internal/output"
+	"github.com/capi-migrate/capi-migrate/internal/command/explain"
+	"github.com/capi-migrate/capi-migrate/internal/run/output"
 )
 
 func newExplainCommand() *cobra.Command {

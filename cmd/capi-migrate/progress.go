@@ -8,7 +8,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/output"
+	"github.com/capi-migrate/capi-migrate/internal/run/output"
 )
 
 // patience is how long a run may take before it shows progress.

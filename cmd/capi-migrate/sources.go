@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-migrate/capi-migrate/internal/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/convert"
-	"github.com/capi-migrate/capi-migrate/internal/plan"
-	"github.com/capi-migrate/capi-migrate/internal/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/command/convert"
+	"github.com/capi-migrate/capi-migrate/internal/run/plan"
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
 // isStdin includes the device, which as a path would lead to the file that the shell opened.

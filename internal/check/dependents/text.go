@@ -1,0 +1,168 @@
+package dependents
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+)
+
+var groupPattern = `((?:\w+\.)*` + regexp.QuoteMeta(capi.CoreGroup) + `)`
+
+const (
+	versionPattern = `(v1(?:alpha|beta)\d)`
+	// deepestString is how many strings inside strings are read as YAML.
+	deepestString = 4
+)
+
+// mention is a way to name a kind and its version in one word. The numbers are the pattern's groups.
+type mention struct {
+	what                 string
+	pattern              *regexp.Regexp
+	group, version, name int
+}
+
+var mentions = []mention{
+	{"a URL names", regexp.MustCompile(`/apis/` + groupPattern + `/` + versionPattern + `(?:/watch)?(?:/namespaces/(?:\{\{.*?\}\}|[^/\s]*))?(?:/([\w{$]+))?`), 1, 2, 3},
+	{"a selector names", regexp.MustCompile(`(?:^|[^/\w.])` + groupPattern + `/` + versionPattern + `(?:/|", ?"|', ?')([A-Z]\w+|\*)`), 1, 2, 3},
+	{"a command names", regexp.MustCompile(`(\w+)\.` + versionPattern + `\.` + groupPattern), 3, 2, 1},
+	{"an expression names", regexp.MustCompile(`(?:[=!~]= ?|Has ")["']?` + groupPattern + `/` + versionPattern + `["']()`), 1, 2, 3},
+}
+
+type mentioned struct {
+	subject
+	what string
+}
+
+func subjectsInText(line string) []mentioned {
+	if !manifest.Mentions(line) {
+		return nil
+	}
+	var found []mentioned
+	for _, m := range mentions {
+		for _, match := range m.pattern.FindAllStringSubmatch(line, -1) {
+			if about, ok := subjectOf(match[m.group], match[m.version], match[m.name]); ok {
+				found = append(found, mentioned{about, m.what})
+			}
+		}
+	}
+	return found
+}
+
+func (s *search) text(key string, n *yaml.Node, subjects []subject) {
+	text := skim.Text(n)
+	lineOf := func(line int) int { return skim.LineIn(n, line) }
+	if manifest.Mentions(text) && s.documents(text, lineOf, subjects) {
+		return
+	}
+	s.expression(key, text, lineOf, subjects)
+	if !manifest.Mentions(text) && !strings.Contains(text, "kubectl") {
+		return
+	}
+	if group, version, _ := strings.Cut(text, "/"); key != "apiVersion" && strings.HasSuffix(strings.ToLower(key), "apiversion") {
+		if about, ok := subjectOf(group, version, ""); ok && about.isOld() {
+			s.reference(key+" is set to", about, n.Line)
+		}
+	}
+	s.lines(text, lineOf, true)
+}
+
+// documents searches a string that holds YAML or JSON, and reports whether it does.
+func (s *search) documents(text string, lineOf func(int) int, subjects []subject) bool {
+	if s.depth == deepestString || !strings.Contains(strings.TrimSpace(text), "\n") && !strings.HasPrefix(text, "{\"") {
+		return false
+	}
+	parts := yamledit.Split(text)
+	for _, part := range parts {
+		inner := &search{owner: s.owner, depth: s.depth + 1}
+		root := skim.Read(part.Text)
+		switch {
+		case root != nil && root.Kind != yaml.ScalarNode:
+			inner.visit("", root, subjects)
+		case len(parts) == 1:
+			return false
+		default:
+			inner.lines(part.Text, sameLine, true)
+		}
+		for _, finding := range inner.findings {
+			finding.Line, finding.Column = lineOf(part.Line+finding.Line-1), 0
+			s.findings = append(s.findings, finding)
+		}
+	}
+	return true
+}
+
+var (
+	versionLine = regexp.MustCompile(`^([ \t-]*)"?apiVersion"? *[:=] *["']?` + groupPattern + `/` + versionPattern)
+	keyLine     = regexp.MustCompile(`^([ \t-]*)"?(kind|metadata|spec)"? *[:=] *["']?(\w*)`)
+	commentLine = regexp.MustCompile(`^\s*(?:#|//|-- |\{\{-? */\*)`)
+)
+
+// lines searches text that does not parse, such as a script. In a file, an old object at the margin
+// has been reported already, with all that is in it.
+func (s *search) lines(text string, lineOf func(int) int, inString bool) {
+	lines := strings.Split(text, "\n")
+	isOwn := !inString && (len(manifest.ScanOld(text)) > 0 || isOwnTemplate(lines))
+	objectIndent := -1
+	for i, line := range lines {
+		if commentLine.MatchString(line) {
+			continue
+		}
+		if s.kubectl(line, lineOf(i+1)); !manifest.Mentions(line) {
+			continue
+		}
+		for _, m := range subjectsInText(line) {
+			if m.isOld() {
+				s.reference(m.what, m.subject, lineOf(i+1))
+			}
+		}
+		match := versionLine.FindStringSubmatch(line)
+		if match == nil || isOwn || objectIndent >= 0 && len(match[1]) > objectIndent {
+			continue
+		}
+		kind, isObject := siblings(lines, i, len(match[1]))
+		switch about, ok := subjectOf(match[2], match[3], kind); {
+		case !ok || !about.isOld():
+		case isObject:
+			objectIndent = len(match[1])
+			s.embedded(about, lineOf(i+1))
+		case inString:
+			s.reference("a reference names", about, lineOf(i+1))
+		}
+	}
+}
+
+// isOwnTemplate reports whether an object at the margin is of one of Cluster API's kinds.
+func isOwnTemplate(lines []string) bool {
+	for i, line := range lines {
+		if match := versionLine.FindStringSubmatch(line); match != nil && match[1] == "" {
+			kind, _ := siblings(lines, i, 0)
+			return rules.ForKind(match[2], kind) != nil
+		}
+	}
+	return false
+}
+
+// siblingReach is how many lines from an apiVersion its kind is looked for.
+const siblingReach = 3
+
+func siblings(lines []string, at, indent int) (kind string, isObject bool) {
+	for distance := 1; distance <= siblingReach; distance++ {
+		for _, i := range []int{at + distance, at - distance} {
+			if i < 0 || i >= len(lines) {
+				continue
+			}
+			if match := keyLine.FindStringSubmatch(lines[i]); match != nil && len(match[1]) == indent {
+				kind, isObject = cmp.Or(kind, match[3]), isObject || match[2] != "kind"
+			}
+		}
+	}
+	return kind, isObject
+}

@@ -1,0 +1,104 @@
+package halfmigrated
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// examination collects what is wrong in one document.
+type examination struct {
+	// edit mends the nodes on the way. If the examination ends stuck, they must be thrown away.
+	edit bool
+	// whole is set for complete objects, which are also held against the schema.
+	whole bool
+	// inTemplate is set for nodes that only approximate what is applied.
+	inTemplate bool
+	// patched holds the words in the overlays that apply to the document. Fields of those names
+	// may be filled in, or be pointed to, from there.
+	patched map[string]bool
+	// patchedBelow reports whether a ClusterClass patch may need a field as its parent.
+	patchedBelow func(template string, path rules.Path, shape *capi.Shape) bool
+
+	subject report.Object
+	// faults are errors, each with the fix for a person. notes are warnings.
+	faults, notes []report.Finding
+	stuck         bool
+}
+
+func (e *examination) object(o manifest.Object, converted bool) {
+	table := tableOf(o.APIVersion, o.Kind)
+	if table == nil {
+		return
+	}
+	if e.subject = o.Object; !converted {
+		e.fields(o.Node, table)
+	}
+	if e.whole && !converted && !e.stuck {
+		e.validate(o.Node, table)
+	}
+	if o.Kind == capi.ClassKind {
+		e.classPatches(o.Node)
+	}
+}
+
+func (e *examination) finding(at *yaml.Node, fix, format string, args ...any) report.Finding {
+	f := catalog.HalfMigrated.Findingf(format, args...)
+	f.Message, f.Fix = placeholder.Restore(f.Message), placeholder.Restore(fix)
+	f.Line, f.Column, f.Object = at.Line, at.Column, e.subject
+	return f
+}
+
+// fault records an error that is being mended.
+func (e *examination) fault(at *yaml.Node, fix, format string, args ...any) {
+	e.faults = append(e.faults, e.finding(at, fix, format, args...))
+}
+
+// refuse records an error whose mending is not certain.
+func (e *examination) refuse(at *yaml.Node, fix, format string, args ...any) {
+	e.fault(at, fix, format, args...)
+	e.stuck = true
+}
+
+func (e *examination) note(at *yaml.Node, fix, format string, args ...any) {
+	f := e.finding(at, fix, format, args...)
+	f.Severity = report.Warning
+	e.notes = append(e.notes, f)
+}
+
+// byHand returns the findings for a document that stays as it is.
+func (e *examination) byHand() []report.Finding { return slices.Concat(e.faults, e.notes) }
+
+// rewrite runs some rules. Where one cannot be carried out, the fault on that line says why.
+func (e *examination) rewrite(root *yaml.Node, table *rules.Table) {
+	for _, f := range rewrite.Object(root, table, rewrite.Options{Partial: true}).Findings {
+		if f.Severity != report.Error {
+			continue
+		}
+		e.stuck = true
+		if i := slices.IndexFunc(e.faults, func(fault report.Finding) bool { return fault.Line == f.Line }); i >= 0 {
+			e.faults[i].Fix += " `convert` cannot: " + placeholder.Restore(f.Message) + "."
+		} else {
+			e.fault(&yaml.Node{Line: f.Line, Column: f.Column}, "Mend this, and convert again.", "%s", f.Message)
+		}
+	}
+}
+
+// absorb takes over an examination of the text in a string.
+func (e *examination) absorb(inner *examination, lineOf func(int) int) {
+	for _, findings := range [][]report.Finding{inner.faults, inner.notes} {
+		for i := range findings {
+			findings[i].Line, findings[i].Column = lineOf(findings[i].Line), 0
+		}
+	}
+	e.faults, e.notes = append(e.faults, inner.faults...), append(e.notes, inner.notes...)
+	e.stuck = e.stuck || inner.stuck || len(inner.faults) > 0 && !inner.edit
+}

@@ -1,0 +1,135 @@
+package halfmigrated
+
+import (
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+)
+
+// walk goes through an object with two paths: where a node is written, and where v1beta2 has it.
+type walk struct {
+	*examination
+	table *rules.Table
+	root  *yaml.Node
+	// moves make a table for this object alone.
+	moves []*rules.Rule
+	// emptied holds the mappings that lost an entry.
+	emptied map[*yaml.Node]bool
+}
+
+// fields finds, and may mend, the fields that have an old name, place or form.
+func (e *examination) fields(root *yaml.Node, table *rules.Table) {
+	w := &walk{examination: e, table: table, root: root, emptied: map[*yaml.Node]bool{}}
+	w.visit(root, table.NewShape(), rules.Path{}, rules.Path{})
+	if e.edit && !e.stuck && len(w.moves) > 0 {
+		e.rewrite(root, table.With(w.moves...))
+	}
+}
+
+func (w *walk) visit(n *yaml.Node, shape *capi.Shape, written, meant rules.Path) {
+	if shape != nil && shape.Form != capi.Struct && shape.Form != capi.List {
+		return
+	}
+	for i, item := range yamledit.Items(n) {
+		w.visit(item, shape.Field(rules.Item), written.Child(rules.Item), meant.Child(strconv.Itoa(i)))
+	}
+	if !yamledit.IsMapping(n) || shape != nil && shape.Form != capi.Struct {
+		return
+	}
+	for key, value := range yamledit.Entries(yamledit.Mapping(slices.Clone(n.Content)...)) {
+		if key.Value == "$patch" {
+			w.edit, w.whole, w.stuck = false, false, true
+		}
+		if !skim.IsExpression(key.Value) {
+			w.entry(n, key, value, shape, written.Child(key.Value), meant)
+		}
+	}
+	// v1beta2 refuses the empty mapping that a removed field may leave.
+	for i := len(n.Content) - 2; i >= 0; i -= 2 {
+		value, field := n.Content[i+1], shape.Field(n.Content[i].Value)
+		if w.emptied[value] && len(value.Content) == 0 && field != nil && field.OmitsEmpty {
+			w.remove(n, n.Content[i])
+		}
+	}
+}
+
+func (w *walk) entry(parent, key, value *yaml.Node, shape *capi.Shape, written, meantParent rules.Path) {
+	field, meant := shape.Field(key.Value), meantParent.Child(key.Value)
+	if field != nil && field.Form == capi.Opaque {
+		return
+	}
+	var misplaced *rules.Rule
+	if field == nil {
+		target := w.table.Misplaced(meantParent, key.Value)
+		misplaced, meant, field = target.Rule, target.Path, w.table.NewShape().At(target.Path)
+	}
+	switch {
+	case misplaced != nil && meant == nil:
+		w.fault(key, "Take it out. "+misplaced.Why, "v1beta2 has no %s", written)
+		w.touch(key)
+		w.remove(parent, key)
+		return
+	case misplaced != nil && slices.Equal(meant, meantParent):
+		w.fault(key, "Move its fields up.", "the fields of %s belong directly in %s", written, meant.General())
+		w.touch(key)
+	case misplaced != nil:
+		w.fault(key, moveAdvice(misplaced), "%s belongs at %s", written, meant.General())
+		w.touch(key)
+	case field == nil && shape != nil:
+		if !w.inTemplate && len(written) > 1 {
+			w.note(key, "Check its spelling and indentation, or take it out.", "neither version has the field %s", written)
+		}
+		return
+	}
+	w.form(key, value, written, meant, misplaced)
+	if misplaced != nil {
+		w.move(parent, key, value, written, meant, misplaced)
+	}
+	w.visit(value, field, written, meant)
+}
+
+func moveAdvice(rule *rules.Rule) string {
+	switch rule.Change {
+	case rules.Seconds:
+		return "Move it there, as a number of seconds."
+	case rules.Group:
+		return "Rename it, and leave the version out."
+	}
+	return "Move it there."
+}
+
+// touch refuses to edit a field that an overlay may point to.
+func (w *walk) touch(key *yaml.Node) {
+	if w.patched[key.Value] {
+		w.stuck = true
+		w.faults[len(w.faults)-1].Fix += " Change the overlays that name it at the same time."
+	}
+}
+
+func (w *walk) remove(parent, key *yaml.Node) {
+	if w.edit {
+		yamledit.Remove(parent, slices.Index(parent.Content, key))
+		w.emptied[parent] = true
+	}
+}
+
+func (w *walk) move(parent, key, value *yaml.Node, written, meant rules.Path, rule *rules.Rule) {
+	if there := yamledit.At(w.root, meant); there != nil && yamledit.Equal(there, value) {
+		w.remove(parent, key)
+		return
+	}
+	if slices.ContainsFunc(w.moves, func(r *rules.Rule) bool { return slices.Equal(r.From, written) }) {
+		return
+	}
+	move := &rules.Rule{From: written, To: meant.General()}
+	if rule.Also != nil && key.Value == rule.From.Last() && yamledit.At(w.root, rule.Also) == nil {
+		move.Also = rule.Also
+	}
+	w.moves = append(w.moves, move)
+}

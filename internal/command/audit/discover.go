@@ -1,0 +1,111 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+)
+
+// firstAnswer is how long a server has to show that it is there.
+const firstAnswer = 15 * time.Second
+
+var crdResource = kube.Resource{GroupVersionResource: schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}}
+
+// discover finds the kinds to audit.
+func (s *scanner) discover(ctx context.Context) error {
+	probe, cancel := context.WithTimeout(ctx, firstAnswer)
+	defer cancel()
+	groups, err := s.client.GetPath(probe, "/apis")
+	if apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) {
+		return fmt.Errorf("%s does not accept the credentials: %w", s.client.Host, err)
+	} else if err != nil {
+		return fmt.Errorf("cannot reach a Kubernetes API server at %s: %w", s.client.Host, err)
+	}
+
+	kinds, err := s.kindsFromCRDs(ctx)
+	if kube.IsUnauthorized(err) {
+		s.missed(ctx, "read stored versions and provider contracts from", capi.CRDKind, err)
+		kinds, err = s.kindsFromDiscovery(ctx, groups)
+	}
+	if err != nil {
+		return fmt.Errorf("reading the CRDs of %s: %w", s.client.Host, err)
+	}
+	s.setKinds(kinds)
+	return nil
+}
+
+// kindsFromCRDs lists names first, since a cluster may hold thousands of large CRDs that are not ours.
+func (s *scanner) kindsFromCRDs(ctx context.Context) ([]*fleet.Kind, error) {
+	var names []string
+	err := s.client.List(ctx, kube.Listing{Resource: crdResource, MetadataOnly: true}, func(crd capi.Object, _ int) {
+		if _, group, _ := strings.Cut(crd.Name(), "."); fleet.IsAudited(group, crd) {
+			names = append(names, crd.Name())
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	kinds := make([]*fleet.Kind, len(names))
+	workers, ctx := errgroup.WithContext(ctx)
+	workers.SetLimit(s.Concurrency)
+	for i, name := range names {
+		workers.Go(func() error {
+			crd, err := s.client.Get(ctx, crdResource, name)
+			if apierrors.IsNotFound(err) {
+				return nil
+			}
+			kinds[i] = fleet.KindOf(crd)
+			return err
+		})
+	}
+	err = workers.Wait()
+	return slices.DeleteFunc(kinds, func(k *fleet.Kind) bool { return k == nil }), err
+}
+
+// kindsFromDiscovery serves a user who may not read CRDs. A group lists its preferred version
+// first, which is taken for the storage version.
+func (s *scanner) kindsFromDiscovery(ctx context.Context, groups capi.Object) ([]*fleet.Kind, error) {
+	var kinds []*fleet.Kind
+	byName := map[string]*fleet.Kind{}
+	for _, group := range groups.Children("groups") {
+		name := group.Text("name")
+		if !capi.IsClusterAPIGroup(name) {
+			continue
+		}
+		for _, served := range group.Children("versions") {
+			version := served.Text("version")
+			list, err := s.client.GetPath(ctx, "/apis/"+name+"/"+version)
+			if err != nil {
+				return nil, err
+			}
+			resources := list.Children("resources")
+			for _, resource := range resources {
+				plural := resource.Text("name")
+				if strings.Contains(plural, "/") {
+					continue
+				}
+				k := byName[plural+"."+name]
+				if k == nil {
+					k = &fleet.Kind{
+						GroupKind: schema.GroupKind{Group: name, Kind: resource.Kind()},
+						Plural:    plural, Namespaced: resource["namespaced"] == true, Storage: version,
+						HasStatus: slices.ContainsFunc(resources, func(r capi.Object) bool { return r.Text("name") == plural+"/status" }),
+					}
+					kinds, byName[k.Name()] = append(kinds, k), k
+				}
+				k.Served = append(k.Served, version)
+			}
+		}
+	}
+	return kinds, nil
+}

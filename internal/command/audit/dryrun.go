@@ -1,0 +1,91 @@
+package audit
+
+import (
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/storage"
+	"github.com/capi-migrate/capi-migrate/internal/run/output"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// conflictRetries is how often an object may change under a dry run before the audit gives up on it.
+const conflictRetries = 5
+
+// trial is the dry run of one kind's migration.
+type trial struct {
+	*scanner
+	kind *fleet.Kind
+	// breakers has one for each step.
+	breakers []breaker
+}
+
+func newTrial(s *scanner, k *fleet.Kind) *trial {
+	return &trial{scanner: s, kind: k, breakers: make([]breaker, len(storage.Steps))}
+}
+
+// try sends an object both of the migrator's patches.
+func (t *trial) try(ctx context.Context, o capi.Object) {
+	var findings []report.Finding
+	complete := true
+	for i, step := range storage.Steps {
+		var reply capi.Object
+		sent := false
+		err := t.breakers[i].call(func() (err error) {
+			sent = true
+			o, reply, err = t.send(ctx, step, o)
+			return err
+		})
+		switch {
+		case err == nil:
+			findings = append(findings, step.Compare(o, reply)...)
+		case apierrors.IsNotFound(err) && !kube.IsWebhookDown(err):
+			return // it was deleted meanwhile: the CRD says whether there is a status to patch
+		case kube.IsWebhookDown(err) && sent:
+			findings = append(findings, step.Refused(o, err))
+			fallthrough
+		case !sent || kube.IsUnanswered(err) || kube.IsUnauthorized(err) || apierrors.IsConflict(err):
+			complete = false
+			t.missed(ctx, "dry-run", t.kind.Kind, err)
+		default:
+			findings = append(findings, step.Refused(o, err))
+		}
+	}
+	// Where both steps fail alike, the object has one fault.
+	findings = slices.CompactFunc(findings, func(a, b report.Finding) bool { return a.Rule == b.Rule && a.Fix == b.Fix })
+	t.report(findings...)
+	if failed := output.Count(findings, report.Error) > 0; failed || complete {
+		t.count(!failed)
+	}
+}
+
+// send returns the object that the patch was made for, which is newer than o after a conflict, and the reply.
+func (t *trial) send(ctx context.Context, step storage.Step, o capi.Object) (original, reply capi.Object, err error) {
+	resource := resourceOf(t.kind, t.kind.Storage, o.Namespace())
+	for range conflictRetries {
+		if reply, err = t.client.DryRun(ctx, resource, o.Name(), step.Patch(t.kind, o)); !apierrors.IsConflict(err) {
+			break
+		}
+		fresh, err := t.client.Get(ctx, resource, o.Name())
+		if err != nil {
+			return o, nil, err
+		}
+		o = fresh
+	}
+	return o, reply, err
+}
+
+func (t *trial) count(passed bool) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if passed {
+		t.tallies[t.kind].passed++
+	} else {
+		t.tallies[t.kind].failed++
+	}
+}

@@ -1,0 +1,155 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/check/contract"
+)
+
+const (
+	providerLabel      = capi.CoreGroup + "/provider"
+	migratedAnnotation = "crd-migration.cluster.x-k8s.io/observed-generation"
+)
+
+// Migrator says how far Cluster API's CRD migrator is with a CRD.
+type Migrator string
+
+// The migrator writes on each CRD the generation that it last finished.
+const (
+	MigratorFinished Migrator = "finished"
+	MigratorBehind   Migrator = "behind"
+	MigratorNotSeen  Migrator = "not-seen"
+)
+
+// Kind is one CRD. Where the CRD itself could not be read, Versions, Stored and Migrator are empty,
+// and the rest is as discovery has it.
+type Kind struct {
+	schema.GroupKind
+	Plural     string
+	Namespaced bool
+	// HasStatus is set when the storage version has a status subresource.
+	HasStatus bool
+	// Versions are all those in the CRD, served or not.
+	Versions, Served, Stored []string
+	Storage                  string
+	Migrator                 Migrator
+	// Provider is the value of the provider label, and Contracts are the contract versions that have a label.
+	Provider  string
+	Contracts []string
+	// Gaps are the ways in which a provider's CRD differs from the v1beta2 contract.
+	Gaps []contract.Gap
+}
+
+// IsAudited reports whether a CRD in that group is Cluster API's or a provider's. It reads only the metadata.
+func IsAudited(group string, crd capi.Object) bool {
+	return capi.IsClusterAPIGroup(group) || crd.At("metadata", "labels", providerLabel) != nil
+}
+
+// KindOf reads a CustomResourceDefinition. It returns nil for one that is not audited.
+func KindOf(crd capi.Object) *Kind {
+	k := &Kind{
+		GroupKind:  schema.GroupKind{Group: crd.Text("spec", "group"), Kind: crd.Text("spec", "names", "kind")},
+		Plural:     crd.Text("spec", "names", "plural"),
+		Namespaced: crd.Text("spec", "scope") != "Cluster",
+		Provider:   crd.Text("metadata", "labels", providerLabel),
+	}
+	if !IsAudited(k.Group, crd) {
+		return nil
+	}
+	for _, version := range crd.Children("spec", "versions") {
+		name := version.Text("name")
+		k.Versions = append(k.Versions, name)
+		if version["served"] == true {
+			k.Served = append(k.Served, name)
+		}
+		if version["storage"] == true {
+			k.Storage, k.HasStatus = name, version.At("subresources", "status") != nil
+		}
+	}
+	k.Stored = texts(crd.At("status", "storedVersions"))
+	for _, version := range []string{capi.V1Beta1, capi.V1Beta2} {
+		if crd.Text("metadata", "labels", capi.CoreGroup+"/"+version) != "" {
+			k.Contracts = append(k.Contracts, version)
+		}
+	}
+	if !IsOwn(k.GroupKind) {
+		k.Gaps = contract.Check(crd)
+	}
+	switch crd.Text("metadata", "annotations", migratedAnnotation) {
+	case "":
+		k.Migrator = MigratorNotSeen
+	case strconv.FormatInt(integer(crd, "metadata", "generation"), 10):
+		k.Migrator = MigratorFinished
+	default:
+		k.Migrator = MigratorBehind
+	}
+	return k
+}
+
+// Name is the CRD's name.
+func (k *Kind) Name() string { return k.Plural + "." + k.Group }
+
+// Serves reports whether a version is served.
+func (k *Kind) Serves(version string) bool { return slices.Contains(k.Served, version) }
+
+// StoredOld returns the stored versions other than the storage version.
+func (k *Kind) StoredOld() []string {
+	return slices.DeleteFunc(slices.Clone(k.Stored), func(v string) bool { return v == k.Storage })
+}
+
+// IsOwn reports whether a kind is Cluster API's own, and not a provider's in one of its groups.
+func IsOwn(kind schema.GroupKind) bool {
+	return kind.Group != capi.InfrastructureGroup && capi.Lookup(kind.Group+"/"+capi.V1Beta2, kind.Kind) != nil
+}
+
+// CompareKinds puts Cluster first, then Cluster API's other kinds, then the providers'.
+func CompareKinds(a, b *Kind) int {
+	rank := func(k *Kind) int {
+		switch {
+		case k.GroupKind == ClusterKind:
+			return 0
+		case IsOwn(k.GroupKind):
+			return 1
+		}
+		return 2
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group))
+}
+
+// Standing is how near a version of a kind is to its end.
+type Standing int
+
+// The standings, in the order that a version passes through them.
+const (
+	Current Standing = iota
+	// Retiring is an old version of one of Cluster API's kinds, served beside v1beta2.
+	Retiring
+	Unserved
+	Removed
+)
+
+// Standing returns the standing of one of the kind's versions.
+func (k *Kind) Standing(version string) Standing {
+	switch {
+	case k.Versions != nil && !slices.Contains(k.Versions, version):
+		return Removed
+	case !k.Serves(version):
+		return Unserved
+	case IsOwn(k.GroupKind) && k.Serves(capi.V1Beta2) && version != capi.V1Beta2:
+		return Retiring
+	}
+	return Current
+}
+
+// FeatureGate returns the gate without which Cluster API neither reconciles nor migrates a kind, or "".
+func FeatureGate(kind schema.GroupKind) string {
+	if !IsOwn(kind) {
+		return ""
+	}
+	return map[string]string{"ClusterClass": "ClusterTopology", "MachinePool": "MachinePool", "ExtensionConfig": "RuntimeSDK"}[kind.Kind]
+}

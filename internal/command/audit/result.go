@@ -1,0 +1,203 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/health"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/storage"
+	"github.com/capi-migrate/capi-migrate/internal/run/output"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// Result is the outcome of an audit. Its JSON form is the report's summary.
+type Result struct {
+	// Source is the server's address or the dump's name.
+	Source string `json:"source"`
+	// Time is when the audit began, or a dump's newest timestamp.
+	Time     time.Time        `json:"time,omitzero"`
+	Stage    Stage            `json:"stage"`
+	NextStep string           `json:"nextStep"`
+	Verdict  Verdict          `json:"verdict"`
+	Objects  int              `json:"objects"`
+	CRDs     []CRD            `json:"crds"`
+	Writers  []storage.Writer `json:"oldWriters"`
+	Clusters []ClusterHealth  `json:"clusters"`
+
+	// Findings are in the order in which to mend them.
+	Findings []report.Finding `json:"-"`
+	Trees    []*health.Tree   `json:"-"`
+}
+
+// CRD is one kind's progress. Objects and StoredOld are nil where they cannot be known.
+type CRD struct {
+	Name          string         `json:"name"`
+	Kind          string         `json:"kind"`
+	Provider      string         `json:"provider,omitempty"`
+	Served        []string       `json:"served"`
+	Storage       string         `json:"storage,omitempty"`
+	Stored        []string       `json:"stored,omitempty"`
+	Migrator      fleet.Migrator `json:"migrator,omitempty"`
+	Migration     Migration      `json:"migration"`
+	Objects       *int           `json:"objects,omitempty"`
+	StoredOld     *int           `json:"storedOld,omitempty"`
+	DryRunsPassed int            `json:"dryRunsPassed"`
+	DryRunsFailed int            `json:"dryRunsFailed"`
+}
+
+// Migration is a CRD's progress in one word.
+type Migration string
+
+// The states of a CRD's migration.
+const (
+	// Ahead is one of Cluster API's kinds that has no v1beta2 yet.
+	Ahead            Migration = "not-started"
+	Pending          Migration = "pending"
+	Done             Migration = "done"
+	MigrationUnknown Migration = "unknown"
+)
+
+// ClusterHealth is the state of one Cluster and all that belongs to it.
+type ClusterHealth struct {
+	Namespace string         `json:"namespace"`
+	Name      string         `json:"name"`
+	State     health.State   `json:"state"`
+	Replicas  fleet.Replicas `json:"replicas,omitzero"`
+}
+
+func (a *audit) conclude(source string) *Result {
+	a.fleet.Sort()
+	if scope := a.scope(); scope != "" {
+		a.leftOut("everything outside " + scope + " was left out")
+	}
+	stage := stageOf(&a.fleet)
+	leftovers := storage.Leftovers{Fleet: &a.fleet, Upgraded: stage != BeforeUpgrade}
+	r := &Result{
+		Source: source, Time: a.fleet.Now.UTC().Truncate(time.Second), Stage: stage, NextStep: stageTexts[stage].next,
+		Objects: len(a.fleet.Objects), Writers: leftovers.Writers(), Trees: health.Assess(&a.fleet, a.Grace),
+		CRDs: []CRD{}, Clusters: []ClusterHealth{},
+	}
+	r.Findings = slices.Concat(a.findings, leftovers.Check(), storage.CheckContracts(a.fleet.Kinds, contractStanding(stage)),
+		storage.CheckContractGaps(a.fleet.Kinds))
+	for _, g := range a.gaps {
+		r.Findings = append(r.Findings, g.finding())
+	}
+	for _, k := range a.fleet.Kinds {
+		r.CRDs = append(r.CRDs, progressOf(k, a.tallies[k]))
+		r.Findings = append(r.Findings, storage.CheckCRD(k)...)
+	}
+	for _, tree := range r.Trees {
+		if cluster := tree.Cluster(); cluster != nil {
+			r.Clusters = append(r.Clusters, ClusterHealth{tree.Namespace, tree.Name, tree.State, cluster.Object.Replicas})
+		}
+		for node := range tree.All() {
+			for _, note := range node.Notes {
+				r.Findings = append(r.Findings, note.Finding)
+			}
+		}
+	}
+	sortFindings(stage, r.Findings)
+	r.Verdict = verdictOf(stage, r.Findings)
+	return r
+}
+
+func progressOf(k *fleet.Kind, t *tally) CRD {
+	crd := CRD{
+		Name: k.Name(), Kind: k.Kind, Provider: k.Provider, Served: k.Served, Storage: k.Storage, Stored: k.Stored, Migrator: k.Migrator,
+		Migration: Done, StoredOld: t.storedOld, DryRunsPassed: t.passed, DryRunsFailed: t.failed,
+	}
+	if t.listed || t.objects > 0 {
+		crd.Objects = &t.objects
+	}
+	if k.Stored != nil && len(k.StoredOld()) == 0 {
+		crd.StoredOld = new(0)
+	}
+	switch {
+	case k.Stored == nil:
+		crd.Migration, crd.Storage = MigrationUnknown, ""
+	case fleet.IsOwn(k.GroupKind) && k.Storage != capi.V1Beta2:
+		crd.Migration, crd.StoredOld = Ahead, crd.Objects
+	case len(k.StoredOld()) > 0 || k.Migrator == fleet.MigratorBehind:
+		crd.Migration = Pending
+	}
+	return crd
+}
+
+// Report is the result in the form that every output format takes.
+func (r *Result) Report() output.Report { return output.Report{Findings: r.Findings, Summary: r} }
+
+// Answer says in a sentence whether the next step can be taken.
+func (r *Result) Answer() string {
+	blocking := 0
+	for _, f := range r.Findings {
+		if r.Stage.Blocks(f) && f.Rule != catalog.NotChecked.Name {
+			blocking++
+		}
+	}
+	switch r.Verdict {
+	case Safe:
+		return "Safe to " + r.NextStep + "."
+	case NotSafe:
+		return fmt.Sprintf("Not safe to %s: %s in the way.", r.NextStep, output.Plural(blocking, "finding"))
+	}
+	return "Not known to be safe to " + r.NextStep + ": nothing in the way, but not all was checked."
+}
+
+// Census counts what was audited.
+func (r *Result) Census() string {
+	counts := map[health.State]int{}
+	for _, cluster := range r.Clusters {
+		counts[cluster.State]++
+	}
+	var states []string
+	for state := health.Fault; state >= health.Healthy; state-- {
+		if counts[state] > 0 {
+			states = append(states, fmt.Sprintf("%d %s", counts[state], state))
+		}
+	}
+	census := output.Plural(r.Objects, "object") + ", " + output.Plural(len(r.Clusters), "Cluster")
+	if len(states) > 0 {
+		census += " (" + strings.Join(states, ", ") + ")"
+	}
+	return fmt.Sprintf("%s; %s, %s.", census,
+		output.Plural(output.Count(r.Findings, report.Error), "error"), output.Plural(output.Count(r.Findings, report.Warning), "warning"))
+}
+
+// Lines is the verdict, the stage and the counts, with what was not checked.
+func (r *Result) Lines() []string {
+	lines := []string{r.Answer(), "Stage: " + r.Stage.Title() + "; " + r.Stage.Meaning() + ".", r.Census()}
+	for _, f := range r.NotChecked() {
+		lines = append(lines, "Not checked: "+f.Message+".")
+	}
+	return lines
+}
+
+// NotChecked returns the findings that say what the audit left out.
+func (r *Result) NotChecked() []report.Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return f.Rule != catalog.NotChecked.Name })
+}
+
+// Task is the findings of one rule and severity that have the same fix.
+type Task []report.Finding
+
+// Tasks returns the errors and warnings as things to do, the most urgent first.
+func (r *Result) Tasks() []Task {
+	var tasks []Task
+	index := map[[3]string]int{}
+	for _, f := range r.Findings {
+		if f.Severity == report.Info || f.Rule == catalog.NotChecked.Name {
+			continue
+		}
+		key := [3]string{f.Rule, string(f.Severity), f.Fix}
+		if _, seen := index[key]; !seen {
+			index[key], tasks = len(tasks), append(tasks, nil)
+		}
+		tasks[index[key]] = append(tasks[index[key]], f)
+	}
+	return tasks
+}

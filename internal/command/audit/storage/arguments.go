@@ -1,0 +1,92 @@
+package storage
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// CheckArguments reports the kubeadm arguments whose value a server-side apply cannot change. While
+// an object has managedFields at v1beta1 the server passes each apply through that version's map,
+// which hides the fault, so this judges the object as it will be: its appliers converted, and the
+// other old entries dropped.
+func CheckArguments(o capi.Object) []report.Finding {
+	// Nobody applies a Machine's own KubeadmConfig, and Cluster API gives up its fields on purpose.
+	t := o.Type()
+	if t == nil || t.Kind == "KubeadmConfig" && len(o.Children("metadata", "ownerReferences")) > 0 {
+		return nil
+	}
+	entries := o.Children("metadata", "managedFields")
+	var lost []string
+	shared := map[string][]string{}
+	eachArgument(o, func(list []string, name string) {
+		argument := list[len(list)-2] + " " + name
+		var owners []string
+		var owned, applied bool
+		for _, entry := range entries {
+			if !owns(entry, list, name) {
+				continue
+			}
+			applies := entry.Text("operation") == "Apply"
+			owned, applied = true, applied || applies
+			if applies || entry.APIVersion() == t.Current.APIVersion() {
+				owners = append(owners, entry.Text("manager"))
+			}
+		}
+		if !owned {
+			lost = append(lost, argument)
+		} else if len(owners) > 1 && applied {
+			slices.Sort(owners)
+			managers := strings.Join(owners, " and ")
+			shared[managers] = append(shared[managers], argument)
+		}
+	})
+
+	var findings []report.Finding
+	add := func(f report.Finding, fix string) {
+		f.Object, f.Fix = o.Identity(), fix+`, or an apply that changes one will fail with "name must be unique"`
+		findings = append(findings, f)
+	}
+	if len(lost) > 0 {
+		add(catalog.ArgumentOwnership.Findingf("no field manager owns the arguments %s", firstOf(lost)), "apply it once as v1beta2 with the values unchanged")
+	}
+	for _, managers := range slices.Sorted(maps.Keys(shared)) {
+		add(catalog.ArgumentOwnership.Findingf("%s share the arguments %s", managers, firstOf(shared[managers])), "leave each argument to one manager")
+	}
+	return findings
+}
+
+// eachArgument visits an object's arguments, which are a map in v1beta1 and a list in v1beta2.
+func eachArgument(o capi.Object, visit func(list []string, name string)) {
+	lists := rules.ForKind(o.Group(), o.Kind()).ArgumentPaths()
+	slices.SortFunc(lists, slices.Compare)
+	for _, list := range lists {
+		for _, name := range slices.Sorted(maps.Keys(o.Child(list...))) {
+			visit(list, name)
+		}
+		for _, argument := range o.Children(list...) {
+			visit(list, argument.Text("name"))
+		}
+	}
+}
+
+// owns reports whether a managedFields entry of either version has an argument. Its list has the same path in both.
+func owns(entry capi.Object, list []string, name string) bool {
+	fields := entry.Child("fieldsV1")
+	for _, key := range list {
+		fields = fields.Child("f:" + key)
+	}
+	for field := range fields {
+		var item struct{ Name string }
+		if key, isItem := strings.CutPrefix(field, "k:"); field == "f:"+name || isItem && json.Unmarshal([]byte(key), &item) == nil && item.Name == name {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,114 @@
+package storage
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// Step is one of the two patches that Cluster API's migrator sends an object.
+type Step struct {
+	// Name completes "the dry run of".
+	Name  string
+	Patch func(k *fleet.Kind, o capi.Object) kube.Patch
+}
+
+// Steps are the migrator's patches. One can pass where the other fails, because admission webhooks
+// do not see the status.
+var Steps = []Step{{"the storage rewrite", storeAgain}, {"the managedFields clean-up", cleanUp}}
+
+// storeAgain changes nothing, so that the server stores the object again.
+func storeAgain(k *fleet.Kind, o capi.Object) kube.Patch {
+	patch := kube.Patch{Type: types.MergePatchType, Body: encode(capi.Object{
+		"metadata": capi.Object{"resourceVersion": o.Text("metadata", "resourceVersion")},
+	})}
+	if k.HasStatus {
+		patch.Subresource = "status"
+	}
+	return patch
+}
+
+// cleanUp is the patch as the migrator will send it once the old versions are not served.
+func cleanUp(k *fleet.Kind, o capi.Object) kube.Patch {
+	operations := []capi.Object{{"op": "replace", "path": "/metadata/resourceVersion", "value": o.Text("metadata", "resourceVersion")}}
+	if entries := o.Children("metadata", "managedFields"); len(entries) > 0 {
+		kept := slices.DeleteFunc(slices.Clone(entries), func(entry capi.Object) bool {
+			return k.Standing(fleet.VersionOf(entry.APIVersion())) != fleet.Current
+		})
+		if len(kept) == 0 {
+			// The migrator leaves a token entry, so that the next apply does not invent an owner for everything.
+			kept = append(kept, capi.Object{
+				"manager": entries[0]["manager"], "operation": entries[0]["operation"], "apiVersion": o.APIVersion(),
+				"fieldsType": "FieldsV1", "fieldsV1": capi.Object{"f:metadata": capi.Object{"f:name": capi.Object{}}},
+			})
+		}
+		operations = append(operations, capi.Object{"op": "replace", "path": "/metadata/managedFields", "value": kept})
+	}
+	return kube.Patch{Type: types.JSONPatchType, Body: encode(operations)}
+}
+
+func encode(value any) []byte {
+	data, _ := json.Marshal(value) // the value came from JSON
+	return data
+}
+
+// Refused is the finding for a dry run that the server refused.
+func (s Step) Refused(o capi.Object, err error) report.Finding {
+	f := catalog.DryRunFailed.Findingf("the dry run of %s was refused: %v", s.Name, err)
+	f.Object, f.Fix = o.Identity(), "mend the object or the policy; if the policy exempts the migrator, audit --as its service account"
+	if kube.IsWebhookDown(err) {
+		f.Fix = "bring the webhook back: the migrator needs it too"
+	}
+	return f
+}
+
+// Compare reports the damage that a successful dry run shows.
+func (s Step) Compare(o, reply capi.Object) []report.Finding {
+	var findings []report.Finding
+	if len(o.Children("metadata", "managedFields")) > 0 && len(reply.Children("metadata", "managedFields")) == 0 {
+		f := catalog.DryRunFailed.Findingf("the dry run of %s passed, but wiped all managedFields", s.Name)
+		f.Object, f.Fix = o.Identity(), "check that each kind that it refers to has a CRD, and that the conversion webhook is up"
+		findings = append(findings, f)
+	}
+	if paths := differences("spec", o["spec"], reply["spec"]); len(paths) > 0 {
+		f := catalog.DryRunChanged.Findingf("the dry run of %s changed %s", s.Name, firstOf(paths))
+		f.Object, f.Fix = o.Identity(), "a mutating webhook sets these on any write: set them yourself, when a rollout would suit you"
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func differences(path string, before, after any) (paths []string) {
+	if reflect.DeepEqual(before, after) {
+		return nil
+	}
+	oldFields, wasMap := before.(map[string]any)
+	newFields, isMap := after.(map[string]any)
+	oldItems, _ := before.([]any)
+	newItems, _ := after.([]any)
+	switch {
+	case wasMap && isMap:
+		both := maps.Clone(oldFields)
+		maps.Copy(both, newFields)
+		for _, key := range slices.Sorted(maps.Keys(both)) {
+			paths = append(paths, differences(path+"."+key, oldFields[key], newFields[key])...)
+		}
+	case len(oldItems) > 0 && len(oldItems) == len(newItems):
+		for i := range oldItems {
+			paths = append(paths, differences(fmt.Sprintf("%s[%d]", path, i), oldItems[i], newItems[i])...)
+		}
+	default:
+		paths = []string{path}
+	}
+	return paths
+}

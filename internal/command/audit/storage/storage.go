@@ -1,0 +1,116 @@
+// Package storage judges how a fleet's objects are stored: whether the migration to v1beta2 can
+// finish, what it will cost, and what will break when v1beta1 goes.
+package storage
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
+	"github.com/capi-migrate/capi-migrate/internal/run/output"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// aboutCRD returns the finding with a kind's CRD as its subject, and a fix.
+func aboutCRD(k *fleet.Kind, f report.Finding, fix string) report.Finding {
+	f.Object = report.Object{APIVersion: "apiextensions.k8s.io/v1", Kind: capi.CRDKind, Name: k.Name()}
+	f.Fix = fix
+	return f
+}
+
+// CheckCRD reports a CRD whose migration has not finished.
+func CheckCRD(k *fleet.Kind) []report.Finding {
+	old := k.StoredOld()
+	switch {
+	case len(old) > 0:
+		f := catalog.StoredVersion.Findingf("storedVersions still has %s beside the storage version %s", strings.Join(old, ", "), k.Storage)
+		return []report.Finding{aboutCRD(k, f, migrationAdvice(k))}
+	case k.Migrator == fleet.MigratorBehind:
+		f := catalog.MigratorBehind.Findingf("the migrator has not finished with this generation of the CRD")
+		return []report.Finding{aboutCRD(k, f, migrationAdvice(k))}
+	}
+	return nil
+}
+
+func migrationAdvice(k *fleet.Kind) string {
+	if gate := fleet.FeatureGate(k.GroupKind); gate != "" {
+		return "the migrator skips this kind unless the " + gate + " feature gate is on; if it is, wait, then read the controller's log"
+	}
+	if fleet.IsOwn(k.GroupKind) || k.Migrator != fleet.MigratorNotSeen {
+		return "mend any dry-run-failed or unconvertible object and wait for the migrator; if it stays, read the controller's log"
+	}
+	return "clusterctl no longer migrates providers' CRDs: upgrade to a release of the provider that does, or rewrite each object and then trim status.storedVersions"
+}
+
+// MarksConverted reports whether an old view of the kind's objects has the conversion-data
+// annotation exactly when the object is stored as v1beta2.
+func MarksConverted(k *fleet.Kind) bool {
+	return fleet.IsOwn(k.GroupKind) && slices.Contains([]string{
+		"Cluster", "ClusterClass", "Machine", "MachineDeployment", "MachineHealthCheck", "MachinePool",
+		"KubeadmConfig", "KubeadmConfigTemplate", "KubeadmControlPlane", "KubeadmControlPlaneTemplate",
+	}, k.Kind)
+}
+
+// CheckContracts reports each provider that has CRDs for the v1beta1 contract only. The standing is
+// that of Cluster API's own v1beta1, with which the contract ends.
+func CheckContracts(kinds []*fleet.Kind, standing fleet.Standing) []report.Finding {
+	behind := map[string][]*fleet.Kind{}
+	for _, k := range kinds {
+		if !fleet.IsOwn(k.GroupKind) && slices.Equal(k.Contracts, []string{capi.V1Beta1}) {
+			provider := cmp.Or(k.Provider, k.Group)
+			behind[provider] = append(behind[provider], k)
+		}
+	}
+	var findings []report.Finding
+	for _, provider := range slices.Sorted(maps.Keys(behind)) {
+		first := behind[provider][0]
+		f := catalog.OldProviderContract.Findingf("provider %s has %s for the v1beta1 contract only", provider, output.Plural(len(behind[provider]), "CRD"))
+		f.Severity = severityAt(standing)
+		findings = append(findings, aboutCRD(first, f, "upgrade the provider to a release for the v1beta2 contract"))
+	}
+	return findings
+}
+
+// CheckContractGaps warns of a CRD that claims the v1beta2 contract and lacks a mandatory part of
+// it. The rest is for the provider's authors, and so only noted.
+func CheckContractGaps(kinds []*fleet.Kind) []report.Finding {
+	var findings []report.Finding
+	for _, k := range kinds {
+		for _, gap := range k.Gaps {
+			claimed := slices.Contains(k.Contracts, capi.V1Beta2)
+			if !claimed && gap.Path[0] == "metadata" {
+				continue // CheckContracts reports the label.
+			}
+			if gap.Severity = report.Info; claimed && gap.Rule == catalog.ContractMandatory.Name {
+				gap.Severity = report.Warning
+			}
+			findings = append(findings, aboutCRD(k, gap.Finding, gap.Fix))
+		}
+	}
+	return findings
+}
+
+// severityAt is the severity of something that needs a version with that standing.
+func severityAt(standing fleet.Standing) report.Severity {
+	switch standing {
+	case fleet.Current:
+		return report.Info
+	case fleet.Retiring:
+		return report.Warning
+	}
+	return report.Error
+}
+
+// firstOf lists a few of many things.
+func firstOf(things []string) string {
+	const shown = 5
+	if len(things) <= shown {
+		return strings.Join(things, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(things[:shown], ", "), len(things)-shown)
+}

@@ -1,0 +1,40 @@
+package view
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/capi-migrate/capi-migrate/internal/run/output"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// table aligns columns across the free lines between its rows, and across colour, which text/tabwriter cannot.
+type table []row
+
+// row has either cells or a free line.
+type row struct {
+	cells []string
+	line  string
+	// tone colours the second cell.
+	tone report.Severity
+}
+
+func (t table) write(p *printer) {
+	widths := map[int]int{}
+	for _, r := range t {
+		for i, cell := range r.cells {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	for _, r := range t {
+		line := r.line
+		for i, cell := range r.cells {
+			padding := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)+2)
+			if i == 1 && r.tone != "" {
+				cell = output.Paint(cell, r.tone, p.Options)
+			}
+			line += cell + padding
+		}
+		p.linef("  %s", strings.TrimRight(line, " "))
+	}
+}

@@ -1,0 +1,85 @@
+package explain
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
+)
+
+// exampleDepth is how far a sample goes into a struct.
+const exampleDepth = 2
+
+// example makes up an object with one old field, and converts it as `convert` would. Both texts
+// are empty where that shows nothing.
+func example(table *rules.Table, path rules.Path) (before, after string) {
+	t := table.Type()
+	if t.Shape().At(path) == nil {
+		return "", ""
+	}
+	root := rewrite.Skeleton(path, sample(table, path, t.Shape().At(path), exampleDepth))
+	root.Content = slices.Insert(root.Content, 0, yamledit.String("kind"), yamledit.String(table.Kind))
+	before = show(root)
+	if rewrite.Object(root, table, rewrite.Options{Partial: true}).Stuck() || show(root) == before {
+		return "", ""
+	}
+	return before, show(root)
+}
+
+func sample(table *rules.Table, path rules.Path, shape *capi.Shape, depth int) *yaml.Node {
+	inside := func(key string, depth int) *yaml.Node {
+		return sample(table, path.Child(key), shape.Field(key), depth)
+	}
+	switch shape.Form {
+	case capi.Struct:
+		n := yamledit.Mapping()
+		for _, key := range slices.Sorted(maps.Keys(shape.Fields)) {
+			target := table.Map(path.Child(key))
+			if depth > 0 && (target.Path != nil || table.Map(path).Path == nil) {
+				if value := inside(key, depth-1); value.Kind == yaml.ScalarNode || len(value.Content) > 0 {
+					n.Content = append(n.Content, yamledit.String(key), value)
+				}
+			}
+		}
+		return n
+	case capi.List:
+		if item := inside(rules.Item, depth); item.Kind == yaml.ScalarNode || len(item.Content) > 0 {
+			return yamledit.Sequence(item)
+		}
+		return yamledit.Sequence()
+	case capi.Map:
+		return yamledit.Mapping(yamledit.String("zone"), inside("zone", depth), yamledit.String("other"), inside("other", depth))
+	case capi.Integer, capi.IntOrString:
+		return yamledit.Plain("1")
+	case capi.Boolean:
+		return yamledit.Plain("true")
+	case capi.Duration:
+		return yamledit.String("5m")
+	case capi.Time:
+		return yamledit.String("2027-04-01T00:00:00Z")
+	}
+	switch {
+	case path.Last() == "apiVersion":
+		return yamledit.String("example.com/v1")
+	case shape.Schema != nil && shape.Schema.ValueValidation != nil && len(shape.Schema.ValueValidation.Enum) > 0:
+		return yamledit.String(fmt.Sprint(shape.Schema.ValueValidation.Enum[0].Object))
+	}
+	return yamledit.String("example")
+}
+
+func show(root *yaml.Node) string {
+	var b strings.Builder
+	encoder := yaml.NewEncoder(&b)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(root); err != nil {
+		panic("explain: a made-up object cannot be printed: " + err.Error()) // A test makes every example.
+	}
+	return strings.TrimSuffix(b.String(), "\n")
+}

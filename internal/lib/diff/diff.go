@@ -1,0 +1,149 @@
+// Package diff writes unified diffs that `git apply` and `patch -p1` take.
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+)
+
+const contextLines = 3
+
+// line is one line of either side, or of both.
+type line struct {
+	mark byte
+	text string
+}
+
+// Unified returns the diff between two texts of a file, or "" if they are equal. An empty before
+// stands for a file that does not exist.
+func Unified(name, before, after string) string {
+	if before == after {
+		return ""
+	}
+	name = strings.TrimPrefix(name, "/")
+	var b strings.Builder
+	if before == "" {
+		fmt.Fprintf(&b, "--- /dev/null\n+++ %s\n", header("b/"+name))
+	} else {
+		fmt.Fprintf(&b, "--- %s\n+++ %s\n", header("a/"+name), header("b/"+name))
+	}
+	writeHunks(&b, compare(before, after))
+	return b.String()
+}
+
+var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
+
+// header writes a file's name as git does, so that its end can be told.
+func header(name string) string {
+	if escaped := escapes.Replace(name); escaped != name {
+		return `"` + escaped + `"`
+	}
+	if strings.Contains(name, " ") {
+		return name + "\t"
+	}
+	return name
+}
+
+// compare goes document by document where it can, which keeps the time linear in their number.
+func compare(before, after string) []line {
+	olds, news := yamledit.Split(before), yamledit.Split(after)
+	endsMidLine := func(p yamledit.Part) bool { return !strings.HasSuffix(p.Text, "\n") }
+	if len(olds) != len(news) || slices.ContainsFunc(olds[:len(olds)-1], endsMidLine) {
+		return compareLines(nil, before, after)
+	}
+	var lines []line
+	for i := range olds {
+		lines = compareLines(lines, olds[i].Text, news[i].Text)
+	}
+	return lines
+}
+
+var marks = map[diffmatchpatch.Operation]byte{diffmatchpatch.DiffEqual: ' ', diffmatchpatch.DiffDelete: '-', diffmatchpatch.DiffInsert: '+'}
+
+func compareLines(lines []line, before, after string) []line {
+	differ := diffmatchpatch.New()
+	a, b, texts := differ.DiffLinesToRunes(before, after)
+	for _, run := range differ.DiffCharsToLines(differ.DiffMainRunes(a, b, false), texts) {
+		for text := range strings.Lines(run.Text) {
+			lines = append(lines, line{marks[run.Type], text})
+		}
+	}
+	return lines
+}
+
+func writeHunks(b *strings.Builder, lines []line) {
+	oldLine, newLine, done := 1, 1, 0
+	for {
+		start, end := nextHunk(lines, done)
+		if start == end {
+			return
+		}
+		oldLine, newLine = oldLine+start-done, newLine+start-done
+		olds, news := countWithout(lines[start:end], '+'), countWithout(lines[start:end], '-')
+		fmt.Fprintf(b, "@@ -%s +%s @@\n", span(oldLine, olds), span(newLine, news))
+		for _, l := range lines[start:end] {
+			b.WriteByte(l.mark)
+			b.WriteString(l.text)
+			if !strings.HasSuffix(l.text, "\n") {
+				b.WriteString("\n\\ No newline at end of file\n")
+			}
+		}
+		oldLine, newLine, done = oldLine+olds, newLine+news, end
+	}
+}
+
+// nextHunk returns the next changes with their context, or an empty range.
+func nextHunk(lines []line, from int) (start, end int) {
+	first := slices.IndexFunc(lines[from:], func(l line) bool { return l.mark != ' ' })
+	if first < 0 {
+		return from, from
+	}
+	last := from + first
+	for i := last; i < len(lines) && i <= last+2*contextLines+1; i++ {
+		if lines[i].mark != ' ' {
+			last = i
+		}
+	}
+	return max(from, from+first-contextLines), min(len(lines), last+1+contextLines)
+}
+
+func countWithout(lines []line, mark byte) int {
+	n := 0
+	for _, l := range lines {
+		if l.mark != mark {
+			n++
+		}
+	}
+	return n
+}
+
+func span(first, count int) string {
+	if count == 0 {
+		first--
+	}
+	return fmt.Sprintf("%d,%d", first, count)
+}
+
+// Origins gives, for each line of after, the number of the line of before that it is or replaces.
+func Origins(before, after string) []int {
+	var origins []int
+	passed, replaced := 0, 0
+	for _, l := range compare(before, after) {
+		switch l.mark {
+		case '-':
+			passed, replaced = passed+1, replaced+1
+		case '+':
+			replaced = max(replaced-1, 0)
+			origins = append(origins, max(passed-replaced, 1))
+		default:
+			passed, replaced = passed+1, 0
+			origins = append(origins, passed)
+		}
+	}
+	return origins
+}

@@ -1,0 +1,145 @@
+package manifest
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// Document is one document of a file, ready to edit: its variables are tokens, and its aliases
+// are written out.
+type Document struct {
+	// Root is nil in a document that holds only comments.
+	Root *yaml.Node
+
+	file string
+	part yamledit.Part
+	// masked is the text that was parsed.
+	masked    string
+	source    *yamledit.Document
+	expansion *yamledit.Expansion
+	splices   []placeholder.Splice
+	// markAt is where a byte order mark was taken out, or 0.
+	markAt int
+}
+
+// Open parses one document of a file. [Failure] describes an error.
+func Open(file string, part yamledit.Part, layout yamledit.Layout) (*Document, error) {
+	return OpenMasked(file, yamledit.Part{Text: placeholder.MaskVariables(part.Text), Line: part.Line}, layout)
+}
+
+// OpenMasked is [Open] for text whose expressions are tokens already.
+func OpenMasked(file string, part yamledit.Part, layout yamledit.Layout) (*Document, error) {
+	if len(part.Text) > MaxDocumentSize {
+		return nil, errDocumentSize
+	}
+	d := &Document{file: file, part: part}
+	text := part.Text
+	if marker, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(marker, "---") && strings.HasPrefix(rest, yamledit.ByteOrderMark) {
+		d.markAt, text = len(marker)+1, strings.Replace(text, yamledit.ByteOrderMark, "", 1)
+	}
+	var err error
+	if d.source, err = yamledit.Parse(text, layout); err != nil {
+		spliced := maskSurrogates(placeholder.MaskSplices(text))
+		if spliced == text {
+			return nil, err
+		}
+		if d.source, err = yamledit.Parse(spliced, layout); err != nil {
+			return nil, err
+		}
+		text, d.splices = spliced, placeholder.Splices(spliced)
+	}
+	d.masked = text
+	if d.Root = d.source.Root; d.Root == nil {
+		return d, nil
+	}
+	if key := collectionKey(d.Root); key != nil {
+		return nil, &yamledit.SyntaxError{Line: key.Line, Problem: "a key is a mapping or a list"}
+	}
+	d.expansion, err = yamledit.Expand(d.Root)
+	return d, err
+}
+
+var surrogatePair = regexp.MustCompile(`(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}`)
+
+// maskSurrogates hides the escape with which JSON writes an emoji, and which YAML lacks.
+func maskSurrogates(text string) string {
+	if !json.Valid([]byte(text)) {
+		return text
+	}
+	return surrogatePair.ReplaceAllStringFunc(text, placeholder.Token)
+}
+
+// collectionKey finds what YAML makes of a bare {{ action }}, and kubectl refuses.
+func collectionKey(n *yaml.Node) *yaml.Node {
+	for i, child := range n.Content {
+		if yamledit.IsMapping(n) && i%2 == 0 && len(child.Content) > 0 {
+			return child
+		}
+		if key := collectionKey(child); key != nil {
+			return key
+		}
+	}
+	return nil
+}
+
+// HasSplices reports whether a variable alone on a line adds YAML to the document.
+func (d *Document) HasSplices() bool { return len(d.splices) > 0 }
+
+// Print returns the document's text as its nodes now stand. No edit may follow.
+func (d *Document) Print() (string, error) {
+	masked, _, err := d.PrintMasked()
+	return placeholder.Restore(masked), err
+}
+
+// PrintMasked is [Document.Print] with the tokens left in. It also returns what the text parses to.
+func (d *Document) PrintMasked() (string, *yaml.Node, error) {
+	if d.expansion != nil {
+		d.expansion.Fold()
+	}
+	text, root, err := d.source.Print()
+	if d.markAt > 0 && err == nil {
+		text = text[:d.markAt] + yamledit.ByteOrderMark + text[d.markAt:]
+	}
+	return text, root, err
+}
+
+// Place completes a finding whose line counts within the document, or is that of a node, if one
+// is given.
+func (d *Document) Place(finding report.Finding, object report.Object, at *yaml.Node) report.Finding {
+	if at != nil {
+		finding.Line, finding.Column = at.Line, at.Column
+	}
+	finding.File, finding.Line, finding.Object = d.file, max(finding.Line, 1)+d.part.Line-1, object
+	finding.Message, finding.Fix = placeholder.Restore(finding.Message), placeholder.Restore(finding.Fix)
+	return finding
+}
+
+// Failure describes why a document could not be opened or printed.
+func Failure(file string, part yamledit.Part, err error) report.Finding {
+	var finding report.Finding
+	var syntax *yamledit.SyntaxError
+	line := 1
+	switch {
+	case errors.Is(err, yamledit.ErrLimit):
+		finding = catalog.LimitExceeded.Findingf("%s", strings.TrimPrefix(err.Error(), yamledit.ErrLimit.Error()+": "))
+		finding.Fix = "Simplify the file, or leave it out with --exclude."
+	case errors.As(err, &syntax):
+		finding, line = catalog.ParseError.Findingf("not valid YAML: %s", placeholder.Restore(syntax.Problem)), syntax.Line
+		finding.Fix = cmp.Or(syntax.Fix, "Mend this line or the one before it") + ", and convert again. The file is unchanged."
+	default:
+		finding = catalog.NotProved.Findingf("%s", placeholder.Restore(err.Error()))
+		finding.Fix = "Write this document in plain block style, or convert it by hand."
+	}
+	finding.File, finding.Line = file, part.Line+line-1
+	return finding
+}

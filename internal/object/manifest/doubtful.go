@@ -1,0 +1,95 @@
+package manifest
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// joined finds objects or lists that follow one another without a "---". They parse as one mapping,
+// in which the last hides the others. It returns the first old object, and where the second begins.
+func joined(n *yaml.Node) (old report.Object, second *yaml.Node) {
+	versions, kinds, lists := repeats(n, "apiVersion"), repeats(n, "kind"), repeats(n, "items")
+	var hidden []report.Object
+	var seconds []int
+	if count := min(len(versions), len(kinds)); count > 1 {
+		seconds = append(seconds, versions[1], kinds[1])
+		for i := range count {
+			hidden = append(hidden, report.Object{APIVersion: n.Content[versions[i]+1].Value, Kind: n.Content[kinds[i]+1].Value})
+		}
+	}
+	if len(lists) > 1 {
+		seconds = append(seconds, lists[1])
+	}
+	if len(seconds) == 0 {
+		return report.Object{}, nil
+	}
+	for _, i := range lists {
+		for _, item := range yamledit.Items(n.Content[i+1]) {
+			for _, o := range Objects(item) {
+				hidden = append(hidden, o.Object)
+			}
+		}
+	}
+	if i := slices.IndexFunc(hidden, isOld); i >= 0 {
+		return hidden[i], n.Content[slices.Min(seconds)]
+	}
+	return report.Object{}, nil
+}
+
+// repeats returns each index in a mapping's content at which a key stands.
+func repeats(n *yaml.Node, key string) []int {
+	var found []int
+	for i := 0; yamledit.IsMapping(n) && i < len(n.Content); i += 2 {
+		if n.Content[i].Value == key {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// leaveJoined reports whether a document is several objects, of which one is old.
+func (a *attempt) leaveJoined() bool {
+	old, second := joined(a.Root)
+	if second == nil {
+		return false
+	}
+	finding := catalog.ParseError.Findingf("a second object begins here without a --- line, so kubectl sees only the last")
+	finding.Fix = "Put --- on a line of its own above this one, and convert again."
+	a.record(Object{Object: old, Node: a.Root}, Left, a.Place(finding, old, second))
+	return true
+}
+
+func isOld(o report.Object) bool {
+	_, unsupported := UnsupportedVersion(o)
+	return unsupported || rules.For(o.APIVersion, o.Kind) != nil
+}
+
+// variableType reports an object that may be an old one, depending on a variable in its group or kind.
+func variableType(o report.Object) (report.Finding, bool) {
+	group, _, _ := strings.Cut(o.APIVersion, "/")
+	kindPrefix, _, kindVaries := strings.Cut(o.Kind, "${")
+	groupVaries := strings.Contains(group, "${")
+	if !kindVaries && !groupVaries || strings.Contains(o.APIVersion, "/"+capi.V1Beta2) {
+		return report.Finding{}, false
+	}
+	kindSuffix := o.Kind[strings.LastIndexByte(o.Kind, '}')+1:]
+	mayBe := func(t *rules.Table) bool {
+		if !kindVaries {
+			return t.Kind == o.Kind
+		}
+		// An infrastructure kind that varies is there to name any provider's.
+		return t.OldAPIVersion() == o.APIVersion && t.Group != capi.InfrastructureGroup &&
+			strings.HasPrefix(t.Kind, kindPrefix) && strings.HasSuffix(t.Kind, kindSuffix)
+	}
+	finding := catalog.UnsupportedVersion.Findingf("a variable decides whether %s at %s is one of Cluster API's old objects", o.Kind, o.APIVersion)
+	finding.Fix = "Write the apiVersion and the kind out, and convert again."
+	return finding, slices.ContainsFunc(rules.Tables(), mayBe)
+}

@@ -1,0 +1,90 @@
+// Package manifest converts the objects in the text of one YAML or JSON file, each whole or not
+// at all, and proves each conversion before it keeps it.
+package manifest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// Options adapt the conversion to a caller that knows more than one file shows.
+type Options struct {
+	// SkipProof is for objects that are proved through what they build.
+	SkipProof bool
+	// Hold leaves an object as it is, without a finding. It may be called from several goroutines.
+	Hold func(Object) bool
+	// Rewrite gives the options for an object. It may be called from several goroutines.
+	Rewrite func(Object) rewrite.Options
+}
+
+// State is what became of one of Cluster API's objects.
+type State int
+
+// The states of an object.
+const (
+	// Current was at v1beta2 already.
+	Current State = iota
+	Converted
+	// Left stays at an old version.
+	Left
+)
+
+// Outcome is one of Cluster API's objects, named as it was before the run.
+type Outcome struct {
+	report.Object
+	Line, Column int
+	State        State
+}
+
+// Result is a converted file.
+type Result struct {
+	Text     string
+	Findings []report.Finding
+	Objects  []Outcome
+}
+
+// Mentions reports whether a text could hold anything of Cluster API's.
+func Mentions(text string) bool { return strings.Contains(text, capi.CoreGroup) }
+
+// Convert converts a stream of documents. The file's name goes into findings, and tells
+// templates in other languages apart.
+func Convert(file, text string, opts Options) Result {
+	if !Mentions(text) {
+		return Result{Text: text}
+	}
+	if result, refused := refuseFile(file, text); refused {
+		return result
+	}
+	layout, parts := yamledit.GuessLayout(text), yamledit.Split(text)
+	results := make([]documentResult, len(parts))
+	parallel.Each(len(parts), func(i int) { results[i] = convertPart(file, parts[i], layout, opts) })
+	if i := slices.IndexFunc(results, func(r documentResult) bool { return r.unreadable != nil }); i >= 0 {
+		return leaveFile(file, text, *results[i].unreadable)
+	}
+	whole := join(results, "", "")
+	clusters := indexClusters(whole.clusters)
+	for _, dropped := range whole.fromCluster {
+		whole.Findings = append(whole.Findings, dropped.finding(clusters))
+	}
+	return whole.Result
+}
+
+func join(results []documentResult, head, tail string) documentResult {
+	var whole documentResult
+	texts := append(make([]string, 0, len(results)+2), head)
+	for _, r := range results {
+		texts = append(texts, r.Text)
+		whole.Findings = append(whole.Findings, r.Findings...)
+		whole.Objects = append(whole.Objects, r.Objects...)
+		whole.clusters = append(whole.clusters, r.clusters...)
+		whole.fromCluster = append(whole.fromCluster, r.fromCluster...)
+	}
+	whole.Text = strings.Join(append(texts, tail), "")
+	return whole
+}

@@ -1,0 +1,161 @@
+package manifest
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// language is a template language that cannot be rendered here.
+type language struct {
+	name       string
+	extensions []string
+	// hint is a cheap test that spares most files the pattern.
+	hint    string
+	pattern *regexp.Regexp
+}
+
+var languages = []language{
+	{"ytt", nil, "#@", regexp.MustCompile(`(?m)(?:^|\s)#@(?: |overlay/|data/|yaml/)`)},
+	{"Jinja", []string{".j2", ".jinja", ".jinja2"}, "{%", nil},
+	{"Go", []string{".tmpl", ".tpl", ".gotmpl"}, "{{", nil},
+	{"Go", nil, "[[", nil},
+}
+
+// TemplateExtensions lists the endings of files that are templates, for envsubst or in another language.
+func TemplateExtensions() []string {
+	extensions := []string{".template", ".envsubst", ".tftpl", ".yaml.in", ".yml.in"}
+	for _, l := range languages {
+		extensions = append(extensions, l.extensions...)
+	}
+	return extensions
+}
+
+var sopsMAC = regexp.MustCompile(`(?:^|[{,])\s*"?mac"?: *"?ENC\[`)
+
+// IsUneditable reports whether text is a script, or a template in another language.
+func IsUneditable(file, text string) bool {
+	_, refused := refuseFile(file, text)
+	return refused
+}
+
+// refuseFile leaves a file that parses, but must not be edited.
+func refuseFile(file, text string) (Result, bool) {
+	if IsScript(file, text) {
+		return Result{Text: text}, true
+	}
+	for _, l := range languages {
+		named := slices.Contains(l.extensions, filepath.Ext(file)) && (strings.Contains(text, "{{") || strings.Contains(text, "{%"))
+		if named || l.pattern != nil && strings.Contains(text, l.hint) && hasAnnotation(text, l.pattern) {
+			return leaveTemplate(file, text, l.name), true
+		}
+	}
+	return Result{}, false
+}
+
+// refuseEncrypted goes by document, since SOPS marks each one that it covers, and a rendered
+// stream holds encrypted Secrets among plain objects.
+func refuseEncrypted(file string, part yamledit.Part) (Result, bool) {
+	if !strings.Contains(part.Text, "ENC[") || !hasLine(part.Text, sopsMAC.MatchString) {
+		return Result{}, false
+	}
+	finding := catalog.EncryptedFile.Findingf("the file is encrypted with SOPS, and any edit would break its MAC")
+	finding.Fix = "Decrypt it, convert it, and encrypt it again."
+	result := leaveWith(file, part.Text, finding)
+	for i := range result.Objects {
+		result.Objects[i].Line += part.Line - 1
+	}
+	for i := range result.Findings {
+		result.Findings[i].Line += part.Line - 1
+	}
+	return result, true
+}
+
+var quoted = regexp.MustCompile(`(^|[\s\[{,])(?:'(?:[^']|'')*(?:'|$)|"(?:[^"\\]|\\.)*(?:"|$))`)
+
+// hasAnnotation looks for a comment, and so not inside quotes.
+func hasAnnotation(text string, pattern *regexp.Regexp) bool {
+	return hasLine(text, func(line string) bool {
+		return pattern.MatchString(line) && pattern.MatchString(quoted.ReplaceAllString(line, "$1"))
+	})
+}
+
+// hasLine passes over block scalars, which hold other files' text.
+func hasLine(text string, matches func(string) bool) bool {
+	for line, inScalar := range yamledit.Lines(text) {
+		if !inScalar && matches(line) {
+			return true
+		}
+	}
+	return false
+}
+
+// leaveFile leaves a file that does not parse, which may be because it is a template.
+func leaveFile(file, text string, failure report.Finding) Result {
+	if failure.Rule != catalog.LimitExceeded.Name {
+		for _, l := range languages {
+			if l.pattern == nil && hasBareExpression(text, l.hint) {
+				return leaveTemplate(file, text, l.name)
+			}
+		}
+	}
+	result := Result{Text: text, Objects: ScanOld(text)}
+	// What is not named as YAML or JSON, and shows no old object, is prose or a script.
+	if ext := filepath.Ext(file); len(result.Objects) > 0 || slices.Contains([]string{".yaml", ".yml", ".json", ""}, ext) {
+		result.Findings = []report.Finding{failure}
+	}
+	return result
+}
+
+// hasBareExpression reports whether an expression opens a line or a value, outside quotes.
+func hasBareExpression(text, opener string) bool {
+	for line := range strings.Lines(text) {
+		before, _, found := strings.Cut(line, opener)
+		if before = strings.TrimLeft(before, " -"); found && (before == "" || strings.HasSuffix(before, ": ")) {
+			return true
+		}
+	}
+	return false
+}
+
+func leaveTemplate(file, text, language string) Result {
+	finding := catalog.UnsupportedTemplate.Findingf("the file is a %s template, which cannot be rendered here, so no rewrite can be proved", language)
+	finding.Fix = "Pipe a rendering through `capi-migrate convert --diff -`, and carry the difference over."
+	return leaveWith(file, text, finding)
+}
+
+// leaveWith reports the first old object in a file that is left. With none, there is nothing to say.
+func leaveWith(file, text string, finding report.Finding) Result {
+	result := Result{Text: text, Objects: ScanOld(text)}
+	if len(result.Objects) > 0 {
+		finding.File, finding.Line = file, result.Objects[0].Line
+		result.Findings = []report.Finding{finding}
+	}
+	return result
+}
+
+// UnsupportedVersion reports one of Cluster API's kinds at a version that has no table.
+func UnsupportedVersion(o report.Object) (report.Finding, bool) {
+	group, version, _ := strings.Cut(o.APIVersion, "/")
+	table := rules.ForKind(group, o.Kind)
+	if table == nil {
+		return variableType(o)
+	}
+	if version == capi.V1Beta2 || rules.For(o.APIVersion, o.Kind) != nil {
+		return report.Finding{}, false
+	}
+	finding := catalog.UnsupportedVersion.Findingf("%s cannot be converted: only %s can", o.APIVersion, table.Version)
+	finding.Fix = "Bring the object to " + table.Version + " first, and convert again."
+	if strings.ContainsAny(version, "${") {
+		finding.Message = "the version in " + o.APIVersion + " is a variable, so it is not known which fields the object should have"
+		finding.Fix = "Write the version out, and convert again."
+	}
+	return finding, true
+}

@@ -1,0 +1,102 @@
+package manifest
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/verify"
+)
+
+// sideAnnotations are how a dump at an old version carries what only v1beta2 can hold.
+var sideAnnotations = []string{capi.ConversionData, "conversion." + capi.CoreGroup + "/cluster-name-label-set"}
+
+// sideData is the object as it converts without its side annotations, and with them.
+type sideData struct {
+	without, with capi.Object
+}
+
+func readSideData(o Object, table *rules.Table) *sideData {
+	annotations := yamledit.Get(o.Node, "metadata", "annotations")
+	if !slices.ContainsFunc(sideAnnotations, func(name string) bool { return yamledit.Index(annotations, name) >= 0 }) {
+		return nil
+	}
+	t := table.Type()
+	// Whatever fails here fails the proof too, which reports it.
+	old, err := verify.Samples(o.Node, t.Shape())[0].Render(o.Node)
+	if err != nil {
+		return nil
+	}
+	with, err := t.Up(old.Clone())
+	if err != nil {
+		return nil
+	}
+	for _, name := range sideAnnotations {
+		delete(old.Child("metadata", "annotations"), name)
+	}
+	without, err := t.Up(old)
+	if err != nil {
+		return nil
+	}
+	return &sideData{without, with}
+}
+
+// restore writes what the annotations held into the converted object, and takes them out.
+func (s *sideData) restore(root *yaml.Node) {
+	if s == nil {
+		return
+	}
+	applyDifference(root, s.without, s.with)
+	metadata := yamledit.Get(root, "metadata")
+	annotations := yamledit.Get(metadata, "annotations")
+	for _, name := range sideAnnotations {
+		if i := yamledit.Index(annotations, name); i >= 0 && s.with.At("metadata", "annotations", name) == nil {
+			yamledit.Remove(annotations, i)
+		}
+	}
+	if annotations != nil && len(annotations.Content) == 0 {
+		yamledit.Remove(metadata, yamledit.Index(metadata, "annotations"))
+	}
+}
+
+func applyDifference(n *yaml.Node, before, after map[string]any) {
+	for key := range before {
+		if i := yamledit.Index(n, key); i >= 0 && after[key] == nil && before[key] != nil {
+			yamledit.Remove(n, i)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(after)) {
+		if after[key] == nil || reflect.DeepEqual(before[key], after[key]) {
+			continue
+		}
+		if child := yamledit.Get(n, key); child != nil {
+			applyValue(child, before[key], after[key])
+		} else {
+			n.Content = append(n.Content, yamledit.String(key), yamledit.Encode(after[key]))
+		}
+	}
+}
+
+func applyValue(n *yaml.Node, before, after any) {
+	was, _ := before.(map[string]any)
+	if fields, ok := after.(map[string]any); ok && yamledit.IsMapping(n) {
+		applyDifference(n, was, fields)
+		return
+	}
+	wasItems, _ := before.([]any)
+	items, _ := after.([]any)
+	if len(items) == 0 || len(items) != len(wasItems) || len(items) != len(yamledit.Items(n)) {
+		yamledit.Become(n, yamledit.Encode(after))
+		return
+	}
+	for i, item := range n.Content {
+		if !reflect.DeepEqual(wasItems[i], items[i]) {
+			applyValue(item, wasItems[i], items[i])
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package manifest
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// keepSpliceParents protects a key that looks empty only because a variable supplies its value.
+func (a *attempt) keepSpliceParents(opts *rewrite.Options) {
+	if len(a.splices) == 0 {
+		return
+	}
+	keep := opts.Keep
+	opts.Keep = func(key, value *yaml.Node) bool {
+		isOpen := func(s placeholder.Splice) bool { return len(s.Under) > 0 && s.Under[0].Line == key.Line }
+		return value.Value == "" && value.Style == 0 && slices.ContainsFunc(a.splices, isOpen) || keep != nil && keep(key, value)
+	}
+}
+
+// checkSplices makes sure that the lines which a variable adds still land where they did.
+func (a *attempt) checkSplices(masked string) {
+	if len(a.splices) == 0 {
+		return
+	}
+	after := placeholder.Splices(masked)
+	for i, splice := range a.splices {
+		finding := catalog.SplicedText.Findingf("%s adds YAML that is not in this file, and was not converted", splice.Expression)
+		finding.Fix = "Make sure that whoever sets it uses v1beta2 fields."
+		finding.Line, finding.Column = splice.Line, splice.Indent+1
+		if i < len(after) && a.landsAlike(splice, after[i]) {
+			a.Findings = append(a.Findings, a.Place(finding, a.objects[a.changed[0]].Object, nil))
+			continue
+		}
+		finding.Severity, finding.Message = report.Error, splice.Expression+" adds YAML to fields that change"
+		finding.Fix = "Take the line out, convert, and put it back with a variable that holds v1beta2 fields."
+		a.leaveChanged(a.Place(finding, report.Object{}, nil))
+		return
+	}
+}
+
+func (a *attempt) landsAlike(before, after placeholder.Splice) bool {
+	return before.Expression == after.Expression && before.Indent == after.Indent &&
+		slices.EqualFunc(before.Under, after.Under, func(x, y placeholder.OpenLine) bool {
+			return x.Indent == y.Indent && x.Key == y.Key && !a.becomesList(strings.TrimLeft(x.Key, "- "))
+		})
+}
+
+func (a *attempt) becomesList(key string) bool {
+	return slices.ContainsFunc(a.objects, func(o Object) bool {
+		return o.Table() != nil && slices.ContainsFunc(o.Table().Rules, func(r *rules.Rule) bool {
+			return r.Change.MakesList() && r.From.Last() == key
+		})
+	})
+}

@@ -1,0 +1,151 @@
+package verify
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+)
+
+// madeUp is part of every string that stands in for a variable.
+const madeUp = "sample-"
+
+// Sample gives each ${VARIABLE} of an object a value of the type that its field wants.
+type Sample struct {
+	useDefaults bool
+	number      string
+	// values is by token.
+	values map[string]string
+	// emptied holds those of the values that were made empty on purpose.
+	emptied map[string]string
+}
+
+// part is some nodes and their shape, which may be nil.
+type part struct {
+	root  *yaml.Node
+	shape *capi.Shape
+}
+
+// Samples returns the sets of values to try an object with. The first keeps variables' defaults.
+// The shape may be nil.
+func Samples(root *yaml.Node, shape *capi.Shape) []*Sample { return samplesOf([]part{{root, shape}}) }
+
+func samplesOf(parts []part) []*Sample {
+	usual := newSample(parts, true, "3")
+	for token := range usual.values {
+		if placeholder.HasDefault(token) {
+			return []*Sample{usual, newSample(parts, false, "5")}
+		}
+	}
+	return []*Sample{usual}
+}
+
+func newSample(parts []part, useDefaults bool, number string) *Sample {
+	s := &Sample{useDefaults: useDefaults, number: number, values: map[string]string{}}
+	for _, p := range parts {
+		s.choose(p.root, "", p.shape)
+	}
+	return s
+}
+
+func (s *Sample) choose(n *yaml.Node, key string, shape *capi.Shape) {
+	for name, value := range yamledit.Entries(n) {
+		s.choose(name, "", nil)
+		s.choose(value, name.Value, shape.Field(name.Value))
+	}
+	for _, item := range yamledit.Items(n) {
+		s.choose(item, key, shape.Field(rules.Item))
+	}
+	for _, token := range placeholder.Tokens(n.Value) {
+		// A variable that is also used as a string takes the more demanding type.
+		if known, ok := s.values[token]; !ok || strings.HasPrefix(known, madeUp) {
+			if !ok {
+				known = madeUp + strconv.Itoa(len(s.values))
+			}
+			s.values[token] = placeholder.Evaluate(token, s.ofType(key, shape, token == n.Value, known), s.useDefaults)
+		}
+	}
+}
+
+func (s *Sample) ofType(key string, shape *capi.Shape, whole bool, text string) string {
+	if shape == nil {
+		return text
+	}
+	switch form := shape.Form; {
+	case form == capi.Integer, form == capi.IntOrString, form == capi.Duration && !whole:
+		return s.number
+	case !whole:
+		return text
+	case form == capi.Boolean:
+		return "true"
+	case form == capi.Duration:
+		return s.number + "m"
+	case form == capi.Time:
+		return "2027-04-0" + s.number + "T00:00:00Z"
+	case form == capi.Bytes:
+		return "c2FtcGxl"
+	case form == capi.List && shape.Elem.Form == capi.String:
+		return fmt.Sprintf("[%q]", text)
+	case form == capi.List:
+		return "[]"
+	case form == capi.Map:
+		return fmt.Sprintf("{%q: x}", text)
+	case form == capi.Struct:
+		return "{}"
+	case key == "token":
+		return "sample.0123456789abcdef"
+	case shape.Schema != nil && shape.Schema.ValueValidation != nil && len(shape.Schema.ValueValidation.Enum) > 0:
+		return fmt.Sprint(shape.Schema.ValueValidation.Enum[0].Object)
+	}
+	return text
+}
+
+func (s *Sample) isMadeUp(value any) bool {
+	text, _ := value.(string)
+	return len(s.values) > 0 && strings.Contains(text, madeUp)
+}
+
+// substitute keeps a token that stands for other text than a variable, or is in no object.
+func (s *Sample) substitute(token string) string {
+	value, known := s.values[token]
+	if !known || !strings.HasPrefix(placeholder.Restore(token), "${") {
+		return token
+	}
+	return value
+}
+
+// Render returns the object that kubectl would read once the variables are substituted.
+func (s *Sample) Render(root *yaml.Node) (capi.Object, error) {
+	value, err := yamledit.DecodeWith(root, s.scalar)
+	object, _ := value.(map[string]any)
+	return object, err
+}
+
+func (s *Sample) scalar(n *yaml.Node) any {
+	if len(s.values) == 0 || !placeholder.In(n.Value) {
+		return yamledit.Scalar(n)
+	}
+	text := placeholder.Replace(n.Value, func(token string) string { return s.values[token] })
+	if !yamledit.IsBare(n) || strings.HasPrefix(text, madeUp) {
+		return text
+	}
+	// Without quotes, what was substituted is YAML.
+	parsed, err := yamledit.Read(text)
+	if err != nil {
+		return text
+	}
+	if parsed == nil {
+		return nil
+	}
+	value, err := yamledit.Decode(parsed)
+	if err != nil {
+		return text
+	}
+	return value
+}

@@ -1,0 +1,121 @@
+package output
+
+import (
+	"io"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// The parts of SARIF 2.1.0 that code scanning reads.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver struct {
+				Name  string      `json:"name"`
+				Rules []sarifRule `json:"rules"`
+			} `json:"driver"`
+		} `json:"tool"`
+		ColumnKind string        `json:"columnKind"`
+		Results    []sarifResult `json:"results"`
+		Properties struct {
+			Summary Summary `json:"summary"`
+		} `json:"properties"`
+	}
+	sarifRule struct {
+		ID       string    `json:"id"`
+		Short    sarifText `json:"shortDescription"`
+		Full     sarifText `json:"fullDescription"`
+		Help     sarifText `json:"help"`
+		Defaults struct {
+			Level string `json:"level"`
+		} `json:"defaultConfiguration"`
+	}
+	sarifText struct {
+		Text     string `json:"text"`
+		Markdown string `json:"markdown,omitempty"`
+	}
+	sarifResult struct {
+		RuleID    string          `json:"ruleId"`
+		Level     string          `json:"level"`
+		Message   sarifText       `json:"message"`
+		Locations []sarifLocation `json:"locations,omitempty"`
+	}
+	sarifLocation struct {
+		Physical sarifPlace    `json:"physicalLocation,omitzero"`
+		Logical  []sarifObject `json:"logicalLocations,omitempty"`
+	}
+	sarifPlace struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			Line   int `json:"startLine"`
+			Column int `json:"startColumn,omitempty"`
+		} `json:"region,omitzero"`
+	}
+	sarifObject struct {
+		Name string `json:"fullyQualifiedName"`
+		Kind string `json:"kind"`
+	}
+)
+
+var sarifLevels = map[report.Severity]string{report.Error: "error", report.Warning: "warning", report.Info: "note"}
+
+// In a SARIF message brackets make links, and braces placeholders.
+var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
+// SARIF writes the report for code scanning. Each result becomes an alert there, so info findings
+// are left out unless they are asked for.
+func SARIF(w io.Writer, r Report, opts Options) error {
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
+	run.Tool.Driver.Name, run.Tool.Driver.Rules, run.Properties.Summary = "capi-migrate", []sarifRule{}, r.Summary
+	for _, f := range r.Findings {
+		if f.Severity != report.Info || opts.Verbose {
+			run.Results = append(run.Results, resultOf(f))
+		}
+	}
+	for _, rule := range catalog.All() {
+		if slices.ContainsFunc(run.Results, func(result sarifResult) bool { return result.RuleID == rule.Name }) {
+			described := sarifRule{ID: rule.Name, Short: sarifText{Text: rule.Summary}, Full: sarifText{Text: rule.Detail}}
+			described.Help, described.Defaults.Level = sarifText{Text: rule.Detail, Markdown: rule.Markdown()}, sarifLevels[rule.Severity]
+			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, described)
+		}
+	}
+	return writeJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+func resultOf(f report.Finding) sarifResult {
+	text := strings.TrimSpace(strings.TrimSuffix(f.Message, ".") + ".\n" + f.Fix)
+	var location sarifLocation
+	if object := f.Object.String(); object != "" {
+		text, location.Logical = object+": "+text, []sarifObject{{object, "resource"}}
+	}
+	if f.File != "" {
+		location.Physical.Artifact.URI = fileURI(f.File)
+		if f.Line > 0 {
+			location.Physical.Region.Line, location.Physical.Region.Column = f.Line, f.Column
+		}
+	}
+	result := sarifResult{RuleID: f.Rule, Level: sarifLevels[f.Severity], Message: sarifText{Text: sarifEscapes.Replace(text)}}
+	if f.File != "" || location.Logical != nil {
+		result.Locations = []sarifLocation{location}
+	}
+	return result
+}
+
+func fileURI(name string) string {
+	if filepath.IsAbs(name) {
+		return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(name, "/")}).String()
+	}
+	return (&url.URL{Path: name}).String()
+}

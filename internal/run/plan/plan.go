@@ -1,0 +1,131 @@
+// Package plan gathers what a run will write and report. Each kind of source claims its files
+// and records their new text here; nothing reaches the disk until all have.
+package plan
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
+	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// Plan is a run in progress. Its methods may be called from several goroutines.
+type Plan struct {
+	*workspace.Tree
+	// Ignore names the rules that are not reported.
+	Ignore []string
+	// Progress, if set, is told how many files are recorded.
+	Progress func(done, total int)
+
+	mu       sync.Mutex
+	claimed  map[*workspace.File]bool
+	objects  map[*workspace.File][]manifest.Outcome
+	findings []report.Finding
+	// others, done and pending come from revisions.
+	others, done, pending []report.Finding
+}
+
+// New starts a plan in which no file changes.
+func New(tree *workspace.Tree) *Plan {
+	return &Plan{
+		Tree:     tree,
+		claimed:  map[*workspace.File]bool{},
+		objects:  map[*workspace.File][]manifest.Outcome{},
+		findings: slices.Clone(tree.Findings),
+	}
+}
+
+// Claim keeps a file from being converted as a plain manifest.
+func (p *Plan) Claim(f *workspace.File) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.claimed[f] = true
+}
+
+// Unclaimed returns the files that mention Cluster API and that no source has claimed.
+func (p *Plan) Unclaimed() []*workspace.File {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(p.Files), func(f *workspace.File) bool { return p.claimed[f] })
+}
+
+// Record claims a file, and sets its new text and what became of its objects.
+func (p *Plan) Record(f *workspace.File, result manifest.Result) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	f.Text, p.claimed[f], p.objects[f] = result.Text, true, result.Objects
+	p.findings = append(p.findings, result.Findings...)
+	if p.Progress != nil {
+		p.Progress(len(p.objects), len(p.Files))
+	}
+}
+
+// Report adds findings.
+func (p *Plan) Report(findings ...report.Finding) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.findings = append(p.findings, findings...)
+}
+
+// Objects returns what was recorded for a file.
+func (p *Plan) Objects(f *workspace.File) []manifest.Outcome {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.objects[f]
+}
+
+// Findings returns all that was reported and not silenced, in the order of their places.
+func (p *Plan) Findings() []report.Finding {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.shown(p.done)
+}
+
+// Guard runs work on some files. If it panics they stay as they were, with a finding, and the
+// run goes on.
+func (p *Plan) Guard(work func(), files ...*workspace.File) {
+	defer func() {
+		cause := recover()
+		if cause == nil {
+			return
+		}
+		for _, f := range files {
+			finding := catalog.InternalError.Findingf("capi-migrate failed on this file: %v", cause)
+			finding.File, finding.Fix = f.Name, "Please report it. The file is unchanged."
+			f.New = false
+			p.Record(f, manifest.Result{Text: f.Original, Findings: []report.Finding{finding}, Objects: manifest.ScanOld(f.Original)})
+		}
+	}()
+	work()
+}
+
+// ConvertManifests converts every unclaimed file on its own.
+func (p *Plan) ConvertManifests(ctx context.Context) {
+	files := p.Unclaimed()
+	parallel.Each(len(files), func(i int) {
+		if f := files[i]; ctx.Err() == nil {
+			p.Guard(func() { p.Record(f, manifest.Convert(f.Name, f.Text, manifest.Options{})) }, f)
+		}
+	})
+}
+
+// Pending returns an error for each object that the plan would convert.
+func (p *Plan) Pending() []report.Finding {
+	var findings []report.Finding
+	for _, f := range p.Files {
+		for _, o := range p.Objects(f) {
+			if o.State == manifest.Converted {
+				finding := catalog.NotConverted.Findingf("%s is not served from Cluster API %s", o.APIVersion, capi.FirstWithoutV1Beta1)
+				finding.Fix, finding.File, finding.Line, finding.Column, finding.Object = RunConvert, f.Name, o.Line, o.Column, o.Object
+				findings = append(findings, finding)
+			}
+		}
+	}
+	return findings
+}

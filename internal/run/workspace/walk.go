@@ -1,0 +1,156 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+)
+
+// Options say which files a walk takes.
+type Options struct {
+	// Exclude holds patterns as in .gitignore.
+	Exclude []string
+	// Extensions are those of the files that are read in a folder. A file that is named
+	// outright is always read.
+	Extensions []string
+	// Mention is the text that makes a file one of the tree's Files.
+	Mention string
+	// Note picks files that matter with or without the mention. It may be nil.
+	Note func(text []byte) bool
+	// HasWork reports whether a text behind a link that leads elsewhere is worth a finding.
+	HasWork func(text string) bool
+}
+
+// place is a file or folder, under the name to show and its real path.
+type place struct{ name, path string }
+
+func (p place) child(name string) place {
+	return place{path.Join(p.name, name), p.path + string(filepath.Separator) + name}
+}
+
+type walker struct {
+	Options
+	tree       *Tree
+	candidates []place
+	links      []place
+}
+
+// Load walks files and folders. It skips .git, what .gitignore ignores and what is excluded, and
+// follows no link but a path that was itself given.
+func Load(ctx context.Context, paths []string, opts Options) (*Tree, error) {
+	w := &walker{Options: opts, tree: &Tree{names: map[string]string{}, opened: map[string]*File{}}}
+	w.tree.hasExclusions = len(opts.Exclude) > 0
+	for _, given := range paths {
+		if err := w.addRoot(ctx, given); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.readCandidates(ctx); err != nil {
+		return nil, err
+	}
+	w.checkLinks()
+	return w.tree, nil
+}
+
+func (w *walker) addRoot(ctx context.Context, given string) error {
+	info, err := os.Stat(given)
+	if err != nil {
+		return plain(given, err)
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file; use - to read a stream from stdin", given)
+	}
+	resolved, err := resolve(given)
+	if err != nil {
+		return plain(given, err)
+	}
+	w.tree.Roots = append(w.tree.Roots, resolved)
+	root := place{filepath.ToSlash(filepath.Clean(given)), resolved}
+	filter := newFilter(root, info.IsDir(), w.Exclude)
+	switch {
+	case info.IsDir():
+		return w.walk(ctx, root, filter)
+	case !filter.excludes(root, false):
+		w.add(root, true)
+	}
+	return nil
+}
+
+func resolve(name string) (string, error) {
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+// plain drops the system call's name from an error about a file.
+func plain(name string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+func (w *walker) walk(ctx context.Context, dir place, filter filter) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir.path)
+	if err != nil {
+		return w.unreadable(dir, err)
+	}
+	filter = filter.within(dir, entries)
+	for _, entry := range entries {
+		child := dir.child(entry.Name())
+		switch {
+		case entry.Name() == ".git" || filter.skips(child, entry.IsDir()):
+		case entry.IsDir():
+			if err := w.walk(ctx, child, filter); err != nil {
+				return err
+			}
+		case entry.Type().IsRegular():
+			w.add(child, HasExtension(entry.Name(), w.Extensions...))
+		case entry.Type()&fs.ModeSymlink != 0:
+			w.links = append(w.links, child)
+			w.tree.links = append(w.tree.links, child.path)
+		}
+	}
+	return nil
+}
+
+// unreadable makes a finding of what the walk came upon, and an error of a path that was given.
+func (w *walker) unreadable(p place, err error) error {
+	if !errors.Is(err, fs.ErrPermission) || slices.Contains(w.tree.Roots, p.path) {
+		return plain(p.name, err)
+	}
+	finding := catalog.UnreadablePath.Findingf("%v", plain("not searched", err))
+	finding.File, finding.Fix = p.name, "Make it readable and run the command again, or leave it out with --exclude."
+	w.tree.Findings = append(w.tree.Findings, finding)
+	return nil
+}
+
+func (w *walker) add(file place, read bool) {
+	if w.tree.Has(file.path) && !read {
+		return
+	}
+	if !w.tree.Has(file.path) {
+		w.tree.names[file.path] = file.name
+	}
+	if read {
+		w.candidates = append(w.candidates, place{w.tree.names[file.path], file.path})
+	}
+}
+
+// IsBelow reports whether a path is a root, or lies in it.
+func IsBelow(path, root string) bool {
+	return path == root || strings.HasPrefix(path, strings.TrimSuffix(root, string(filepath.Separator))+string(filepath.Separator))
+}

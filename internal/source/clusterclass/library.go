@@ -1,0 +1,138 @@
+package clusterclass
+
+import (
+	"cmp"
+	"path"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
+)
+
+// Source is a stream of documents that may hold a class's templates and Clusters, at either version.
+type Source struct {
+	// Name has forward slashes. A class prefers templates from its own file, then from its folder.
+	Name, Text string
+	// LastResort is for a file whose objects may not be whole.
+	LastResort bool
+}
+
+// Library finds templates and Clusters. It may be used from several goroutines.
+type Library struct {
+	contents func() *contents
+	// proofs is shared by the classes that are converted with this library.
+	proofs patching.Cache
+}
+
+type contents struct {
+	// templates is by name, and clusters by the name of their class.
+	templates map[string][]entry
+	clusters  map[string][]entry
+}
+
+type entry struct {
+	manifest.Object
+	source *Source
+}
+
+// NewLibrary reads its sources when it is first asked.
+func NewLibrary(sources ...Source) *Library {
+	return &Library{contents: sync.OnceValue(func() *contents {
+		c := &contents{templates: map[string][]entry{}, clusters: map[string][]entry{}}
+		for i := range sources {
+			for _, part := range yamledit.Split(sources[i].Text) {
+				c.add(&sources[i], part)
+			}
+		}
+		return c
+	})}
+}
+
+func (c *contents) add(source *Source, part yamledit.Part) {
+	if !strings.Contains(part.Text, "Template") && !strings.Contains(part.Text, "topology") {
+		return
+	}
+	d, err := manifest.Open(source.Name, part, yamledit.Layout{})
+	if err != nil {
+		return
+	}
+	current, old := rules.ClassNamePaths()
+	for _, o := range manifest.Objects(d.Root) {
+		table := rules.ForKind(o.Group(), o.Kind)
+		class := placeholder.Restore(cmp.Or(yamledit.Text(o.Node, current...), yamledit.Text(o.Node, old...)))
+		switch {
+		case table == nil || o.APIVersion != table.OldAPIVersion() && o.APIVersion != table.NewAPIVersion():
+		case o.Group() == capi.CoreGroup && class != "":
+			c.clusters[class] = append(c.clusters[class], entry{o, source})
+		case IsTemplate(o.Group(), o.Kind):
+			c.templates[o.Name] = append(c.templates[o.Name], entry{o, source})
+		}
+	}
+}
+
+// IsTemplate reports whether a kind is one of the templates whose references move.
+func IsTemplate(group, kind string) bool {
+	return strings.HasSuffix(kind, "Template") && rules.ForKind(group, kind) != nil
+}
+
+// templates returns the nearest objects that a reference may mean, without those that repeat another's spec.
+func (l *Library) templates(file string, class manifest.Object, slot patching.Slot) []entry {
+	var nearest []entry
+	best := -1
+	slot.Name = placeholder.Restore(slot.Name)
+	for _, e := range l.contents().templates[slot.Name] {
+		if !slot.Names(e.APIVersion, e.Kind, e.Name) || apart(e.Namespace, class.Namespace) {
+			continue
+		}
+		switch rank := e.nearness(file, class.Namespace); {
+		case rank > best:
+			nearest, best = []entry{e}, rank
+		case rank == best && !repeats(nearest, e.Node):
+			nearest = append(nearest, e)
+		}
+	}
+	return nearest
+}
+
+// apart reports whether two namespaces are sure to differ.
+func apart(a, b string) bool { return !patching.SameNamespace(a, b) && !strings.Contains(a+b, "${") }
+
+func (e entry) nearness(file, namespace string) int {
+	rank := 0
+	for _, holds := range []bool{!e.source.LastResort, e.source.Name == file, path.Dir(e.source.Name) == path.Dir(file), e.Namespace == namespace} {
+		if rank *= 2; holds {
+			rank++
+		}
+	}
+	return rank
+}
+
+func repeats(known []entry, template *yaml.Node) bool {
+	spec := yamledit.Get(template, "spec")
+	for _, other := range known {
+		if theirs := yamledit.Get(other.Node, "spec"); theirs == spec || theirs != nil && spec != nil && yamledit.Equal(theirs, spec) {
+			return true
+		}
+	}
+	return false
+}
+
+// clusters returns those that may use a class.
+func (l *Library) clusters(class manifest.Object) []*yaml.Node {
+	var nodes []*yaml.Node
+	for _, e := range l.contents().clusters[class.Name] {
+		topology := yamledit.At(e.Node, []string{"spec", "topology"})
+		named := cmp.Or(yamledit.Text(topology, "classRef", "namespace"), yamledit.Text(topology, "classNamespace"))
+		if !apart(cmp.Or(placeholder.Restore(named), e.Namespace), class.Namespace) {
+			nodes = append(nodes, e.Node)
+		}
+	}
+	return nodes
+}

@@ -1,0 +1,69 @@
+package clusterclass
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// externalProblems are about the Runtime Extensions that would get templates at a new version.
+func externalProblems(class *patching.Class, groups []*group) []patching.Problem {
+	var kinds []string
+	for _, g := range groups {
+		kinds = append(kinds, g.Table.Kind)
+	}
+	slices.Sort(kinds)
+	named := strings.Join(slices.Compact(kinds), ", ")
+
+	var problems []patching.Problem
+	for _, patch := range class.Patches {
+		var finding report.Finding
+		if extension := patch.External.Text("generatePatchesExtension"); extension != "" {
+			finding = catalog.ClassExternalPatch.Findingf("the extension %s may only patch v1beta1 templates, so the references to %s stay at v1beta1", extension, named)
+			finding.Fix = "Once the extension handles v1beta2 templates, take this patch out, convert, and put it back."
+		} else if extension = patch.External.Text("validateTopologyExtension"); extension != "" {
+			finding = catalog.ClassExternalPatch.Findingf("the extension %s now gets %s as v1beta2", extension, named)
+			finding.Severity, finding.Fix = report.Warning, "Make sure that it validates v1beta2 templates."
+		} else {
+			continue
+		}
+		problems = append(problems, patching.Problem{Finding: finding, Path: patch.Path})
+	}
+	return problems
+}
+
+var oldBuiltin = regexp.MustCompile(`\bbuiltin\.cluster\.(?:network\.ipFamily|topology\.class(Namespace)?)\b`)
+
+// builtinProblems are about the built-in variables that went with v1beta1.
+func builtinProblems(class *patching.Class) []patching.Problem {
+	var problems []patching.Problem
+	look := func(path rules.Path, text string) {
+		seen := map[string]bool{}
+		for _, match := range oldBuiltin.FindAllStringSubmatch(text, -1) {
+			finding := catalog.ClassBuiltinVariable.Findingf("%s has no value from Cluster API v1.11", match[0])
+			finding.Fix = "Work it out from builtin.cluster.network.pods and services, or from a variable of the class."
+			if strings.Contains(match[0], "topology") {
+				finding.Severity, finding.Message = report.Info, match[0]+" is deprecated"
+				finding.Fix = "Use builtin.cluster.topology.classRef." + cmp.Or(strings.ToLower(match[1]), "name") + "."
+			}
+			if !seen[match[0]] {
+				problems, seen[match[0]] = append(problems, patching.Problem{Finding: finding, Path: path}), true
+			}
+		}
+	}
+	for _, patch := range class.Patches {
+		look(patch.Path, patch.EnabledIf)
+		for _, d := range patch.Definitions {
+			for _, op := range d.Operations {
+				look(op.Path, op.Variable+op.Template)
+			}
+		}
+	}
+	return problems
+}

@@ -1,0 +1,227 @@
+// Package patching proves that two versions of a ClusterClass make the same of their templates.
+// It works on rendered objects, and knows nothing of how a patch is rewritten.
+//
+// For each template that the class refers to:
+//
+//  1. Scenarios are collected: the default variables, each Cluster of the input, and values sampled
+//     from the variables' schemas. Samples are searched for until each branch of each template has
+//     run (search.go).
+//  2. In each scenario, Cluster API's patch engine applies the old patches to the v1beta1 template
+//     and the new ones to the v1beta2 template (engine.go).
+//  3. Package proof compares the two results (compare.go).
+//
+// A difference is an error, unless it takes an edge value such as "" or 0 that nothing in the input
+// uses. Then it is reported as an assumption (explain.go).
+package patching
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
+)
+
+// The keys of a selector's matchResources.
+const (
+	InfrastructureCluster  = "infrastructureCluster"
+	ControlPlane           = "controlPlane"
+	MachineDeploymentClass = "machineDeploymentClass"
+	MachinePoolClass       = "machinePoolClass"
+)
+
+// The operations that a class may use.
+const (
+	Add     = "add"
+	Replace = "replace"
+	Remove  = "remove"
+)
+
+// Class is what a ClusterClass says about patching.
+type Class struct {
+	capi.Object
+	Slots   []Slot
+	Patches []*Patch
+}
+
+// Slot is a place in a class that refers to a template.
+type Slot struct {
+	// Path leads to the reference.
+	Path rules.Path
+	// Holder is the key of matchResources that picks the slot, and Worker the name that it lists.
+	Holder, Worker         string
+	APIVersion, Kind, Name string
+}
+
+// Patch is an item of spec.patches.
+type Patch struct {
+	Path            rules.Path
+	Name, EnabledIf string
+	External        capi.Object
+	Definitions     []*Definition
+}
+
+// Definition is a selector with its operations.
+type Definition struct {
+	Path       rules.Path
+	Patch      *Patch
+	Selector   capi.Object
+	Operations []*Operation
+}
+
+// Operation is one JSON patch.
+type Operation struct {
+	Path        rules.Path
+	Definition  *Definition
+	Op, Pointer string
+	// Value counts only where Variable and Template are empty.
+	Value              any
+	Variable, Template string
+}
+
+// IsClass reports whether an apiVersion and a kind are a ClusterClass's.
+func IsClass(apiVersion, kind string) bool {
+	return kind == capi.ClassKind && strings.HasPrefix(apiVersion, capi.CoreGroup+"/")
+}
+
+// Read takes a class at either version. Paths are those of v1beta2.
+func Read(o capi.Object) *Class {
+	if table := rules.For(o.APIVersion(), o.Kind()); table != nil {
+		o = rewritten(o, table)
+	}
+	c := &Class{Object: o}
+	spec := o.Child("spec")
+	c.addSlot(spec, rules.Path{"spec"}, InfrastructureCluster, "", "infrastructure")
+	c.addSlot(spec, rules.Path{"spec"}, ControlPlane, "", "controlPlane")
+	c.addSlot(spec, rules.Path{"spec"}, ControlPlane, "", "controlPlane", "machineInfrastructure")
+	for _, holder := range []string{MachineDeploymentClass, MachinePoolClass} {
+		each(o, nil, []string{"spec", "workers", workersKey(holder)}, func(worker capi.Object, path rules.Path) {
+			c.addSlot(worker, path, holder, worker.Text("class"), "bootstrap")
+			c.addSlot(worker, path, holder, worker.Text("class"), "infrastructure")
+		})
+	}
+	each(o, nil, []string{"spec", "patches"}, func(patch capi.Object, path rules.Path) {
+		c.Patches = append(c.Patches, readPatch(patch, path))
+	})
+	return c
+}
+
+// rewritten runs the rules on a copy of a class. That is only to read it: the rules are proved on
+// the class as on any other object.
+func rewritten(o capi.Object, table *rules.Table) capi.Object {
+	root := yamledit.Encode(map[string]any(o))
+	rewrite.Object(root, table, rewrite.Options{})
+	value, _ := yamledit.Decode(root) // It holds no aliases.
+	fields, _ := value.(map[string]any)
+	return fields
+}
+
+// workersKey names the list of a holder's workers, in a class and in a Cluster.
+func workersKey(holder string) string { return strings.TrimSuffix(holder, "Class") + "s" }
+
+func each(o capi.Object, base rules.Path, keys []string, visit func(capi.Object, rules.Path)) {
+	items, _ := o.At(keys...).([]any)
+	for i, item := range items {
+		if fields, ok := item.(map[string]any); ok {
+			visit(fields, slices.Concat(base, keys, rules.Path{strconv.Itoa(i)}))
+		}
+	}
+}
+
+func (c *Class) addSlot(o capi.Object, base rules.Path, holder, worker string, keys ...string) {
+	keys = append(keys, rules.TemplateRefKey)
+	if ref := o.Child(keys...); ref != nil {
+		c.Slots = append(c.Slots, Slot{slices.Concat(base, keys), holder, worker, ref.APIVersion(), ref.Kind(), ref.Text("name")})
+	}
+}
+
+func readPatch(o capi.Object, path rules.Path) *Patch {
+	p := &Patch{Path: path, Name: o.Text("name"), External: o.Child("external")}
+	if condition := o["enabledIf"]; condition != nil {
+		p.EnabledIf = fmt.Sprint(condition)
+	}
+	each(o, path, []string{"definitions"}, func(definition capi.Object, path rules.Path) {
+		d := &Definition{Path: path, Patch: p, Selector: definition.Child("selector")}
+		each(definition, path, []string{"jsonPatches"}, func(op capi.Object, path rules.Path) {
+			d.Operations = append(d.Operations, &Operation{
+				Path: path, Definition: d, Op: op.Text("op"), Pointer: op.Text("path"), Value: op["value"],
+				Variable: op.Text("valueFrom", "variable"), Template: op.Text("valueFrom", "template"),
+			})
+		})
+		p.Definitions = append(p.Definitions, d)
+	})
+	return p
+}
+
+// SlotAt returns the slot of a reference, or the zero Slot.
+func (c *Class) SlotAt(path rules.Path) Slot {
+	if i := slices.IndexFunc(c.Slots, func(s Slot) bool { return slices.Equal(s.Path, path) }); i >= 0 {
+		return c.Slots[i]
+	}
+	return Slot{}
+}
+
+// Definitions returns those of every patch, in order.
+func (c *Class) Definitions() []*Definition {
+	var all []*Definition
+	for _, p := range c.Patches {
+		all = append(all, p.Definitions...)
+	}
+	return all
+}
+
+// Operations returns those that apply to a slot, in order.
+func (c *Class) Operations(s Slot) []*Operation {
+	var all []*Operation
+	for _, d := range c.Definitions() {
+		if d.Selects(s) {
+			all = append(all, d.Operations...)
+		}
+	}
+	return all
+}
+
+// Table returns the rules for a slot's template, or nil if the reference has no need to move.
+func (s Slot) Table() *rules.Table { return rules.For(s.APIVersion, s.Kind) }
+
+// Names reports whether a slot refers to an object, at whichever version.
+func (s Slot) Names(apiVersion, kind, name string) bool {
+	group, _, _ := strings.Cut(s.APIVersion, "/")
+	return kind == s.Kind && name == s.Name && strings.HasPrefix(apiVersion, group+"/")
+}
+
+// Target returns the path that an operation writes to.
+func (o *Operation) Target() rules.Path { return rules.ParsePointer(o.Pointer) }
+
+// Condition returns a patch's enabledIf as one expression, or "" if it has no such form.
+func (c *Class) Condition(p *Patch) string {
+	isBoolean := func(field string) bool { return c.Schema(rules.ParsePath(field)).Text("type") == "boolean" }
+	return expr.Condition(cmp.Or(p.EnabledIf, expr.Always), isBoolean)
+}
+
+// Schema returns the schema of a variable, or of a field or item in it, or nil.
+func (c *Class) Schema(path rules.Path) capi.Object {
+	var schema capi.Object
+	for _, v := range c.Children("spec", "variables") {
+		if len(path) > 0 && v.Text("name") == path[0] {
+			schema = v.Child("schema", "openAPIV3Schema")
+		}
+	}
+	for _, key := range path[min(1, len(path)):] {
+		switch {
+		case schema.Child("properties", key) != nil:
+			schema = schema.Child("properties", key)
+		case schema.Child("items") != nil:
+			schema = schema.Child("items")
+		default:
+			schema = schema.Child("additionalProperties")
+		}
+	}
+	return schema
+}

@@ -1,0 +1,305 @@
+package patching
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/object/verify"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// comparison is that of one slot's patches before and after.
+type comparison struct {
+	*slotTrial
+	// name is the template's, as findings give it.
+	name                     string
+	table                    *rules.Table
+	after                    []*Operation
+	oldTemplate, newTemplate capi.Object
+	// unseen is set where the template is not known.
+	unseen bool
+	// templatesKey stands for the two templates in the cache.
+	templatesKey string
+	// bases holds the base on which the old class worked, for each scenario that has been tried.
+	bases map[*scenario]*base
+
+	// shown and reached hold the old operations and branches that ran in a comparison that passed.
+	shown   map[*Operation]bool
+	reached map[*branch]bool
+	// refusal is why the old patches failed, the first time that they did.
+	refusal   error
+	reordered []reordering
+	assumed   []result
+	// inherited are the faults that the old patches had too.
+	inherited []Problem
+}
+
+// verdict is what became of a template under both classes.
+type verdict struct {
+	// oldErr is why the old class fails. The scenario then proves nothing.
+	oldErr error
+	// oldRefusal is why the schema refuses what the old class made. It only excuses a sample.
+	oldRefusal error
+	// fault is the first difference, or nil.
+	fault *Problem
+	// rolls is set if the controller can write the differing template, and isEmpty if the fault is
+	// an empty value in it.
+	rolls, isEmpty bool
+	warnings       []Problem
+}
+
+// result is a verdict with the scenario that led to it.
+type result struct {
+	*scenario
+	verdict
+	old run
+}
+
+type reordering struct {
+	list rules.Path
+	*scenario
+}
+
+func newComparison(p *slotTrial, slot Slot, after []*Operation) *comparison {
+	return &comparison{
+		slotTrial: p, name: slot.Name, table: slot.Table(), after: after,
+		bases: map[*scenario]*base{}, shown: map[*Operation]bool{}, reached: map[*branch]bool{},
+	}
+}
+
+func (c *comparison) readTemplates(old, current capi.Object) (err error) {
+	if old == nil || current == nil {
+		old = capi.Object{"apiVersion": c.table.NewAPIVersion(), "kind": c.slot.Kind}
+		current, c.unseen = old, true
+	}
+	c.newTemplate, err = newView(current, c.table.Type())
+	if err != nil {
+		return err
+	}
+	c.oldTemplate, err = oldView(old, c.table.Type())
+	if err != nil {
+		return err
+	}
+	if c.slot.makesObject() {
+		addOwnMetadata(c.oldTemplate, c.operations)
+		addOwnMetadata(c.newTemplate, c.operations)
+	}
+	c.templatesKey = toJSON([]any{c.oldTemplate, c.newTemplate, c.unseen})
+	return nil
+}
+
+func (c *comparison) compareAll() []Problem {
+	for _, s := range c.scenarios {
+		if s.hasEdge() && c.isAssumedAway(s) {
+			continue
+		}
+		switch r := c.compareOnSomeBase(s); {
+		case errors.Is(r.oldErr, errLimit) && r.isReal():
+			return []Problem{*limitExceeded(c.slot.Path, r.scenario, r.oldErr)}
+		case r.oldErr != nil:
+			c.refusal = cmp.Or(c.refusal, r.oldErr)
+		case r.fault != nil:
+			r = c.simplest(r)
+			if !c.isAssumable(r) {
+				return []Problem{c.blame(r)}
+			}
+			c.assumed = append(c.assumed, r)
+		default:
+			c.record(r)
+		}
+	}
+	for _, op := range c.operations {
+		if !c.shown[op] && !c.standsAsItIs(op) {
+			return []Problem{c.neverShown(op)}
+		}
+	}
+	return slices.Concat(c.inherited, c.orderProblems(), c.assumptions(), c.unreachedBranches())
+}
+
+// compareOnSomeBase moves a scenario to other variables if the old class fails with the defaults.
+func (c *comparison) compareOnSomeBase(s *scenario) result {
+	moved := s
+	known := c.bases[s.from]
+	if known != nil && known != s.base {
+		moved = c.rebuilt(s, known, s.settings)
+	}
+	r := c.compare(moved)
+	if r.oldErr != nil && r.isReal() {
+		c.noteFailure(r)
+	}
+	// If a scenario worked before an edge value was added, that value is the cause.
+	if s.base == c.defaults.base && (known == nil || !s.hasEdge()) {
+		for i := 0; r.oldErr != nil && i < len(c.fallbacks); i++ {
+			if again := c.compare(c.rebuilt(s, c.fallbacks[i], s.settings)); again.oldErr == nil {
+				r = again
+			}
+		}
+	}
+	if r.oldErr == nil {
+		c.bases[s] = r.base
+	}
+	return r
+}
+
+func (c *comparison) compare(s *scenario) result {
+	r := result{scenario: s, old: c.run(c.operations, s)}
+	if r.old.err != nil {
+		r.oldErr = r.old.err
+		return r
+	}
+	converted := c.run(c.after, s)
+	judge := func() *verdict { return c.judge(r.old, converted) }
+	r.verdict = *c.cache.verdict(judge, c.templatesKey, r.old.signature(), converted.signature())
+	if r.oldErr == nil && !s.isReal() {
+		r.oldErr = r.oldRefusal
+	}
+	return r
+}
+
+func (c *comparison) judge(old, converted run) *verdict {
+	mayBeHidden := func(path rules.Path) bool { return c.unseen || MayBeHidden(c.table, path) }
+	want, err := applyToPartial(c.oldTemplate, old.steps, mayBeHidden)
+	if err != nil {
+		return &verdict{oldErr: err}
+	}
+	var got capi.Object
+	switch {
+	case converted.err != nil:
+		err = converted.err
+	case c.unseen:
+		got, err = applyToPartial(c.newTemplate, converted.steps, mayBeHidden)
+	default:
+		got, err = apply(c.newTemplate, converted.steps)
+	}
+	v := &verdict{}
+	if err != nil {
+		v.fault = new(notProved(nil, "once converted, %v", err))
+	} else {
+		v = c.verdictOn(want, got)
+	}
+	if v.fault == nil {
+		return v
+	}
+	if isLast := len(converted.steps) - 1; isLast >= 0 && converted.steps[isLast].removesSpec() {
+		// The controller copies the patched spec over the template's, and ignores one that is missing.
+		v.fault = new(notProved(nil, "the patches leave nothing of the template, and v1beta2 has no way to say that"))
+		v.fault.Fix = emptiedFix
+	}
+	v.oldErr = unwritable(want)
+	if v.oldErr == nil {
+		v.oldRefusal = c.violations(want)
+	}
+	return v
+}
+
+func (s step) removesSpec() bool {
+	return s.Op == Remove && rules.Path{"spec", "template", "spec"}.HasPrefix(s.Target())
+}
+
+func (c *comparison) verdictOn(want, got capi.Object) *verdict {
+	options := verify.Options{Reordered: catalog.ClassArgumentOrder, ServerSide: true, MadeUp: func(value any) bool {
+		// A template that is not known may hold the required fields that the result lacks.
+		return isMadeUp(value) || value == "" && c.unseen
+	}}
+	problems := options.Compare(want.Clone(), got.Clone())
+	i := slices.IndexFunc(problems, func(p Problem) bool { return p.Severity == report.Error })
+	if i < 0 {
+		return &verdict{warnings: problems}
+	}
+	fault := problems[i]
+	value, _ := got.Lookup(fault.Path)
+	isRefused := slices.ContainsFunc(problems, func(p Problem) bool {
+		return p.Rule == catalog.InvalidResult.Name ||
+			p.Rule == catalog.InvalidOriginal.Name && slices.Equal(p.Path, fault.Path)
+	})
+	return &verdict{fault: &fault, rolls: !isRefused, isEmpty: value != nil && isZero(value)}
+}
+
+func isMadeUp(value any) bool {
+	text, _ := value.(string)
+	return strings.Contains(text, madeUp) || text == madeUpDuration || value == madeUpNumber
+}
+
+var errUnwritable = errors.New("the patches write an unknown field or a null, which server-side apply refuses")
+
+// unwritable tells why the controller could not have written what the old patches made.
+func unwritable(old capi.Object) error {
+	pruned := old.Clone()
+	old.Type().Prune(pruned)
+	if !reflect.DeepEqual(pruned["spec"], old["spec"]) {
+		return errUnwritable
+	}
+	_, err := old.Type().Decode(old)
+	return err
+}
+
+// violations returns what the v1beta1 schema refuses once the webhooks have dropped empty fields.
+func (c *comparison) violations(old capi.Object) error {
+	t := old.Type()
+	normalized, err := t.Normalize(old)
+	if err != nil {
+		return err
+	}
+	violations := slices.DeleteFunc(t.Admit(normalized).Invalid, func(violation *field.Error) bool {
+		return isMadeUp(violation.BadValue) || c.unseen && violation.Type == field.ErrorTypeRequired
+	})
+	return violations.ToAggregate()
+}
+
+// record notes what a comparison that passed has covered.
+func (c *comparison) record(r result) {
+	for _, s := range r.old.steps {
+		c.shown[s.Operation] = true
+	}
+	for _, b := range r.old.reached {
+		c.reached[b] = true
+	}
+	for _, warning := range r.warnings {
+		if warning.Rule == catalog.ClassArgumentOrder.Name {
+			c.reordered = append(c.reordered, reordering{warning.Path, r.scenario})
+		} else {
+			c.noteInherited(r, warning)
+		}
+	}
+}
+
+// standsAsItIs holds for an operation that was kept, and that no rule is about.
+func (c *comparison) standsAsItIs(op *Operation) bool {
+	target := c.table.Map(op.Target())
+	isKept := slices.ContainsFunc(c.after, func(kept *Operation) bool { return sameOperation(op, kept) })
+	return isKept && target.Rule == nil && len(target.Below) == 0
+}
+
+// simplest drops the settings that a fault does not need.
+func (c *comparison) simplest(r result) result {
+	return c.compare(c.reduced(r.scenario, func(s *scenario) bool {
+		again := c.compare(s)
+		return again.oldErr == nil && again.fault != nil && slices.Equal(again.fault.Path, r.fault.Path)
+	}))
+}
+
+// isAssumable reports whether a fault takes a value that few Clusters use, and none in the input.
+func (c *comparison) isAssumable(r result) bool {
+	isFalse := func(s setting) bool { return s.value == false }
+	storesFalse := r.isEmpty && slices.ContainsFunc(r.settings, isFalse)
+	readsUnset := r.old.printsNoValue(c.writer(r.fault.Path, r.old.enables))
+	return !r.isReal() && (r.hasEdge() || storesFalse || readsUnset)
+}
+
+// isAssumedAway reports whether a scenario has all the settings of one that was reported.
+func (c *comparison) isAssumedAway(s *scenario) bool {
+	isAbsent := func(set setting) bool {
+		return !slices.ContainsFunc(s.settings, func(own setting) bool { return reflect.DeepEqual(own, set) })
+	}
+	return slices.ContainsFunc(c.assumed, func(r result) bool {
+		return r.hasEdge() && !slices.ContainsFunc(r.settings, isAbsent)
+	})
+}

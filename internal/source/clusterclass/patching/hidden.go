@@ -1,0 +1,71 @@
+package patching
+
+import (
+	"slices"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+)
+
+// onceDefaulted names the fields that were filled into kubeadm's templates up to Cluster API v1.10.
+var onceDefaulted = []string{"format", "imagePullPolicy"}
+
+// MayBeHidden reports whether a v1beta1 template may have had something at a path that its
+// v1beta2 form does not show: an empty collection, a field that changed, or a default.
+func MayBeHidden(table *rules.Table, path rules.Path) bool {
+	if table.Map(path).Rule != nil || len(path) > 0 && slices.Contains(onceDefaulted, path.Last()) {
+		return true
+	}
+	shape := table.Type().Shape().At(path)
+	return shape != nil && slices.Contains([]capi.Form{capi.Struct, capi.Map, capi.List}, shape.Form)
+}
+
+// applyToPartial patches a template that is not known in full: one that was derived from its v1beta2
+// form, or that is not among the input. What the steps need of it is taken to be there.
+func applyToPartial(template capi.Object, steps []step, mayBeHidden func(rules.Path) bool) (capi.Object, error) {
+	template = template.Clone()
+	var kept []step
+	var written []rules.Path
+	for _, s := range steps {
+		target := s.Target()
+		_, isThere := template.Lookup(target)
+		isOwn := slices.ContainsFunc(written, target.HasPrefix)
+		switch {
+		case isThere || isOwn || len(target) == 0:
+		case s.Op == Add || s.Op == Replace && mayBeHidden(target):
+			addParents(map[string]any(template), target)
+			asAdd := *s.Operation
+			asAdd.Op = Add
+			s.Operation = &asAdd
+		case s.Op == Remove && mayBeHidden(target):
+			continue
+		}
+		kept, written = append(kept, s), append(written, target)
+	}
+	return apply(template, kept)
+}
+
+// addParents returns a collection with the collections that lead to a path below it.
+func addParents(parent any, path rules.Path) any {
+	if len(path) == 0 {
+		return parent
+	}
+	if parent == nil && (path[0] == "0" || path[0] == "-") {
+		parent = []any{}
+	} else if parent == nil {
+		parent = map[string]any{}
+	}
+	if len(path) == 1 {
+		return parent
+	}
+	switch parent := parent.(type) {
+	case map[string]any:
+		parent[path[0]] = addParents(parent[path[0]], path[1:])
+	case []any:
+		if len(parent) == 0 {
+			return []any{addParents(nil, path[1:])}
+		}
+		parent[0] = addParents(parent[0], path[1:])
+	}
+	return parent
+}

@@ -1,0 +1,83 @@
+package clusterclass
+
+import (
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/verify"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/translate"
+)
+
+// rendering is a class and its templates with one set of values for their ${VARIABLES}.
+type rendering struct {
+	*verify.Sample
+	trial *patching.Trial
+}
+
+// render chooses values for a class, its templates and its Clusters at once, so that they agree.
+func render(root *yaml.Node, groups []*group, clusters []*yaml.Node, cache *patching.Cache) ([]rendering, error) {
+	all, shape := yamledit.Mapping(), &capi.Shape{Form: capi.Struct, Fields: map[string]*capi.Shape{}}
+	add := func(n *yaml.Node, s *capi.Shape) {
+		if key := strconv.Itoa(len(all.Content)); n != nil {
+			all.Content, shape.Fields[key] = append(all.Content, yamledit.String(key), n), s
+		}
+	}
+	objects := append([]*yaml.Node{root}, clusters...)
+	for _, g := range groups {
+		for _, target := range g.Targets {
+			objects = append(objects, target.Template)
+		}
+		for _, d := range g.Definitions {
+			for _, op := range d.Operations {
+				add(yamledit.Get(yamledit.At(root, op.Path), "value"), g.Table.Type().Shape().At(op.Target()))
+			}
+		}
+	}
+	for _, n := range objects {
+		if t := capi.Lookup(yamledit.Text(n, "apiVersion"), yamledit.Text(n, "kind")); t != nil {
+			add(n, t.Shape())
+		} else {
+			add(n, nil)
+		}
+	}
+
+	var renderings []rendering
+	for _, sample := range verify.Samples(all, shape) {
+		var rendered []capi.Object
+		for _, n := range objects[:1+len(clusters)] {
+			o, err := sample.Render(n)
+			if err != nil {
+				return nil, err
+			}
+			rendered = append(rendered, o)
+		}
+		renderings = append(renderings, rendering{sample, patching.NewTrial(rendered[0], rendered[1:], cache)})
+	}
+	return renderings, nil
+}
+
+// check proves one reference of a converted class.
+func (r rendering) check(target translate.Target, converted *patching.Class) []patching.Problem {
+	var problems []patching.Problem
+	slot := r.trial.SlotAt(target.Path)
+	slot.Name = target.Name // Findings name it as it is written, and not with a made-up value.
+	if target.Template == nil {
+		if len(r.trial.Operations(slot)) > 0 {
+			problems = append(problems, patching.Unseen(target.Slot))
+		}
+		return append(problems, r.trial.Check(slot, converted, nil, nil)...)
+	}
+	template, err := r.Render(target.Template)
+	if err != nil {
+		return []patching.Problem{failure(target.Path, err)}
+	}
+	template, whole := patching.SeenThroughV1Beta1(template, slot.Table())
+	if !whole {
+		problems = append(problems, patching.Differs(target.Slot))
+	}
+	return append(problems, r.trial.Check(slot, converted, template, template)...)
+}

@@ -1,0 +1,139 @@
+package translate
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
+)
+
+const (
+	whyParents = "Adds the parents that the next patches write into. v1beta2 leaves out empty ones."
+	whyRemoval = "Removes what is there only under these conditions. v1beta2 refuses empty values."
+)
+
+// added names and describes a patch by its purpose.
+var added = map[purpose]struct{ suffix, description string }{
+	parentsBefore: {"Parents", whyParents},
+	parentsAfter:  {"Parents", whyParents},
+	parentsLast:   {"Parents", whyParents},
+	removalBefore: {"Reset", whyRemoval},
+	removalAfter:  {"Cleanup", whyRemoval},
+	continued:     {"Continued", "Continues the patch above, after the values that may be empty."},
+	guarded:       {"IfSet", "Is skipped when its value would be empty, which v1beta2 would refuse or store."},
+}
+
+func (e *emitter) sectionsOf(patch *patching.Patch) []*section {
+	var sections []*section
+	for _, p := range e.plans {
+		for _, s := range p.sections {
+			if s.patch == patch {
+				sections = append(sections, s)
+			}
+		}
+	}
+	return sections
+}
+
+// guardInPlace gives a patch the guard as its own enabledIf, if nothing else is left in it.
+func (e *emitter) guardInPlace(patch *patching.Patch) {
+	sections := e.sectionsOf(patch)
+	i := slices.IndexFunc(sections, func(s *section) bool { return s.purpose == guarded })
+	if i < 0 || slices.ContainsFunc(sections, func(s *section) bool {
+		hasOtherGuard := s.purpose == guarded && !logic.Equal(s.when, sections[i].when)
+		return s.level > 0 || s.purpose == ownPatch || s.purpose == removalAfter || hasOtherGuard
+	}) {
+		return
+	}
+	for _, s := range sections {
+		switch s.purpose {
+		case guarded:
+			s.purpose = ownPatch
+		case parentsAfter:
+			s.purpose = parentsLast
+		}
+	}
+	node := e.node(patch.Path)
+	if yamledit.Get(node, "enabledIf") == nil {
+		node.Content = slices.Insert(node.Content, yamledit.Index(node, "definitions"), yamledit.String("enabledIf"), conditionNode(""))
+	}
+	text, _ := e.conditions.enabledIf(sections[i].when)
+	setText(node, "enabledIf", text)
+}
+
+func conditionNode(text string) *yaml.Node {
+	n := yamledit.String(text)
+	if n.Style = yaml.SingleQuotedStyle; strings.Contains(text, "\n") {
+		n.Style = yaml.LiteralStyle
+	}
+	return n
+}
+
+// addPatches writes the patches that must stand before and after one.
+func (e *emitter) addPatches(patch *patching.Patch) {
+	var distinct []*section
+	for _, s := range e.sectionsOf(patch) {
+		if s.purpose != ownPatch && !slices.ContainsFunc(distinct, s.isLike) {
+			distinct = append(distinct, s)
+		}
+	}
+	slices.SortStableFunc(distinct, func(a, b *section) int {
+		return cmp.Or(cmp.Compare(a.level, b.level), cmp.Compare(a.purpose, b.purpose))
+	})
+	patches, after := yamledit.Get(e.root, "spec", "patches"), 1
+	for _, s := range distinct {
+		n := yamledit.Mapping()
+		setText(n, "name", freeName(patches, patch.Name, added[s.purpose].suffix))
+		setText(n, "description", added[s.purpose].description)
+		if text, _ := e.conditions.enabledIf(s.when); text != "" {
+			n.Content = append(n.Content, yamledit.String("enabledIf"), conditionNode(text))
+		}
+		n.Content = append(n.Content, yamledit.String("definitions"), e.definitionsFor(s))
+		at := slices.Index(patches.Content, e.node(patch.Path))
+		if s.level > 0 || s.purpose > ownPatch {
+			at, after = at+after, after+1
+		}
+		patches.Content = slices.Insert(patches.Content, at, n)
+	}
+}
+
+func (s *section) isLike(other *section) bool {
+	return s.patch == other.patch && s.purpose == other.purpose && s.level == other.level && s.round == other.round &&
+		logic.Equal(s.when, other.when)
+}
+
+func (e *emitter) definitionsFor(s *section) *yaml.Node {
+	list := yamledit.Sequence()
+	for _, part := range e.shares(e.plans, func(p *planner) []edit {
+		if i := slices.IndexFunc(p.sections, s.isLike); i >= 0 {
+			return p.sections[i].edits
+		}
+		return nil
+	}) {
+		if len(part.edits) > 0 {
+			d := part.edits[0].at.Definition
+			selector := yamledit.Copy(yamledit.Get(e.node(d.Path), "selector"))
+			narrow(selector, part.slots, d, e.class)
+			list.Content = append(list.Content, definition(selector, e.operations(part.edits)))
+		}
+	}
+	return list
+}
+
+// freeName follows the habit of the name that it extends.
+func freeName(patches *yaml.Node, base, suffix string) string {
+	if strings.Contains(base, "-") {
+		suffix = "-" + strings.ToLower(strings.Replace(suffix, "If", "if-", 1))
+	}
+	name := base + suffix
+	for n := 2; slices.ContainsFunc(patches.Content, func(p *yaml.Node) bool { return yamledit.Text(p, "name") == name }); n++ {
+		name = base + suffix + strconv.Itoa(n)
+	}
+	return name
+}

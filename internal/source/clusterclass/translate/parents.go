@@ -1,0 +1,214 @@
+package translate
+
+import (
+	"slices"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
+)
+
+// v1beta2 refuses an empty mapping or list, and `add` needs its parent. So each parent must be
+// there exactly when something is written into it.
+
+const plainConditions = "Write the enabledIf of the patches that touch it as `{{ if … }}true{{ end }}`, and convert again."
+
+func (p *planner) isList(path rules.Path) bool {
+	shape := p.newShape(path)
+	return shape != nil && shape.Form == capi.List
+}
+
+// needs returns the parents that a change's writes must find.
+func (p *planner) needs(c *change) []rules.Path {
+	var parents []rules.Path
+	for _, w := range append([]write{c.write}, c.side...) {
+		parent := w.path[:len(w.path)-1]
+		switch {
+		case w.value == nil, c.Op == patching.Replace && !p.mayBeHidden(c.Operation):
+		case w.isArgument && p.placeOf(parent, w.path.Last(), p.conditions.ofPatch[c.Definition.Patch]) == within:
+			parents = append(parents, parent[:len(parent)-1])
+		default:
+			parents = append(parents, parent)
+		}
+	}
+	return parents
+}
+
+// laterNeeds returns the conditions of the changes after the current one that write below a path,
+// up to the first that overwrites it.
+func (p *planner) laterNeeds(path rules.Path) []*logic.Formula {
+	var cases []*logic.Formula
+	passed := false
+	for _, s := range p.stages {
+		for _, c := range s.changes {
+			switch {
+			case !passed:
+				passed = c == p.at
+			case c.done:
+			case path.HasPrefix(c.path):
+				return cases
+			case slices.ContainsFunc(p.needs(c), func(parent rules.Path) bool { return parent.HasPrefix(path) }):
+				cases = append(cases, s.when)
+			}
+		}
+	}
+	return cases
+}
+
+func (p *planner) neededLater(path rules.Path) *logic.Formula { return anyOf(p.laterNeeds(path)) }
+
+// fillsLater reports whether the empty collection that a change writes is sure to be added to.
+func (p *planner) fillsLater(c *change) bool {
+	return c.Op != patching.Remove && c.Variable == "" && c.Template == "" && p.when().Implies(p.neededLater(c.path))
+}
+
+// supplyParents adds a patch, before the current one, for the parents that several patches share.
+// A parent that is sure to be missing, and that no other patch needs, is left to [planner.set].
+func (p *planner) supplyParents() {
+	var overwritten []rules.Path
+	for _, c := range p.stages[0].changes {
+		p.at = c
+		for _, parent := range p.needs(c) {
+			for depth := 1; depth <= len(parent) && !slices.ContainsFunc(overwritten, parent[:depth].HasPrefix); depth++ {
+				if !p.supply(parent[:depth]) {
+					break
+				}
+			}
+		}
+		overwritten = append(overwritten, c.path)
+	}
+}
+
+// supply reports whether the parent is there afterwards.
+func (p *planner) supply(path rules.Path) bool {
+	present := p.conditions.assume(p.field(path).present, true)
+	if p.when().Implies(present) {
+		return true
+	}
+	possible := p.conditions.assume(p.field(path[:len(path)-1]).present, true).Without(present)
+	cases := []*logic.Formula{possible.And(p.when())}
+	for _, later := range p.laterNeeds(path) {
+		cases = append(cases, possible.And(later))
+	}
+	parts := p.conditions.cover(cases)
+	if !present.Meets(p.when()) && (parts == nil || logic.Equal(cases[0], anyOf(cases))) {
+		return false
+	}
+	if parts == nil {
+		parts = p.conditions.cover(cases[:1])
+	}
+	if parts == nil {
+		p.cannot(plainConditions, "%s is only there when another patch is enabled, and v1beta2 refuses an empty one", short(path))
+		return false
+	}
+	for _, when := range parts {
+		p.addParent(path, when)
+	}
+	if len(parts) > 1 {
+		p.round++ // Each part adds the parent anew, so what goes into it must come after them all.
+	}
+	return true
+}
+
+func (p *planner) addParent(path rules.Path, when *logic.Formula) {
+	why := parentsBefore
+	if p.stages[0].purpose == guarded {
+		why = parentsAfter
+	}
+	s, empty := p.section(why, when), container("")
+	if p.isList(path) {
+		empty = container("-")
+	}
+	p.withDefaults(path, empty)
+	if i := slices.IndexFunc(s.edits, func(e edit) bool { return path.HasPrefix(e.path) }); i >= 0 {
+		parent := nodeAt(s.edits[i].value.node, path[len(s.edits[i].path):len(path)-1])
+		parent.Content = append(parent.Content, yamledit.String(path.Last()), empty)
+	} else {
+		s.edits = append(s.edits, edit{op: patching.Add, path: path, value: literally(empty), at: p.at.Operation})
+	}
+	p.note(path, when, emptyParent())
+}
+
+// clear removes a field where it is there, with the parents that would be left empty.
+func (p *planner) clear(path rules.Path, from *patching.Operation) {
+	// A remove that v1beta1 accepted shows that the field was there.
+	present := p.field(path).present
+	isRemove := from != nil && from.Op == patching.Remove
+	if p.target.Template == nil && !p.conditions.isKnown(present.And(p.when())) {
+		p.cannot("", "%s can only be cleared if it is known what the template has there", short(path))
+		return
+	}
+	present = p.conditions.assume(present, isRemove)
+	if isRemove && present.Meets(p.when()) && !p.mayBeHidden(from) {
+		present = logic.True
+	}
+	when := present.And(p.when())
+	if when == logic.False {
+		p.note(path, p.when(), absent)
+		return
+	}
+	for len(path) > 1 && !p.field(path[:len(path)-1]).holdsOther(path.Last()).Meets(when) && !p.isAwaited(path[:len(path)-1]) {
+		path = path[:len(path)-1]
+	}
+	e := edit{op: patching.Remove, path: path, at: p.at.Operation}
+	if logic.Equal(when, p.when()) {
+		e.from = from
+		p.write(e)
+	} else if p.canWrite(when, path) {
+		s := p.section(removalBefore, when)
+		s.edits = append(s.edits, e)
+	}
+	p.note(path, when, absent)
+	p.cleared = append(p.cleared, path)
+}
+
+// isAwaited reports whether the current patch goes on to write below a path.
+func (p *planner) isAwaited(path rules.Path) bool { return p.when().Implies(p.neededLater(path)) }
+
+func (p *planner) canWrite(when *logic.Formula, path rules.Path) bool {
+	_, ok := p.conditions.enabledIf(when)
+	if !ok {
+		p.cannot(plainConditions, "whether %s must be removed depends on other patches", short(path))
+	}
+	return ok
+}
+
+// sweep adds a patch, after the current one, that removes the parents which it may have emptied.
+func (p *planner) sweep() {
+	for _, path := range p.cleared {
+		for depth := len(path) - 1; depth > 0; depth-- {
+			f := p.field(path[:depth])
+			when := p.conditions.assume(p.when().And(f.present).Without(f.holdsOther("")), true).Without(p.neededLater(path[:depth]))
+			if when != logic.False && p.canWrite(when, path[:depth]) {
+				s := p.section(removalAfter, when)
+				s.edits = append(s.edits, edit{op: patching.Remove, path: path[:depth], at: p.at.Operation})
+				p.note(path[:depth], when, absent)
+			}
+		}
+	}
+	p.cleared = nil
+}
+
+var templateSpec = rules.Path{"spec", "template", "spec"}
+
+// lacksSpec is when the changes so far leave nothing of the template.
+func (p *planner) lacksSpec() *logic.Formula {
+	return p.conditions.assume(p.field(templateSpec).present, true).Not()
+}
+
+// assumeSpec warns that the template may be left with no spec. v1beta2 refuses an empty one, and the
+// controller takes a missing one for no change.
+func (p *planner) assumeSpec(emptier *patching.Operation) {
+	cases := "its patches leave nothing of the template " + p.target.Name
+	if expression, ok := p.conditions.expression(p.lacksSpec()); ok {
+		cases = "`" + expression + "` holds, so that " + cases
+	}
+	finding := catalog.ClassValueAssumed.Findingf("the class assumes that there is no Cluster for which %s", cases)
+	finding.Fix = "Such a Cluster would get the template unpatched, and its Machines would roll. " +
+		"Move what the patches take away out of the template, into a patch of its own."
+	finding.Rolls = true
+	p.report(emptier.Path, finding)
+}

@@ -1,0 +1,215 @@
+package translate
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
+	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+)
+
+// script is a Go template that writes YAML, as lines with a token for each action.
+type script struct {
+	lines []line
+	// actions is by token.
+	actions map[string]*gotemplate.Action
+}
+
+type line struct {
+	text string
+	// control is set on a line of actions that print nothing. lead is the length of such actions,
+	// and the indentation, at the start of any other line.
+	control bool
+	lead    int
+	// depth counts the control structures around the line's content, and after those still open at its end.
+	depth, after int
+	// branches is set on a line that opens, parts or ends a structure, and trims on one that ends in -}}.
+	branches, trims bool
+	// isDictionary marks the text that [dictionary] wrote.
+	isDictionary bool
+	// isEmptyValue is set on a branch that is just [] or {}. It counts as a control line, because it
+	// is not YAML beside the entries of another branch.
+	isEmptyValue bool
+	isDropped    bool
+	// shift is from [shiftOf].
+	shift int
+}
+
+func (l line) indent() int { return len(l.text) - len(strings.TrimLeft(l.text, " ")) }
+
+func (l line) isContent() bool {
+	text := strings.TrimSpace(l.text)
+	return !l.control && text != "" && text[0] != '#'
+}
+
+func readScript(text string) (*script, error) {
+	parsed, err := gotemplate.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	actions := map[string]*gotemplate.Action{}
+	for _, a := range parsed.Actions {
+		actions[placeholder.Token(parsed.Source(a))] = a
+	}
+	s, depth := &script{actions: actions}, 0
+	for text := range strings.SplitSeq(parsed.Mask(), "\n") {
+		l := line{text: text, depth: depth}
+		l.lead = l.indent()
+		for _, token := range placeholder.Tokens(text) {
+			a := actions[token]
+			if a == nil {
+				continue
+			}
+			depth += map[gotemplate.Role]int{gotemplate.Open: 1, gotemplate.End: -1}[a.Role]
+			l.branches = l.branches || a.Role == gotemplate.Open || a.Role == gotemplate.Else || a.Role == gotemplate.End
+			l.trims = a.TrimRight && strings.HasSuffix(strings.TrimSpace(text), token)
+			if rest := strings.TrimLeft(text[l.lead:], " "); a.Role != gotemplate.Output && strings.HasPrefix(rest, token) {
+				l.lead, l.depth = len(text)-len(rest)+len(token), depth
+			}
+		}
+		l.control, l.after = l.lead > l.indent() && strings.TrimSpace(text[l.lead:]) == "", depth
+		l.shift = shiftOf(actions[strings.TrimSpace(text)])
+		s.lines = append(s.lines, l)
+	}
+	s.markEmptyValues()
+	return s, nil
+}
+
+func (s *script) markEmptyValues() {
+	for i := 1; i+1 < len(s.lines); i++ {
+		text, above, below := strings.TrimSpace(s.lines[i].text), s.lines[i-1], s.lines[i+1]
+		if (text == "[]" || text == "{}") && above.control && above.branches && below.control && below.branches {
+			s.lines[i].control, s.lines[i].isEmptyValue = true, true
+		}
+	}
+}
+
+// reread works the lines out again from their text, which may have gained actions and line breaks.
+func (s *script) reread() error {
+	var texts []string
+	for _, l := range s.lines {
+		texts = append(texts, l.text)
+	}
+	again, err := readScript(placeholder.Restore(strings.Join(texts, "\n")))
+	if err == nil {
+		*s = *again
+	}
+	return err
+}
+
+func (s *script) hasControl() bool {
+	return slices.ContainsFunc(s.lines, func(l line) bool { return l.control })
+}
+
+// depthAt takes a node's line, which is 0 for a node that is new.
+func (s *script) depthAt(number int) int {
+	if number < 1 || number > len(s.lines) {
+		return 0
+	}
+	return s.lines[number-1].depth
+}
+
+const (
+	controlMark = "#control:"
+	movedMark   = "#moved:"
+	// pin begins the keys that [script.pinControls] adds.
+	pin = "pinnedControl"
+)
+
+var (
+	maskedControl = regexp.MustCompile(`(?m)^ *` + controlMark + `(\w+)$`)
+	scaffolding   = regexp.MustCompile(`(?ms)^ *(?:` + pin + `\d+: x|` + movedMark + `.*` + movedMark + `)\n?`)
+)
+
+// parse reads the lines as YAML. A control line becomes a comment, as far in as the next content,
+// where it cannot cut a block scalar short.
+func (s *script) parse() (*yamledit.Document, error) {
+	texts, indent := make([]string, len(s.lines)), 0
+	for i, l := range slices.Backward(s.lines) {
+		if texts[i] = l.text; l.control {
+			texts[i] = strings.Repeat(" ", indent) + controlMark + placeholder.Token(l.text)
+		} else if strings.TrimSpace(l.text) != "" {
+			indent = l.indent()
+		}
+	}
+	text := strings.Join(texts, "\n")
+	document, err := yamledit.Parse(text, yamledit.GuessLayout(text))
+	switch {
+	case err != nil:
+		return nil, errors.New("it is not YAML until it has run")
+	case document.Root == nil:
+		return nil, errors.New("it has no YAML of its own")
+	}
+	return document, nil
+}
+
+// printScript returns the template that a document stands for. The printer insists on every
+// comment, so those that have moved to other operations are put in and taken out again.
+func printScript(document *yamledit.Document, movedOut string) (string, error) {
+	if movedOut != "" {
+		yamledit.KeepLines(document.Root, 0, movedMark+"\n"+movedOut+movedMark+"\n")
+	}
+	printed, _, err := document.Print()
+	printed = scaffolding.ReplaceAllString(printed, "")
+	return placeholder.Restore(maskedControl.ReplaceAllStringFunc(printed, func(comment string) string {
+		return placeholder.Restore(maskedControl.FindStringSubmatch(comment)[1])
+	})), err
+}
+
+// leavesParent holds for a field that is not just renamed.
+func leavesParent(parent, field *rules.Step) bool {
+	rule := field.Rule
+	return rule != nil && (rule.Also != nil || len(rule.To) != len(parent.To)+1 || !rule.To.HasPrefix(parent.To))
+}
+
+// pinControls puts an entry that stays below each control line that stands above a field that
+// moves. As a comment, the line would otherwise move with the field.
+func (s *script) pinControls(n *yaml.Node, step *rules.Step) {
+	for _, entry := range yamledit.Items(n) {
+		s.pinControls(entry, step.Next(rules.Item))
+	}
+	for key, content := range yamledit.Entries(n) {
+		next := step.Next(key.Value)
+		if next == nil {
+			continue
+		}
+		s.pinControls(content, next)
+		above := key.Line - 2
+		for above >= 0 && !s.lines[above].control && !s.lines[above].isContent() {
+			above--
+		}
+		if leavesParent(step, next) && above >= 0 && s.lines[above].control {
+			s.lines[above].text += "\n" + strings.Repeat(" ", key.Column-1) + pin + strconv.Itoa(above) + ": x"
+		}
+	}
+}
+
+// checkMoves refuses a field that would leave the control structure that it stands in.
+func (s *script) checkMoves(n *yaml.Node, step *rules.Step) error {
+	for _, entry := range yamledit.Items(n) {
+		if err := s.checkMoves(entry, step.Next(rules.Item)); err != nil {
+			return err
+		}
+	}
+	for key, content := range yamledit.Entries(n) {
+		next := step.Next(key.Value)
+		if next == nil {
+			continue
+		}
+		if leavesParent(step, next) && s.depthAt(key.Line) > 0 {
+			return fmt.Errorf("%s moves or goes, and stands inside an {{ if }} or a {{ range }}", key.Value)
+		}
+		if err := s.checkMoves(content, next); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,190 @@
+package translate
+
+import (
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
+	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
+)
+
+const plainer = "Give each key and each {{ if }}, {{ range }} and {{ end }} a line of its own, or set that field in an operation of its own, and convert again."
+
+var toJSON = regexp.MustCompile(`^(?:(?:to|mustTo)(?:Raw|Pretty)?Json (\S+|\(.*\))|(.+?) *\| *(?:to|mustTo)(?:Raw|Pretty)?Json)$`)
+
+// encoded returns the expression that a template writes as JSON, if that is all that it does.
+func encoded(template string) string {
+	if match := toJSON.FindStringSubmatch(expr.Only(template)); match != nil {
+		return match[1] + match[2]
+	}
+	return ""
+}
+
+func sortedKeys(o capi.Object) []string { return slices.Sorted(maps.Keys(o)) }
+
+// fromTemplate converts the text of a valueFrom.template.
+func (m *move) fromTemplate(c *change, text string) {
+	old := c.Target()
+	step := stepAt(m.Table, old)
+	c.value, c.content = &value{template: text}, opaque()
+	changesForm := step != nil && step.Rule != nil && step.Rule.Change != rules.Move
+	switch shape := m.newShape(c.path); {
+	case c.isArgument:
+		premise := m.conditions.premiseOf(c.Definition.Patch)
+		c.value.template = m.conditions.newTrace(premise).asString(text, premise)
+		c.content = known(c.value)
+		return
+	case m.isArguments(old) && encoded(text) != "":
+		m.fromMap(c, encoded(text))
+		return
+	case !changesForm && len(step.Below()) == 0 && (shape == nil || shape.Form != capi.Struct && shape.Form != capi.List):
+		c.content.sources = []source{{logic.True, c.value}}
+		return
+	}
+	s, err := readScript(text)
+	if err == nil {
+		err = m.convertScript(c, s, step)
+	}
+	mentionsRule := slices.ContainsFunc(step.Below(), func(r *rules.Rule) bool { return strings.Contains(text, r.From.Last()) })
+	if err != nil && (changesForm || mentionsRule) {
+		m.refuse(c.Operation, plainer, "the template for %s cannot be rewritten: %s", short(old), placeholder.Restore(err.Error()))
+	}
+}
+
+func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
+	document, err := s.prepare(step)
+	if err != nil {
+		return err
+	}
+	listed, err := m.listArguments(c, s, document.Root, step)
+	if err == nil {
+		document, err = s.parse()
+	}
+	if err != nil {
+		return err
+	}
+	if listed.mayRepeat {
+		m.mayClash(c.Operation, "an argument")
+	}
+	if listed.mayBeUnsorted {
+		m.mayBeUnsorted(c)
+	}
+	if err := s.checkMoves(document.Root, step); err != nil {
+		return err
+	}
+	// A key that stands above nothing but actions may get its value from them. An empty field in a branch
+	// may override an earlier one, so it is for [move.guard] to take out.
+	keep := func(key, n *yaml.Node) bool {
+		return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 && s.hasControl() || s.depthAt(key.Line) > 0
+	}
+	table := m.Table.Only(func(r *rules.Rule) bool { return !listed.done[r] })
+	object := m.rewriteAt(c, document.Root, table, rewrite.Options{Keep: keep, Defer: m.deferred})
+	movedOut := c.readSides(object, scriptScalar)
+	if nodeAt(object, c.path) == nil {
+		c.value, c.content = nil, nil
+		return nil
+	}
+	m.quoteStrings(m.conditions.follow(s, m.conditions.premiseOf(c.Definition.Patch)), c.path, document.Root)
+	when := func(n *yaml.Node) *logic.Formula {
+		if s.depthAt(n.Line) > 0 {
+			return nil
+		}
+		return logic.True
+	}
+	content := m.describe(c.path, document.Root, reading{scriptScalar, when})
+	if listed.statements != "" && s.hasControl() {
+		content = opaque()
+		content.sources = []source{{logic.True, &value{statements: listed.statements}}}
+	}
+	printed, err := printScript(document, movedOut)
+	if err != nil {
+		return err
+	}
+	if _, err := gotemplate.Parse(printed); err != nil {
+		return errors.New("an {{ if }} or a {{ range }} begins or ends inside a field")
+	}
+	c.value, c.content = &value{template: printed}, content
+	return nil
+}
+
+// scriptScalar returns a masked scalar as a value that can stand in another operation.
+func scriptScalar(n *yaml.Node) *value {
+	text := placeholder.Restore(n.Value)
+	actions := expr.Actions(text)
+	for _, a := range actions {
+		if expr.HasVariable(a.Body) {
+			return nil
+		}
+	}
+	switch {
+	case len(actions) > 0:
+		return &value{template: placeholder.Restore(quoted(n))}
+	case strings.Contains(text, "{{"):
+		return nil
+	}
+	twin := yamledit.Copy(n)
+	twin.Value = text
+	return literally(twin)
+}
+
+// deferred converts a value that an action gives, by having the template convert it as it runs.
+func (m *move) deferred(step *rules.Step, _, n *yaml.Node) bool {
+	if n.Kind != yaml.ScalarNode {
+		// Either the order of an argument map depends on an action, which the proof reports, or a key does.
+		return step.Rule != nil && step.Rule.Change == rules.Arguments
+	}
+	text := placeholder.Restore(n.Value)
+	var converted string
+	switch source := encoded(text); {
+	case step.Rule != nil && step.Rule.Change == rules.Seconds:
+		converted = secondsTemplate(text)
+	case source == "":
+	case step.Rule != nil && step.Rule.Change == rules.Arguments:
+		converted = "[{{ range $name, $value := " + source + " }}{name: {{ $name | quote }}, value: {{ $value | quote }} }, {{ end }}]"
+	case step.Rule == nil || step.Rule.Change == rules.Move:
+		return expr.IsField(source) && !holdsOldFields(step, m.class.Schema(rules.ParsePath(source)))
+	}
+	if converted != "" {
+		yamledit.Become(n, yamledit.Plain(placeholder.Token(converted)))
+	}
+	return converted != ""
+}
+
+// secondsTemplate returns "" for a duration whose form it does not know.
+func secondsTemplate(duration string) string {
+	for unit, factor := range map[string]string{"s": "", "m": "60", "h": "3600"} {
+		if number, ok := strings.CutSuffix(duration, unit); ok && expr.Only(number) != "" {
+			if factor == "" {
+				return number
+			}
+			return "{{ mulf " + expr.Operand(expr.Only(number)) + " " + factor + " | int }}"
+		}
+	}
+	body := strings.TrimSuffix(expr.Only(duration), " | quote")
+	if source := encoded(duration); source != "" {
+		body = source
+	}
+	if text, ok := scalarOperand(duration); body == "" && ok && !strings.HasPrefix(text, `"`) {
+		return readDuration(text)
+	}
+	if body == "" {
+		return ""
+	}
+	return readDuration(expr.Operand(body))
+}
+
+func readDuration(operand string) string {
+	// Sprig has no other way to read a duration than to add it to a date.
+	return `{{ toDate "2006Z07" "1970Z" | mustDateModify ` + operand + " | unixEpoch }}"
+}

@@ -1,0 +1,130 @@
+// Package translate rewrites the patches that select some of a ClusterClass's templates from
+// v1beta1 to v1beta2, in the class's nodes.
+//
+// Each operation first becomes writes to v1beta2 paths, which needs no template. A planner then
+// follows those writes through each template, knowing under which enabledIf conditions each field
+// is there, and picks the operations that make them. Nothing here is proof: that is the job of
+// package patching.
+package translate
+
+import (
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/verify"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// Group is references and definitions of one kind that must move together.
+type Group struct {
+	Table       *rules.Table
+	Targets     []Target
+	Definitions []*patching.Definition
+}
+
+// Target is a reference with a template that it may mean, at either version, or with nil.
+type Target struct {
+	patching.Slot
+	Template *yaml.Node
+	// OtherFile is set for a template whose ${VARIABLES} may not be substituted in the class.
+	OtherFile bool
+}
+
+// Editor edits one class.
+type Editor struct {
+	class *patching.Class
+	root  *yaml.Node
+	// nodes holds the class's collections by the paths that they had before any edit.
+	nodes      map[string]*yaml.Node
+	conditions *conditions
+}
+
+// NewEditor takes a class's nodes and what they decode to.
+func NewEditor(root *yaml.Node, class *patching.Class) *Editor {
+	e := &Editor{class: class, root: root, nodes: map[string]*yaml.Node{}, conditions: newConditions(class)}
+	remember := func(path rules.Path) { e.nodes[path.String()] = nodeAt(root, path) }
+	for _, slot := range class.Slots {
+		remember(slot.Path)
+	}
+	for _, patch := range class.Patches {
+		remember(patch.Path)
+		for _, d := range patch.Definitions {
+			remember(d.Path)
+			for _, op := range d.Operations {
+				remember(op.Path)
+			}
+		}
+	}
+	return e
+}
+
+func (e *Editor) node(path rules.Path) *yaml.Node { return e.nodes[path.String()] }
+
+// nodeAt returns the node at a path, or nil. It takes "-" for a list's first item.
+func nodeAt(n *yaml.Node, path rules.Path) *yaml.Node {
+	for _, step := range path {
+		if step == "-" && yamledit.Items(n) != nil {
+			step = "0"
+		}
+		n = yamledit.At(n, []string{step})
+	}
+	return n
+}
+
+func isItem(step string) bool {
+	index, err := strconv.Atoi(step)
+	return step == "-" || err == nil && index >= 0
+}
+
+// move is one try at a group.
+type move struct {
+	*Editor
+	Group
+	changes  map[*patching.Operation]*change
+	problems []patching.Problem
+}
+
+// Move rewrites a group. After an error the nodes are half edited, and must be thrown away.
+func (e *Editor) Move(g Group) []patching.Problem {
+	m := &move{Editor: e, Group: g, changes: map[*patching.Operation]*change{}}
+	for _, d := range g.Definitions {
+		for _, op := range d.Operations {
+			m.changes[op] = m.translate(op)
+		}
+	}
+	var plans []*planner
+	for _, target := range g.Targets {
+		if !m.stuck() {
+			plans = append(plans, m.plan(target))
+		}
+	}
+	if !m.stuck() {
+		m.emit(plans)
+	}
+	return m.problems
+}
+
+func (m *move) stuck() bool {
+	return verify.Blocks(m.problems)
+}
+
+func (m *move) report(at rules.Path, finding report.Finding) {
+	if !slices.ContainsFunc(m.problems, func(p patching.Problem) bool { return p.Finding == finding && slices.Equal(p.Path, at) }) {
+		m.problems = append(m.problems, patching.Problem{Finding: finding, Path: at})
+	}
+}
+
+func (m *move) refuse(op *patching.Operation, fix, format string, args ...any) {
+	finding := catalog.ClassPatchLeft.Findingf("in patch %s, "+format, append([]any{op.Definition.Patch.Name}, args...)...)
+	finding.Fix = fix + " " + patching.ByHand
+	m.report(op.Path, finding)
+}
+
+// short names a field by the end of its path.
+func short(path rules.Path) string { return path[max(0, len(path)-3):].String() }

@@ -1,0 +1,219 @@
+package helm_test
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/command/convert"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/verify"
+	"github.com/capi-migrate/capi-migrate/internal/run/plan"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+var update = flag.Bool("update", false, "rewrite the outcome in testdata/charts")
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// TestCharts converts each archive under testdata/charts. Its last file, "outcome", holds the
+// findings and the changed templates. The real Helm 3 and 4 then render both sides with each file
+// under unseen/, which the conversion knows nothing of.
+func TestCharts(t *testing.T) {
+	for _, path := range must(filepath.Glob("testdata/charts/*.txtar")) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			archive := must(txtar.ParseFile(path))
+			before, after := unpack(t, archive), unpack(t, archive)
+			got, want := outcome(convertChart(t, after), after), &archive.Files[len(archive.Files)-1]
+			if *update {
+				want.Data = []byte(got)
+				must(0, os.WriteFile(path, txtar.Format(archive), 0o644))
+			}
+			if diff := cmp.Diff(string(want.Data), got); diff != "" {
+				t.Errorf("-want +got (-update rewrites it):\n%s", diff)
+			}
+			for _, f := range convertChart(t, after).Changed() {
+				t.Errorf("a second run changed %s", f.Name)
+			}
+			compareRenderings(t, before, after, must(filepath.Glob(filepath.Join(before, "unseen", "*")))...)
+		})
+	}
+}
+
+// The API server drops a null from v1beta1's map, and refuses an item of v1beta2's list without a value.
+func TestNullArgumentsAreDropped(t *testing.T) {
+	dir := unpack(t, must(txtar.ParseFile("testdata/charts/assumed.txtar")))
+	convertChart(t, dir)
+	values := filepath.Join(dir, "bare.yaml")
+	must(0, os.WriteFile(values, []byte(`pools: [{name: a, labels: ""}]`), 0o644))
+	objects := template(t, "helm", dir, values)
+	config := objects[slices.IndexFunc(objects, func(o capi.Object) bool { return o.Kind() == "KubeadmConfigTemplate" })]
+	got := config.Children("spec", "template", "spec", "joinConfiguration", "nodeRegistration", "kubeletExtraArgs")
+	if diff := cmp.Diff([]capi.Object{{"name": "v", "value": "1"}}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// A parent may hash or edit what a subchart's named template gives.
+func TestSubchartAloneKeepsItsNamedTemplates(t *testing.T) {
+	dir := unpack(t, txtar.Parse([]byte(`-- charts/sub/Chart.yaml --
+{apiVersion: v2, name: sub, version: 1.0.0}
+-- charts/sub/templates/cluster.yaml --
+{{- define "sub.cluster" }}
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: Cluster
+metadata: {name: a}
+spec: {paused: true}
+{{- end }}
+{{- include "sub.cluster" . }}
+-- outcome --
+`)))
+	p := convertChart(t, filepath.Join(dir, "charts", "sub"))
+	if findings := p.Findings(); len(p.Changed()) > 0 || len(findings) != 1 || findings[0].Rule != catalog.TemplateTangled.Name {
+		t.Errorf("the object was not left:\n%s", outcome(p, dir))
+	}
+}
+
+func TestGoldensRenderWithRealHelm(t *testing.T) {
+	for name, values := range map[string][]string{"helm": {"values.yaml", "ci/flipped-values.yaml"}, "helm-class": {"values.yaml"}} {
+		before := filepath.Join("../../../testdata/before", name)
+		for _, file := range values {
+			compareRenderings(t, before, filepath.Join("../../../testdata/after", name), filepath.Join(before, file))
+		}
+	}
+}
+
+// TestRenderingStaysOffTheNetwork offers a server as the cluster, and as the home of a schema.
+func TestRenderingStaysOffTheNetwork(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("got %s", r.URL) }))
+	defer server.Close()
+	dir := unpack(t, txtar.Parse([]byte(strings.ReplaceAll(`-- kubeconfig --
+{clusters: [{name: a, cluster: {server: "URL"}}], contexts: [{name: a, context: {cluster: a}}], current-context: a}
+-- values.schema.json --
+{"$ref": "URL/schema.json"}
+-- templates/cluster.yaml --
+{{- if or (getHostByName "localhost") (lookup "v1" "Namespace" "" "default") }}{{ fail "got an answer" }}{{ end }}
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: Cluster
+metadata: {name: a}
+spec: {paused: true}
+-- outcome --
+`, "URL", server.URL))))
+	t.Setenv("KUBECONFIG", filepath.Join(dir, "kubeconfig"))
+	if p := convertChart(t, dir); len(p.Changed()) != 1 || len(p.Findings()) > 0 {
+		t.Errorf("the chart was not converted:\n%s", outcome(p, dir))
+	}
+}
+
+func unpack(t *testing.T, archive *txtar.Archive) string {
+	dir := must(filepath.EvalSymlinks(t.TempDir()))
+	must(0, os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte("apiVersion: v2\nname: demo\nversion: 1.0.0\n"), 0o644))
+	must(0, txtar.Write(&txtar.Archive{Files: archive.Files[:len(archive.Files)-1]}, dir))
+	return dir
+}
+
+func convertChart(t *testing.T, dir string) *plan.Plan {
+	p := must(convert.Plan(t.Context(), must(convert.Load(t.Context(), []string{dir}, nil)), convert.Options{Ignore: []string{catalog.HelmDeletes.Name}}))
+	must(0, convert.Write(t.Context(), p))
+	return p
+}
+
+func outcome(p *plan.Plan, dir string) string {
+	var b strings.Builder
+	for _, f := range p.Findings() {
+		if f.Severity != report.Info {
+			fmt.Fprintf(&b, "%s:%d: %s %s: %s\n", f.File, f.Line, f.Severity, f.Rule, f.Message)
+		}
+	}
+	for _, f := range p.Changed() {
+		if fmt.Fprintf(&b, "== %s\n", f.Name); !f.New {
+			b.WriteString(f.Text)
+		}
+	}
+	return strings.ReplaceAll(b.String(), filepath.ToSlash(dir)+"/", "")
+}
+
+func compareRenderings(t *testing.T, before, after string, valuesFiles ...string) {
+	t.Helper()
+	for _, program := range []string{"helm", "helm3"} {
+		for _, values := range valuesFiles {
+			t.Run(program+" "+filepath.Base(values), func(t *testing.T) {
+				compareObjects(t, template(t, program, before, values), template(t, program, after, values))
+			})
+		}
+	}
+}
+
+func compareObjects(t *testing.T, olds, news []capi.Object) {
+	if len(olds) != len(news) || len(olds) == 0 {
+		t.Fatalf("%d objects became %d", len(olds), len(news))
+	}
+	for _, problem := range patching.Prove(olds, news) {
+		if problem.Severity == report.Error {
+			t.Error(problem.Message)
+		}
+	}
+	for i, old := range olds {
+		converted := news[i]
+		if old.APIVersion() == converted.APIVersion() {
+			if !reflect.DeepEqual(old, converted) {
+				t.Errorf("%s kept its version, and changed:\n%s", old.Identity(), cmp.Diff(old, converted))
+			}
+			continue
+		}
+		if old.Kind() == capi.ClassKind {
+			converted = patching.Aligned(old, converted)
+		}
+		for _, problem := range verify.Compare(old, converted) {
+			t.Errorf("%s: %s", old.Identity(), problem.Message)
+		}
+	}
+}
+
+// run runs one of the Helms. `make test` provides both, so there and in CI nothing is skipped.
+func run(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "" {
+		t.Skipf("%s is not on the PATH: see hack/tools.sh", program)
+	}
+	var stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, stderr.String())
+	}
+	return string(out)
+}
+
+func template(t *testing.T, program, chart, values string) []capi.Object {
+	var objects []capi.Object
+	for _, part := range yamledit.Split(run(t, program, "template", "demo", chart, "--values", values)) {
+		var fields map[string]any
+		must(0, kjson.Unmarshal(must(yaml.YAMLToJSON([]byte(part.Text))), &fields))
+		objects = append(objects, fields)
+	}
+	return slices.DeleteFunc(objects, func(o capi.Object) bool { return len(o) == 0 })
+}

@@ -1,0 +1,133 @@
+package helm
+
+import (
+	"slices"
+	"strings"
+	"text/template/parse"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// query is a call that asks the cluster about an old version.
+type query struct {
+	// what is "lookup" or ".Capabilities".
+	what    string
+	version *parse.StringNode
+	table   *rules.Table
+	// obstacle says why the call cannot be converted.
+	obstacle string
+}
+
+func findQueries(f *source.File) []query {
+	var queries []query
+	for _, tree := range f.Trees {
+		gotemplate.Walk(tree.Root, func(n parse.Node) {
+			command, ok := n.(*parse.CommandNode)
+			if !ok || len(command.Args) < 2 {
+				return
+			}
+			version, ok := command.Args[1].(*parse.StringNode)
+			if !ok || !strings.Contains(version.Text, capi.CoreGroup) {
+				return
+			}
+			q := query{version: version}
+			if gotemplate.Function(command) == "lookup" && len(command.Args) > 2 {
+				q.readLookup(tree, command)
+			} else if strings.Contains(command.String(), "Capabilities.APIVersions") {
+				q.readCapability(f)
+			}
+			if q.table != nil {
+				queries = append(queries, q)
+			}
+		})
+	}
+	slices.SortFunc(queries, func(a, b query) int { return int(a.version.Pos - b.version.Pos) })
+	return queries
+}
+
+func (q *query) readLookup(tree *parse.Tree, call *parse.CommandNode) {
+	q.what = "lookup"
+	if kind, ok := call.Args[2].(*parse.StringNode); !ok {
+		q.table, q.obstacle = tableOfOwnGroup(q.version.Text), "its kind is computed"
+	} else if q.table = rules.For(q.version.Text, kind.Text); q.table != nil {
+		q.obstacle = changedUse(tree, call, q.table)
+	}
+}
+
+func (q *query) readCapability(f *source.File) {
+	q.what = ".Capabilities"
+	if strings.Count(q.version.Text, "/") == 2 {
+		cut := strings.LastIndex(q.version.Text, "/")
+		q.table = rules.For(q.version.Text[:cut], q.version.Text[cut+1:])
+	} else if i := slices.IndexFunc(f.Documents, func(d *source.Document) bool { return d.Table != nil && d.APIVersion == q.version.Text }); i >= 0 {
+		q.table = f.Documents[i].Table
+	} else {
+		q.table = tableOfOwnGroup(q.version.Text)
+	}
+	if q.table == nil {
+		return
+	}
+	if strings.Contains(f.Text, `"`+q.table.NewAPIVersion()) {
+		q.table = nil // The chart asks about both.
+	} else if len(f.Documents) == 0 && strings.Count(f.Text, q.table.OldAPIVersion()) > strings.Count(f.Text, `Has "`+q.table.OldAPIVersion()) {
+		q.obstacle = "the template also writes that version"
+	}
+}
+
+// tableOfOwnGroup returns any table for an old version of a group that no provider shares.
+func tableOfOwnGroup(apiVersion string) *rules.Table {
+	for _, t := range rules.Tables() {
+		if t.OldAPIVersion() == apiVersion && !slices.Contains([]string{capi.BootstrapGroup, capi.ControlPlaneGroup, capi.InfrastructureGroup}, t.Group) {
+			return t
+		}
+	}
+	return nil
+}
+
+// obstacle says why a query stays as it is, or is "".
+func (c *chart) obstacle(t *template, q query) string {
+	for _, o := range c.objects {
+		if o.template != t || q.obstacle != "" {
+			continue
+		}
+		if start, end := o.document.Extent(); start <= int(q.version.Pos) && int(q.version.Pos) < end {
+			return "it lies among the fields of an old object: convert again to have it looked at"
+		}
+		if q.what != "lookup" && !o.isActive() {
+			return "an object in the same file is left"
+		}
+	}
+	return q.obstacle
+}
+
+func (c *chart) queryEdits(t *template) []source.Edit {
+	var edits []source.Edit
+	for _, q := range t.queries {
+		if start := int(q.version.Pos); c.obstacle(t, q) == "" {
+			text := strings.Replace(q.version.Quoted, q.table.OldAPIVersion(), q.table.NewAPIVersion(), 1)
+			edits = append(edits, source.Edit{Start: start, End: start + len(q.version.Quoted), Text: text})
+		}
+	}
+	return edits
+}
+
+func (c *chart) queryFindings(t *template) []report.Finding {
+	var findings []report.Finding
+	for _, q := range t.queries {
+		finding := catalog.VersionQuery.Findingf("%s asks for %s", q.what, q.version.Text)
+		finding.File, finding.Line = t.Name, t.parsed.LineAt(int(q.version.Pos))
+		if obstacle := c.obstacle(t, q); obstacle == "" {
+			finding.Severity, finding.Message = report.Info, finding.Message+", and will ask for "+capi.V1Beta2
+		} else {
+			finding.Message += ", and " + obstacle
+			finding.Fix = "Ask for " + capi.V1Beta2 + ", and read its fields. `capi-migrate explain FIELD` tells where one went."
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}

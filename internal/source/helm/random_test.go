@@ -1,0 +1,191 @@
+package helm
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/verify"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm/render"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
+)
+
+var seeds = flag.Int("seeds", 120, "how many random templates to convert")
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// author writes an object as a template, in the many ways that charts do.
+type author struct {
+	*rand.Rand
+	text, defines strings.Builder
+	values        render.Values
+	// switches name the values that may be turned off or emptied, with what they then are.
+	switches []string
+	off      map[string]any
+}
+
+func (a *author) value(value, off any) string {
+	name := fmt.Sprintf("v%d", len(a.values))
+	if a.values[name] = value; off != nil {
+		a.switches, a.off[name] = append(a.switches, name), off
+	}
+	return "$.Values." + name
+}
+
+func (a *author) line(indent int, format string, args ...any) {
+	a.text.WriteString(strings.Repeat(" ", indent) + fmt.Sprintf(format, args...) + "\n")
+}
+
+// needed are fields that the schema does not require, but that no working object lacks.
+var needed = []string{"apiVersion", "kind", "name", "ref", "infrastructure", "controlPlane"}
+
+// mapping may put its first entry behind a dash.
+func (a *author) mapping(n *yaml.Node, shape *capi.Shape, indent int, dash bool) {
+	for key, value := range yamledit.Entries(n) {
+		field := shape.Field(key.Value)
+		if dash {
+			a.entry(indent, strings.Repeat(" ", indent-2)+"- "+key.Value, value, field, false)
+			dash = false
+			continue
+		}
+		head := strings.Repeat(" ", indent) + key.Value
+		mayGo := shape.Form == capi.Map || shape.Schema != nil && !strings.Contains(fmt.Sprint(shape.Schema.ValueValidation), key.Value) && !slices.Contains(needed, key.Value)
+		switch choice := a.IntN(30); {
+		case choice < 4 && mayGo:
+			a.line(indent*a.IntN(2), "{{- %s %s }}", []string{"if", "with"}[a.IntN(2)], a.value(true, false))
+			a.entry(indent, head, value, field, true)
+			a.line(indent, "{{- end }}")
+		case choice == 4:
+			a.line(indent, "{{- if %s }}", a.value(true, false))
+			a.entry(indent, head, value, field, mayGo)
+			a.line(indent, "{{- else }}")
+			a.entry(indent, head, value, field, mayGo)
+			a.line(indent, "{{- end }}")
+		case choice == 5:
+			a.line(indent, "{{- toYaml %s | nindent %d }}", a.value(map[string]any{key.Value: must(yamledit.Decode(value))}, nil), indent)
+		case choice == 6:
+			a.line(indent, "%s", []string{"# remark", "{{- /* remark */}}", "{{- $_ := 1 }}"}[a.IntN(3)])
+			fallthrough
+		default:
+			a.entry(indent, head, value, field, mayGo)
+		}
+	}
+}
+
+func (a *author) entry(indent int, head string, n *yaml.Node, shape *capi.Shape, mayGo bool) {
+	plain := must(yamledit.Decode(n))
+	written := strings.TrimSpace(string(must(yaml.Marshal(plain))))
+	nested := strings.Repeat(" ", indent+2) + strings.ReplaceAll(written, "\n", "\n"+strings.Repeat(" ", indent+2))
+	switch choice := a.IntN(14); {
+	case n.Kind == yaml.ScalarNode && n.Style&yaml.LiteralStyle != 0:
+		a.line(0, "%s: |\n%s", head, strings.TrimRight(strings.Repeat(" ", indent+2)+strings.ReplaceAll(n.Value, "\n", "\n"+strings.Repeat(" ", indent+2)), " \n"))
+	case n.Kind == yaml.ScalarNode && choice < 5 && shape.Form == capi.Duration && mayGo:
+		a.line(0, "%s: {{ %s }}", head, a.value(plain, ""))
+	case n.Kind == yaml.ScalarNode && choice < 5 && n.ShortTag() == "!!str":
+		a.line(0, "%s: {{ %s | quote }}", head, a.value(plain, nil))
+	case n.Kind == yaml.ScalarNode && choice < 5:
+		a.line(0, "%s: {{ %s }}", head, a.value(plain, nil))
+	case len(n.Content) == 0:
+		a.line(0, "%s: %s", head, written)
+	case choice < 2:
+		var off any
+		if mayGo && shape.OmitsEmpty {
+			off = map[yaml.Kind]any{yaml.MappingNode: map[string]any{}, yaml.SequenceNode: []any{}}[n.Kind]
+		}
+		a.line(0, "%s:%s toYaml %s | nindent %d }}", head, []string{" {{", "\n{{-"}[choice], a.value(plain, off), indent+2)
+	case choice == 2:
+		name := a.value(0, nil)
+		fmt.Fprintf(&a.defines, "{{- define %q -}}\n%s\n{{- end }}\n", name, written)
+		a.line(0, "%s:\n{{ include %q $ | indent %d }}", head, name, indent+2)
+	case shape.Form == capi.Opaque || shape.Schema == nil || n.Kind == yaml.SequenceNode && !yamledit.IsMapping(n.Content[0]):
+		a.line(0, "%s:\n%s", head, nested)
+	case n.Kind == yaml.SequenceNode:
+		a.line(0, "%s:", head)
+		indent += 2 * a.IntN(2)
+		for _, item := range n.Content {
+			if a.IntN(3) > 0 || !mayGo {
+				a.mapping(item, shape.Elem, indent+2, true)
+				continue
+			}
+			a.line(indent, "{{- range $item := %s }}", a.value([]any{1}, []any{}))
+			a.mapping(item, shape.Elem, indent+2, true)
+			a.line(indent, "{{- end }}")
+		}
+	default:
+		a.line(0, "%s:", head)
+		a.mapping(n, shape, indent+2, false)
+	}
+}
+
+// TestEveryBranchIsRightWithoutProof converts random templates with no rendering to go by, and
+// then tries them with branches turned off and values emptied.
+func TestEveryBranchIsRightWithoutProof(t *testing.T) {
+	objects := yamledit.Split(string(must(os.ReadFile("testdata/objects.yaml"))))
+	dir := t.TempDir()
+	must(0, os.WriteFile(filepath.Join(dir, chartFile), []byte("apiVersion: v2\nname: demo\nversion: 1.0.0\n"), 0o644))
+	c := &chart{loaded: must(render.Load(dir)), pool: render.NewPool()}
+	defer c.pool.Close()
+	compared := 0
+	for seed := range *seeds {
+		root := must(yamledit.Read(objects[seed%len(objects)].Text))
+		kind := capi.Lookup(yamledit.Text(root, "apiVersion"), yamledit.Text(root, "kind"))
+		a := &author{Rand: rand.New(rand.NewPCG(uint64(seed), 1)), values: render.Values{}, off: map[string]any{}}
+		a.line(0, "apiVersion: %s\nkind: %s\nmetadata:\n  name: a\nspec:", kind.APIVersion(), kind.Kind)
+		a.mapping(yamledit.Get(root, "spec"), kind.Shape().Field("spec"), 2, false)
+		before := a.defines.String() + a.text.String()
+
+		file := must(source.Open(before))
+		conversion, findings := file.Documents[0].Convert(source.Names{Chart: "demo", Taken: map[string]bool{}})
+		if conversion == nil {
+			t.Errorf("seed %d is left: %v\n%s", seed, findings, before)
+			continue
+		}
+		after := file.Apply([]source.Edit{conversion.Edit}, conversion.Defines)
+		if strings.Count(after, "remark") != strings.Count(before, "remark") {
+			t.Errorf("seed %d lost a comment:\n%s\n%s", seed, before, after)
+		}
+		for round := range 4 {
+			values := maps.Clone(a.values)
+			for _, name := range a.switches {
+				if a.IntN(4) < round {
+					values[name] = a.off[name]
+				}
+			}
+			trial := &trial{Values: Values{content: values}}
+			old, _, err := c.render(t.Context(), trial, map[string]string{"templates/a.yaml": before})
+			if must(0, err); len(kind.Violations(old[0].objects[0].Clone())) > 0 {
+				continue
+			}
+			compared++
+			got, _, err := c.render(t.Context(), trial, map[string]string{"templates/a.yaml": after, helpersOf(""): helpers.File("", "demo", conversion.Sites)})
+			if err == nil {
+				if problems := verify.Compare(old[0].objects[0], got[0].objects[0]); verify.Blocks(problems) || got[0].objects[0].Type() != kind.Current {
+					err = fmt.Errorf("%v", problems)
+				}
+			}
+			if err != nil {
+				t.Errorf("seed %d: %v\nvalues: %v\n%s\n=====\n%s", seed, err, values, before, after)
+				break
+			}
+		}
+	}
+	if compared < 2**seeds {
+		t.Errorf("only %d renderings were valid in v1beta1", compared)
+	}
+}

@@ -1,0 +1,222 @@
+// Package source rewrites the text of one template of a chart.
+//
+// An outline tells how the template's blocks and its YAML nest. What is written out is masked,
+// converted and printed as in any other file, each branch on its own. A part whose v1beta2 form
+// depends on values is "late": it keeps its old form, and is piped through a helper at render time.
+package source
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
+	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// File is a template and the objects that it writes out.
+type File struct {
+	// Template always ends in a line break.
+	*gotemplate.Template
+	Documents []*Document
+
+	lines        []*line
+	layout       yamledit.Layout
+	newline      string
+	unterminated bool
+}
+
+// Document is an object in a template.
+type Document struct {
+	// Object has no name where WrittenName holds an action.
+	report.Object
+	WrittenName string
+	// Line is that of its apiVersion.
+	Line int
+	// Table is nil unless the object is written out at an old version.
+	Table *rules.Table
+	// Define names the template that holds it, or is "".
+	Define string
+	// Within holds the actions that open the branches which it lies in, outermost first.
+	Within []*gotemplate.Action
+	// Tangled is set where it is not clear which lines make up the object.
+	Tangled bool
+	// Patched is for the caller to set where a ClusterClass's patches may count on the object's arguments.
+	Patched bool
+
+	file  *File
+	nodes []*node
+	// written holds the entries that the last conversion changed in place.
+	written []*node
+}
+
+// Open reads a template.
+func Open(text string) (*File, error) {
+	f := &File{layout: yamledit.GuessLayout(text), newline: "\n", unterminated: !strings.HasSuffix(text, "\n")}
+	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
+		f.newline = "\r\n"
+	}
+	if f.unterminated {
+		text += f.newline
+	}
+	var err error
+	if f.Template, err = gotemplate.Parse(text); err != nil {
+		return nil, err
+	}
+	f.lines = splitLines(f.Template)
+	f.findDocuments((&outliner{lines: f.lines}).list(), nil)
+	return f, nil
+}
+
+func isRootKey(n *node, key string) bool { return n.kind == entry && n.level == 0 && n.key == key }
+
+func isBoundary(n *node) bool {
+	if len(n.first.control) > 0 && n.first.control[0].Keyword == "define" {
+		return true
+	}
+	return anyNode([]*node{n}, func(n *node) bool { return n.first.isSeparator() || n.last.isSeparator() || isRootKey(n, "kind") }) && n.kind != entry
+}
+
+func (f *File) findDocuments(flat []*node, within []*gotemplate.Action) {
+	for len(flat) > 0 {
+		end := slices.IndexFunc(flat, isBoundary)
+		if end < 0 {
+			f.addDocument(flat, within)
+			return
+		}
+		f.addDocument(flat[:end], within)
+		var opened []*gotemplate.Action
+		for _, a := range flat[end].arms {
+			opened = append(opened, a.opener.control...)
+			f.findDocuments(a.nodes, slices.Concat(within, opened))
+		}
+		flat = flat[end+1:]
+	}
+}
+
+func (f *File) addDocument(flat []*node, within []*gotemplate.Action) {
+	at := slices.IndexFunc(flat, func(n *node) bool { return isRootKey(n, "kind") })
+	if at < 0 || slices.ContainsFunc(flat, func(n *node) bool { return isRootKey(n, "name") }) {
+		return // With a name at its top it is a reference, in a template that some object includes.
+	}
+	// Blank lines and comments at the end may be part of a block scalar.
+	for !flat[len(flat)-1].hasContent() && flat[len(flat)-1].level == 0 {
+		flat = flat[:len(flat)-1]
+	}
+	d := &Document{file: f, Within: within, Line: flat[at].first.number}
+	d.Kind = written(flat[at])
+	d.nodes = nest(flat[slices.IndexFunc(flat, (*node).hasContent):])
+	if len(within) > 0 && within[0].Keyword == "define" {
+		d.Define = strings.Trim(within[0].Body, "\"`")
+	}
+	if version := child(d.nodes, "apiVersion"); version != nil {
+		d.APIVersion, d.Line = written(version), version.first.number
+	} else {
+		d.APIVersion, d.Tangled = f.versionNear(flat[at].first), true
+	}
+	if metadata := child(d.nodes, "metadata"); metadata != nil {
+		if d.WrittenName = written(child(metadata.children, "name")); !strings.Contains(d.WrittenName, "{{") {
+			d.Name = d.WrittenName
+		}
+	}
+	d.Table = rules.For(d.APIVersion, d.Kind)
+	d.Tangled = d.Tangled || f.continues(d.nodes[len(d.nodes)-1].last, d.Define != "")
+	f.Documents = append(f.Documents, d)
+}
+
+func child(nodes []*node, key string) *node {
+	if i := slices.IndexFunc(nodes, func(n *node) bool { return n.kind == entry && n.key == key }); i >= 0 {
+		return nodes[i]
+	}
+	return nil
+}
+
+func written(n *node) string {
+	if n == nil {
+		return ""
+	}
+	return placeholder.Restore(strings.Trim(n.value, `"'`))
+}
+
+func (f *File) indexOfLine(l *line) int {
+	i, _ := slices.BinarySearchFunc(f.lines, l.start, func(m *line, start int) int { return m.start - start })
+	return i
+}
+
+// versionNear returns an old apiVersion that some branch above a kind writes, or else the nearest.
+func (f *File) versionNear(kind *line) (version string) {
+	for _, l := range slices.Backward(f.lines[:f.indexOfLine(kind)]) {
+		if l.isSeparator() {
+			break
+		}
+		if value, ok := strings.CutPrefix(l.literal, "apiVersion:"); ok && l.indent == 0 && (version == "" || strings.Contains(value, "/"+capi.V1Beta1)) {
+			version = strings.Trim(remark.ReplaceAllString(value, ""), ` "'`)
+		}
+	}
+	return version
+}
+
+// continues reports whether more YAML follows a line before another object begins.
+func (f *File) continues(last *line, inDefine bool) bool {
+	for _, l := range f.lines[f.indexOfLine(last)+1:] {
+		opensDefine := len(l.actions) > 0 && l.actions[0].Keyword == "define"
+		switch {
+		case l.isSeparator(), opensDefine:
+			return false
+		case l.hasContent() && l.literal == "":
+			return !inDefine && anyIndent.MatchString(f.Text[l.start:l.end])
+		case l.hasContent():
+			return !strings.HasPrefix(l.literal, "apiVersion:") && !strings.HasPrefix(l.literal, "kind:")
+		}
+	}
+	return false
+}
+
+// Extent returns the offsets between which the document lies.
+func (d *Document) Extent() (start, end int) {
+	return d.nodes[0].first.start, d.nodes[len(d.nodes)-1].last.end
+}
+
+// LineAt returns the line that holds an offset.
+func (f *File) LineAt(offset int) int { return strings.Count(f.Text[:offset], "\n") + 1 }
+
+// Edit replaces the text between two offsets.
+type Edit struct {
+	Start, End int
+	Text       string
+}
+
+// Conversion is a converted document.
+type Conversion struct {
+	Edit
+	// Defines are named templates to add to the file.
+	Defines string
+	Sites   []helpers.Site
+	// NeedsHelpers is also set where no site is, but a duration is converted at render time.
+	NeedsHelpers bool
+	// Late holds the first line of each part that is converted at render time.
+	Late []int
+	// Assumed holds the values without which v1beta2 may refuse an object that v1beta1 took.
+	Assumed []Assumption
+	// Findings have their line, but no file or object.
+	Findings []report.Finding
+}
+
+// Apply returns the file's text with some edits, which must not overlap, and with text added.
+func (f *File) Apply(edits []Edit, added string) string {
+	var b strings.Builder
+	done := 0
+	for _, e := range slices.SortedFunc(slices.Values(edits), func(a, b Edit) int { return a.Start - b.Start }) {
+		b.WriteString(f.Text[done:e.Start] + e.Text)
+		done = e.End
+	}
+	text := b.String() + f.Text[done:] + added
+	if f.unterminated && added == "" {
+		return strings.TrimSuffix(text, f.newline)
+	}
+	return text
+}
