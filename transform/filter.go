@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/check/contract"
 	"github.com/capi-migrate/capi-migrate/internal/check/dependents"
 	"github.com/capi-migrate/capi-migrate/internal/check/halfmigrated"
@@ -61,7 +62,7 @@ func (f Filter) Filter(nodes []*yaml.RNode) ([]*yaml.RNode, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := plan.New(tree)
+	p := plan.New(providers.Builtin(), tree)
 	p.Ignore = f.Ignore
 	ctx := context.Background()
 	p.ConvertManifests(ctx)

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -57,10 +58,10 @@ func (s *sources) plan(cmd *cobra.Command, paths []string) (*plan.Plan, error) {
 	if isStdin(paths[0]) {
 		tree, err = workspace.FromReader("stdin", stdin(cmd))
 	} else {
-		tree, err = convert.Load(cmd.Context(), paths, s.exclude)
+		tree, err = convert.Load(cmd.Context(), providers.Builtin(), paths, s.exclude)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return convert.Plan(cmd.Context(), tree, s.options)
+	return convert.Plan(cmd.Context(), providers.Builtin(), tree, s.options)
 }

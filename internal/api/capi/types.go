@@ -1,18 +1,20 @@
 // Package capi is what Cluster API itself says about its kinds: their Go types, their schemas
-// and their conversion webhooks. It is the authority that every rewrite is held against, and so
-// knows nothing of the rule table.
+// and their conversion webhooks. Every rewrite is verified against it, so it knows nothing of
+// the rules.
 package capi
 
 import (
 	"context"
 	"reflect"
+	"slices"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	bootstrap "sigs.k8s.io/cluster-api/bootstrap/kubeadm/webhooks/conversion"
 	controlplane "sigs.k8s.io/cluster-api/controlplane/kubeadm/webhooks/conversion"
 	core "sigs.k8s.io/cluster-api/core/webhooks/conversion"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 )
 
 // Cluster API's groups. Providers put kinds of their own into the last three.
@@ -28,6 +30,14 @@ const (
 
 // ClassKind is the kind whose patches and template references need a conversion of their own.
 const ClassKind = "ClusterClass"
+
+// TemplateRefKey is the field in which a v1beta2 ClusterClass refers to a template.
+const TemplateRefKey = "templateRef"
+
+// ClassNamePaths returns where a Cluster names its class: at v1beta2, and before.
+func ClassNamePaths() (current, old []string) {
+	return []string{"spec", "topology", "classRef", "name"}, []string{"spec", "topology", "class"}
+}
 
 // The versions that have a converter, and the one that they convert to.
 const (
@@ -56,12 +66,10 @@ type Type struct {
 	Group, Version, Kind string
 	// Current is the kind at v1beta2: the type itself, if that is its version.
 	Current *Type
+	*crd.Schema
 
-	goType    reflect.Type
-	up, down  func(from, to runtime.Object) error
-	schema    func() *schema
-	shape     func() *Shape
-	arguments func() [][]string
+	goType   reflect.Type
+	up, down func(from, to runtime.Object) error
 }
 
 var (
@@ -113,9 +121,7 @@ func addType(group, version string, goType reflect.Type) *Type {
 	if known := Lookup(t.APIVersion(), t.Kind); known != nil {
 		return known
 	}
-	t.schema = sync.OnceValue(t.loadSchema)
-	t.shape = sync.OnceValue(t.buildShape)
-	t.arguments = sync.OnceValue(t.findArguments)
+	t.Schema = crd.Embedded(t.readDefinition)
 	types = append(types, t)
 	typesBy[[2]string{t.APIVersion(), t.Kind}] = t
 	return t
@@ -133,16 +139,13 @@ func (t *Type) APIVersion() string { return t.Group + "/" + t.Version }
 // IsOld reports whether the type is one that converts to v1beta2.
 func (t *Type) IsOld() bool { return t != t.Current }
 
-// IsProviderKind reports whether the kind belongs to the kubeadm or the Docker provider.
-func (t *Type) IsProviderKind() bool {
-	return t.Group == BootstrapGroup || t.Group == ControlPlaneGroup || t.Group == InfrastructureGroup
-}
-
-// IsTemplate reports whether other objects are made from this kind's, as copies of spec.template.
-func (t *Type) IsTemplate() bool { return strings.HasSuffix(t.Kind, "Template") }
-
 // New returns an empty value of the type's Go struct.
 func (t *Type) New() runtime.Object { return reflect.New(t.goType).Interface().(runtime.Object) }
+
+// IsCoreGroup reports whether only Cluster API itself has kinds in a group.
+func IsCoreGroup(group string) bool {
+	return slices.Contains([]string{CoreGroup, AddonsGroup, IPAMGroup, RuntimeGroup}, group)
+}
 
 // IsClusterAPIGroup reports whether a group is Cluster API's or one that its providers share.
 func IsClusterAPIGroup(group string) bool {

@@ -39,6 +39,9 @@ func (t *Type) Normalize(o Object) (Object, error) {
 	return t.Encode(typed)
 }
 
+// NormalizeNew is [Type.Normalize] for the kind at v1beta2.
+func (t *Type) NormalizeNew(o Object) (Object, error) { return t.Current.Normalize(o) }
+
 // UpTyped is [Type.Up] with the result left in its Go struct.
 func (t *Type) UpTyped(o Object) (runtime.Object, error) { return convert(t, t.Current, t.up, o) }
 

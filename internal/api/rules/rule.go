@@ -1,40 +1,17 @@
-// Package rules states how each kind changes from v1beta1 to v1beta2, once and as data.
-// Whatever converts an object, a patch or a path, or explains a field, derives from these tables.
+// Package rules is the language in which an API change is stated, once and as data.
+//
+// A [Rule] says what happens to one field. A [Migration] holds the rules that take one kind from
+// one version to another, and a [Set] holds the migrations that a run knows. Whatever converts an
+// object, a patch or a path, or explains a field, derives from these. Package providers has the
+// rules themselves.
 package rules
 
 import (
 	"slices"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
-
-// Change is what happens to a field's value.
-type Change int
-
-const (
-	// Move leaves the value as it is. A mapping that moves onto its own parent is merged into it.
-	Move Change = iota
-	// Seconds turns a duration such as "5m" into a whole number of seconds.
-	Seconds
-	// Arguments turns a map of strings into a list of name and value, sorted by name.
-	Arguments
-	// NamedList turns a map of objects into a list of them, each with a name, sorted by it.
-	NamedList
-	// Group cuts an apiVersion down to its group.
-	Group
-	// Remove drops the field. Such a rule has no To.
-	Remove
-
-	// The rest are about a v1beta2 field alone. They have no From.
-
-	// Default fills in Value where the field's parent is there and the field is not.
-	Default
-	// OmitZero drops false, 0, "", {} and [], which the webhook drops too.
-	OmitZero
-	// FromLabel copies the label named by Value.
-	FromLabel
-)
-
-// MakesList reports whether the change turns a map into a list.
-func (c Change) MakesList() bool { return c == Arguments || c == NamedList }
 
 // Effect says when a removed field's value made a difference.
 type Effect int
@@ -52,80 +29,99 @@ const (
 
 // Rule is one change to one field. Its paths begin at the object's root.
 type Rule struct {
-	From, To Path
+	// From is nil in a rule about a new field alone, and To is nil for a removed field.
+	From, To fieldpath.Path
 	// Also is a second place that gets the same value.
-	Also   Path
-	Change Change
+	Also   fieldpath.Path
+	Change *changes.Change
 	Effect Effect
-	Value  string
-	// InEmpty has a Default filled into an empty parent too, which would otherwise be dropped.
+	// Value is the default that is filled in, or the name of the label that is copied.
+	Value string
+	// InEmpty has a default filled into an empty parent too, which would otherwise be dropped.
 	InEmpty bool
 	// Why is a sentence for users.
 	Why string
+	// Successor is a sentence on what replaces a deprecated field.
+	Successor string
 }
 
-// set is some rules whose paths begin at the same struct.
-type set []Rule
+// IsDeprecation reports whether the field moves to where it will be removed together with the old version.
+func (r *Rule) IsDeprecation() bool { return slices.Contains(r.To, "deprecated") }
 
-func change(c Change, from, to, why string) set {
-	return set{{Change: c, From: ParsePath(from), To: ParsePath(to), Why: why}}
+// List is some rules whose paths begin at the same struct. Paths are written like files[].path.
+type List []Rule
+
+// Convert gives a field's value another form, and may move it too.
+func Convert(change *changes.Change, from, to, why string) List {
+	return List{{Change: change, From: fieldpath.Parse(from), To: fieldpath.Parse(to), Why: why}}
 }
 
-func move(from, to, why string) set { return change(Move, from, to, why) }
-
-func seconds(from, to string) set {
-	return change(Seconds, from, to, "Durations are whole numbers of seconds.")
+// Move renames or moves a field. The paths of the inner rules begin inside it.
+func Move(from, to, why string, inner ...List) List {
+	return All(Convert(changes.Move, from, to, why), Mount(from, to, inner...))
 }
 
-func remove(from string, effect Effect, why string) set {
-	return set{{Change: Remove, From: ParsePath(from), Effect: effect, Why: why}}
+// Inline moves a struct's fields up into its parent.
+func Inline(field, why string) List {
+	return List{{Change: changes.Move, From: fieldpath.Parse(field), To: fieldpath.Path{}, Why: why}}
 }
 
-func fill(to, value, why string) set {
-	return set{{Change: Default, To: ParsePath(to), Value: value, Why: why}}
+// Remove drops a field.
+func Remove(field string, effect Effect, why string) List {
+	return List{{Change: changes.Remove, From: fieldpath.Parse(field), Effect: effect, Why: why}}
 }
 
-// each makes the same kind of rule for several v1beta2 fields.
-func each(c Change, why string, fields ...string) set {
-	var s set
+// Default fills in a new field where its parent is there.
+func Default(field, value, why string) List {
+	return List{{Change: changes.Default, To: fieldpath.Parse(field), Value: value, Why: why}}
+}
+
+// FromLabel fills in a new field from a label of the object.
+func FromLabel(field, label, why string) List {
+	return List{{Change: changes.FromLabel, To: fieldpath.Parse(field), Value: label, Why: why}}
+}
+
+// OmitZero drops the zero values of some fields, which are named by their new paths.
+func OmitZero(why string, fields ...string) List {
+	var list List
 	for _, field := range fields {
-		s = append(s, Rule{Change: c, To: ParsePath(field), Why: why})
+		list = append(list, Rule{Change: changes.OmitZero, To: fieldpath.Parse(field), Why: why})
 	}
-	return s
+	return list
 }
 
-// also sends the value of a set's one rule to a second place.
-func (s set) also(to string) set {
-	s[0].Also = ParsePath(to)
-	return s
+// Also sends the value of a list's one rule to a second place.
+func (l List) Also(to string) List {
+	l[0].Also = fieldpath.Parse(to)
+	return l
 }
 
-// inEmpty sets [Rule.InEmpty] on a set's one rule.
-func (s set) inEmpty() set {
-	s[0].InEmpty = true
-	return s
+// InEmpty sets [Rule.InEmpty] on a list's one rule.
+func (l List) InEmpty() List {
+	l[0].InEmpty = true
+	return l
 }
 
-func all(sets ...set) set { return slices.Concat(sets...) }
+// All joins lists.
+func All(lists ...List) List { return slices.Concat(lists...) }
 
-// under mounts rules at a field that keeps its path.
-func under(path string, sets ...set) set { return mount(path, path, sets...) }
+// Under mounts rules at a field that keeps its path.
+func Under(path string, lists ...List) List { return Mount(path, path, lists...) }
 
-// moved mounts rules at a field that moves.
-func moved(from, to, why string, sets ...set) set {
-	return all(move(from, to, why), mount(from, to, sets...))
-}
-
-func mount(from, to string, sets ...set) set {
-	mounted := all(sets...)
-	prefix := func(head string, path Path) Path {
+// Mount mounts rules at a field that another rule moves.
+func Mount(from, to string, lists ...List) List {
+	prefix := func(head string, path fieldpath.Path) fieldpath.Path {
 		if path == nil {
 			return nil
 		}
-		return slices.Concat(ParsePath(head), path)
+		return slices.Concat(fieldpath.Parse(head), path)
 	}
-	for i, r := range mounted {
-		mounted[i].From, mounted[i].To, mounted[i].Also = prefix(from, r.From), prefix(to, r.To), prefix(to, r.Also)
+	mounted := All(lists...)
+	for i := range mounted {
+		rule := &mounted[i]
+		rule.From = prefix(from, rule.From)
+		rule.To = prefix(to, rule.To)
+		rule.Also = prefix(to, rule.Also)
 	}
 	return mounted
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -25,14 +25,14 @@ const (
 type Gap struct {
 	report.Finding
 	// Path leads to the place in the CRD, which may lack its last steps.
-	Path rules.Path
+	Path fieldpath.Path
 }
 
 // inspection is that of one version of one CRD.
 type inspection struct {
 	kind    string
 	version capi.Object
-	path    rules.Path
+	path    fieldpath.Path
 	gaps    []Gap
 }
 
@@ -49,9 +49,9 @@ func Check(crd capi.Object) []Gap {
 	}
 	in := &inspection{kind: kind}
 	index := in.chooseVersion(labels, versions)
-	in.version, in.path = versions[index], rules.Path{"spec", "versions", strconv.Itoa(index)}
+	in.version, in.path = versions[index], fieldpath.Path{"spec", "versions", strconv.Itoa(index)}
 	if crd.Text("spec", "scope") == "Cluster" {
-		in.add(catalog.ContractMandatory, rules.Path{"spec", "scope"}, "Set scope: Namespaced.", "%s must be namespaced", kind)
+		in.add(catalog.ContractMandatory, fieldpath.Path{"spec", "scope"}, "Set scope: Namespaced.", "%s must be namespaced", kind)
 	}
 	check(in)
 	for i := range in.gaps {
@@ -74,12 +74,12 @@ func (in *inspection) chooseVersion(labels capi.Object, versions []capi.Object) 
 		candidates = strings.Split(claimed, "_")
 		for _, name := range candidates {
 			if !slices.Contains(served, name) {
-				in.add(catalog.ContractMandatory, rules.Path{"metadata", "labels", newLabel}, "List only versions that the CRD serves, parted by _.",
+				in.add(catalog.ContractMandatory, fieldpath.Path{"metadata", "labels", newLabel}, "List only versions that the CRD serves, parted by _.",
 					"the label %s names %s, which is not served", newLabel, name)
 			}
 		}
 	} else if labels[oldLabel] != nil {
-		in.add(catalog.ContractMandatory, rules.Path{"metadata", "labels", oldLabel}, labelAdvice, "%s is labelled for the v1beta1 contract only", in.kind)
+		in.add(catalog.ContractMandatory, fieldpath.Path{"metadata", "labels", oldLabel}, labelAdvice, "%s is labelled for the v1beta1 contract only", in.kind)
 	}
 	if len(candidates) == 0 {
 		return 0
@@ -91,7 +91,7 @@ func (in *inspection) chooseVersion(labels capi.Object, versions []capi.Object) 
 const labelAdvice = "Add the label " + newLabel + ", naming the CRD versions that fulfil that contract. " +
 	"If the provider is not yours, upgrade it."
 
-func (in *inspection) add(rule *catalog.Rule, path rules.Path, fix, format string, args ...any) {
+func (in *inspection) add(rule *catalog.Rule, path fieldpath.Path, fix, format string, args ...any) {
 	finding := rule.Findingf(format, args...)
 	finding.Fix = fix
 	in.gaps = append(in.gaps, Gap{finding, path})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -27,12 +28,12 @@ func CheckFiles(ctx context.Context, p *plan.Plan) {
 		return strings.Contains(text, capi.CRDKind) || strings.Contains(text, "releaseSeries") || strings.Contains(text, oldLabel+":")
 	}
 	p.Revise(ctx, wants, func(d plan.Document) plan.Revision {
-		if !manifest.Mentions(d.Text) {
+		if !providers.Builtin().Mentions(d.Text) {
 			return plan.Revision{}
 		}
 		root := skim.Read(d.Text)
 		findings := slices.Concat(checkSeries(root, d.File.Name), checkAddedLabels(root))
-		for _, o := range manifest.Objects(root) {
+		for _, o := range manifest.Objects(providers.Builtin(), root) {
 			if o.Kind == capi.CRDKind {
 				findings = append(findings, checkNode(o)...)
 			}

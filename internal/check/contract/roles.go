@@ -6,7 +6,9 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 // roleOf goes by the names that the contracts suggest. Outside Cluster API's groups it takes a
@@ -107,14 +109,14 @@ func controlPlaneTemplate(in *inspection) {
 
 // machineTemplate takes the moves from the kubeadm control plane, which the contract follows.
 func (in *inspection) machineTemplate(model, spec string) {
-	parent := rules.ParsePath(spec + ".machineTemplate")
-	for _, rule := range rules.ForKind(capi.ControlPlaneGroup, model).Rules {
+	parent := fieldpath.Parse(spec + ".machineTemplate")
+	for _, rule := range providers.Builtin().ForKind(capi.ControlPlaneGroup, model).Rules {
 		level := catalog.ContractOptional
 		switch {
 		case rule.From == nil || rule.To == nil || !in.has(rule.From.String()) || in.has(rule.To.String()):
 			continue
 		case len(rule.From) == len(parent)+1 && rule.From.HasPrefix(parent):
-			if rule.Change == rules.Seconds || rule.From.Last() == "infrastructureRef" {
+			if rule.Change == changes.Seconds || rule.From.Last() == "infrastructureRef" {
 				level = catalog.ContractMandatory
 			}
 		case rule.From.String() != "spec.rolloutAfter":

@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -22,7 +22,9 @@ import (
 
 // Find reports on the text that the other stages have left, so it runs last.
 func Find(ctx context.Context, p *plan.Plan) {
-	wants := func(text string) bool { return manifest.Mentions(text) || strings.Contains(text, autoscalerVersion) }
+	wants := func(text string) bool {
+		return providers.Builtin().Mentions(text) || strings.Contains(text, autoscalerVersion)
+	}
 	p.Revise(ctx, wants, func(d plan.Document) plan.Revision {
 		if manifest.IsScript(d.File.Name, d.File.Text) {
 			s := &search{}
@@ -62,12 +64,12 @@ func findIn(text string) []report.Finding {
 		s.lines(text, sameLine, false)
 		return s.findings
 	}
-	objects := manifest.Objects(root)
+	objects := manifest.Objects(providers.Builtin(), root)
 	if len(objects) == 0 {
 		objects = []manifest.Object{{Node: root}}
 	}
 	for _, o := range objects {
-		s.owner, s.inOwn = o.Object, rules.ForKind(o.Group(), o.Kind) != nil
+		s.owner, s.inOwn = o.Object, providers.Builtin().ForKind(o.Group(), o.Kind) != nil
 		s.inProvider = capi.IsClusterAPIGroup(o.Group()) && !s.inOwn
 		if !isLeftToOthers(o) {
 			s.inside(o.Node, nil)

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/check/dependents"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -21,7 +22,7 @@ func find(t *testing.T, name, text string) []report.Finding {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := plan.New(tree)
+	p := plan.New(providers.Builtin(), tree)
 	dependents.Find(t.Context(), p)
 	return p.Findings()
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -24,7 +26,7 @@ var (
 // expression looks for the fields and conditions that a text reads from its subjects.
 func (s *search) expression(key, text string, lineOf func(int) int, subjects []subject) {
 	for _, about := range subjects {
-		if about.table == nil {
+		if about.migration == nil {
 			continue
 		}
 		isIgnoreRule := key == "jsonPointers" || key == "jqPathExpressions" || strings.Contains(key, ".ignore")
@@ -34,11 +36,11 @@ func (s *search) expression(key, text string, lineOf func(int) int, subjects []s
 			}
 			for _, match := range dottedPath.FindAllStringSubmatch(line, -1) {
 				if !about.inPolicy || match[1] == "object" || match[1] == "oldObject" {
-					s.field(rules.ParsePath(strings.ReplaceAll(brackets.ReplaceAllString(match[2], "[]"), "?", "")), about, lineOf(i+1), isIgnoreRule, text)
+					s.field(fieldpath.Parse(strings.ReplaceAll(brackets.ReplaceAllString(match[2], "[]"), "?", "")), about, lineOf(i+1), isIgnoreRule, text)
 				}
 			}
 			for _, match := range pointerPath.FindAllStringSubmatch(line, -1) {
-				s.field(rules.ParsePointer(match[1]), about, lineOf(i+1), isIgnoreRule, text)
+				s.field(fieldpath.ParsePointer(match[1]), about, lineOf(i+1), isIgnoreRule, text)
 			}
 			if strings.Contains(text, "conditions") && !strings.Contains(text, "deprecated") {
 				s.conditions(line, about, lineOf(i+1))
@@ -49,13 +51,13 @@ func (s *search) expression(key, text string, lineOf func(int) int, subjects []s
 
 // field reports a path whose field moved or changed its meaning. A text that also reads the new
 // path was written for both versions.
-func (s *search) field(path rules.Path, about subject, line int, isIgnoreRule bool, text string) {
-	table := about.table
-	path = knownPart(path, table)
-	target := table.Mend(path)
+func (s *search) field(path fieldpath.Path, about subject, line int, isIgnoreRule bool, text string) {
+	migration := about.migration
+	path = knownPart(path, migration)
+	target := migration.Correct(path)
 	if target.Rule == nil {
-		if old := table.Map(path).Rule; old != nil && old.IsDeprecation() && path.Last() == old.From.Last() && path.Last() != "conditions" && about.version != capi.V1Beta2 && !isIgnoreRule {
-			s.add(catalog.MeaningChanged.Findingf("a %s's %s means something else in v1beta2", table.Kind, path), line, old.Successor())
+		if old := migration.Map(path).Rule; old != nil && old.IsDeprecation() && path.Last() == old.From.Last() && path.Last() != "conditions" && about.version != capi.V1Beta2 && !isIgnoreRule {
+			s.add(catalog.MeaningChanged.Findingf("a %s's %s means something else in v1beta2", migration.Kind, path), line, old.Successor)
 		}
 		return
 	}
@@ -63,15 +65,15 @@ func (s *search) field(path rules.Path, about subject, line int, isIgnoreRule bo
 	if target.Path != nil && about.version == "" && (strings.Contains(text, target.Path.String()) || strings.Contains(text, strings.Join(target.Path, "/"))) {
 		return
 	}
-	finding, fix := catalog.OldFieldPath.Findingf("a v1beta2 %s has no %s", table.Kind, path), "Use "+target.Path.String()+"."
+	finding, fix := catalog.OldFieldPath.Findingf("a v1beta2 %s has no %s", migration.Kind, path), "Use "+target.Path.String()+"."
 	switch rule := target.Rule; {
 	case target.Path == nil:
 		fix = "Take it out. " + rule.Why
 	case slices.ContainsFunc(target.Path, func(step string) bool { return strings.HasPrefix(step, "[name=") }):
 		fix = "Select the item by its name: " + strings.ReplaceAll(target.Path.String(), ".[", "[") + "."
 	case rule.IsDeprecation():
-		fix = rule.Successor() + " Until v1beta1 goes, the old value is at " + target.Path.String() + "."
-	case rule.Change != rules.Move:
+		fix = rule.Successor + " Until v1beta1 goes, the old value is at " + target.Path.String() + "."
+	case rule.Change != changes.Move:
 		fix += " " + rule.Why
 	}
 	if isIgnoreRule || about.version == capi.V1Beta2 {
@@ -81,18 +83,18 @@ func (s *search) field(path rules.Path, about subject, line int, isIgnoreRule bo
 }
 
 // knownPart cuts off what follows the last field of either version, such as a method's name.
-func knownPart(path rules.Path, table *rules.Table) rules.Path {
-	t := table.Type()
-	for len(path) > 1 && t.Shape().At(path) == nil && table.NewShape().At(table.Mend(path).Path) == nil {
+func knownPart(path fieldpath.Path, migration *rules.Migration) fieldpath.Path {
+	t := capi.Lookup(migration.OldAPIVersion(), migration.Kind)
+	for len(path) > 1 && t.Shape().At(path) == nil && migration.NewShape().At(migration.Correct(path).Path) == nil {
 		path = path[:len(path)-1]
 	}
 	return path
 }
 
 func (s *search) conditions(line string, about subject, number int) {
-	for _, c := range rules.Conditions {
-		if c.Kind == about.table.Kind && (strings.Contains(line, `"`+c.Type+`"`) || strings.Contains(line, `'`+c.Type+`'`)) {
-			s.add(catalog.MeaningChanged.Findingf("a v1beta2 %s has no %s condition", c.Kind, c.Type), number, "Read "+c.Instead+".")
+	for _, c := range about.migration.RemovedConditions {
+		if strings.Contains(line, `"`+c.Type+`"`) || strings.Contains(line, `'`+c.Type+`'`) {
+			s.add(catalog.MeaningChanged.Findingf("a v1beta2 %s has no %s condition", about.migration.Kind, c.Type), number, "Read "+c.Instead+".")
 		}
 	}
 }
@@ -103,7 +105,7 @@ var patternKeys = []string{"pattern", "anyPattern", "patchStrategicMerge"}
 func (s *search) pattern(n *yaml.Node, subjects []subject) {
 	for key, value := range yamledit.Entries(n) {
 		for _, about := range subjects {
-			if about.inPolicy && about.table != nil && slices.Contains(patternKeys, key.Value) {
+			if about.inPolicy && about.migration != nil && slices.Contains(patternKeys, key.Value) {
 				for _, root := range slices.Concat(yamledit.Items(value), []*yaml.Node{value}) {
 					s.patternFields(root, nil, about)
 				}
@@ -112,10 +114,10 @@ func (s *search) pattern(n *yaml.Node, subjects []subject) {
 	}
 }
 
-func (s *search) patternFields(n *yaml.Node, path rules.Path, about subject) {
+func (s *search) patternFields(n *yaml.Node, path fieldpath.Path, about subject) {
 	for _, item := range yamledit.Items(n) {
 		if len(path) > 0 {
-			s.patternFields(item, path.Child(rules.Item), about)
+			s.patternFields(item, path.Child(fieldpath.Item), about)
 		}
 	}
 	for key, value := range yamledit.Entries(n) {
@@ -123,7 +125,7 @@ func (s *search) patternFields(n *yaml.Node, path rules.Path, about subject) {
 		if _, anchored, ok := strings.Cut(name, "("); ok {
 			name = strings.TrimSuffix(anchored, ")")
 		}
-		if below := path.Child(name); about.table.Mend(below).Rule != nil {
+		if below := path.Child(name); about.migration.Correct(below).Rule != nil {
 			s.field(below, about, key.Line, false, "")
 		} else {
 			s.patternFields(value, below, about)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 )
 
 var (
@@ -23,7 +23,7 @@ func (s *search) kubectl(line string, number int) {
 	}
 	for _, match := range kubectlVerb.FindAllStringSubmatch(line, -1) {
 		about, ok := resourceIn(strings.Fields(match[1]))
-		if !ok || about.table == nil {
+		if !ok || about.migration == nil {
 			continue
 		}
 		s.expression("", match[1], func(int) int { return number }, []subject{about})
@@ -44,8 +44,8 @@ func resourceIn(arguments []string) (subject, bool) {
 		if match == nil {
 			break
 		}
-		for _, table := range rules.Tables() {
-			if about, ok := subjectOf(table.Group, match[2], match[1]); ok && (match[3] == "" || match[3] == table.Group) {
+		for _, migration := range providers.Builtin().All() {
+			if about, ok := subjectOf(migration.Group, match[2], match[1]); ok && (match[3] == "" || match[3] == migration.Group) {
 				return about, true
 			}
 		}

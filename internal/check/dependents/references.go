@@ -9,6 +9,8 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/check/halfmigrated"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -49,7 +51,7 @@ func (s *search) typed(key string, n *yaml.Node) bool {
 	}
 	about, ok := typeOf(n)
 	isObject := slices.ContainsFunc([]string{"metadata", "spec", "status"}, func(key string) bool { return yamledit.Get(n, key) != nil })
-	if !ok || !isObject || about.table == nil {
+	if !ok || !isObject || about.migration == nil {
 		// The references of Cluster API's own objects move with them, also in a fragment of a template.
 		return ok && (s.inOwn || s.owner.Kind == "" && isOwnReference(key))
 	}
@@ -57,16 +59,16 @@ func (s *search) typed(key string, n *yaml.Node) bool {
 		s.embedded(about, versionOf(n).Line)
 		return true
 	}
-	for _, o := range manifest.Objects(n) {
+	for _, o := range manifest.Objects(providers.Builtin(), n) {
 		s.findings = append(s.findings, halfmigrated.Look(o)...)
 	}
 	return true
 }
 
 func isOwnReference(key string) bool {
-	return slices.ContainsFunc(rules.Tables(), func(t *rules.Table) bool {
+	return slices.ContainsFunc(providers.Builtin().All(), func(t *rules.Migration) bool {
 		return slices.ContainsFunc(t.Rules, func(r *rules.Rule) bool {
-			return r.Change == rules.Group && r.From[len(r.From)-2] == key
+			return r.Change == changes.Group && r.From[len(r.From)-2] == key
 		})
 	})
 }
@@ -124,14 +126,14 @@ func (s *search) fluxChecks(spec *yaml.Node) {
 		about, ok := typeOf(check)
 		hasExpression := slices.ContainsFunc(yamledit.Items(yamledit.Get(spec, "healthCheckExprs")), func(expression *yaml.Node) bool {
 			other, _ := typeOf(expression)
-			return other.table == about.table
+			return other.migration == about.migration
 		})
-		if !ok || about.table == nil || hasExpression {
+		if !ok || about.migration == nil || hasExpression {
 			continue
 		}
-		for _, c := range rules.Conditions {
-			if c.Kind == about.table.Kind && c.Type == "Ready" {
-				s.add(catalog.MeaningChanged.Findingf("a v1beta2 %s has no Ready condition, so this health check does not wait for it", c.Kind), check.Line,
+		for _, c := range about.migration.RemovedConditions {
+			if c.Type == "Ready" {
+				s.add(catalog.MeaningChanged.Findingf("a v1beta2 %s has no Ready condition, so this health check does not wait for it", about.migration.Kind), check.Line,
 					"Add healthCheckExprs that read "+c.Instead+".")
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -16,7 +17,7 @@ import (
 // subject is one of Cluster API's kinds, as another tool names it.
 type subject struct {
 	// table is nil for every kind in the core group.
-	table          *rules.Table
+	migration      *rules.Migration
 	group, version string
 	// inPolicy is set where expressions are also about other things, and reach this one as "object".
 	inPolicy bool
@@ -31,9 +32,9 @@ func subjectOf(group, version, name string) (subject, bool) {
 		return subject{}, false
 	}
 	name, _, _ = strings.Cut(strings.ToLower(name), "/")
-	for _, table := range slices.Backward(rules.Tables()) {
-		if kind := strings.ToLower(table.Kind); table.Group == group && (name == kind || name == kind+"s" || name == kind+"es") {
-			return subject{table: table, group: group, version: version}, true
+	for _, migration := range slices.Backward(providers.Builtin().All()) {
+		if kind := strings.ToLower(migration.Kind); migration.Group == group && (name == kind || name == kind+"s" || name == kind+"es") {
+			return subject{migration: migration, group: group, version: version}, true
 		}
 	}
 	return subject{group: group, version: version}, group == capi.CoreGroup && (name == "" || name == "*" || isVariable(name))
@@ -44,10 +45,10 @@ func isVariable(name string) bool { return strings.ContainsAny(name, "{$") || pl
 func (s subject) isOld() bool { return oldVersion.MatchString(s.version) }
 
 func (s subject) String() string {
-	if s.table == nil {
+	if s.migration == nil {
 		return s.group + "/" + s.version
 	}
-	return s.table.Kind + " at " + s.group + "/" + s.version
+	return s.migration.Kind + " at " + s.group + "/" + s.version
 }
 
 func values(n *yaml.Node) []string {
@@ -111,9 +112,9 @@ func kyvernoSubjects(text string) []subject {
 		}
 		return nil
 	}
-	for _, table := range slices.Backward(rules.Tables()) {
-		if table.Kind == text {
-			return []subject{{table: table, group: table.Group}}
+	for _, migration := range slices.Backward(providers.Builtin().All()) {
+		if migration.Kind == text {
+			return []subject{{migration: migration, group: migration.Group}}
 		}
 	}
 	return nil

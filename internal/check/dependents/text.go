@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -42,7 +42,7 @@ type mentioned struct {
 }
 
 func subjectsInText(line string) []mentioned {
-	if !manifest.Mentions(line) {
+	if !providers.Builtin().Mentions(line) {
 		return nil
 	}
 	var found []mentioned
@@ -59,11 +59,11 @@ func subjectsInText(line string) []mentioned {
 func (s *search) text(key string, n *yaml.Node, subjects []subject) {
 	text := skim.Text(n)
 	lineOf := func(line int) int { return skim.LineIn(n, line) }
-	if manifest.Mentions(text) && s.documents(text, lineOf, subjects) {
+	if providers.Builtin().Mentions(text) && s.documents(text, lineOf, subjects) {
 		return
 	}
 	s.expression(key, text, lineOf, subjects)
-	if !manifest.Mentions(text) && !strings.Contains(text, "kubectl") {
+	if !providers.Builtin().Mentions(text) && !strings.Contains(text, "kubectl") {
 		return
 	}
 	if group, version, _ := strings.Cut(text, "/"); key != "apiVersion" && strings.HasSuffix(strings.ToLower(key), "apiversion") {
@@ -109,13 +109,13 @@ var (
 // has been reported already, with all that is in it.
 func (s *search) lines(text string, lineOf func(int) int, inString bool) {
 	lines := strings.Split(text, "\n")
-	isOwn := !inString && (len(manifest.ScanOld(text)) > 0 || isOwnTemplate(lines))
+	isOwn := !inString && (len(manifest.ScanOld(providers.Builtin(), text)) > 0 || isOwnTemplate(lines))
 	objectIndent := -1
 	for i, line := range lines {
 		if commentLine.MatchString(line) {
 			continue
 		}
-		if s.kubectl(line, lineOf(i+1)); !manifest.Mentions(line) {
+		if s.kubectl(line, lineOf(i+1)); !providers.Builtin().Mentions(line) {
 			continue
 		}
 		for _, m := range subjectsInText(line) {
@@ -144,7 +144,7 @@ func isOwnTemplate(lines []string) bool {
 	for i, line := range lines {
 		if match := versionLine.FindStringSubmatch(line); match != nil && match[1] == "" {
 			kind, _ := siblings(lines, i, 0)
-			return rules.ForKind(match[2], kind) != nil
+			return providers.Builtin().ForKind(match[2], kind) != nil
 		}
 	}
 	return false

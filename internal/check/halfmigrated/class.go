@@ -8,7 +8,10 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -18,16 +21,16 @@ func (e *examination) classPatches(class *yaml.Node) {
 	versions := referencedVersions(class)
 	for _, patch := range yamledit.Items(yamledit.Get(class, "spec", "patches")) {
 		for _, definition := range yamledit.Items(yamledit.Get(patch, "definitions")) {
-			table := e.selector(yamledit.Get(definition, "selector"), versions)
-			if table == nil {
+			migration := e.selector(yamledit.Get(definition, "selector"), versions)
+			if migration == nil {
 				continue
 			}
 			for _, op := range yamledit.Items(yamledit.Get(definition, "jsonPatches")) {
-				path := e.operation(op, table)
+				path := e.operation(op, migration)
 				if template := yamledit.Get(op, "valueFrom", "template"); path != nil && template != nil {
-					e.template(template, table, path)
+					e.template(template, migration, path)
 				} else if variable := yamledit.Get(op, "valueFrom", "variable"); path != nil && variable != nil {
-					e.variable(variable, class, table, path)
+					e.variable(variable, class, migration, path)
 				}
 			}
 		}
@@ -35,51 +38,51 @@ func (e *examination) classPatches(class *yaml.Node) {
 }
 
 // referencedVersions gives the apiVersions of a class's templates, by their tables.
-func referencedVersions(class *yaml.Node) map[*rules.Table][]string {
-	versions := map[*rules.Table][]string{}
+func referencedVersions(class *yaml.Node) map[*rules.Migration][]string {
+	versions := map[*rules.Migration][]string{}
 	for key, part := range yamledit.Entries(yamledit.Get(class, "spec")) {
 		if key.Value == "patches" {
 			continue
 		}
 		yamledit.Walk(part, func(n *yaml.Node) {
-			if table := tableAtAnyVersion(n); table != nil {
-				versions[table] = append(versions[table], yamledit.Text(n, "apiVersion"))
+			if migration := tableAtAnyVersion(n); migration != nil {
+				versions[migration] = append(versions[migration], yamledit.Text(n, "apiVersion"))
 			}
 		})
 	}
 	return versions
 }
 
-func tableAtAnyVersion(reference *yaml.Node) *rules.Table {
+func tableAtAnyVersion(reference *yaml.Node) *rules.Migration {
 	group, _, _ := strings.Cut(yamledit.Text(reference, "apiVersion"), "/")
 	if !capi.IsClusterAPIGroup(group) {
 		return nil
 	}
-	return rules.ForKind(group, yamledit.Text(reference, "kind"))
+	return providers.Builtin().ForKind(group, yamledit.Text(reference, "kind"))
 }
 
 // selector returns the table of what is selected, if that is at v1beta2.
-func (e *examination) selector(selector *yaml.Node, versions map[*rules.Table][]string) *rules.Table {
-	table, version := tableAtAnyVersion(selector), yamledit.Get(selector, "apiVersion")
-	if table == nil {
+func (e *examination) selector(selector *yaml.Node, versions map[*rules.Migration][]string) *rules.Migration {
+	migration, version := tableAtAnyVersion(selector), yamledit.Get(selector, "apiVersion")
+	if migration == nil {
 		return nil
 	}
-	if referenced := versions[table]; len(referenced) > 0 && !slices.Contains(referenced, version.Value) && !skim.IsExpression(version.Value+referenced[0]) {
+	if referenced := versions[migration]; len(referenced) > 0 && !slices.Contains(referenced, version.Value) && !skim.IsExpression(version.Value+referenced[0]) {
 		record := e.refuse
-		if version.Value == table.OldAPIVersion() && referenced[0] == table.NewAPIVersion() {
+		if version.Value == migration.OldAPIVersion() && referenced[0] == migration.NewAPIVersion() {
 			record = e.fault
 		}
 		record(version, "Give the selector and the templateRef the same apiVersion.",
-			"the selector matches nothing: the class refers to its %s as %s", table.Kind, referenced[0])
+			"the selector matches nothing: the class refers to its %s as %s", migration.Kind, referenced[0])
 		version.Value = referenced[0]
 	}
-	return tableOf(version.Value, table.Kind)
+	return migrationOf(version.Value, migration.Kind)
 }
 
 // steering matches the actions after which the order of a template's lines matters.
 var steering = regexp.MustCompile(`\{\{-|-\}\}|:=|\{\{\s*(?:end|/\*)|\b(?:n?indent|toYaml)\b`)
 
-func (e *examination) template(template *yaml.Node, table *rules.Table, path rules.Path) {
+func (e *examination) template(template *yaml.Node, migration *rules.Migration, path fieldpath.Path) {
 	inner := &examination{subject: e.subject, inTemplate: true}
 	root := skim.Read(skim.Text(template))
 	var document *manifest.Document
@@ -92,7 +95,7 @@ func (e *examination) template(template *yaml.Node, table *rules.Table, path rul
 	if root == nil {
 		return
 	}
-	inner.value(root, root, table, path)
+	inner.value(root, root, migration, path)
 	if inner.edit && len(inner.faults) > 0 && !inner.stuck {
 		text, err := document.Print()
 		template.Value, inner.stuck = text, err != nil
@@ -101,8 +104,8 @@ func (e *examination) template(template *yaml.Node, table *rules.Table, path rul
 }
 
 // variable examines a value that has the form of a variable's schema.
-func (e *examination) variable(name, class *yaml.Node, table *rules.Table, path rules.Path) {
-	rule, steps := table.FormAt(path), strings.Split(name.Value, ".")
+func (e *examination) variable(name, class *yaml.Node, migration *rules.Migration, path fieldpath.Path) {
+	rule, steps := migration.FormAt(path), strings.Split(name.Value, ".")
 	variables := yamledit.Items(yamledit.Get(class, "spec", "variables"))
 	i := slices.IndexFunc(variables, func(v *yaml.Node) bool { return yamledit.Text(v, "name") == steps[0] })
 	if rule == nil || i < 0 {
@@ -112,7 +115,7 @@ func (e *examination) variable(name, class *yaml.Node, table *rules.Table, path 
 	for _, step := range steps[1:] {
 		schema = yamledit.Get(schema, "properties", step)
 	}
-	if kind := yamledit.Text(schema, "type"); kind == "object" || kind == "string" && rule.Change == rules.Seconds {
+	if kind := yamledit.Text(schema, "type"); kind == "object" || kind == "string" && rule.Change == changes.Seconds {
 		e.refuse(name, "Build the value with valueFrom.template, which keeps the variable as its users know it.",
 			"%s must be %s, but the variable %s is of type %s", path.General(), formAdvice[rule.Change].form, name.Value, kind)
 	}

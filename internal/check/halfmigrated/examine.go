@@ -7,7 +7,9 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
@@ -26,7 +28,7 @@ type examination struct {
 	// may be filled in, or be pointed to, from there.
 	patched map[string]bool
 	// patchedBelow reports whether a ClusterClass patch may need a field as its parent.
-	patchedBelow func(template string, path rules.Path, shape *capi.Shape) bool
+	patchedBelow func(template string, path fieldpath.Path, shape *crd.Shape) bool
 
 	subject report.Object
 	// faults are errors, each with the fix for a person. notes are warnings.
@@ -35,15 +37,15 @@ type examination struct {
 }
 
 func (e *examination) object(o manifest.Object, converted bool) {
-	table := tableOf(o.APIVersion, o.Kind)
-	if table == nil {
+	migration := migrationOf(o.APIVersion, o.Kind)
+	if migration == nil {
 		return
 	}
 	if e.subject = o.Object; !converted {
-		e.fields(o.Node, table)
+		e.fields(o.Node, migration)
 	}
 	if e.whole && !converted && !e.stuck {
-		e.validate(o.Node, table)
+		e.validate(o.Node, migration)
 	}
 	if o.Kind == capi.ClassKind {
 		e.classPatches(o.Node)
@@ -78,8 +80,8 @@ func (e *examination) note(at *yaml.Node, fix, format string, args ...any) {
 func (e *examination) byHand() []report.Finding { return slices.Concat(e.faults, e.notes) }
 
 // rewrite runs some rules. Where one cannot be carried out, the fault on that line says why.
-func (e *examination) rewrite(root *yaml.Node, table *rules.Table) {
-	for _, f := range rewrite.Object(root, table, rewrite.Options{Partial: true}).Findings {
+func (e *examination) rewrite(root *yaml.Node, migration *rules.Migration) {
+	for _, f := range rewrite.Object(root, migration, rewrite.Options{Partial: true}).Findings {
 		if f.Severity != report.Error {
 			continue
 		}

@@ -6,8 +6,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
@@ -15,8 +17,8 @@ import (
 // walk goes through an object with two paths: where a node is written, and where v1beta2 has it.
 type walk struct {
 	*examination
-	table *rules.Table
-	root  *yaml.Node
+	migration *rules.Migration
+	root      *yaml.Node
 	// moves make a table for this object alone.
 	moves []*rules.Rule
 	// emptied holds the mappings that lost an entry.
@@ -24,22 +26,22 @@ type walk struct {
 }
 
 // fields finds, and may mend, the fields that have an old name, place or form.
-func (e *examination) fields(root *yaml.Node, table *rules.Table) {
-	w := &walk{examination: e, table: table, root: root, emptied: map[*yaml.Node]bool{}}
-	w.visit(root, table.NewShape(), rules.Path{}, rules.Path{})
+func (e *examination) fields(root *yaml.Node, migration *rules.Migration) {
+	w := &walk{examination: e, migration: migration, root: root, emptied: map[*yaml.Node]bool{}}
+	w.visit(root, migration.NewShape(), fieldpath.Path{}, fieldpath.Path{})
 	if e.edit && !e.stuck && len(w.moves) > 0 {
-		e.rewrite(root, table.With(w.moves...))
+		e.rewrite(root, migration.With(w.moves...))
 	}
 }
 
-func (w *walk) visit(n *yaml.Node, shape *capi.Shape, written, meant rules.Path) {
-	if shape != nil && shape.Form != capi.Struct && shape.Form != capi.List {
+func (w *walk) visit(n *yaml.Node, shape *crd.Shape, written, meant fieldpath.Path) {
+	if shape != nil && shape.Form != crd.Struct && shape.Form != crd.List {
 		return
 	}
 	for i, item := range yamledit.Items(n) {
-		w.visit(item, shape.Field(rules.Item), written.Child(rules.Item), meant.Child(strconv.Itoa(i)))
+		w.visit(item, shape.Field(fieldpath.Item), written.Child(fieldpath.Item), meant.Child(strconv.Itoa(i)))
 	}
-	if !yamledit.IsMapping(n) || shape != nil && shape.Form != capi.Struct {
+	if !yamledit.IsMapping(n) || shape != nil && shape.Form != crd.Struct {
 		return
 	}
 	for key, value := range yamledit.Entries(yamledit.Mapping(slices.Clone(n.Content)...)) {
@@ -59,15 +61,15 @@ func (w *walk) visit(n *yaml.Node, shape *capi.Shape, written, meant rules.Path)
 	}
 }
 
-func (w *walk) entry(parent, key, value *yaml.Node, shape *capi.Shape, written, meantParent rules.Path) {
+func (w *walk) entry(parent, key, value *yaml.Node, shape *crd.Shape, written, meantParent fieldpath.Path) {
 	field, meant := shape.Field(key.Value), meantParent.Child(key.Value)
-	if field != nil && field.Form == capi.Opaque {
+	if field != nil && field.Form == crd.Opaque {
 		return
 	}
 	var misplaced *rules.Rule
 	if field == nil {
-		target := w.table.Misplaced(meantParent, key.Value)
-		misplaced, meant, field = target.Rule, target.Path, w.table.NewShape().At(target.Path)
+		target := w.migration.Misplaced(meantParent, key.Value)
+		misplaced, meant, field = target.Rule, target.Path, w.migration.NewShape().At(target.Path)
 	}
 	switch {
 	case misplaced != nil && meant == nil:
@@ -96,9 +98,9 @@ func (w *walk) entry(parent, key, value *yaml.Node, shape *capi.Shape, written, 
 
 func moveAdvice(rule *rules.Rule) string {
 	switch rule.Change {
-	case rules.Seconds:
+	case changes.Seconds:
 		return "Move it there, as a number of seconds."
-	case rules.Group:
+	case changes.Group:
 		return "Rename it, and leave the version out."
 	}
 	return "Move it there."
@@ -119,7 +121,7 @@ func (w *walk) remove(parent, key *yaml.Node) {
 	}
 }
 
-func (w *walk) move(parent, key, value *yaml.Node, written, meant rules.Path, rule *rules.Rule) {
+func (w *walk) move(parent, key, value *yaml.Node, written, meant fieldpath.Path, rule *rules.Rule) {
 	if there := yamledit.At(w.root, meant); there != nil && yamledit.Equal(there, value) {
 		w.remove(parent, key)
 		return
@@ -127,7 +129,7 @@ func (w *walk) move(parent, key, value *yaml.Node, written, meant rules.Path, ru
 	if slices.ContainsFunc(w.moves, func(r *rules.Rule) bool { return slices.Equal(r.From, written) }) {
 		return
 	}
-	move := &rules.Rule{From: written, To: meant.General()}
+	move := &rules.Rule{Change: changes.Move, From: written, To: meant.General()}
 	if rule.Also != nil && key.Value == rule.From.Last() && yamledit.At(w.root, rule.Also) == nil {
 		move.Also = rule.Also
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
@@ -46,9 +47,9 @@ func Look(o manifest.Object) []report.Finding {
 	return e.byHand()
 }
 
-func tableOf(apiVersion, kind string) *rules.Table {
+func migrationOf(apiVersion, kind string) *rules.Migration {
 	if group, version, _ := strings.Cut(apiVersion, "/"); version == capi.V1Beta2 {
-		return rules.ForKind(group, kind)
+		return providers.Builtin().ForKind(group, kind)
 	}
 	return nil
 }
@@ -63,7 +64,7 @@ func finishDocument(d plan.Document, trees *overlays) plan.Revision {
 	}
 	splices := splicesIn(document, d.Text)
 	e := &examination{edit: true, whole: len(splices) == 0, patched: trees.over[d.File], patchedBelow: trees.classPatchesBelow}
-	for _, o := range manifest.Objects(document.Root) {
+	for _, o := range manifest.Objects(providers.Builtin(), document.Root) {
 		e.object(o, d.Changed)
 	}
 	if len(e.faults) == 0 || e.stuck {
@@ -95,7 +96,7 @@ func lookAtTemplate(d plan.Document) []report.Finding {
 		text = text[:start+at[0]]
 	}
 	var findings []report.Finding
-	for _, o := range manifest.Objects(skim.Read(text)) {
+	for _, o := range manifest.Objects(providers.Builtin(), skim.Read(text)) {
 		// A template that chooses its version has fields for both.
 		if !hasTwice(o.Node, "apiVersion") {
 			findings = append(findings, Look(o)...)

@@ -9,6 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/check/halfmigrated"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
@@ -29,7 +31,7 @@ func must[T any](value T, err error) T {
 }
 
 func finish(t testing.TB, text string) (string, *plan.Plan) {
-	p := plan.New(must(workspace.FromReader("a.yaml", strings.NewReader(text))))
+	p := plan.New(providers.Builtin(), must(workspace.FromReader("a.yaml", strings.NewReader(text))))
 	halfmigrated.Finish(t.Context(), p)
 	return p.Files[0].Text, p
 }
@@ -44,8 +46,8 @@ func TestRelabelledObjectsFinishAsTheWebhookConverts(t *testing.T) {
 	proved := 0
 	for _, name := range must(filepath.Glob("../../../testdata/before/manifests/*.yaml")) {
 		for _, part := range yamledit.Split(string(must(os.ReadFile(name)))) {
-			objects := manifest.Objects(skim.Read(part.Text))
-			if len(objects) != 1 || objects[0].Table() == nil || objects[0].Table().Version != capi.V1Beta1 {
+			objects := manifest.Objects(providers.Builtin(), skim.Read(part.Text))
+			if len(objects) != 1 || objects[0].Migration == nil || objects[0].Migration.From != capi.V1Beta1 {
 				continue
 			}
 			// Under the new label the annotation is not read, and old conditions alone pass for new ones.
@@ -53,14 +55,14 @@ func TestRelabelledObjectsFinishAsTheWebhookConverts(t *testing.T) {
 			if strings.Contains(part.Text, capi.ConversionData) || status["conditions"] != nil && status["v1beta2"] == nil {
 				continue
 			}
-			o, table := objects[0], objects[0].Table()
-			finished, p := finish(t, strings.Replace(part.Text, "apiVersion: "+o.APIVersion, "apiVersion: "+table.NewAPIVersion(), 1))
+			o, migration := objects[0], objects[0].Migration
+			finished, p := finish(t, strings.Replace(part.Text, "apiVersion: "+o.APIVersion, "apiVersion: "+migration.NewAPIVersion(), 1))
 			for _, f := range p.Findings() {
 				if f.Severity == report.Error {
 					t.Errorf("%s: %s. %s", o.Object, f.Message, f.Fix)
 				}
 			}
-			for _, problem := range verify.Compare(decode(part.Text), withoutValidZeros(finished, table)) {
+			for _, problem := range verify.Compare(providers.Builtin().For(decode(part.Text).APIVersion(), decode(part.Text).Kind()), decode(part.Text), withoutValidZeros(finished, migration)) {
 				if problem.Severity == report.Error {
 					t.Errorf("%s: %s", o.Object, problem.Message)
 				}
@@ -78,9 +80,9 @@ func TestRelabelledObjectsFinishAsTheWebhookConverts(t *testing.T) {
 
 // withoutValidZeros evens out the zeros that the webhook drops or adds, and that a v1beta2 object
 // may well hold or lack.
-func withoutValidZeros(text string, table *rules.Table) capi.Object {
+func withoutValidZeros(text string, migration *rules.Migration) capi.Object {
 	root := must(yamledit.Read(text))
-	rewrite.Object(root, table.Only(func(r *rules.Rule) bool { return r.Change == rules.OmitZero || r.Value == "false" }), rewrite.Options{})
+	rewrite.Object(root, migration.Only(func(r *rules.Rule) bool { return r.Change == changes.OmitZero || r.Value == "false" }), rewrite.Options{})
 	return must(yamledit.Decode(root)).(map[string]any)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -19,7 +20,7 @@ import (
 // scope is what one overlay's edits apply to.
 type scope struct {
 	// versions holds those at which each of Cluster API's kinds is there.
-	versions map[*rules.Table][]string
+	versions map[*rules.Migration][]string
 	complete bool
 }
 
@@ -33,14 +34,14 @@ func (t *overlays) check() []report.Finding {
 			continue
 		}
 		files, complete := o.reach()
-		s := scope{map[*rules.Table][]string{}, complete}
+		s := scope{map[*rules.Migration][]string{}, complete}
 		for _, f := range files {
 			if _, read := objects[f]; !read {
 				objects[f] = objectsIn(f)
 			}
 			for _, object := range objects[f] {
-				if table := rules.ForKind(object.Group(), object.Kind); table != nil {
-					s.versions[table] = append(s.versions[table], strings.TrimPrefix(object.APIVersion, table.Group+"/"))
+				if migration := providers.Builtin().ForKind(object.Group(), object.Kind); migration != nil {
+					s.versions[migration] = append(s.versions[migration], strings.TrimPrefix(object.APIVersion, migration.Group+"/"))
 				}
 			}
 		}
@@ -67,12 +68,12 @@ func (t *overlays) checkOverlay(o *overlay, s scope) []report.Finding {
 	var findings []report.Finding
 	own := &examination{}
 	for _, p := range o.patches {
-		table := own.target(p.target, s)
+		migration := own.target(p.target, s)
 		switch {
 		case p.inline != nil:
-			own.absorb(examinePatch(skim.Text(p.inline), p.target, table, s), func(line int) int { return skim.LineIn(p.inline, line) })
+			own.absorb(examinePatch(skim.Text(p.inline), p.target, migration, s), func(line int) int { return skim.LineIn(p.inline, line) })
 		case p.file != nil:
-			findings = append(findings, t.Place(p.file, examinePatch(p.file.Text, p.target, table, s).byHand())...)
+			findings = append(findings, t.Place(p.file, examinePatch(p.file.Text, p.target, migration, s).byHand())...)
 		}
 	}
 	for _, replacement := range o.items("replacements") {
@@ -90,27 +91,27 @@ func (t *overlays) checkOverlay(o *overlay, s scope) []report.Finding {
 	return append(findings, t.Place(o.file, own.byHand())...)
 }
 
-func examinePatch(text string, target *yaml.Node, targeted *rules.Table, s scope) *examination {
+func examinePatch(text string, target *yaml.Node, targeted *rules.Migration, s scope) *examination {
 	all := &examination{}
 	for _, part := range yamledit.Split(text) {
-		e, root, table := &examination{}, skim.Read(part.Text), targeted
-		if objects := manifest.Objects(root); len(objects) == 1 {
+		e, root, migration := &examination{}, skim.Read(part.Text), targeted
+		if objects := manifest.Objects(providers.Builtin(), root); len(objects) == 1 {
 			e.subject = objects[0].Object
 		}
 		if target == nil {
 			group, version, _ := strings.Cut(e.subject.APIVersion, "/")
-			table = e.selected(yamledit.Get(root, "apiVersion"), group, version, e.subject.Kind, s)
+			migration = e.selected(yamledit.Get(root, "apiVersion"), group, version, e.subject.Kind, s)
 		} else if yamledit.Text(target, "kind") == "" {
-			table = tableOf(e.subject.APIVersion, e.subject.Kind)
+			migration = migrationOf(e.subject.APIVersion, e.subject.Kind)
 		}
-		if table == nil || root == nil {
+		if migration == nil || root == nil {
 			continue
 		}
 		for _, op := range yamledit.Items(root) {
-			e.operation(op, table)
+			e.operation(op, migration)
 		}
 		if yamledit.IsMapping(root) {
-			if e.fields(root, table); table.Kind == capi.ClassKind {
+			if e.fields(root, migration); migration.Kind == capi.ClassKind {
 				e.classPatches(root)
 			}
 		}
@@ -119,31 +120,31 @@ func examinePatch(text string, target *yaml.Node, targeted *rules.Table, s scope
 	return all
 }
 
-func (e *examination) target(target *yaml.Node, s scope) *rules.Table {
+func (e *examination) target(target *yaml.Node, s scope) *rules.Migration {
 	return e.selected(yamledit.Get(target, "version"), yamledit.Text(target, "group"), yamledit.Text(target, "version"), yamledit.Text(target, "kind"), s)
 }
 
 // selected returns the table of the kind that an edit applies to, if all of it is at v1beta2.
-func (e *examination) selected(at *yaml.Node, group, version, kind string, s scope) *rules.Table {
-	table := rules.ForKind(group, kind)
+func (e *examination) selected(at *yaml.Node, group, version, kind string, s scope) *rules.Migration {
+	migration := providers.Builtin().ForKind(group, kind)
 	for present := range s.versions {
 		if group == "" && present.Kind == kind {
-			table = present
+			migration = present
 		}
 	}
-	there := s.versions[table]
+	there := s.versions[migration]
 	allNew := len(there) > 0 && !slices.ContainsFunc(there, func(v string) bool { return v != capi.V1Beta2 })
 	switch {
-	case table == nil:
+	case migration == nil:
 		return nil
-	case version == table.Version && allNew && s.complete:
+	case version == migration.From && allNew && s.complete:
 		e.refuse(at, "Write "+capi.V1Beta2+", and give the edit v1beta2 fields.", matchesNothing+"every %s here is at %s", kind, capi.V1Beta2)
-		return table
+		return migration
 	case version == capi.V1Beta2 && len(there) > 0 && !slices.Contains(there, version) && s.complete:
 		e.refuse(at, "Convert the base.", matchesNothing+"every %s here is at %s", kind, there[0])
-		return table
+		return migration
 	case version == capi.V1Beta2, version == "" && allNew:
-		return table
+		return migration
 	}
 	return nil
 }
@@ -152,22 +153,22 @@ func (e *examination) replacement(replacement *yaml.Node, s scope) {
 	source := yamledit.Get(replacement, "source")
 	e.fieldPath(yamledit.Get(source, "fieldPath"), e.target(source, s))
 	for _, target := range yamledit.Items(yamledit.Get(replacement, "targets")) {
-		table := e.target(yamledit.Get(target, "select"), s)
+		migration := e.target(yamledit.Get(target, "select"), s)
 		for _, path := range yamledit.Items(yamledit.Get(target, "fieldPaths")) {
-			e.fieldPath(path, table)
+			e.fieldPath(path, migration)
 		}
 	}
 }
 
-func (e *examination) fieldPath(path *yaml.Node, table *rules.Table) {
-	if path == nil || table == nil {
+func (e *examination) fieldPath(path *yaml.Node, migration *rules.Migration) {
+	if path == nil || migration == nil {
 		return
 	}
-	target := table.Mend(utils.SmarterPathSplitter(path.Value, "."))
+	target := migration.Correct(utils.SmarterPathSplitter(path.Value, "."))
 	if fix := "Use " + strings.Join(target.Path, ".") + "."; target.Rule != nil {
 		if target.Path == nil {
 			fix = PointerAdvice(target)
 		}
-		e.refuse(path, fix, "a v1beta2 %s has no %s", table.Kind, path.Value)
+		e.refuse(path, fix, "a v1beta2 %s has no %s", migration.Kind, path.Value)
 	}
 }

@@ -9,8 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/konfig"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -88,7 +89,7 @@ func readOverlays(p *plan.Plan) *overlays {
 }
 
 // classPatchesBelow goes by the text of the classes that name a template.
-func (t *overlays) classPatchesBelow(template string, path rules.Path, shape *capi.Shape) bool {
+func (t *overlays) classPatchesBelow(template string, path fieldpath.Path, shape *crd.Shape) bool {
 	below := regexp.MustCompile(regexp.QuoteMeta("/"+strings.Join(path, "/")+"/") + `([\w-]+)`)
 	return slices.ContainsFunc(t.classes, func(text string) bool {
 		return strings.Contains(text, template) && slices.ContainsFunc(below.FindAllStringSubmatch(text, -1), func(match []string) bool {
@@ -168,8 +169,8 @@ func (o *overlay) reach() (files []*file, complete bool) {
 func objectsIn(f *file) []manifest.Object {
 	var objects []manifest.Object
 	for _, part := range yamledit.Split(f.Text) {
-		if manifest.Mentions(part.Text) {
-			objects = append(objects, manifest.Objects(skim.Read(part.Text))...)
+		if providers.Builtin().Mentions(part.Text) {
+			objects = append(objects, manifest.Objects(providers.Builtin(), skim.Read(part.Text))...)
 		}
 	}
 	return objects

@@ -8,7 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -16,54 +18,54 @@ import (
 )
 
 // validate holds an object whose fields are in their places against the v1beta2 schema.
-func (e *examination) validate(root *yaml.Node, table *rules.Table) {
-	rendered, err := verify.Samples(root, table.NewShape())[0].Render(root)
+func (e *examination) validate(root *yaml.Node, migration *rules.Migration) {
+	rendered, err := verify.Samples(root, migration.NewShape())[0].Render(root)
 	if err != nil {
 		return
 	}
-	var empty []rules.Path
+	var empty []fieldpath.Path
 	var emptyFaults []int
 	filled := map[*yaml.Node]bool{}
-	for _, violation := range table.Type().Current.Violations(rendered) {
-		path := rules.ParsePath(violation.Field)
+	for _, violation := range migration.NewSchema.Violations(rendered) {
+		path := fieldpath.Parse(violation.Field)
 		value, at := yamledit.At(root, path), manifest.NodeAt(root, path)
 		switch {
 		case len(path) == 0 || e.patched[path.Last()] || slices.ContainsFunc(empty, path.HasPrefix):
 		case violation.Type == field.ErrorTypeRequired:
-			if e.fillIn(root, table, path) {
+			if e.fillIn(root, migration, path) {
 				filled[yamledit.At(root, path[:len(path)-1])] = true
 			}
 		case value == nil || filled[value] || hasExpression(value):
-		case isBlank(value) && isOptional(table, path):
+		case isBlank(value) && isOptional(migration, path):
 			e.fault(at, "Take it out, and any parent that is then empty.", "v1beta2 refuses an empty %s", path.General())
 			empty, emptyFaults = append(empty, path), append(emptyFaults, len(e.faults)-1)
-		case oldVersionRefuses(table, path, value):
+		case oldVersionRefuses(migration, path, value):
 			e.note(at, "Correct the value.", "both versions refuse %s", verify.Complaint(violation))
 		default:
 			e.refuse(at, "Correct the value.", "v1beta2 refuses %s", verify.Complaint(violation))
 		}
 	}
 	for i, path := range empty {
-		e.dropEmpty(root, table, path, emptyFaults[i])
+		e.dropEmpty(root, migration, path, emptyFaults[i])
 	}
 }
 
 // dropEmpty takes out an empty field, and the parents that hold nothing else.
-func (e *examination) dropEmpty(root *yaml.Node, table *rules.Table, path rules.Path, fault int) {
+func (e *examination) dropEmpty(root *yaml.Node, migration *rules.Migration, path fieldpath.Path, fault int) {
 	if !isBlank(yamledit.At(root, path)) {
 		return
 	}
 	top := path
-	for above := path; len(above) > 0 && table.NewShape().At(above).OmitsEmpty; above = above[:len(above)-1] {
+	for above := path; len(above) > 0 && migration.NewShape().At(above).OmitsEmpty; above = above[:len(above)-1] {
 		if len(above) < len(path) && countSet(yamledit.At(root, above)) > 1 {
 			break
 		}
-		if strings.HasSuffix(table.Kind, "Template") && e.patchedBelow(e.subject.Name, above, table.NewShape().At(above)) {
+		if strings.HasSuffix(migration.Kind, "Template") && e.patchedBelow(e.subject.Name, above, migration.NewShape().At(above)) {
 			e.faults[fault].Fix += " A ClusterClass patch writes below " + above.Last() + ", and must then add the whole of it."
 			e.stuck = true
 			return
 		}
-		if isOptional(table, above) {
+		if isOptional(migration, above) {
 			top = above
 		}
 	}
@@ -73,13 +75,13 @@ func (e *examination) dropEmpty(root *yaml.Node, table *rules.Table, path rules.
 
 // fillIn supplies only the fields that the move to v1beta2 asks for, since an object may be
 // completed by a webhook or another tool.
-func (e *examination) fillIn(root *yaml.Node, table *rules.Table, path rules.Path) bool {
+func (e *examination) fillIn(root *yaml.Node, migration *rules.Migration, path fieldpath.Path) bool {
 	parent := yamledit.At(root, path[:len(path)-1])
-	i := slices.IndexFunc(table.Rules, func(r *rules.Rule) bool { return r.Change == rules.Default && slices.Equal(r.To, path.General()) })
+	i := slices.IndexFunc(migration.Rules, func(r *rules.Rule) bool { return r.Change == changes.Default && slices.Equal(r.To, path.General()) })
 	if i < 0 || !yamledit.IsMapping(parent) || yamledit.Get(parent, path.Last()) != nil {
 		return false
 	}
-	rule := table.Rules[i]
+	rule := migration.Rules[i]
 	e.fault(manifest.NodeAt(root, path), "Add `"+path.Last()+": "+rule.Value+"`.", "v1beta2 requires %s", rule.To)
 	parent.Content = slices.Insert(parent.Content, min(2, len(parent.Content)), yamledit.String(path.Last()), yamledit.Plain(rule.Value))
 	return true
@@ -111,8 +113,8 @@ func countSet(collection *yaml.Node) int {
 }
 
 // isOptional reports whether an empty value means the same as none, and none is allowed.
-func isOptional(table *rules.Table, path rules.Path) bool {
-	parent := table.NewShape().At(path[:len(path)-1])
+func isOptional(migration *rules.Migration, path fieldpath.Path) bool {
+	parent := migration.NewShape().At(path[:len(path)-1])
 	shape := parent.Field(path.Last())
 	if shape == nil || !shape.OmitsEmpty {
 		return false
@@ -121,13 +123,13 @@ func isOptional(table *rules.Table, path rules.Path) bool {
 }
 
 // oldVersionRefuses tries a value alone, in the place that it had in v1beta1.
-func oldVersionRefuses(table *rules.Table, path rules.Path, value *yaml.Node) bool {
+func oldVersionRefuses(migration *rules.Migration, path fieldpath.Path, value *yaml.Node) bool {
 	general, longest := path.General(), 0
 	old := general
-	for _, rule := range table.Rules {
+	for _, rule := range migration.Rules {
 		if rule.From != nil && len(rule.To) > longest && general.HasPrefix(rule.To) {
-			if candidate := slices.Concat(rule.From, general[len(rule.To):]); table.Type().Shape().At(candidate) != nil {
-				if rule.Change != rules.Move {
+			if candidate := slices.Concat(rule.From, general[len(rule.To):]); migration.OldShape().At(candidate) != nil {
+				if rule.Change != changes.Move {
 					return false
 				}
 				old, longest = candidate, len(rule.To)
@@ -136,7 +138,7 @@ func oldVersionRefuses(table *rules.Table, path rules.Path, value *yaml.Node) bo
 	}
 	object, err := yamledit.Decode(wrap(old, value, value))
 	fields, _ := object.(map[string]any)
-	return err == nil && slices.ContainsFunc(table.Type().Violations(capi.Object(fields)), func(violation *field.Error) bool {
-		return strings.HasPrefix(rules.ParsePath(violation.Field).General().String(), old.String())
+	return err == nil && slices.ContainsFunc(migration.OldSchema.Violations(capi.Object(fields)), func(violation *field.Error) bool {
+		return strings.HasPrefix(fieldpath.Parse(violation.Field).General().String(), old.String())
 	})
 }

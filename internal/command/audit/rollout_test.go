@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 )
 
@@ -30,7 +31,7 @@ func TestNoSurpriseRollout(t *testing.T) {
 	for namespace, source := range map[string]string{"before-the-upgrade": original, "after-the-upgrade": original, "hollow": hollow} {
 		// Where the objects exist, this sets the defaults of v1.10's webhooks, which do not run here.
 		applied := s.MustApply(t, gitops, in(namespace, source))
-		converted := manifest.Convert("rollout.yaml", in(namespace, source), manifest.Options{})
+		converted := manifest.Convert(providers.Builtin(), "rollout.yaml", in(namespace, source), manifest.Options{})
 		for i, document := range strings.Split(converted.Text, "\n---\n") {
 			t.Run(namespace+"/"+applied[i].GetKind(), func(t *testing.T) {
 				if converted.Objects[i].State != manifest.Converted {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/check/contract"
 	"github.com/capi-migrate/capi-migrate/internal/check/dependents"
 	"github.com/capi-migrate/capi-migrate/internal/check/halfmigrated"
@@ -22,13 +23,13 @@ import (
 )
 
 // Load reads the files below some paths that a run may have to change.
-func Load(ctx context.Context, paths, exclude []string) (*workspace.Tree, error) {
+func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (*workspace.Tree, error) {
 	return workspace.Load(ctx, paths, workspace.Options{
 		Exclude:    exclude,
 		Extensions: slices.Concat([]string{".yaml", ".yml", ".json"}, manifest.TemplateExtensions(), manifest.ScriptExtensions()),
 		Mention:    capi.CoreGroup,
 		Note:       kustomize.HasController,
-		HasWork:    func(text string) bool { return len(manifest.ScanOld(text)) > 0 },
+		HasWork:    func(text string) bool { return len(manifest.ScanOld(migrations, text)) > 0 },
 	})
 }
 
@@ -43,8 +44,8 @@ type Options struct {
 }
 
 // Plan converts a tree in memory.
-func Plan(ctx context.Context, tree *workspace.Tree, opts Options) (*plan.Plan, error) {
-	p := plan.New(tree)
+func Plan(ctx context.Context, migrations *rules.Set, tree *workspace.Tree, opts Options) (*plan.Plan, error) {
+	p := plan.New(migrations, tree)
 	p.Ignore, p.Progress = opts.Ignore, opts.Progress
 	values, err := helm.ReadValues(opts.Values)
 	if err != nil {

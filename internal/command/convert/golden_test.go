@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 )
@@ -29,7 +30,7 @@ func must[T any](value T, err error) T {
 
 func convertHere(t *testing.T) *plan.Plan {
 	t.Helper()
-	p := must(convert.Plan(t.Context(), must(convert.Load(t.Context(), []string{"."}, nil)), convert.Options{}))
+	p := must(convert.Plan(t.Context(), providers.Builtin(), must(convert.Load(t.Context(), providers.Builtin(), []string{"."}, nil)), convert.Options{}))
 	if err := convert.Write(t.Context(), p); err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
@@ -16,7 +17,7 @@ func TestLaterStagesReachEveryItemOfALongList(t *testing.T) {
 		return "apiVersion: v1\nkind: List\nitems:\n" + strings.Repeat(fmt.Sprintf(item, "# sound"), count) + fmt.Sprintf(item, last)
 	}
 	tree := must(workspace.FromReader("list.yaml", strings.NewReader(list("nodeStartupTimeout: 1m"))))
-	p := must(convert.Plan(t.Context(), tree, convert.Options{}))
+	p := must(convert.Plan(t.Context(), providers.Builtin(), tree, convert.Options{}))
 
 	if got := p.Files[0].Text; got != list("checks:\n      nodeStartupTimeoutSeconds: 60") {
 		t.Errorf("the list ends in:\n%s", got[len(got)-200:])

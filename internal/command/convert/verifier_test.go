@@ -9,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -85,14 +86,14 @@ spec:
 // spoil changes one rule of a kind until the test ends. What the wrong rule writes is valid v1beta2,
 // so only the comparison with Cluster API's converter can tell.
 func spoil(t *testing.T, group, kind, field string, change func(*rules.Rule)) {
-	table := rules.ForKind(group, kind)
-	right := *table
-	t.Cleanup(func() { *table = right })
-	spoiled := slices.Clone(table.Rules)
+	migration := providers.Builtin().ForKind(group, kind)
+	right := *migration
+	t.Cleanup(func() { *migration = right })
+	spoiled := slices.Clone(migration.Rules)
 	i := slices.IndexFunc(spoiled, func(r *rules.Rule) bool { return len(r.To) > 0 && r.To.Last() == field })
 	spoiled[i] = new(*spoiled[i])
 	change(spoiled[i])
-	*table = *table.With(spoiled...)
+	*migration = *migration.With(spoiled...)
 }
 
 func TestAWrongRuleIsRefusedInEverySource(t *testing.T) {
@@ -123,7 +124,7 @@ func TestAWrongRuleIsRefusedInEverySource(t *testing.T) {
 
 // planHere returns the text of the files that would change, and the errors' messages.
 func planHere(t *testing.T) (written string, errs []string) {
-	p := must(convert.Plan(t.Context(), must(convert.Load(t.Context(), []string{must(os.Getwd())}, nil)), convert.Options{}))
+	p := must(convert.Plan(t.Context(), providers.Builtin(), must(convert.Load(t.Context(), providers.Builtin(), []string{must(os.Getwd())}, nil)), convert.Options{}))
 	for _, f := range p.Changed() {
 		written += f.Text
 	}

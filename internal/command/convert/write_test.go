@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -26,7 +27,7 @@ func TestAFileEditedDuringARunHoldsBackItsGroup(t *testing.T) {
 			}
 			t.Chdir(dir)
 			before := readTree(t, ".")
-			p := must(convert.Plan(t.Context(), must(convert.Load(t.Context(), []string{"."}, nil)), convert.Options{}))
+			p := must(convert.Plan(t.Context(), providers.Builtin(), must(convert.Load(t.Context(), providers.Builtin(), []string{"."}, nil)), convert.Options{}))
 			before[edited] += "# edited\n"
 			must(0, os.WriteFile(edited, []byte(before[edited]), 0o644))
 			must(0, convert.Write(t.Context(), p))

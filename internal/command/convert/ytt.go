@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -16,14 +17,14 @@ import (
 func holdOverlaid(p *plan.Plan) {
 	files := p.Unclaimed()
 	overlays := slices.DeleteFunc(slices.Clone(files), func(f *workspace.File) bool {
-		return !strings.Contains(f.Text, "#@overlay/match") || len(manifest.ScanOld(f.Text)) == 0
+		return !strings.Contains(f.Text, "#@overlay/match") || len(manifest.ScanOld(providers.Builtin(), f.Text)) == 0
 	})
 	for _, f := range files {
 		i := slices.IndexFunc(overlays, func(o *workspace.File) bool { return isBelow(f, o) || isBelow(o, f) })
 		if i < 0 || manifest.IsUneditable(f.Name, f.Text) {
 			continue
 		}
-		if old := manifest.ScanOld(f.Text); len(old) > 0 {
+		if old := manifest.ScanOld(providers.Builtin(), f.Text); len(old) > 0 {
 			finding := catalog.UnsupportedTemplate.Findingf("the ytt overlay %s may apply to this file, and would not fit it at v1beta2", overlays[i].Name)
 			finding.Fix = "Convert this file by its name alone, and change the overlays in the same commit."
 			finding.File, finding.Line = f.Name, old[0].Line

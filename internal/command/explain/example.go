@@ -9,7 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 )
@@ -19,50 +21,50 @@ const exampleDepth = 2
 
 // example makes up an object with one old field, and converts it as `convert` would. Both texts
 // are empty where that shows nothing.
-func example(table *rules.Table, path rules.Path) (before, after string) {
-	t := table.Type()
+func example(migration *rules.Migration, path fieldpath.Path) (before, after string) {
+	t := capi.Lookup(migration.OldAPIVersion(), migration.Kind)
 	if t.Shape().At(path) == nil {
 		return "", ""
 	}
-	root := rewrite.Skeleton(path, sample(table, path, t.Shape().At(path), exampleDepth))
-	root.Content = slices.Insert(root.Content, 0, yamledit.String("kind"), yamledit.String(table.Kind))
+	root := rewrite.Skeleton(path, sample(migration, path, t.Shape().At(path), exampleDepth))
+	root.Content = slices.Insert(root.Content, 0, yamledit.String("kind"), yamledit.String(migration.Kind))
 	before = show(root)
-	if rewrite.Object(root, table, rewrite.Options{Partial: true}).Stuck() || show(root) == before {
+	if rewrite.Object(root, migration, rewrite.Options{Partial: true}).Stuck() || show(root) == before {
 		return "", ""
 	}
 	return before, show(root)
 }
 
-func sample(table *rules.Table, path rules.Path, shape *capi.Shape, depth int) *yaml.Node {
+func sample(migration *rules.Migration, path fieldpath.Path, shape *crd.Shape, depth int) *yaml.Node {
 	inside := func(key string, depth int) *yaml.Node {
-		return sample(table, path.Child(key), shape.Field(key), depth)
+		return sample(migration, path.Child(key), shape.Field(key), depth)
 	}
 	switch shape.Form {
-	case capi.Struct:
+	case crd.Struct:
 		n := yamledit.Mapping()
 		for _, key := range slices.Sorted(maps.Keys(shape.Fields)) {
-			target := table.Map(path.Child(key))
-			if depth > 0 && (target.Path != nil || table.Map(path).Path == nil) {
+			target := migration.Map(path.Child(key))
+			if depth > 0 && (target.Path != nil || migration.Map(path).Path == nil) {
 				if value := inside(key, depth-1); value.Kind == yaml.ScalarNode || len(value.Content) > 0 {
 					n.Content = append(n.Content, yamledit.String(key), value)
 				}
 			}
 		}
 		return n
-	case capi.List:
-		if item := inside(rules.Item, depth); item.Kind == yaml.ScalarNode || len(item.Content) > 0 {
+	case crd.List:
+		if item := inside(fieldpath.Item, depth); item.Kind == yaml.ScalarNode || len(item.Content) > 0 {
 			return yamledit.Sequence(item)
 		}
 		return yamledit.Sequence()
-	case capi.Map:
+	case crd.Map:
 		return yamledit.Mapping(yamledit.String("zone"), inside("zone", depth), yamledit.String("other"), inside("other", depth))
-	case capi.Integer, capi.IntOrString:
+	case crd.Integer, crd.IntOrString:
 		return yamledit.Plain("1")
-	case capi.Boolean:
+	case crd.Boolean:
 		return yamledit.Plain("true")
-	case capi.Duration:
+	case crd.Duration:
 		return yamledit.String("5m")
-	case capi.Time:
+	case crd.Time:
 		return yamledit.String("2027-04-01T00:00:00Z")
 	}
 	switch {

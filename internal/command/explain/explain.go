@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 // Answer is the explanation of one name.
@@ -34,19 +36,19 @@ func Name(name string) (Answer, error) {
 		title := fmt.Sprintf("%s (%s)", rule.Name, rule.Severity)
 		return Answer{[]Topic{{Title: title, Text: rule.Summary + "\n\n" + rule.Detail, Before: rule.Before, After: rule.After}}}, nil
 	}
-	path := rules.ParsePath(strings.ReplaceAll(name, "/", ".")).General()
-	tables := rules.Tables()
+	path := fieldpath.Parse(strings.ReplaceAll(name, "/", ".")).General()
+	migrations := providers.Builtin().All()
 	if len(path) > 0 {
 		if ofKind := tablesOf(path[0]); len(ofKind) > 0 {
-			tables, path = ofKind, path[1:]
+			migrations, path = ofKind, path[1:]
 		}
 	}
 	var topics []Topic
 	switch {
 	case len(path) > 0:
-		topics = slices.Concat(fieldTopics(tables, path), conditionTopics(tables, path))
-	case len(tables) < len(rules.Tables()):
-		topics = kindTopics(tables)
+		topics = slices.Concat(fieldTopics(migrations, path), conditionTopics(migrations, path))
+	case len(migrations) < len(providers.Builtin().All()):
+		topics = kindTopics(migrations)
 	}
 	if len(topics) == 0 {
 		return Answer{}, unknownName(name, path)
@@ -66,9 +68,9 @@ func Rules() Answer {
 // Names returns what may be explained by one word.
 func Names() []string {
 	names := catalog.Names()
-	for _, table := range rules.Tables() {
-		names = append(names, table.Kind)
-		for _, rule := range table.Rules {
+	for _, migration := range providers.Builtin().All() {
+		names = append(names, migration.Kind)
+		for _, rule := range migration.Rules {
 			if rule.From != nil {
 				names = append(names, rule.From.Last())
 			}
@@ -79,13 +81,13 @@ func Names() []string {
 }
 
 // tablesOf wants the capital, because "machine" and "cluster" are also fields.
-func tablesOf(kind string) []*rules.Table {
-	return slices.DeleteFunc(slices.Clone(rules.Tables()), func(t *rules.Table) bool { return t.Kind != kind })
+func tablesOf(kind string) []*rules.Migration {
+	return slices.DeleteFunc(slices.Clone(providers.Builtin().All()), func(t *rules.Migration) bool { return t.Kind != kind })
 }
 
 const mostSuggestions = 5
 
-func unknownName(name string, path rules.Path) error {
+func unknownName(name string, path fieldpath.Path) error {
 	similar := slices.DeleteFunc(Names(), func(known string) bool {
 		return len(path) == 0 || !strings.Contains(strings.ToLower(known), strings.ToLower(path.Last()))
 	})

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/explain"
 )
 
@@ -26,12 +26,12 @@ func TestEveryNameIsExplained(t *testing.T) {
 }
 
 func TestEveryChangeHasAnExample(t *testing.T) {
-	for _, table := range rules.Tables() {
-		for _, rule := range table.Rules {
-			if rule.From == nil || table.Type().Shape().At(rule.From) == nil {
+	for _, migration := range providers.Builtin().All() {
+		for _, rule := range migration.Rules {
+			if rule.From == nil || migration.OldShape().At(rule.From) == nil {
 				continue
 			}
-			name := table.Kind + "." + rule.From.String()
+			name := migration.Kind + "." + rule.From.String()
 			answer, err := explain.Name(name)
 			if err != nil {
 				t.Fatal(err)

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 //go:generate go run ./genpages ../../../docs
@@ -35,26 +36,28 @@ func fieldsPage() string {
 	var b strings.Builder
 	b.WriteString(generated + "# Fields\n\nWhat `convert` does to each field. A field that is not listed stays, or moves with its parent.\n" +
 		"`[]` stands for each item of a list. `capi-migrate explain KIND.PATH` shows one change with an example.\n")
-	code := func(path rules.Path) string { return "`" + path.String() + "`" }
+	code := func(path fieldpath.Path) string { return "`" + path.String() + "`" }
 	var unchanged []string
-	for _, table := range rules.Tables() {
-		name := fmt.Sprintf("%s (%s)", table.Kind, table.Version)
-		if len(table.Rules) == 0 {
+	for _, migration := range providers.Builtin().All() {
+		name := fmt.Sprintf("%s (%s)", migration.Kind, migration.From)
+		if len(migration.Rules) == 0 {
 			unchanged = append(unchanged, name)
 			continue
 		}
 		fmt.Fprintf(&b, "\n## %s\n\n| Field | In v1beta2 | Why |\n|---|---|---|\n", name)
 		var rows []string
-		for _, rule := range table.Rules {
-			rows = append(rows, fmt.Sprintf("| %s | %s | %s |\n", code(field{table, rule}.path()), outcome(rule, code), reason(rule)))
+		for _, rule := range migration.Rules {
+			rows = append(rows, fmt.Sprintf("| %s | %s | %s |\n", code(field{migration, rule}.path()), outcome(rule, code), reason(rule)))
 		}
 		slices.Sort(rows)
 		b.WriteString(strings.Join(rows, ""))
 	}
 	fmt.Fprintf(&b, "\n## Other kinds\n\nOnly the `apiVersion` changes in %s.\n", strings.Join(unchanged, ", "))
 	b.WriteString("\n## Conditions\n\nv1beta2 does not have these in `status.conditions`.\n\n| Kind | Condition | Read instead |\n|---|---|---|\n")
-	for _, c := range rules.Conditions {
-		fmt.Fprintf(&b, "| %s | %s | %s |\n", c.Kind, c.Type, c.Instead)
+	for _, migration := range providers.Builtin().All() {
+		for _, c := range migration.RemovedConditions {
+			fmt.Fprintf(&b, "| %s | %s | %s |\n", migration.Kind, c.Type, c.Instead)
+		}
 	}
 	return b.String()
 }

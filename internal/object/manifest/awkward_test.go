@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 )
 
 const (
@@ -30,7 +32,7 @@ func TestAwkwardFilesChangeOnlyInVersion(t *testing.T) {
 			` "metadata": {"name": "a"}, "spec": {"preKubeadmCommands": ["echo \ud83d\ude80"]}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			result := Convert("a.yaml", text, Options{})
+			result := Convert(providers.Builtin(), "a.yaml", text, Options{})
 			if diff := cmp.Diff(strings.ReplaceAll(text, "v1beta1", "v1beta2"), result.Text); diff != "" || len(result.Findings) > 0 {
 				t.Errorf("%s\nfindings: %v", diff, result.Findings)
 			}
@@ -67,7 +69,7 @@ func TestAwkwardFilesAreReported(t *testing.T) {
 		{"splices, and a variable in a block scalar", oldConfig + "  files:\n  - path: /a\n    content: |\n      ${TEXT}\n  ${A}${B} # more\n", "10 warning spliced-text: ${A}${B} adds"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			result := Convert("a.yaml", c.text, Options{})
+			result := Convert(providers.Builtin(), "a.yaml", c.text, Options{})
 			if len(result.Findings) != 1 {
 				t.Fatalf("want one finding, got %v", result.Findings)
 			}
@@ -88,7 +90,7 @@ func TestFixNamesTheCause(t *testing.T) {
 		oldConfig + "  files:\n  - path: /a\n    append: ${APPEND:=false}\n":                           "default null",
 		"apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: a}\n":                   "Add it",
 	} {
-		if findings := Convert("a.yaml", text, Options{}).Findings; len(findings) != 1 || !strings.Contains(findings[0].Fix, want) {
+		if findings := Convert(providers.Builtin(), "a.yaml", text, Options{}).Findings; len(findings) != 1 || !strings.Contains(findings[0].Fix, want) {
 			t.Errorf("want one fix with %q, got %v", want, findings)
 		}
 	}

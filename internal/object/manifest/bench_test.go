@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 )
 
@@ -17,7 +18,7 @@ func BenchmarkConvert(b *testing.B) {
 	deployment, _, _ := strings.Cut(os.Expand(string(example), func(string) string { return "a" }), "---")
 	stream := strings.Repeat("---\n"+strings.Replace(deployment, "replicas: a", "replicas: 3", 1), 1000)
 	for b.Loop() {
-		if result := manifest.Convert("a.yaml", stream, manifest.Options{}); len(result.Findings) > 0 {
+		if result := manifest.Convert(providers.Builtin(), "a.yaml", stream, manifest.Options{}); len(result.Findings) > 0 {
 			b.Fatal(result.Findings[0])
 		}
 	}

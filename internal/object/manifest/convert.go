@@ -30,7 +30,8 @@ type attempt struct {
 	*Document
 	Options
 	documentResult
-	objects []Object
+	migrations *rules.Set
+	objects    []Object
 	// stuck holds, by object, why it is left. It outlives the attempt.
 	stuck map[int][]report.Finding
 	// claim is nil if nothing is proved. claimed holds the index of the object that is each of its subjects.
@@ -40,18 +41,18 @@ type attempt struct {
 	failed  bool
 }
 
-func convertDocument(file string, part yamledit.Part, layout yamledit.Layout, opts Options) documentResult {
+func convertDocument(migrations *rules.Set, file string, part yamledit.Part, layout yamledit.Layout, opts Options) documentResult {
 	stuck := map[int][]report.Finding{}
 	for {
 		d, err := Open(file, part, layout)
-		if err != nil && (Mentions(part.Text) || !errors.Is(err, yamledit.ErrUnsupported)) {
+		if err != nil && (migrations.Mentions(part.Text) || !errors.Is(err, yamledit.ErrUnsupported)) {
 			failure := Failure(file, part, err)
 			return documentResult{unreadable: &failure}
 		}
-		if err != nil || !Mentions(part.Text) {
+		if err != nil || !migrations.Mentions(part.Text) {
 			return documentResult{Result: Result{Text: part.Text}}
 		}
-		a := &attempt{Document: d, Options: opts, objects: Objects(d.Root), stuck: stuck}
+		a := &attempt{Document: d, Options: opts, migrations: migrations, objects: Objects(migrations, d.Root), stuck: stuck}
 		a.Text = part.Text
 		if a.run(); !a.failed {
 			return a.documentResult
@@ -94,39 +95,39 @@ func (a *attempt) rewriteObject(i int, o Object, held bool) {
 	if o.Kind == "Cluster" && o.Group() == capi.CoreGroup {
 		a.clusters = append(a.clusters, readCluster(o))
 	}
-	table := o.Table()
+	migration := o.Migration
 	findings := a.stuck[i]
 	switch {
-	case table != nil && held:
+	case migration != nil && held:
 		a.record(o, Left, findings...)
-	case table != nil:
-		a.convertObject(i, o, table)
+	case migration != nil:
+		a.convertObject(i, o, migration)
 	case a.noteOtherVersion(o) || held:
 		a.Findings = append(a.Findings, findings...)
-	case rewrite.RaiseOwners(o.Node):
+	case rewrite.RaiseOwners(a.migrations, o.Node):
 		a.changed = append(a.changed, i)
 	}
 }
 
 // noteOtherVersion records one of Cluster API's objects that has no table, and reports whether it is left.
 func (a *attempt) noteOtherVersion(o Object) bool {
-	finding, unsupported := UnsupportedVersion(o.Object)
+	finding, unsupported := UnsupportedVersion(a.migrations, o.Object)
 	if unsupported {
 		a.record(o, Left, a.Place(finding, o.Object, o.head()))
-	} else if rules.ForKind(o.Group(), o.Kind) != nil {
+	} else if o.Status == rules.Current {
 		a.record(o, Current)
 	}
 	return unsupported
 }
 
-func (a *attempt) convertObject(i int, o Object, table *rules.Table) {
+func (a *attempt) convertObject(i int, o Object, migration *rules.Migration) {
 	var opts rewrite.Options
 	if a.Rewrite != nil {
 		opts = a.Rewrite(o)
 	}
 	a.keepSpliceParents(&opts)
-	aside := readSideData(o, table)
-	result := rewrite.Object(o.Node, table, opts)
+	aside := readSideData(o, migration)
+	result := rewrite.Object(o.Node, migration, opts)
 	findings := make([]report.Finding, len(result.Findings))
 	for j, finding := range result.Findings {
 		findings[j] = a.Place(finding, o.Object, nil)
@@ -155,9 +156,9 @@ func (a *attempt) raiseLists() {
 		o := a.objects[i]
 		version := yamledit.Get(o.typedList, "apiVersion")
 		switch {
-		case version == nil || o.Table() == nil:
+		case version == nil || o.Migration == nil:
 		case !behind[o.typedList]:
-			version.Value = o.Table().NewAPIVersion()
+			version.Value = o.Migration.NewAPIVersion()
 		case yamledit.Get(o.Node, "apiVersion") == nil:
 			finding := catalog.NotProved.Findingf("the object takes its version from a list in which another object is left")
 			finding.Fix = "Mend the other object, and convert again."

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
@@ -15,8 +14,8 @@ type List struct {
 	Tail    string
 
 	cutList
-	// table is set for a list whose kind names an old one.
-	table *rules.Table
+	// apiVersion is the list's own, and itemKind the kind that its own names, if any.
+	apiVersion, itemKind string
 }
 
 // cutList says where a list's items are.
@@ -43,7 +42,7 @@ func CutList(part yamledit.Part) *List {
 	if err != nil || !isList && !isArray(part.Text) || len(repeats(frame, "items")) > 1 {
 		return nil
 	}
-	l.table = rules.For(yamledit.Text(frame, "apiVersion"), itemKind)
+	l.apiVersion, l.itemKind = yamledit.Text(frame, "apiVersion"), itemKind
 	l.Batches = cut.batches(part, batchSize)
 	return l
 }

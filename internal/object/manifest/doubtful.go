@@ -15,7 +15,7 @@ import (
 
 // joined finds objects or lists that follow one another without a "---". They parse as one mapping,
 // in which the last hides the others. It returns the first old object, and where the second begins.
-func joined(n *yaml.Node) (old report.Object, second *yaml.Node) {
+func joined(migrations *rules.Set, n *yaml.Node) (old report.Object, second *yaml.Node) {
 	versions, kinds, lists := repeats(n, "apiVersion"), repeats(n, "kind"), repeats(n, "items")
 	var hidden []report.Object
 	var seconds []int
@@ -33,12 +33,12 @@ func joined(n *yaml.Node) (old report.Object, second *yaml.Node) {
 	}
 	for _, i := range lists {
 		for _, item := range yamledit.Items(n.Content[i+1]) {
-			for _, o := range Objects(item) {
+			for _, o := range Objects(migrations, item) {
 				hidden = append(hidden, o.Object)
 			}
 		}
 	}
-	if i := slices.IndexFunc(hidden, isOld); i >= 0 {
+	if i := slices.IndexFunc(hidden, func(o report.Object) bool { return isOld(migrations, o) }); i >= 0 {
 		return hidden[i], n.Content[slices.Min(seconds)]
 	}
 	return report.Object{}, nil
@@ -57,7 +57,7 @@ func repeats(n *yaml.Node, key string) []int {
 
 // leaveJoined reports whether a document is several objects, of which one is old.
 func (a *attempt) leaveJoined() bool {
-	old, second := joined(a.Root)
+	old, second := joined(a.migrations, a.Root)
 	if second == nil {
 		return false
 	}
@@ -67,21 +67,24 @@ func (a *attempt) leaveJoined() bool {
 	return true
 }
 
-func isOld(o report.Object) bool {
-	_, unsupported := UnsupportedVersion(o)
-	return unsupported || rules.For(o.APIVersion, o.Kind) != nil
+func isOld(migrations *rules.Set, o report.Object) bool {
+	_, unsupported := UnsupportedVersion(migrations, o)
+	return unsupported || migrations.For(o.APIVersion, o.Kind) != nil
 }
 
 // variableType reports an object that may be an old one, depending on a variable in its group or kind.
-func variableType(o report.Object) (report.Finding, bool) {
+func variableType(migrations *rules.Set, o report.Object) (report.Finding, bool) {
 	group, _, _ := strings.Cut(o.APIVersion, "/")
 	kindPrefix, _, kindVaries := strings.Cut(o.Kind, "${")
 	groupVaries := strings.Contains(group, "${")
-	if !kindVaries && !groupVaries || strings.Contains(o.APIVersion, "/"+capi.V1Beta2) {
+	if !kindVaries && !groupVaries {
 		return report.Finding{}, false
 	}
 	kindSuffix := o.Kind[strings.LastIndexByte(o.Kind, '}')+1:]
-	mayBe := func(t *rules.Table) bool {
+	mayBe := func(t *rules.Migration) bool {
+		if strings.Contains(o.APIVersion, "/"+t.To) {
+			return false
+		}
 		if !kindVaries {
 			return t.Kind == o.Kind
 		}
@@ -91,5 +94,5 @@ func variableType(o report.Object) (report.Finding, bool) {
 	}
 	finding := catalog.UnsupportedVersion.Findingf("a variable decides whether %s at %s is one of Cluster API's old objects", o.Kind, o.APIVersion)
 	finding.Fix = "Write the apiVersion and the kind out, and convert again."
-	return finding, slices.ContainsFunc(rules.Tables(), mayBe)
+	return finding, slices.ContainsFunc(migrations.All(), mayBe)
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 )
 
@@ -30,7 +31,7 @@ func TestIgnored(t *testing.T) {
 func TestConvertLeavesOnlyTheIgnoredDocument(t *testing.T) {
 	const cluster = "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: a}\nspec: {paused: true}\n"
 	ignored := "# capi-migrate: ignore\n" + cluster + "---\n"
-	result := manifest.Convert("a.yaml", ignored+cluster, manifest.Options{})
+	result := manifest.Convert(providers.Builtin(), "a.yaml", ignored+cluster, manifest.Options{})
 	if want := ignored + strings.Replace(cluster, "v1beta1", "v1beta2", 1); result.Text != want || len(result.Objects) != 1 {
 		t.Errorf("got %d objects and\n%s", len(result.Objects), result.Text)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/run/output"
 )
@@ -65,11 +66,11 @@ func TestBatchesGiveWhatTheWholeListGives(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			part, layout := yamledit.Part{Text: text, Line: 7}, yamledit.GuessLayout(text)
-			got, ok := CutList(part).convert("a", layout, Options{})
+			got, ok := CutList(part).convert(providers.Builtin(), "a", layout, Options{})
 			if !ok {
 				t.Fatal("it was not cut")
 			}
-			want := convertDocument("a", part, layout, Options{})
+			want := convertDocument(providers.Builtin(), "a", part, layout, Options{})
 			for _, r := range []documentResult{got, want} {
 				output.SortByPlace(r.Findings)
 			}
@@ -82,7 +83,7 @@ func TestBatchesGiveWhatTheWholeListGives(t *testing.T) {
 
 func TestAnOversizedObjectIsRefused(t *testing.T) {
 	text := "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nspec: [" + strings.Repeat("a,", MaxDocumentSize/2) + "]\n"
-	if result := Convert("a.yaml", text, Options{}); len(result.Findings) != 1 || result.Findings[0].Rule != "limit-exceeded" || result.Text != text {
+	if result := Convert(providers.Builtin(), "a.yaml", text, Options{}); len(result.Findings) != 1 || result.Findings[0].Rule != "limit-exceeded" || result.Text != text {
 		t.Errorf("got %v", result.Findings)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
@@ -49,23 +49,20 @@ type Result struct {
 	Objects  []Outcome
 }
 
-// Mentions reports whether a text could hold anything of Cluster API's.
-func Mentions(text string) bool { return strings.Contains(text, capi.CoreGroup) }
-
 // Convert converts a stream of documents. The file's name goes into findings, and tells
 // templates in other languages apart.
-func Convert(file, text string, opts Options) Result {
-	if !Mentions(text) {
+func Convert(migrations *rules.Set, file, text string, opts Options) Result {
+	if !migrations.Mentions(text) {
 		return Result{Text: text}
 	}
-	if result, refused := refuseFile(file, text); refused {
+	if result, refused := refuseFile(migrations, file, text); refused {
 		return result
 	}
 	layout, parts := yamledit.GuessLayout(text), yamledit.Split(text)
 	results := make([]documentResult, len(parts))
-	parallel.Each(len(parts), func(i int) { results[i] = convertPart(file, parts[i], layout, opts) })
+	parallel.Each(len(parts), func(i int) { results[i] = convertPart(migrations, file, parts[i], layout, opts) })
 	if i := slices.IndexFunc(results, func(r documentResult) bool { return r.unreadable != nil }); i >= 0 {
-		return leaveFile(file, text, *results[i].unreadable)
+		return leaveFile(migrations, file, text, *results[i].unreadable)
 	}
 	whole := join(results, "", "")
 	clusters := indexClusters(whole.clusters)

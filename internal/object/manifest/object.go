@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -17,29 +18,33 @@ import (
 type Object struct {
 	report.Object
 	Node *yaml.Node
+	// Status is what the run makes of its apiVersion and kind.
+	Status rules.Status
+	// Migration converts the object. It is nil unless the object is old.
+	Migration *rules.Migration
 	// path leads to it from the document's root.
-	path rules.Path
+	path fieldpath.Path
 	// typedList is the enclosing list, if its kind names that of its items.
 	typedList *yaml.Node
 }
 
 // Objects returns the objects under a document's root, which may be nil.
-func Objects(root *yaml.Node) []Object {
+func Objects(migrations *rules.Set, root *yaml.Node) []Object {
 	items := yamledit.Items(root)
 	if items == nil {
-		return appendObjects(nil, root, nil, nil)
+		return appendObjects(migrations, nil, root, nil, nil)
 	}
 	// An array, as `jq .items` prints it, is a list. Items without metadata are references, or something else.
 	var objects []Object
 	for i, item := range items {
-		if yamledit.Get(item, "metadata") != nil {
-			objects = appendObjects(objects, item, rules.Path{strconv.Itoa(i)}, nil)
+		if yamledit.Get(item, "metadata") != nil || yamledit.Get(item, "items") != nil {
+			objects = appendObjects(migrations, objects, item, fieldpath.Path{strconv.Itoa(i)}, nil)
 		}
 	}
 	return objects
 }
 
-func appendObjects(objects []Object, n *yaml.Node, path rules.Path, typedList *yaml.Node) []Object {
+func appendObjects(migrations *rules.Set, objects []Object, n *yaml.Node, path fieldpath.Path, typedList *yaml.Node) []Object {
 	if n != nil && n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
@@ -49,7 +54,7 @@ func appendObjects(objects []Object, n *yaml.Node, path rules.Path, typedList *y
 			typedList = n
 		}
 		for i, item := range yamledit.Items(items) {
-			objects = appendObjects(objects, item, path.Child("items", strconv.Itoa(i)), typedList)
+			objects = appendObjects(migrations, objects, item, path.Child("items", strconv.Itoa(i)), typedList)
 		}
 		return objects
 	}
@@ -59,6 +64,8 @@ func appendObjects(objects []Object, n *yaml.Node, path rules.Path, typedList *y
 	if !yamledit.IsMapping(n) || o.APIVersion == "" || o.Kind == "" {
 		return objects
 	}
+	o.Status, _ = migrations.Classify(o.APIVersion, o.Kind)
+	o.Migration = migrations.For(o.APIVersion, o.Kind)
 	o.Name = placeholder.Restore(yamledit.Text(n, "metadata", "name"))
 	o.Namespace = placeholder.Restore(yamledit.Text(n, "metadata", "namespace"))
 	return append(objects, o)
@@ -70,9 +77,6 @@ func (o Object) Group() string {
 	return group
 }
 
-// Table returns the rules that convert the object, or nil if it needs or has none.
-func (o Object) Table() *rules.Table { return rules.For(o.APIVersion, o.Kind) }
-
 // head is the node that a finding about the whole object points to.
 func (o Object) head() *yaml.Node {
 	if i := yamledit.Index(o.Node, "apiVersion"); i >= 0 {
@@ -82,7 +86,7 @@ func (o Object) head() *yaml.Node {
 }
 
 // NodeAt returns the last node on the way along a path that was in the source.
-func NodeAt(root *yaml.Node, path rules.Path) *yaml.Node {
+func NodeAt(root *yaml.Node, path fieldpath.Path) *yaml.Node {
 	found, n := root, root
 	for _, step := range path {
 		at := yamledit.Child(n, step)

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"testing"
 
-	"sigs.k8s.io/yaml"
-
 	kjson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/testutil/randomtest"
@@ -53,12 +53,12 @@ func TestRandomObjectsConvertAsTheWebhookDoes(t *testing.T) {
 
 func checkConversion(t *testing.T, before string, comments []string) string {
 	t.Helper()
-	result := manifest.Convert("a.yaml", before, manifest.Options{SkipProof: true})
+	result := manifest.Convert(providers.Builtin(), "a.yaml", before, manifest.Options{SkipProof: true})
 	if len(result.Objects) != 1 || result.Objects[0].State != manifest.Converted {
 		t.Log(result.Findings)
 		return "not converted"
 	}
-	for _, problem := range verify.Compare(asKubectlReads(t, before), asKubectlReads(t, result.Text)) {
+	for _, problem := range verify.Compare(providers.Builtin().For(asKubectlReads(t, before).APIVersion(), asKubectlReads(t, before).Kind()), asKubectlReads(t, before), asKubectlReads(t, result.Text)) {
 		// Random values break the schema's limits, which is no fault of the conversion.
 		if problem.Rule == catalog.NotProved.Name || problem.Rule == catalog.UnknownField.Name {
 			return problem.Message
@@ -72,7 +72,7 @@ func checkConversion(t *testing.T, before string, comments []string) string {
 	if strings.Contains(before, "\r\n") && strings.Count(result.Text, "\n") != strings.Count(result.Text, "\r\n") {
 		return "mixed line endings"
 	}
-	if manifest.Convert("a.yaml", result.Text, manifest.Options{}).Text != result.Text {
+	if manifest.Convert(providers.Builtin(), "a.yaml", result.Text, manifest.Options{}).Text != result.Text {
 		return "a second run changes it"
 	}
 	return ""

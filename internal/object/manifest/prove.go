@@ -14,9 +14,9 @@ import (
 func (a *attempt) readOriginal(held []bool) {
 	var subjects []verify.Subject
 	for i, o := range a.objects {
-		if table := o.Table(); table != nil && !held[i] && !a.SkipProof {
+		if migration := o.Migration; migration != nil && !held[i] && !a.SkipProof {
 			a.claimed = append(a.claimed, i)
-			subjects = append(subjects, verify.Subject{Type: table.Type(), Path: o.path})
+			subjects = append(subjects, verify.Subject{Migration: migration, Path: o.path})
 		}
 	}
 	if len(subjects) == 0 {

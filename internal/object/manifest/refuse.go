@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -42,33 +41,40 @@ var sopsMAC = regexp.MustCompile(`(?:^|[{,])\s*"?mac"?: *"?ENC\[`)
 
 // IsUneditable reports whether text is a script, or a template in another language.
 func IsUneditable(file, text string) bool {
-	_, refused := refuseFile(file, text)
-	return refused
+	return IsScript(file, text) || templateLanguage(file, text) != ""
 }
 
 // refuseFile leaves a file that parses, but must not be edited.
-func refuseFile(file, text string) (Result, bool) {
+func refuseFile(migrations *rules.Set, file, text string) (Result, bool) {
 	if IsScript(file, text) {
 		return Result{Text: text}, true
 	}
-	for _, l := range languages {
-		named := slices.Contains(l.extensions, filepath.Ext(file)) && (strings.Contains(text, "{{") || strings.Contains(text, "{%"))
-		if named || l.pattern != nil && strings.Contains(text, l.hint) && hasAnnotation(text, l.pattern) {
-			return leaveTemplate(file, text, l.name), true
-		}
+	if name := templateLanguage(file, text); name != "" {
+		return leaveTemplate(migrations, file, text, name), true
 	}
 	return Result{}, false
 }
 
+// templateLanguage names the language that a file's name or annotations show, or returns "".
+func templateLanguage(file, text string) string {
+	for _, l := range languages {
+		named := slices.Contains(l.extensions, filepath.Ext(file)) && (strings.Contains(text, "{{") || strings.Contains(text, "{%"))
+		if named || l.pattern != nil && strings.Contains(text, l.hint) && hasAnnotation(text, l.pattern) {
+			return l.name
+		}
+	}
+	return ""
+}
+
 // refuseEncrypted goes by document, since SOPS marks each one that it covers, and a rendered
 // stream holds encrypted Secrets among plain objects.
-func refuseEncrypted(file string, part yamledit.Part) (Result, bool) {
+func refuseEncrypted(migrations *rules.Set, file string, part yamledit.Part) (Result, bool) {
 	if !strings.Contains(part.Text, "ENC[") || !hasLine(part.Text, sopsMAC.MatchString) {
 		return Result{}, false
 	}
 	finding := catalog.EncryptedFile.Findingf("the file is encrypted with SOPS, and any edit would break its MAC")
 	finding.Fix = "Decrypt it, convert it, and encrypt it again."
-	result := leaveWith(file, part.Text, finding)
+	result := leaveWith(migrations, file, part.Text, finding)
 	for i := range result.Objects {
 		result.Objects[i].Line += part.Line - 1
 	}
@@ -98,15 +104,15 @@ func hasLine(text string, matches func(string) bool) bool {
 }
 
 // leaveFile leaves a file that does not parse, which may be because it is a template.
-func leaveFile(file, text string, failure report.Finding) Result {
+func leaveFile(migrations *rules.Set, file, text string, failure report.Finding) Result {
 	if failure.Rule != catalog.LimitExceeded.Name {
 		for _, l := range languages {
 			if l.pattern == nil && hasBareExpression(text, l.hint) {
-				return leaveTemplate(file, text, l.name)
+				return leaveTemplate(migrations, file, text, l.name)
 			}
 		}
 	}
-	result := Result{Text: text, Objects: ScanOld(text)}
+	result := Result{Text: text, Objects: ScanOld(migrations, text)}
 	// What is not named as YAML or JSON, and shows no old object, is prose or a script.
 	if ext := filepath.Ext(file); len(result.Objects) > 0 || slices.Contains([]string{".yaml", ".yml", ".json", ""}, ext) {
 		result.Findings = []report.Finding{failure}
@@ -125,15 +131,15 @@ func hasBareExpression(text, opener string) bool {
 	return false
 }
 
-func leaveTemplate(file, text, language string) Result {
+func leaveTemplate(migrations *rules.Set, file, text, language string) Result {
 	finding := catalog.UnsupportedTemplate.Findingf("the file is a %s template, which cannot be rendered here, so no rewrite can be proved", language)
 	finding.Fix = "Pipe a rendering through `capi-migrate convert --diff -`, and carry the difference over."
-	return leaveWith(file, text, finding)
+	return leaveWith(migrations, file, text, finding)
 }
 
 // leaveWith reports the first old object in a file that is left. With none, there is nothing to say.
-func leaveWith(file, text string, finding report.Finding) Result {
-	result := Result{Text: text, Objects: ScanOld(text)}
+func leaveWith(migrations *rules.Set, file, text string, finding report.Finding) Result {
+	result := Result{Text: text, Objects: ScanOld(migrations, text)}
 	if len(result.Objects) > 0 {
 		finding.File, finding.Line = file, result.Objects[0].Line
 		result.Findings = []report.Finding{finding}
@@ -142,17 +148,17 @@ func leaveWith(file, text string, finding report.Finding) Result {
 }
 
 // UnsupportedVersion reports one of Cluster API's kinds at a version that has no table.
-func UnsupportedVersion(o report.Object) (report.Finding, bool) {
-	group, version, _ := strings.Cut(o.APIVersion, "/")
-	table := rules.ForKind(group, o.Kind)
-	if table == nil {
-		return variableType(o)
+func UnsupportedVersion(migrations *rules.Set, o report.Object) (report.Finding, bool) {
+	_, version, _ := strings.Cut(o.APIVersion, "/")
+	status, migration := migrations.Classify(o.APIVersion, o.Kind)
+	if status == rules.Foreign {
+		return variableType(migrations, o)
 	}
-	if version == capi.V1Beta2 || rules.For(o.APIVersion, o.Kind) != nil {
+	if status != rules.Unsupported {
 		return report.Finding{}, false
 	}
-	finding := catalog.UnsupportedVersion.Findingf("%s cannot be converted: only %s can", o.APIVersion, table.Version)
-	finding.Fix = "Bring the object to " + table.Version + " first, and convert again."
+	finding := catalog.UnsupportedVersion.Findingf("%s cannot be converted: only %s can", o.APIVersion, migration.From)
+	finding.Fix = "Bring the object to " + migration.From + " first, and convert again."
 	if strings.ContainsAny(version, "${") {
 		finding.Message = "the version in " + o.APIVersion + " is a variable, so it is not known which fields the object should have"
 		finding.Fix = "Write the version out, and convert again."

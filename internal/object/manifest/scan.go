@@ -4,24 +4,25 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
 var (
-	versionLine = regexp.MustCompile(`^[ \t-]*"?apiVersion"?: *["']?([\w.]*cluster\.x-k8s\.io/[^\s"',]+)`)
+	versionLine = regexp.MustCompile(`^[ \t-]*"?apiVersion"?: *["']?([\w.-]+/[^\s"',]+)`)
 	kindLine    = regexp.MustCompile(`^[ \t-]*"?kind"?: *["']?(\w+)`)
 )
 
 // ScanOld finds the old objects in text that may not parse. They are returned as left.
-func ScanOld(text string) []Outcome {
+func ScanOld(migrations *rules.Set, text string) []Outcome {
 	var found []Outcome
 	for _, part := range yamledit.Split(text) {
-		if !Mentions(part.Text) || Ignored(part.Text) {
+		if !migrations.Mentions(part.Text) || Ignored(part.Text) {
 			continue
 		}
-		for _, outcome := range scanDocument(part) {
-			if outcome.State = Left; isOld(outcome.Object) {
+		for _, outcome := range scanDocument(migrations, part) {
+			if outcome.State = Left; isOld(migrations, outcome.Object) {
 				found = append(found, outcome)
 			}
 		}
@@ -29,28 +30,28 @@ func ScanOld(text string) []Outcome {
 	return found
 }
 
-func scanDocument(part yamledit.Part) []Outcome {
+func scanDocument(migrations *rules.Set, part yamledit.Part) []Outcome {
 	top := scanLines(part)
 	if strings.HasSuffix(top.Kind, "List") || isArray(part.Text) {
 		if cut, ok := cutItems(part.Text); ok {
 			var items []Outcome
 			for _, item := range cut.batches(part, 0) {
-				items = append(items, scanItem(item)...)
+				items = append(items, scanItem(migrations, item)...)
 			}
 			return items
 		}
 	} else if top.Kind != "" {
 		return []Outcome{top}
 	}
-	return scanParsed(part)
+	return scanParsed(migrations, part)
 }
 
-func scanItem(item yamledit.Part) []Outcome {
+func scanItem(migrations *rules.Set, item yamledit.Part) []Outcome {
 	item.Text = strings.TrimRight(item.Text, ", \t\r\n")
 	if outcome := scanLines(item); outcome.Kind != "" {
 		return []Outcome{outcome}
 	}
-	return scanParsed(item)
+	return scanParsed(migrations, item)
 }
 
 // scanLines goes by the least indented lines that name a version and a kind.
@@ -73,7 +74,7 @@ func scanLines(part yamledit.Part) Outcome {
 }
 
 // scanParsed is for flow style, where keys share a line.
-func scanParsed(part yamledit.Part) []Outcome {
+func scanParsed(migrations *rules.Set, part yamledit.Part) []Outcome {
 	if len(part.Text) > MaxDocumentSize {
 		return nil
 	}
@@ -82,7 +83,7 @@ func scanParsed(part yamledit.Part) []Outcome {
 		root = items[0]
 	}
 	var found []Outcome
-	for _, o := range Objects(root) {
+	for _, o := range Objects(migrations, root) {
 		found = append(found, Outcome{Object: o.Object, Line: part.Line + o.head().Line - 1, Column: o.head().Column})
 	}
 	return found

@@ -21,12 +21,12 @@ type sideData struct {
 	without, with capi.Object
 }
 
-func readSideData(o Object, table *rules.Table) *sideData {
+func readSideData(o Object, migration *rules.Migration) *sideData {
 	annotations := yamledit.Get(o.Node, "metadata", "annotations")
 	if !slices.ContainsFunc(sideAnnotations, func(name string) bool { return yamledit.Index(annotations, name) >= 0 }) {
 		return nil
 	}
-	t := table.Type()
+	t := capi.Lookup(migration.OldAPIVersion(), migration.Kind)
 	// Whatever fails here fails the proof too, which reports it.
 	old, err := verify.Samples(o.Node, t.Shape())[0].Render(o.Node)
 	if err != nil {

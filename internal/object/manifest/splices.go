@@ -55,8 +55,8 @@ func (a *attempt) landsAlike(before, after placeholder.Splice) bool {
 
 func (a *attempt) becomesList(key string) bool {
 	return slices.ContainsFunc(a.objects, func(o Object) bool {
-		return o.Table() != nil && slices.ContainsFunc(o.Table().Rules, func(r *rules.Rule) bool {
-			return r.Change.MakesList() && r.From.Last() == key
+		return o.Migration != nil && slices.ContainsFunc(o.Migration.Rules, func(r *rules.Rule) bool {
+			return r.Change.MakesList && r.From.Last() == key
 		})
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
@@ -20,7 +21,7 @@ type move struct {
 	key, value *yaml.Node
 	ancestor   frame
 	depth      int
-	path       rules.Path
+	path       fieldpath.Path
 }
 
 func (m move) distance() int {
@@ -50,7 +51,7 @@ func (r *rewriter) detach(rule *rules.Rule, key, value *yaml.Node, frames []fram
 	r.shrunk[parent.node] = true
 }
 
-func (r *rewriter) plan(rule *rules.Rule, to rules.Path, key, value *yaml.Node, frames []frame) {
+func (r *rewriter) plan(rule *rules.Rule, to fieldpath.Path, key, value *yaml.Node, frames []frame) {
 	depth := len(frames) - 1
 	for !to.HasPrefix(frames[depth].step.To) {
 		depth--
@@ -117,7 +118,7 @@ func (r *rewriter) put(m move, parent, slot, key, value *yaml.Node) {
 	case yamledit.IsMapping(there) && (yamledit.IsMapping(value) || yamledit.IsNull(value) && !r.Partial):
 		r.merge(m, there, nil, key, value)
 	default:
-		r.leave(catalog.InvalidValue, key, "Keep only the v1beta1 field, with the value that you mean.",
+		r.refuse(catalog.InvalidValue, key, "Keep only the v1beta1 field, with the value that you mean.",
 			"%s moves to %s, where %s is set already", m.rule.From, m.rule.To, key.Value)
 	}
 }
@@ -149,7 +150,7 @@ func (r *rewriter) blocked(m move, obstacle *yaml.Node, name string) {
 	if placeholder.In(obstacle.Value) {
 		rule, what = catalog.VariableValue, "a variable"
 	}
-	r.leave(rule, obstacle, "Write "+name+" out as a mapping.", "%s moves to %s, but %s is %s", m.rule.From, describe(m.rule.To), name, what)
+	r.refuse(rule, obstacle, "Write "+name+" out as a mapping.", "%s moves to %s, but %s is %s", m.rule.From, describe(m.rule.To), name, what)
 }
 
 // insert adds an entry before a slot, or at the end.

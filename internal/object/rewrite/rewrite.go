@@ -1,4 +1,4 @@
-// Package rewrite runs a rule table on the YAML nodes of one object.
+// Package rewrite runs a migration's rules on the YAML nodes of one object.
 //
 // Nodes are edited in place and carried to their new places with their comments. Aliases must
 // have been expanded. A value that is a placeholder is never looked into.
@@ -11,7 +11,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -58,29 +60,29 @@ type rewriter struct {
 }
 
 // Object converts an object, or a part of one that begins at its root, to v1beta2.
-func Object(root *yaml.Node, table *rules.Table, opts Options) Result {
+func Object(root *yaml.Node, migration *rules.Migration, opts Options) Result {
 	r := &rewriter{Options: opts, slots: map[*yaml.Node]*yaml.Node{}, shrunk: map[*yaml.Node]bool{}}
-	if version := yamledit.Get(root, "apiVersion"); version != nil && !r.hasSetter(version, "apiVersion") {
+	if version := yamledit.Get(root, "apiVersion"); version != nil && !r.refuseSetter(version, "apiVersion") {
 		for key, value := range yamledit.Entries(root) {
 			if key.Value == "apiVersion" { // It may be there twice.
-				value.Value = table.NewAPIVersion()
+				value.Value = migration.NewAPIVersion()
 			}
 		}
 	}
-	RaiseOwners(root)
-	r.walk(root, table.Old(), nil)
+	RaiseOwners(migration.Set(), root)
+	r.walk(root, migration.Old(), nil)
 	r.attachAll()
-	r.copyLabels(root, table)
-	r.tidy(root, table.NewShape(), table.Current())
+	r.copyLabels(root, migration)
+	r.tidy(root, migration.NewShape(), migration.Current())
 	return r.Result
 }
 
 // RaiseOwners moves the ownerReferences of any object to v1beta2, and reports whether it had to.
-func RaiseOwners(root *yaml.Node) bool {
+func RaiseOwners(migrations *rules.Set, root *yaml.Node) bool {
 	raised := false
 	for _, owner := range yamledit.Items(yamledit.Get(root, "metadata", "ownerReferences")) {
-		if table := rules.For(yamledit.Text(owner, "apiVersion"), yamledit.Text(owner, "kind")); table != nil {
-			yamledit.Get(owner, "apiVersion").Value, raised = table.NewAPIVersion(), true
+		if migration := migrations.For(yamledit.Text(owner, "apiVersion"), yamledit.Text(owner, "kind")); migration != nil {
+			yamledit.Get(owner, "apiVersion").Value, raised = migration.NewAPIVersion(), true
 		}
 	}
 	return raised
@@ -94,7 +96,7 @@ type frame struct {
 }
 
 func (r *rewriter) walk(n *yaml.Node, step *rules.Step, above []frame) {
-	if item := step.Next(rules.Item); item != nil {
+	if item := step.Next(fieldpath.Item); item != nil {
 		for _, child := range yamledit.Items(n) {
 			r.descend(child, child, item, above)
 		}
@@ -107,7 +109,7 @@ func (r *rewriter) walk(n *yaml.Node, step *rules.Step, above []frame) {
 		next := step.Next(key.Value)
 		if next == nil {
 			if placeholder.In(key.Value) && !r.deferred(step, key, value) {
-				r.leave(catalog.VariableValue, key, "Write the field's name out.", "a variable names a field of %s, so its v1beta2 name is not known", describe(step.Path))
+				r.refuse(catalog.VariableValue, key, "Write the field's name out.", "a variable names a field of %s, so its v1beta2 name is not known", describe(step.Path))
 			}
 			continue
 		}
@@ -118,12 +120,12 @@ func (r *rewriter) walk(n *yaml.Node, step *rules.Step, above []frame) {
 		switch rule := next.Rule; {
 		case rule == nil:
 			r.descend(key, value, next, frames)
-		case rule.Change == rules.Remove:
+		case rule.Change == changes.Remove:
 			r.drop(n, key, value, rule)
 		default:
 			r.changeValue(next, key, value)
 			r.detach(rule, key, value, frames)
-			if rule.Change == rules.Move {
+			if rule.Change == changes.Move {
 				r.descend(key, value, next, frames)
 			}
 		}
@@ -142,7 +144,7 @@ func (r *rewriter) descend(key, value *yaml.Node, step *rules.Step, above []fram
 		return
 	}
 	if below := step.Below(); len(below) > 0 && (!placeholder.In(value.Value) || !r.deferred(step, key, value)) {
-		r.leave(catalog.VariableValue, value, "Write the fields out, with variables for their values only.",
+		r.refuse(catalog.VariableValue, value, "Write the fields out, with variables for their values only.",
 			"%s is a variable, and fields inside it change, such as %s", step.Path, below[0].From[len(step.Path):])
 	}
 }
@@ -154,7 +156,7 @@ func (r *rewriter) isShadowed(n, key, value *yaml.Node, step *rules.Step) bool {
 		return false
 	}
 	if !yamledit.Equal(value, n.Content[last+1]) {
-		r.leave(catalog.InvalidValue, key, "Keep one of them. kubectl uses the last.", "%s is set twice, to different values", step.Path)
+		r.refuse(catalog.InvalidValue, key, "Keep one of them. kubectl uses the last.", "%s is set twice, to different values", step.Path)
 	}
 	yamledit.Remove(n, slices.Index(n.Content, key))
 	return true
@@ -172,14 +174,16 @@ func (r *rewriter) deferred(step *rules.Step, key, value *yaml.Node) bool {
 	return r.Defer != nil && r.Defer(step, key, value)
 }
 
-// leave records why the object cannot be converted.
-func (r *rewriter) leave(rule *catalog.Rule, at *yaml.Node, fix, format string, args ...any) {
+func (r *rewriter) keeps(key, value *yaml.Node) bool { return r.Keep != nil && r.Keep(key, value) }
+
+// refuse records why the object cannot be converted.
+func (r *rewriter) refuse(rule *catalog.Rule, at *yaml.Node, fix, format string, args ...any) {
 	finding := rule.Findingf(format, args...)
 	finding.Severity, finding.Fix, finding.Line, finding.Column = report.Error, fix, at.Line, at.Column
 	r.Findings = append(r.Findings, finding)
 }
 
-func describe(path rules.Path) string {
+func describe(path fieldpath.Path) string {
 	if len(path) == 0 {
 		return "the object"
 	}

@@ -5,15 +5,15 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
 // Skeleton returns an object that holds nothing but one node at a path, so that [Object] can
 // convert a part by itself.
-func Skeleton(path rules.Path, n *yaml.Node) *yaml.Node {
+func Skeleton(path fieldpath.Path, n *yaml.Node) *yaml.Node {
 	for _, step := range slices.Backward(path) {
-		if step == rules.Item {
+		if step == fieldpath.Item {
 			n = yamledit.Sequence(n)
 		} else {
 			n = yamledit.Mapping(yamledit.String(step), n)

@@ -5,18 +5,20 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
 // tidy drops the empty values that v1beta2 would refuse or store, and fills in what it newly requires.
-func (r *rewriter) tidy(n *yaml.Node, shape *capi.Shape, step *rules.Step) {
-	if shape != nil && shape.Form == capi.Opaque {
+func (r *rewriter) tidy(n *yaml.Node, shape *crd.Shape, step *rules.Step) {
+	if shape != nil && shape.Form == crd.Opaque {
 		return
 	}
 	for _, item := range yamledit.Items(n) {
-		r.tidy(item, shape.Field(rules.Item), step.Next(rules.Item))
+		r.tidy(item, shape.Field(fieldpath.Item), step.Next(fieldpath.Item))
 	}
 	if !yamledit.IsMapping(n) {
 		return
@@ -32,8 +34,8 @@ func (r *rewriter) tidy(n *yaml.Node, shape *capi.Shape, step *rules.Step) {
 		if field.IsSelector() && !r.Partial {
 			r.tidySelector(value)
 		}
-		isMapValue := shape != nil && shape.Form == capi.Map
-		if !isMapValue && r.isNeedless(value, shape, field, next) && (r.Keep == nil || !r.Keep(key, value)) {
+		isMapValue := shape != nil && shape.Form == crd.Map
+		if !isMapValue && r.isNeedless(value, shape, field, next) && !r.keeps(key, value) {
 			r.removeEvery(n, i, remains)
 			i = min(i, len(n.Content))
 		}
@@ -49,7 +51,7 @@ func (r *rewriter) tidySelector(n *yaml.Node) {
 		r.tidySelector(expression)
 	}
 	for i := len(n.Content) - 2; i >= 0 && yamledit.IsMapping(n); i -= 2 {
-		if key, value := n.Content[i], n.Content[i+1]; value.Kind != yaml.ScalarNode && isEmpty(value) && (r.Keep == nil || !r.Keep(key, value)) {
+		if key, value := n.Content[i], n.Content[i+1]; value.Kind != yaml.ScalarNode && isEmpty(value) && !r.keeps(key, value) {
 			yamledit.RemoveLeaving(n, i, yamledit.Remains(n, i))
 		}
 	}
@@ -66,19 +68,19 @@ func (r *rewriter) removeEvery(n *yaml.Node, i int, remains string) {
 	r.shrunk[n] = true
 }
 
-func (r *rewriter) isNeedless(value *yaml.Node, parent, field *capi.Shape, step *rules.Step) bool {
+func (r *rewriter) isNeedless(value *yaml.Node, parent, field *crd.Shape, step *rules.Step) bool {
 	emptied := r.shrunk[value] && len(value.Content) == 0
 	switch {
 	case r.Partial:
 		return emptied
-	case step != nil && step.Rule != nil && step.Rule.Change == rules.OmitZero:
+	case step != nil && step.Rule != nil && step.Rule.Change == changes.OmitZero:
 		return isEmpty(value) || isZero(value)
 	case field == nil && parent == nil:
 		return false // Without a schema, an empty mapping may mean something.
 	case field == nil:
 		return emptied || yamledit.IsNull(value)
 	case yamledit.IsNull(value):
-		return field.Form != capi.Opaque
+		return field.Form != crd.Opaque
 	}
 	return field.OmitsEmpty && isEmpty(value) || field.OmitsZero() && isZero(value)
 }
@@ -105,9 +107,9 @@ func isZero(n *yaml.Node) bool {
 
 // fillDefaults puts a default first, or after the name that opens a list item.
 func fillDefaults(n *yaml.Node, step *rules.Step) {
-	isItem := len(step.Path) > 0 && step.Path.Last() == rules.Item
+	isItem := len(step.Path) > 0 && step.Path.Last() == fieldpath.Item
 	for _, rule := range step.Below() {
-		if rule.Change != rules.Default || len(rule.To) != len(step.Path)+1 || yamledit.Get(n, rule.To.Last()) != nil {
+		if rule.Change != changes.Default || len(rule.To) != len(step.Path)+1 || yamledit.Get(n, rule.To.Last()) != nil {
 			continue
 		}
 		value := yamledit.Plain(rule.Value)
@@ -122,9 +124,9 @@ func fillDefaults(n *yaml.Node, step *rules.Step) {
 	}
 }
 
-func (r *rewriter) copyLabels(root *yaml.Node, table *rules.Table) {
-	for _, rule := range table.Rules {
-		if rule.Change != rules.FromLabel {
+func (r *rewriter) copyLabels(root *yaml.Node, migration *rules.Migration) {
+	for _, rule := range migration.Rules {
+		if rule.Change != changes.FromLabel {
 			continue
 		}
 		label := yamledit.Get(root, "metadata", "labels", rule.Value)

@@ -8,6 +8,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
@@ -23,9 +24,9 @@ type Document struct {
 
 // Subject is an object in a document.
 type Subject struct {
-	Type *capi.Type
+	Migration *rules.Migration
 	// Path leads to it from the document's root.
-	Path rules.Path
+	Path fieldpath.Path
 }
 
 // Claim holds a document as it was before its nodes were rewritten, rendered with sample values.
@@ -47,7 +48,7 @@ type rendering struct {
 func NewClaim(original Document, subjects []Subject) (*Claim, error) {
 	var parts []part
 	for _, subject := range subjects {
-		parts = append(parts, part{nodeAt(original.Root, subject.Path), subject.Type.Shape()})
+		parts = append(parts, part{nodeAt(original.Root, subject.Path), subject.Migration.OldShape()})
 	}
 	c := &Claim{subjects: subjects}
 	samples := samplesOf(parts)
@@ -119,7 +120,7 @@ func (c *Claim) compare(r rendering, converted Document, opts Options) [][]Probl
 		case old == nil || got == nil:
 			problems[i] = []Problem{notProved(nil, "the object is not there once the variables are substituted")}
 		default:
-			problems[i] = opts.compare(subject.Type, old, got)
+			problems[i] = opts.compare(subject.Migration, old, got)
 			for j, problem := range problems[i] {
 				if r.useDefaults {
 					problems[i][j] = excuseEmptyDefault(subject, converted.Root, problem)
@@ -155,14 +156,14 @@ func keysOf(problems []Problem) map[string]bool {
 	return keys
 }
 
-func objectAt(document any, path rules.Path) capi.Object {
-	value, _ := capi.Object{"": document}.Lookup(append(rules.Path{""}, path...))
+func objectAt(document any, path fieldpath.Path) capi.Object {
+	value, _ := capi.Object{"": document}.Lookup(append(fieldpath.Path{""}, path...))
 	fields, _ := value.(map[string]any)
 	return fields
 }
 
 // nodeAt returns nil if the path leads nowhere.
-func nodeAt(n *yaml.Node, path rules.Path) *yaml.Node {
+func nodeAt(n *yaml.Node, path fieldpath.Path) *yaml.Node {
 	for _, step := range path {
 		n = yamledit.Child(n, step)
 	}

@@ -5,19 +5,20 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 )
 
 // dropMistyped takes out the values that the Go types cannot hold, and the parents that held nothing else.
-func dropMistyped(o capi.Object, shape *capi.Shape) {
-	text := &capi.Shape{Form: capi.String}
-	texts := &capi.Shape{Form: capi.Map, Elem: text}
-	metadata := map[string]*capi.Shape{"name": text, "namespace": text, "labels": texts, "annotations": texts}
+func dropMistyped(o capi.Object, shape *crd.Shape) {
+	text := &crd.Shape{Form: crd.String}
+	texts := &crd.Shape{Form: crd.Map, Elem: text}
+	metadata := map[string]*crd.Shape{"name": text, "namespace": text, "labels": texts, "annotations": texts}
 	makeFit(map[string]any(o), shape)
-	makeFit(o["metadata"], &capi.Shape{Form: capi.Struct, Fields: metadata})
+	makeFit(o["metadata"], &crd.Shape{Form: crd.Struct, Fields: metadata})
 }
 
 // makeFit reports whether the value itself can stay.
-func makeFit(value any, shape *capi.Shape) bool {
+func makeFit(value any, shape *crd.Shape) bool {
 	if shape == nil || value == nil {
 		return true
 	}
@@ -38,19 +39,19 @@ func makeFit(value any, shape *capi.Shape) bool {
 	return hasForm(value, shape.Form)
 }
 
-func hasForm(value any, form capi.Form) bool {
-	var forms []capi.Form
+func hasForm(value any, form crd.Form) bool {
+	var forms []crd.Form
 	switch value.(type) {
 	case map[string]any:
-		forms = []capi.Form{capi.Struct, capi.Map}
+		forms = []crd.Form{crd.Struct, crd.Map}
 	case []any:
-		forms = []capi.Form{capi.List}
+		forms = []crd.Form{crd.List}
 	case string:
-		forms = []capi.Form{capi.String, capi.IntOrString, capi.Duration, capi.Time, capi.Bytes}
+		forms = []crd.Form{crd.String, crd.IntOrString, crd.Duration, crd.Time, crd.Bytes}
 	case int64:
-		forms = []capi.Form{capi.Integer, capi.IntOrString}
+		forms = []crd.Form{crd.Integer, crd.IntOrString}
 	case bool:
-		forms = []capi.Form{capi.Boolean}
+		forms = []crd.Form{crd.Boolean}
 	}
-	return form == capi.Opaque || slices.Contains(forms, form)
+	return form == crd.Opaque || slices.Contains(forms, form)
 }

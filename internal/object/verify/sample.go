@@ -8,7 +8,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
@@ -29,12 +30,12 @@ type Sample struct {
 // part is some nodes and their shape, which may be nil.
 type part struct {
 	root  *yaml.Node
-	shape *capi.Shape
+	shape *crd.Shape
 }
 
 // Samples returns the sets of values to try an object with. The first keeps variables' defaults.
 // The shape may be nil.
-func Samples(root *yaml.Node, shape *capi.Shape) []*Sample { return samplesOf([]part{{root, shape}}) }
+func Samples(root *yaml.Node, shape *crd.Shape) []*Sample { return samplesOf([]part{{root, shape}}) }
 
 func samplesOf(parts []part) []*Sample {
 	usual := newSample(parts, true, "3")
@@ -54,13 +55,22 @@ func newSample(parts []part, useDefaults bool, number string) *Sample {
 	return s
 }
 
-func (s *Sample) choose(n *yaml.Node, key string, shape *capi.Shape) {
+var (
+	stringMapShape = &crd.Shape{Form: crd.Map, Elem: &crd.Shape{Form: crd.String}}
+	// selectorShape stands in for that of a label selector, which is opaque.
+	selectorShape = &crd.Shape{Form: crd.Struct, Fields: map[string]*crd.Shape{"matchLabels": stringMapShape}}
+)
+
+func (s *Sample) choose(n *yaml.Node, key string, shape *crd.Shape) {
+	if shape.IsSelector() {
+		shape = selectorShape
+	}
 	for name, value := range yamledit.Entries(n) {
 		s.choose(name, "", nil)
 		s.choose(value, name.Value, shape.Field(name.Value))
 	}
 	for _, item := range yamledit.Items(n) {
-		s.choose(item, key, shape.Field(rules.Item))
+		s.choose(item, key, shape.Field(fieldpath.Item))
 	}
 	for _, token := range placeholder.Tokens(n.Value) {
 		// A variable that is also used as a string takes the more demanding type.
@@ -73,30 +83,30 @@ func (s *Sample) choose(n *yaml.Node, key string, shape *capi.Shape) {
 	}
 }
 
-func (s *Sample) ofType(key string, shape *capi.Shape, whole bool, text string) string {
+func (s *Sample) ofType(key string, shape *crd.Shape, whole bool, text string) string {
 	if shape == nil {
 		return text
 	}
 	switch form := shape.Form; {
-	case form == capi.Integer, form == capi.IntOrString, form == capi.Duration && !whole:
+	case form == crd.Integer, form == crd.IntOrString, form == crd.Duration && !whole:
 		return s.number
 	case !whole:
 		return text
-	case form == capi.Boolean:
+	case form == crd.Boolean:
 		return "true"
-	case form == capi.Duration:
+	case form == crd.Duration:
 		return s.number + "m"
-	case form == capi.Time:
+	case form == crd.Time:
 		return "2027-04-0" + s.number + "T00:00:00Z"
-	case form == capi.Bytes:
+	case form == crd.Bytes:
 		return "c2FtcGxl"
-	case form == capi.List && shape.Elem.Form == capi.String:
+	case form == crd.List && shape.Elem.Form == crd.String:
 		return fmt.Sprintf("[%q]", text)
-	case form == capi.List:
+	case form == crd.List:
 		return "[]"
-	case form == capi.Map:
-		return fmt.Sprintf("{%q: x}", text)
-	case form == capi.Struct:
+	case form == crd.Map:
+		return fmt.Sprintf("{%q: %s}", text, s.ofType("", shape.Elem, true, "x"))
+	case form == crd.Struct:
 		return "{}"
 	case key == "token":
 		return "sample.0123456789abcdef"

@@ -4,11 +4,14 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 // storedComparison compares what an API server would store for the original (want) and for the
@@ -18,25 +21,25 @@ import (
 // leave out "", 0, false, [] and {}. The converted object is stored as it is written, so such a
 // value in it is a change, although both decode to nearly the same struct.
 type storedComparison struct {
-	current *capi.Type
+	migration *rules.Migration
 	// decodedWant and decodedGot are the objects as a controller reads them.
 	decodedWant, decodedGot func() (capi.Object, error)
 	problems                []Problem
 }
 
 // differences returns a problem for each field that would be stored differently.
-func differences(current *capi.Type, want, got capi.Object) []Problem {
+func differences(m *rules.Migration, want, got capi.Object) []Problem {
 	c := &storedComparison{
-		current:     current,
-		decodedWant: sync.OnceValues(func() (capi.Object, error) { return current.Normalize(want) }),
-		decodedGot:  sync.OnceValues(func() (capi.Object, error) { return current.Normalize(got) }),
+		migration:   m,
+		decodedWant: sync.OnceValues(func() (capi.Object, error) { return m.Converter.NormalizeNew(want) }),
+		decodedGot:  sync.OnceValues(func() (capi.Object, error) { return m.Converter.NormalizeNew(got) }),
 	}
-	c.values(make(rules.Path, 0, pathRoom), map[string]any(want), map[string]any(got))
+	c.values(make(fieldpath.Path, 0, pathRoom), map[string]any(want), map[string]any(got))
 	slices.SortFunc(c.problems, func(a, b Problem) int { return slices.Compare(a.Path, b.Path) })
 	return c.problems
 }
 
-func (c *storedComparison) values(path rules.Path, want, got any) {
+func (c *storedComparison) values(path fieldpath.Path, want, got any) {
 	wantFields, _ := want.(map[string]any)
 	gotFields, _ := got.(map[string]any)
 	wantItems, _ := want.([]any)
@@ -53,7 +56,7 @@ func (c *storedComparison) values(path rules.Path, want, got any) {
 	}
 }
 
-func (c *storedComparison) fields(path rules.Path, want, got map[string]any) {
+func (c *storedComparison) fields(path fieldpath.Path, want, got map[string]any) {
 	for key := range want {
 		c.values(append(path, key), want[key], got[key])
 	}
@@ -65,7 +68,7 @@ func (c *storedComparison) fields(path rules.Path, want, got map[string]any) {
 }
 
 // judge reports a difference, unless it is one of those that this file lists as harmless.
-func (c *storedComparison) judge(path rules.Path, want, got any) {
+func (c *storedComparison) judge(path fieldpath.Path, want, got any) {
 	switch {
 	case path[0] == "status" && isZero(want) && isZero(got):
 		// Controllers write the status. The webhook fills in zeros, and cannot tell some from none.
@@ -75,13 +78,14 @@ func (c *storedComparison) judge(path rules.Path, want, got any) {
 			return
 		}
 	case c.decodesAlike(path):
-		if path[0] == "spec" && got != nil && c.current.IsTemplate() {
+		if path[0] == "spec" && got != nil && strings.HasSuffix(c.migration.Kind, "Template") {
 			c.problems = append(c.problems, respelled(path, want, got))
 		}
 		return
 	}
 	problem := notProved(path, "%s would be %s, but Cluster API's converter gives %s", path, show(got), show(want))
-	problem.isDifference, problem.addsEmpty = true, want == nil && isZero(got)
+	problem.isDifference = true
+	problem.addsEmpty = want == nil && isZero(got) && got != false && got != int64(0)
 	if advice := adviceFor(path, want, got); advice != "" {
 		problem.Fix = advice
 	}
@@ -89,28 +93,28 @@ func (c *storedComparison) judge(path rules.Path, want, got any) {
 }
 
 // mayAdd lists the values that a spec may hold although the webhook leaves them out.
-func (c *storedComparison) mayAdd(path rules.Path, got any) bool {
-	field := c.current.Shape().At(path)
+func (c *storedComparison) mayAdd(path fieldpath.Path, got any) bool {
+	field := c.migration.NewShape().At(path)
 	switch {
 	case got == "RollingUpdate":
 		// The type is now required, and the admission webhook has always filled in this one.
-		return len(path) > 3 && slices.Equal(path[len(path)-3:], rules.Path{"rollout", "strategy", "type"})
-	case field.IsSelector(), field != nil && field.Form == capi.Struct:
+		return len(path) > 3 && slices.Equal(path[len(path)-3:], fieldpath.Path{"rollout", "strategy", "type"})
+	case field.IsSelector(), field != nil && field.Form == crd.Struct:
 		// The schema requires some structs, such as a selector, even if they are empty.
 		return isZero(got) && !field.IsPointer && !field.OmitsEmpty
 	case got == false:
 		// Cluster API's own controllers take false for unset. Providers' specs are compared, and roll Machines.
-		return !c.current.IsProviderKind() && path.Last() != "enabled"
+		return capi.IsCoreGroup(c.migration.Group) && path.Last() != "enabled"
 	}
 	return got == int64(0) && path.Last() == "timeoutSeconds" // A health check's condition requires it.
 }
 
 // isUnknown is true inside a misspelt field where the CRD prunes nothing, as in a variable's schema.
 // No controller reads such a field, and [unknownFields] reports it.
-func (c *storedComparison) isUnknown(path rules.Path) bool {
-	shape := c.current.Shape()
+func (c *storedComparison) isUnknown(path fieldpath.Path) bool {
+	shape := c.migration.NewShape()
 	for _, key := range path {
-		if shape != nil && shape.Form == capi.Struct && shape.Field(key) == nil {
+		if shape != nil && shape.Form == crd.Struct && shape.Field(key) == nil {
 			return true
 		}
 		shape = shape.Field(key)
@@ -120,7 +124,7 @@ func (c *storedComparison) isUnknown(path rules.Path) bool {
 
 // decodesAlike is true of a struct that the webhook writes out empty, of metadata that the server
 // tidies, and of a time or a duration in another spelling.
-func (c *storedComparison) decodesAlike(path rules.Path) bool {
+func (c *storedComparison) decodesAlike(path fieldpath.Path) bool {
 	want, wantErr := c.decodedWant()
 	got, gotErr := c.decodedGot()
 	if wantErr != nil || gotErr != nil {
@@ -131,7 +135,7 @@ func (c *storedComparison) decodesAlike(path rules.Path) bool {
 	return reflect.DeepEqual(wantValue, gotValue)
 }
 
-func respelled(path rules.Path, want, got any) Problem {
+func respelled(path fieldpath.Path, want, got any) Problem {
 	finding := catalog.DurationSpelling.Findingf("%s is stored as %v, so %v rolls the Machines of a ClusterClass that uses this template", path, want, got)
 	finding.Fix = "Write it as " + show(want) + "."
 	return Problem{Finding: finding, Path: path}
@@ -141,7 +145,7 @@ func respelled(path rules.Path, want, got any) Problem {
 var matchedBy = map[string]string{"append": "path", "readOnly": "hostPath"}
 
 // adviceFor returns a fix for a difference whose cause is known, or "".
-func adviceFor(path rules.Path, want, got any) string {
+func adviceFor(path fieldpath.Path, want, got any) string {
 	switch key := matchedBy[path.Last()]; {
 	case want == nil && isZero(got):
 		return "Take the field out, or make its variable's default null: v1beta2 stores an empty value, which can roll Machines."

@@ -9,18 +9,20 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 // unknownFields warns of the fields that neither version has. One that only v1beta2 lacks means
 // that a rule is missing.
-func unknownFields(t *capi.Type, table *rules.Table, old, converted capi.Object) []Problem {
+func unknownFields(m *rules.Migration, old, converted capi.Object) []Problem {
 	var problems []Problem
 	inherited := map[string]bool{}
-	for i, path := range unknown(map[string]any(converted), t.Current.Shape(), make(rules.Path, 0, pathRoom)) {
+	for i, path := range unknown(map[string]any(converted), m.NewShape(), make(fieldpath.Path, 0, pathRoom)) {
 		if i == 0 {
-			for _, was := range unknown(map[string]any(old), t.Shape(), nil) {
-				inherited[pathKey(table.Map(was).Path)] = true
+			for _, was := range unknown(map[string]any(old), m.OldShape(), nil) {
+				inherited[pathKey(m.Map(was).Path)] = true
 			}
 		}
 		if !inherited[pathKey(path)] {
@@ -28,7 +30,7 @@ func unknownFields(t *capi.Type, table *rules.Table, old, converted capi.Object)
 			continue
 		}
 		// Under the new label it would be taken for a half-migrated field, and come to take effect.
-		if meant := table.Misplaced(path[:len(path)-1], path.Last()); meant.Rule != nil {
+		if meant := m.Misplaced(path[:len(path)-1], path.Last()); meant.Rule != nil {
 			problem := notProved(path, "%s is ignored today, and looks like a misspelling of %s", path, meant.Rule.From)
 			problem.Fix = "Write it as that v1beta1 field, or take it out, and convert again."
 			if meant.Rule.From == nil {
@@ -45,16 +47,16 @@ func unknownFields(t *capi.Type, table *rules.Table, old, converted capi.Object)
 }
 
 // pathKey tells paths apart even where a key holds a dot.
-func pathKey(path rules.Path) string { return strings.Join(path, "\x00") }
+func pathKey(path fieldpath.Path) string { return strings.Join(path, "\x00") }
 
 // pathRoom spares a walk from growing its path.
 const pathRoom = 16
 
-func unknown(value any, shape *capi.Shape, path rules.Path) []rules.Path {
-	if shape == nil || shape.Form != capi.Struct && shape.Elem == nil {
+func unknown(value any, shape *crd.Shape, path fieldpath.Path) []fieldpath.Path {
+	if shape == nil || shape.Form != crd.Struct && shape.Elem == nil {
 		return nil
 	}
-	var found []rules.Path
+	var found []fieldpath.Path
 	switch value := value.(type) {
 	case map[string]any:
 		for key, child := range value {
@@ -74,19 +76,19 @@ func unknown(value any, shape *capi.Shape, path rules.Path) []rules.Path {
 }
 
 // violations tells those that the conversion adds, which block it, from those that it inherits.
-func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, madeUp func(any) bool) []Problem {
+func violations(m *rules.Migration, old, converted capi.Object, madeUp func(any) bool) []Problem {
 	var problems []Problem
-	var inherited []rules.Path
-	for i, violation := range t.Current.Violations(converted) {
+	var inherited []fieldpath.Path
+	for i, violation := range m.NewSchema.Violations(converted) {
 		if i == 0 {
-			for _, was := range t.Violations(old) {
-				inherited = append(inherited, table.Map(rules.ParsePath(was.Field)).Path)
+			for _, was := range m.OldSchema.Violations(old) {
+				inherited = append(inherited, m.Map(fieldpath.Parse(was.Field)).Path)
 			}
 		}
 		if madeUp != nil && madeUp(violation.BadValue) {
 			continue
 		}
-		path := rules.ParsePath(violation.Field)
+		path := fieldpath.Parse(violation.Field)
 		problem := Problem{Finding: catalog.InvalidResult.Findingf("v1beta2 would refuse %s", Complaint(violation)), Path: path}
 		problem.Fix = "Correct the value, or take the field out, and convert again."
 		if violation.Type == field.ErrorTypeRequired {
@@ -99,7 +101,7 @@ func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, ma
 		if text, _ := violation.BadValue.(string); strings.HasPrefix(text, "(") || strings.Contains(text, "{{") {
 			problem.Fix = "If another tool fills the value in, pipe a rendering through `capi-migrate convert --diff -`, and carry the difference over."
 		}
-		if slices.ContainsFunc(inherited, func(was rules.Path) bool { return was != nil && related(was, path, violation) }) {
+		if slices.ContainsFunc(inherited, func(was fieldpath.Path) bool { return was != nil && related(was, path, violation) }) {
 			problem = Problem{Finding: catalog.InvalidOriginal.Findingf("both versions refuse %s", Complaint(violation)), Path: path}
 			problem.Fix = "Nothing, if a webhook or another tool completes the object. Otherwise correct it."
 		}
@@ -109,7 +111,7 @@ func violations(t *capi.Type, table *rules.Table, old, converted capi.Object, ma
 }
 
 // related also holds where a field that the original lacked has left its parent empty or missing.
-func related(was, now rules.Path, violation *field.Error) bool {
+func related(was, now fieldpath.Path, violation *field.Error) bool {
 	lacksFields := violation.Type == field.ErrorTypeRequired || strings.Contains(violation.Detail, "properties")
 	return now.HasPrefix(was) || lacksFields && was.HasPrefix(now)
 }

@@ -1,7 +1,7 @@
 // Package verify is the one verifier. Every source renders an object before and after its rewrite,
 // and asks here whether an API server would store the same for both.
 //
-// The answer comes from Cluster API's own conversion webhook and schemas. The rule table is asked
+// The answer comes from Cluster API's own conversion webhook and schemas. The rules are asked
 // only where an old field's fault now shows, so a wrong rule cannot excuse a difference.
 package verify
 
@@ -13,6 +13,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -20,9 +21,9 @@ import (
 type Problem struct {
 	report.Finding
 	// Path is the field in the converted object, with an index for each list item.
-	Path rules.Path
+	Path fieldpath.Path
 
-	// isDifference is set if the two objects would be stored differently, and addsEmpty if only by an empty value.
+	// isDifference is set if the two objects would be stored differently, and addsEmpty if only by "", [] or {}.
 	isDifference, addsEmpty bool
 }
 
@@ -43,53 +44,53 @@ type Options struct {
 }
 
 // Compare is [Options.Compare] without options.
-func Compare(old, converted capi.Object) []Problem { return Options{}.Compare(old, converted) }
-
-// Compare checks that converted is valid, and would be stored as the webhook would store old.
-// Both objects are rendered, without placeholders, and may be changed.
-func (o Options) Compare(old, converted capi.Object) []Problem {
-	t := old.Type()
-	if t == nil || !t.IsOld() {
-		return []Problem{notProved(nil, "Cluster API has no converter for %s %s", old.APIVersion(), old.Kind())}
-	}
-	return firstDifference(o.compare(t, old, converted))
+func Compare(m *rules.Migration, old, converted capi.Object) []Problem {
+	return Options{}.Compare(m, old, converted)
 }
 
-func (o Options) compare(t *capi.Type, old, converted capi.Object) []Problem {
-	table := rules.For(t.APIVersion(), t.Kind)
-	problems := unknownFields(t, table, old, converted)
+// Compare checks that converted is valid, and would be stored as the migration's converter would
+// store old. Without a converter it is only validated. Both objects are rendered, without
+// placeholders, and may be changed.
+func (o Options) Compare(m *rules.Migration, old, converted capi.Object) []Problem {
+	return firstDifference(o.compare(m, old, converted))
+}
+
+func (o Options) compare(m *rules.Migration, old, converted capi.Object) []Problem {
+	problems := unknownFields(m, old, converted)
 	if o.ServerSide {
-		problems = append(problems, nulls(table, old, converted)...)
+		problems = append(problems, nulls(m, old, converted)...)
 	}
 	if o.Reordered != nil {
-		problems = append(problems, sortArguments(t, converted, o.Reordered)...)
+		problems = append(problems, sortArguments(m, converted, o.Reordered)...)
 	}
-	quoteArguments(t, old)
+	quoteArguments(m, old)
 	// The schemas' defaults are left out on both sides: no applier owns them, so none takes them away.
-	t.Prune(old)
-	t.Current.Prune(converted)
-	problems = append(problems, violations(t, table, old, converted, o.MadeUp)...)
+	m.OldSchema.Prune(old)
+	m.NewSchema.Prune(converted)
+	problems = append(problems, violations(m, old, converted, o.MadeUp)...)
+	if m.Converter != nil {
+		problems = append(problems, compareWithConverter(m, old, converted, problems)...)
+	}
+	return append(problems, caveats(m, old)...)
+}
 
-	want, err := expected(t, old, converted)
+// compareWithConverter leaves out the differences that a known error names in plainer words.
+func compareWithConverter(m *rules.Migration, old, converted capi.Object, known []Problem) []Problem {
+	want, err := expected(m, old, converted)
 	if err != nil {
-		// Both versions refuse such an object, as was just said. The proof covers the rest of it.
-		dropMistyped(old, t.Shape())
-		dropMistyped(converted, t.Current.Shape())
-		want, err = expected(t, old, converted)
+		// Both versions refuse such an object, which is among the known problems. The rest of it is compared.
+		dropMistyped(old, m.OldShape())
+		dropMistyped(converted, m.NewShape())
+		want, err = expected(m, old, converted)
 	}
 	if err != nil {
-		return append(problems, notProved(nil, "Cluster API's converter refuses the original: %v", err))
+		return []Problem{notProved(nil, "Cluster API's converter refuses the original: %v", err)}
 	}
-	for _, difference := range differences(t.Current, want, converted) {
-		// A violation names the same field in plainer words.
-		isKnown := slices.ContainsFunc(problems, func(p Problem) bool {
-			return p.blocks() && !p.isDifference && (p.Path.HasPrefix(difference.Path) || difference.Path.HasPrefix(p.Path))
+	return slices.DeleteFunc(differences(m, want, converted), func(difference Problem) bool {
+		return slices.ContainsFunc(known, func(p Problem) bool {
+			return p.blocks() && (p.Path.HasPrefix(difference.Path) || difference.Path.HasPrefix(p.Path))
 		})
-		if !isKnown {
-			problems = append(problems, difference)
-		}
-	}
-	return append(problems, releaseWarnings(t, table, old)...)
+	})
 }
 
 // firstDifference drops the differences that follow an error. They tend to have the same cause.
@@ -103,8 +104,8 @@ func firstDifference(problems []Problem) (kept []Problem) {
 }
 
 // expected returns what the webhook makes of the original.
-func expected(t *capi.Type, old, converted capi.Object) (capi.Object, error) {
-	want, err := t.Up(old)
+func expected(m *rules.Migration, old, converted capi.Object) (capi.Object, error) {
+	want, err := m.Converter.Up(old)
 	if err != nil {
 		return nil, err
 	}
@@ -117,20 +118,20 @@ func expected(t *capi.Type, old, converted capi.Object) (capi.Object, error) {
 			delete(want, key)
 		}
 	}
-	raiseOwners(want)
+	raiseOwners(m.Set(), want)
 	return want, nil
 }
 
 // raiseOwners does what Cluster API's controllers do to the ownerReferences of a stored object.
-func raiseOwners(o capi.Object) {
+func raiseOwners(migrations *rules.Set, o capi.Object) {
 	for _, owner := range o.Child("metadata").Children("ownerReferences") {
-		if t := owner.Type(); t != nil {
-			owner["apiVersion"] = t.Current.APIVersion()
+		if m := migrations.For(owner.APIVersion(), owner.Kind()); m != nil {
+			owner["apiVersion"] = m.NewAPIVersion()
 		}
 	}
 }
 
-func notProved(path rules.Path, format string, args ...any) Problem {
+func notProved(path fieldpath.Path, format string, args ...any) Problem {
 	problem := Problem{Finding: catalog.NotProved.Findingf(format, args...), Path: path}
 	problem.Fix = "Correct that field, or convert this object by hand."
 	return problem

@@ -9,6 +9,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -18,6 +19,8 @@ import (
 // Plan is a run in progress. Its methods may be called from several goroutines.
 type Plan struct {
 	*workspace.Tree
+	// Migrations says which objects are old, and how they change.
+	Migrations *rules.Set
 	// Ignore names the rules that are not reported.
 	Ignore []string
 	// Progress, if set, is told how many files are recorded.
@@ -32,12 +35,13 @@ type Plan struct {
 }
 
 // New starts a plan in which no file changes.
-func New(tree *workspace.Tree) *Plan {
+func New(migrations *rules.Set, tree *workspace.Tree) *Plan {
 	return &Plan{
-		Tree:     tree,
-		claimed:  map[*workspace.File]bool{},
-		objects:  map[*workspace.File][]manifest.Outcome{},
-		findings: slices.Clone(tree.Findings),
+		Migrations: migrations,
+		Tree:       tree,
+		claimed:    map[*workspace.File]bool{},
+		objects:    map[*workspace.File][]manifest.Outcome{},
+		findings:   slices.Clone(tree.Findings),
 	}
 }
 
@@ -99,7 +103,7 @@ func (p *Plan) Guard(work func(), files ...*workspace.File) {
 			finding := catalog.InternalError.Findingf("capi-migrate failed on this file: %v", cause)
 			finding.File, finding.Fix = f.Name, "Please report it. The file is unchanged."
 			f.New = false
-			p.Record(f, manifest.Result{Text: f.Original, Findings: []report.Finding{finding}, Objects: manifest.ScanOld(f.Original)})
+			p.Record(f, manifest.Result{Text: f.Original, Findings: []report.Finding{finding}, Objects: manifest.ScanOld(p.Migrations, f.Original)})
 		}
 	}()
 	work()
@@ -110,7 +114,7 @@ func (p *Plan) ConvertManifests(ctx context.Context) {
 	files := p.Unclaimed()
 	parallel.Each(len(files), func(i int) {
 		if f := files[i]; ctx.Err() == nil {
-			p.Guard(func() { p.Record(f, manifest.Convert(f.Name, f.Text, manifest.Options{})) }, f)
+			p.Guard(func() { p.Record(f, manifest.Convert(p.Migrations, f.Name, f.Text, manifest.Options{})) }, f)
 		}
 	})
 }

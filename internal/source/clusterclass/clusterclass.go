@@ -10,7 +10,6 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
@@ -47,7 +46,7 @@ func Convert(file, text string, library *Library) Result {
 }
 
 func mentionsClass(text string) bool {
-	return strings.Contains(text, capi.ClassKind) && strings.Contains(text, rules.TemplateRefKey)
+	return strings.Contains(text, capi.ClassKind) && strings.Contains(text, capi.TemplateRefKey)
 }
 
 // Run converts the classes in some of a plan's files, after [plan.Plan.ConvertManifests]. The

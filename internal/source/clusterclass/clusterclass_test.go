@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
@@ -199,7 +200,7 @@ func TestWhatCannotBeProvedStays(t *testing.T) {
 			if len(result.Findings) != 1 || result.Findings[0].Severity != report.Error || !strings.Contains(result.Findings[0].Message, c.says) {
 				t.Errorf("findings = %v, want one error that says %q", result.Findings, c.says)
 			}
-			if plain := manifest.Convert("", before, manifest.Options{}); result.Text != plain.Text {
+			if plain := manifest.Convert(providers.Builtin(), "", before, manifest.Options{}); result.Text != plain.Text {
 				t.Errorf("the patches changed:\n%s", result.Text)
 			}
 		})
@@ -286,7 +287,7 @@ func TestAnArgumentThatMayClashIsReported(t *testing.T) {
 }
 
 func TestChoosesAmongTemplatesOfOneName(t *testing.T) {
-	text := manifest.Convert("", class(when("", set(flagsAt+"/cloud", "x"))), manifest.Options{}).Text
+	text := manifest.Convert(providers.Builtin(), "", class(when("", set(flagsAt+"/cloud", "x"))), manifest.Options{}).Text
 	early, late := controlPlaneTemplate("{apiServer: {extraArgs: {a: x}}}"), controlPlaneTemplate("{apiServer: {extraArgs: {z: x}}}")
 	for name, c := range map[string]struct {
 		sources []clusterclass.Source
@@ -337,7 +338,7 @@ func TestProveFindsMistakes(t *testing.T) {
 	if problems := patching.Prove(parse(before), parse(after)); len(problems) > 0 {
 		t.Fatalf("the good conversion: %v", problems)
 	}
-	if problems := verify.Compare(parse(before)[0], patching.Aligned(parse(before)[0], parse(after)[0])); len(problems) > 0 {
+	if problems := verify.Compare(providers.Builtin().For(parse(before)[0].APIVersion(), parse(before)[0].Kind()), parse(before)[0], patching.Aligned(parse(before)[0], parse(after)[0])); len(problems) > 0 {
 		t.Fatalf("the rest of the class: %v", problems)
 	}
 	for name, c := range map[string]struct{ old, spoiled, want string }{

@@ -5,7 +5,8 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
@@ -27,7 +28,7 @@ func (d *document) open(text string, index int) (*manifest.Document, manifest.Ob
 	if err != nil {
 		return nil, manifest.Object{}, err
 	}
-	return opened, manifest.Objects(opened.Root)[index], nil
+	return opened, manifest.Objects(providers.Builtin(), opened.Root)[index], nil
 }
 
 func (d *document) convert() {
@@ -35,7 +36,7 @@ func (d *document) convert() {
 	if err != nil {
 		return // The conversion of manifests has reported it.
 	}
-	for i, o := range manifest.Objects(original.Root) {
+	for i, o := range manifest.Objects(providers.Builtin(), original.Root) {
 		if o.APIVersion != capi.CoreGroup+"/"+capi.V1Beta2 || o.Kind != capi.ClassKind {
 			continue
 		}
@@ -52,7 +53,7 @@ func (d *document) convert() {
 	}
 }
 
-func failure(path rules.Path, err error) patching.Problem {
+func failure(path fieldpath.Path, err error) patching.Problem {
 	problem := patching.Problem{Finding: catalog.ClassPatchLeft.Findingf("the patches cannot be moved: %v", err), Path: path}
 	problem.Fix = "Write them in plain block style, with comments on lines of their own, and convert again. " + patching.ByHand
 	return problem

@@ -23,15 +23,15 @@ type group struct {
 func findGroups(class *patching.Class) []*group {
 	var groups []*group
 	for _, slot := range class.Slots {
-		if table := slot.Table(); table != nil {
-			groups = append(groups, &group{Group: translate.Group{Table: table, Targets: []translate.Target{{Slot: slot}}}})
+		if migration := slot.Migration(); migration != nil {
+			groups = append(groups, &group{Group: translate.Group{Migration: migration, Targets: []translate.Target{{Slot: slot}}}})
 		}
 	}
 	for _, d := range class.Definitions() {
 		isStray := !slices.ContainsFunc(class.Slots, d.Selects)
 		var joined *group
 		groups = slices.DeleteFunc(groups, func(g *group) bool {
-			ofKind := d.Selector.APIVersion() == g.Table.OldAPIVersion() && d.Selector.Kind() == g.Table.Kind
+			ofKind := d.Selector.APIVersion() == g.Migration.OldAPIVersion() && d.Selector.Kind() == g.Migration.Kind
 			switch {
 			case !ofKind || !isStray && !slices.ContainsFunc(g.Targets, func(t translate.Target) bool { return d.Selects(t.Slot) }):
 				return false
@@ -50,6 +50,6 @@ func findGroups(class *patching.Class) []*group {
 func (g *group) leave(problems []patching.Problem) {
 	g.left, g.notes = slices.DeleteFunc(problems, func(p patching.Problem) bool { return p.Severity != report.Error }), nil
 	for i := range g.left {
-		g.left[i].Message = "the reference to " + g.Table.Kind + " stays at v1beta1: " + strings.ReplaceAll(g.left[i].Message, "spec.template.spec.", "")
+		g.left[i].Message = "the reference to " + g.Migration.Kind + " stays at v1beta1: " + strings.ReplaceAll(g.left[i].Message, "spec.template.spec.", "")
 	}
 }

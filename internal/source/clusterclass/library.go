@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -63,12 +63,12 @@ func (c *contents) add(source *Source, part yamledit.Part) {
 	if err != nil {
 		return
 	}
-	current, old := rules.ClassNamePaths()
-	for _, o := range manifest.Objects(d.Root) {
-		table := rules.ForKind(o.Group(), o.Kind)
+	current, old := capi.ClassNamePaths()
+	for _, o := range manifest.Objects(providers.Builtin(), d.Root) {
+		migration := providers.Builtin().ForKind(o.Group(), o.Kind)
 		class := placeholder.Restore(cmp.Or(yamledit.Text(o.Node, current...), yamledit.Text(o.Node, old...)))
 		switch {
-		case table == nil || o.APIVersion != table.OldAPIVersion() && o.APIVersion != table.NewAPIVersion():
+		case migration == nil || o.APIVersion != migration.OldAPIVersion() && o.APIVersion != migration.NewAPIVersion():
 		case o.Group() == capi.CoreGroup && class != "":
 			c.clusters[class] = append(c.clusters[class], entry{o, source})
 		case IsTemplate(o.Group(), o.Kind):
@@ -79,7 +79,7 @@ func (c *contents) add(source *Source, part yamledit.Part) {
 
 // IsTemplate reports whether a kind is one of the templates whose references move.
 func IsTemplate(group, kind string) bool {
-	return strings.HasSuffix(kind, "Template") && rules.ForKind(group, kind) != nil
+	return strings.HasSuffix(kind, "Template") && providers.Builtin().ForKind(group, kind) != nil
 }
 
 // templates returns the nearest objects that a reference may mean, without those that repeat another's spec.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -16,7 +16,7 @@ import (
 func externalProblems(class *patching.Class, groups []*group) []patching.Problem {
 	var kinds []string
 	for _, g := range groups {
-		kinds = append(kinds, g.Table.Kind)
+		kinds = append(kinds, g.Migration.Kind)
 	}
 	slices.Sort(kinds)
 	named := strings.Join(slices.Compact(kinds), ", ")
@@ -43,7 +43,7 @@ var oldBuiltin = regexp.MustCompile(`\bbuiltin\.cluster\.(?:network\.ipFamily|to
 // builtinProblems are about the built-in variables that went with v1beta1.
 func builtinProblems(class *patching.Class) []patching.Problem {
 	var problems []patching.Problem
-	look := func(path rules.Path, text string) {
+	look := func(path fieldpath.Path, text string) {
 		seen := map[string]bool{}
 		for _, match := range oldBuiltin.FindAllStringSubmatch(text, -1) {
 			finding := catalog.ClassBuiltinVariable.Findingf("%s has no value from Cluster API v1.11", match[0])

@@ -14,6 +14,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
@@ -30,7 +31,7 @@ func must[T any](value T, err error) T {
 }
 
 func convert(text string) clusterclass.Result {
-	plain := manifest.Convert("class.yaml", text, manifest.Options{})
+	plain := manifest.Convert(providers.Builtin(), "class.yaml", text, manifest.Options{})
 	result := clusterclass.Convert("class.yaml", plain.Text, clusterclass.NewLibrary(clusterclass.Source{Name: "class.yaml", Text: plain.Text}))
 	result.Findings = slices.DeleteFunc(append(plain.Findings, result.Findings...), func(f report.Finding) bool {
 		return f.Rule == catalog.ClassClustersUnseen.Name // Most tests have no Cluster.

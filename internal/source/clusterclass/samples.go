@@ -6,6 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
@@ -20,8 +21,8 @@ type rendering struct {
 
 // render chooses values for a class, its templates and its Clusters at once, so that they agree.
 func render(root *yaml.Node, groups []*group, clusters []*yaml.Node, cache *patching.Cache) ([]rendering, error) {
-	all, shape := yamledit.Mapping(), &capi.Shape{Form: capi.Struct, Fields: map[string]*capi.Shape{}}
-	add := func(n *yaml.Node, s *capi.Shape) {
+	all, shape := yamledit.Mapping(), &crd.Shape{Form: crd.Struct, Fields: map[string]*crd.Shape{}}
+	add := func(n *yaml.Node, s *crd.Shape) {
 		if key := strconv.Itoa(len(all.Content)); n != nil {
 			all.Content, shape.Fields[key] = append(all.Content, yamledit.String(key), n), s
 		}
@@ -33,7 +34,7 @@ func render(root *yaml.Node, groups []*group, clusters []*yaml.Node, cache *patc
 		}
 		for _, d := range g.Definitions {
 			for _, op := range d.Operations {
-				add(yamledit.Get(yamledit.At(root, op.Path), "value"), g.Table.Type().Shape().At(op.Target()))
+				add(yamledit.Get(yamledit.At(root, op.Path), "value"), g.Migration.OldShape().At(op.Target()))
 			}
 		}
 	}
@@ -75,7 +76,7 @@ func (r rendering) check(target translate.Target, converted *patching.Class) []p
 	if err != nil {
 		return []patching.Problem{failure(target.Path, err)}
 	}
-	template, whole := patching.SeenThroughV1Beta1(template, slot.Table())
+	template, whole := patching.SeenThroughV1Beta1(template, slot.Migration())
 	if !whole {
 		problems = append(problems, patching.Differs(target.Slot))
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
@@ -240,7 +241,7 @@ func TestAClusterThatFailsAtV1Beta1IsReported(t *testing.T) {
 func TestAControlPlaneKeepsItsOwnLabels(t *testing.T) {
 	const metadata = "/spec/template/metadata"
 	before := class(when("", set(metadata+"/labels/team", "a"))) + controlPlaneTemplate(profiled)
-	kept := strings.ReplaceAll(manifest.Convert("", before, manifest.Options{}).Text, "/v1beta1", "/v1beta2")
+	kept := strings.ReplaceAll(manifest.Convert(providers.Builtin(), "", before, manifest.Options{}).Text, "/v1beta1", "/v1beta2")
 	if problems := patching.Prove(parse(before), parse(kept)); len(problems) > 0 {
 		t.Errorf("the operation as it was: %v", problems)
 	}
@@ -285,7 +286,7 @@ func TestATemplateThatRunsTooLongIsStopped(t *testing.T) {
 			if !slices.Equal(rulesOf(result.Findings), []string{"limit-exceeded"}) {
 				t.Errorf("findings = %v", result.Findings)
 			}
-			if result.Text != manifest.Convert("", before, manifest.Options{}).Text {
+			if result.Text != manifest.Convert(providers.Builtin(), "", before, manifest.Options{}).Text {
 				t.Errorf("the class changed:\n%s", result.Text)
 			}
 		})

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
@@ -129,7 +130,7 @@ func (c *chart) read() (broken *report.Finding) {
 		}
 		t.queries = findQueries(t.parsed)
 		for _, d := range t.parsed.Documents {
-			if d.Table != nil {
+			if d.Migration != nil {
 				c.objects = append(c.objects, &object{template: t, document: d, exempt: manifest.Ignored(t.partAt(d.Line))})
 			}
 		}
@@ -141,7 +142,7 @@ func (c *chart) read() (broken *report.Finding) {
 func (c *chart) hasWork() bool {
 	return slices.ContainsFunc(c.objects, (*object).isActive) ||
 		slices.ContainsFunc(c.sources, func(t *template) bool {
-			return len(t.queries) > 0 || t.parsed == nil && len(manifest.ScanOld(t.Text)) > 0
+			return len(t.queries) > 0 || t.parsed == nil && len(manifest.ScanOld(providers.Builtin(), t.Text)) > 0
 		}) ||
 		slices.ContainsFunc(slices.Concat(c.templates, c.others), func(f *workspace.File) bool { return mayHideOld(f.Text) })
 }
@@ -149,13 +150,13 @@ func (c *chart) hasWork() bool {
 // mayHideOld reports whether a text names an old version and one of its kinds, or computes the
 // version of one of Cluster API's kinds.
 func mayHideOld(text string) bool {
-	return slices.ContainsFunc(rules.Tables(), func(t *rules.Table) bool {
+	return slices.ContainsFunc(providers.Builtin().All(), func(t *rules.Migration) bool {
 		return mentionsOld(text, t) || strings.Contains(text, t.Group+"/{{")
 	}) || versionAlone.MatchString(text)
 }
 
 // mentionsOld does not take the end of a provider's group for the core group.
-func mentionsOld(text string, t *rules.Table) bool {
+func mentionsOld(text string, t *rules.Migration) bool {
 	return strings.Count(text, t.OldAPIVersion()) > strings.Count(text, "."+t.OldAPIVersion()) && strings.Contains(text, t.Kind)
 }
 
@@ -199,7 +200,7 @@ func (c *chart) addReadFiles() {
 		return
 	}
 	for _, f := range c.others {
-		if whole := manifest.Convert(f.Name, f.Text, manifest.Options{}).Text; whole != f.Text {
+		if whole := manifest.Convert(providers.Builtin(), f.Name, f.Text, manifest.Options{}).Text; whole != f.Text {
 			c.objects = append(c.objects, &object{template: c.newTemplate(f), whole: whole})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
@@ -76,7 +77,7 @@ func (c *chart) library() (l library) {
 
 func (c *chart) moveClass(ctx context.Context, class *object, index int, library library) []report.Finding {
 	file := c.reopen(class.template)
-	if file == nil || file.Documents[index].Table != nil {
+	if file == nil || file.Documents[index].Migration != nil {
 		return nil // It is left at v1beta1, with a finding.
 	}
 	left := func(why string) []report.Finding {
@@ -132,7 +133,7 @@ func (c *chart) moveClass(ctx context.Context, class *object, index int, library
 func (c *chart) rendersOldReference(class *object) bool {
 	if !c.isReached(class) {
 		start, end := class.document.Extent()
-		return slices.ContainsFunc(rules.Tables(), func(t *rules.Table) bool {
+		return slices.ContainsFunc(providers.Builtin().All(), func(t *rules.Migration) bool {
 			return t.Group != capi.CoreGroup && mentionsOld(class.parsed.Text[start:end], t)
 		})
 	}
@@ -148,7 +149,7 @@ func oldReferences(o capi.Object) int {
 	if !patching.IsClass(o.APIVersion(), o.Kind()) {
 		return 0
 	}
-	return len(slices.DeleteFunc(patching.Read(o).Slots, func(s patching.Slot) bool { return s.Table() == nil }))
+	return len(slices.DeleteFunc(patching.Read(o).Slots, func(s patching.Slot) bool { return s.Migration() == nil }))
 }
 
 // hasMoved reports whether two objects are a class before and after its references moved.

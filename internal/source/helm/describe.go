@@ -6,6 +6,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -109,7 +110,7 @@ func (t *trial) valueFindings() []report.Finding {
 		for _, f := range t.before {
 			old = append(old, slices.DeleteFunc(slices.Clone(f.objects), func(o capi.Object) bool { return o.Type() == nil })...)
 		}
-		all := manifest.Convert("", encode(old), manifest.Options{SkipProof: true}).Findings
+		all := manifest.Convert(providers.Builtin(), "", encode(old), manifest.Options{SkipProof: true}).Findings
 		t.aboutValues = append([]report.Finding{}, slices.DeleteFunc(all, func(f report.Finding) bool {
 			return f.Rule != catalog.FieldRemoved.Name && f.Rule != catalog.DurationTruncated.Name
 		})...)

@@ -20,6 +20,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
@@ -135,7 +136,7 @@ func unpack(t *testing.T, archive *txtar.Archive) string {
 }
 
 func convertChart(t *testing.T, dir string) *plan.Plan {
-	p := must(convert.Plan(t.Context(), must(convert.Load(t.Context(), []string{dir}, nil)), convert.Options{Ignore: []string{catalog.HelmDeletes.Name}}))
+	p := must(convert.Plan(t.Context(), providers.Builtin(), must(convert.Load(t.Context(), providers.Builtin(), []string{dir}, nil)), convert.Options{Ignore: []string{catalog.HelmDeletes.Name}}))
 	must(0, convert.Write(t.Context(), p))
 	return p
 }
@@ -186,7 +187,7 @@ func compareObjects(t *testing.T, olds, news []capi.Object) {
 		if old.Kind() == capi.ClassKind {
 			converted = patching.Aligned(old, converted)
 		}
-		for _, problem := range verify.Compare(old, converted) {
+		for _, problem := range verify.Compare(providers.Builtin().For(old.APIVersion(), old.Kind()), old, converted) {
 			t.Errorf("%s: %s", old.Identity(), problem.Message)
 		}
 	}

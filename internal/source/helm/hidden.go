@@ -8,6 +8,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
@@ -18,7 +19,7 @@ import (
 func (c *chart) describeHidden(t *trial) {
 	for _, f := range t.after {
 		for _, old := range f.objects {
-			if rules.For(old.APIVersion(), old.Kind()) == nil || manifest.Ignored(f.Text) || c.isExplained(t, f.Source, old) {
+			if providers.Builtin().For(old.APIVersion(), old.Kind()) == nil || manifest.Ignored(f.Text) || c.isExplained(t, f.Source, old) {
 				continue
 			}
 			finding := catalog.TemplateTangled.Findingf("the template renders a %s at %s, whose version and kind it does not write out", old.Kind(), old.APIVersion())
@@ -74,7 +75,7 @@ func (c *chart) describeUnseen() {
 // mayBeOld reports whether an object has a computed version or kind that may be one of Cluster API's old ones.
 func mayBeOld(d *source.Document) bool {
 	written, _, isComputed := strings.Cut(d.APIVersion, "{{")
-	return slices.ContainsFunc(rules.Tables(), func(t *rules.Table) bool {
+	return slices.ContainsFunc(providers.Builtin().All(), func(t *rules.Migration) bool {
 		if isComputed {
 			return t.Kind == d.Kind && strings.HasPrefix(t.OldAPIVersion(), written)
 		}
@@ -88,7 +89,7 @@ var listItem = regexp.MustCompile(`(?m)^ *- apiVersion: *["']?([\w./-]+)["']?\s+
 // oldItems returns the lines of the old objects that a template writes as items.
 func (t *template) oldItems() (lines []int) {
 	for _, at := range listItem.FindAllStringSubmatchIndex(t.Text, -1) {
-		if line := t.parsed.LineAt(at[0]); rules.For(t.Text[at[2]:at[3]], t.Text[at[4]:at[5]]) != nil && !manifest.Ignored(t.partAt(line)) {
+		if line := t.parsed.LineAt(at[0]); providers.Builtin().For(t.Text[at[2]:at[3]], t.Text[at[4]:at[5]]) != nil && !manifest.Ignored(t.partAt(line)) {
 			lines = append(lines, line)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"text/template/parse"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 )
 
@@ -13,21 +14,21 @@ import (
 // that it holds, or nil if it does not come from the lookup.
 type tracer struct {
 	call      *parse.CommandNode
-	table     *rules.Table
-	variables map[string]rules.Path
+	migration *rules.Migration
+	variables map[string]fieldpath.Path
 	obstacle  string
 }
 
 // changedUse says how a template depends on the version that a lookup returns, or returns "".
-func changedUse(tree *parse.Tree, call *parse.CommandNode, table *rules.Table) string {
-	t := &tracer{call: call, table: table, variables: map[string]rules.Path{}}
+func changedUse(tree *parse.Tree, call *parse.CommandNode, migration *rules.Migration) string {
+	t := &tracer{call: call, migration: migration, variables: map[string]fieldpath.Path{}}
 	// A loop can read in one turn what it assigns in the one before.
 	t.list(tree.Root, nil)
 	t.list(tree.Root, nil)
 	return t.obstacle
 }
 
-func (t *tracer) list(list *parse.ListNode, dot rules.Path) {
+func (t *tracer) list(list *parse.ListNode, dot fieldpath.Path) {
 	if list == nil {
 		return
 	}
@@ -49,10 +50,10 @@ func (t *tracer) list(list *parse.ListNode, dot rules.Path) {
 	}
 }
 
-func (t *tracer) branch(n *parse.BranchNode, dot rules.Path) {
+func (t *tracer) branch(n *parse.BranchNode, dot fieldpath.Path) {
 	value, inner := t.pipe(n.Pipe, dot), dot
 	if n.NodeType == parse.NodeRange && len(value) > 0 {
-		value = t.field(value, rules.Item)
+		value = t.field(value, fieldpath.Item)
 	}
 	if t.assign(n.Pipe, value); n.NodeType != parse.NodeIf {
 		inner = value
@@ -61,7 +62,7 @@ func (t *tracer) branch(n *parse.BranchNode, dot rules.Path) {
 	t.list(n.ElseList, dot)
 }
 
-func (t *tracer) assign(pipe *parse.PipeNode, value rules.Path) {
+func (t *tracer) assign(pipe *parse.PipeNode, value fieldpath.Path) {
 	if value == nil || len(pipe.Decl) == 0 {
 		return
 	}
@@ -72,7 +73,7 @@ func (t *tracer) assign(pipe *parse.PipeNode, value rules.Path) {
 	t.variables[name] = value
 }
 
-func (t *tracer) pipe(pipe *parse.PipeNode, dot rules.Path) (value rules.Path) {
+func (t *tracer) pipe(pipe *parse.PipeNode, dot fieldpath.Path) (value fieldpath.Path) {
 	if pipe != nil {
 		for _, command := range pipe.Cmds {
 			value = t.command(command, dot, value)
@@ -81,18 +82,18 @@ func (t *tracer) pipe(pipe *parse.PipeNode, dot rules.Path) (value rules.Path) {
 	return value
 }
 
-func (t *tracer) command(command *parse.CommandNode, dot, piped rules.Path) rules.Path {
+func (t *tracer) command(command *parse.CommandNode, dot, piped fieldpath.Path) fieldpath.Path {
 	if command == t.call {
-		return rules.Path{}
+		return fieldpath.Path{}
 	}
-	values, keys := []rules.Path{piped}, []string{}
+	values, keys := []fieldpath.Path{piped}, []string{}
 	for _, argument := range command.Args {
 		values = append(values, t.operand(argument, dot))
 		if text, ok := argument.(*parse.StringNode); ok {
 			keys = append(keys, text.Text)
 		}
 	}
-	if values = slices.DeleteFunc(values, func(v rules.Path) bool { return v == nil }); len(values) == 0 {
+	if values = slices.DeleteFunc(values, func(v fieldpath.Path) bool { return v == nil }); len(values) == 0 {
 		return nil
 	}
 	switch function := gotemplate.Function(command); {
@@ -109,7 +110,7 @@ func (t *tracer) command(command *parse.CommandNode, dot, piped rules.Path) rule
 	return nil
 }
 
-func (t *tracer) operand(n parse.Node, dot rules.Path) rules.Path {
+func (t *tracer) operand(n parse.Node, dot fieldpath.Path) fieldpath.Path {
 	switch n := n.(type) {
 	case *parse.DotNode:
 		return dot
@@ -128,7 +129,7 @@ func (t *tracer) operand(n parse.Node, dot rules.Path) rules.Path {
 }
 
 // field reads below a value. The items of a listing count as the object itself.
-func (t *tracer) field(value rules.Path, keys ...string) rules.Path {
+func (t *tracer) field(value fieldpath.Path, keys ...string) fieldpath.Path {
 	if value == nil {
 		return nil
 	}
@@ -136,15 +137,15 @@ func (t *tracer) field(value rules.Path, keys ...string) rules.Path {
 		keys = keys[1:]
 	}
 	path := append(slices.Clip(value), keys...)
-	if t.table.Map(path).Rule != nil || len(path) > 0 && path[0] == "apiVersion" {
+	if t.migration.Map(path).Rule != nil || len(path) > 0 && path[0] == "apiVersion" {
 		t.obstacle = cmp.Or(t.obstacle, "the template reads "+path.String()+", which changes")
 	}
 	return path
 }
 
 // passOn is for a value that is printed, or given to code that may read any part of it.
-func (t *tracer) passOn(value rules.Path) {
-	if value != nil && (len(value) == 0 || len(t.table.Map(value).Below) > 0) {
+func (t *tracer) passOn(value fieldpath.Path) {
+	if value != nil && (len(value) == 0 || len(t.migration.Map(value).Below) > 0) {
 		t.obstacle = cmp.Or(t.obstacle, "the template passes on "+cmp.Or(value.String(), "the result")+", in which fields change")
 	}
 }

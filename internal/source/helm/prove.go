@@ -11,7 +11,8 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -24,7 +25,7 @@ import (
 // fault is something that the proof found.
 type fault struct {
 	report.Finding
-	path rules.Path
+	path fieldpath.Path
 	// suspects are the objects that may have rendered it. With none, any may be the cause.
 	suspects []*object
 }
@@ -68,7 +69,7 @@ func (t *trial) compare(objects []*object) []fault {
 			return []fault{unproved(catalog.NotProved, "%s would render %d objects instead of %d", before.Source, len(after), len(before.objects))}
 		}
 		for j, old := range before.objects {
-			table, converted := rules.For(old.APIVersion(), old.Kind()), after[j]
+			migration, converted := providers.Builtin().For(old.APIVersion(), old.Kind()), after[j]
 			if hasMoved(old, converted) {
 				converted = patching.Aligned(old, converted)
 			}
@@ -77,7 +78,7 @@ func (t *trial) compare(objects []*object) []fault {
 				continue
 			case old.Name() != converted.Name():
 				return []fault{unproved(catalog.OutputHashed, "%s would be renamed to %s", old.Identity(), converted.Name())}
-			case table == nil || converted.APIVersion() != table.NewAPIVersion():
+			case migration == nil || converted.APIVersion() != migration.NewAPIVersion():
 				return []fault{unproved(catalog.OutputHashed, "%s would change too", old.Identity())}
 			}
 			for _, problem := range compareObject(old, converted) {
@@ -101,12 +102,12 @@ func isNamed(o capi.Object) bool {
 }
 
 func compareObject(old, converted capi.Object) []verify.Problem {
-	problems := verify.Compare(old.Clone(), converted.Clone())
+	problems := verify.Compare(providers.Builtin().For(old.APIVersion(), old.Kind()), old.Clone(), converted.Clone())
 	if !verify.Blocks(problems) {
 		return problems
 	}
 	// A value that no conversion can take is the cause, and the difference only its effect.
-	for _, finding := range manifest.Convert("", encode([]capi.Object{old}), manifest.Options{SkipProof: true}).Findings {
+	for _, finding := range manifest.Convert(providers.Builtin(), "", encode([]capi.Object{old}), manifest.Options{SkipProof: true}).Findings {
 		if finding.Rule == catalog.InvalidValue.Name {
 			finding.Line, finding.Column = 0, 0
 			return []verify.Problem{{Finding: finding}}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
@@ -16,9 +17,9 @@ import (
 // query is a call that asks the cluster about an old version.
 type query struct {
 	// what is "lookup" or ".Capabilities".
-	what    string
-	version *parse.StringNode
-	table   *rules.Table
+	what      string
+	version   *parse.StringNode
+	migration *rules.Migration
 	// obstacle says why the call cannot be converted.
 	obstacle string
 }
@@ -41,7 +42,7 @@ func findQueries(f *source.File) []query {
 			} else if strings.Contains(command.String(), "Capabilities.APIVersions") {
 				q.readCapability(f)
 			}
-			if q.table != nil {
+			if q.migration != nil {
 				queries = append(queries, q)
 			}
 		})
@@ -53,9 +54,9 @@ func findQueries(f *source.File) []query {
 func (q *query) readLookup(tree *parse.Tree, call *parse.CommandNode) {
 	q.what = "lookup"
 	if kind, ok := call.Args[2].(*parse.StringNode); !ok {
-		q.table, q.obstacle = tableOfOwnGroup(q.version.Text), "its kind is computed"
-	} else if q.table = rules.For(q.version.Text, kind.Text); q.table != nil {
-		q.obstacle = changedUse(tree, call, q.table)
+		q.migration, q.obstacle = tableOfOwnGroup(q.version.Text), "its kind is computed"
+	} else if q.migration = providers.Builtin().For(q.version.Text, kind.Text); q.migration != nil {
+		q.obstacle = changedUse(tree, call, q.migration)
 	}
 }
 
@@ -63,25 +64,25 @@ func (q *query) readCapability(f *source.File) {
 	q.what = ".Capabilities"
 	if strings.Count(q.version.Text, "/") == 2 {
 		cut := strings.LastIndex(q.version.Text, "/")
-		q.table = rules.For(q.version.Text[:cut], q.version.Text[cut+1:])
-	} else if i := slices.IndexFunc(f.Documents, func(d *source.Document) bool { return d.Table != nil && d.APIVersion == q.version.Text }); i >= 0 {
-		q.table = f.Documents[i].Table
+		q.migration = providers.Builtin().For(q.version.Text[:cut], q.version.Text[cut+1:])
+	} else if i := slices.IndexFunc(f.Documents, func(d *source.Document) bool { return d.Migration != nil && d.APIVersion == q.version.Text }); i >= 0 {
+		q.migration = f.Documents[i].Migration
 	} else {
-		q.table = tableOfOwnGroup(q.version.Text)
+		q.migration = tableOfOwnGroup(q.version.Text)
 	}
-	if q.table == nil {
+	if q.migration == nil {
 		return
 	}
-	if strings.Contains(f.Text, `"`+q.table.NewAPIVersion()) {
-		q.table = nil // The chart asks about both.
-	} else if len(f.Documents) == 0 && strings.Count(f.Text, q.table.OldAPIVersion()) > strings.Count(f.Text, `Has "`+q.table.OldAPIVersion()) {
+	if strings.Contains(f.Text, `"`+q.migration.NewAPIVersion()) {
+		q.migration = nil // The chart asks about both.
+	} else if len(f.Documents) == 0 && strings.Count(f.Text, q.migration.OldAPIVersion()) > strings.Count(f.Text, `Has "`+q.migration.OldAPIVersion()) {
 		q.obstacle = "the template also writes that version"
 	}
 }
 
 // tableOfOwnGroup returns any table for an old version of a group that no provider shares.
-func tableOfOwnGroup(apiVersion string) *rules.Table {
-	for _, t := range rules.Tables() {
+func tableOfOwnGroup(apiVersion string) *rules.Migration {
+	for _, t := range providers.Builtin().All() {
 		if t.OldAPIVersion() == apiVersion && !slices.Contains([]string{capi.BootstrapGroup, capi.ControlPlaneGroup, capi.InfrastructureGroup}, t.Group) {
 			return t
 		}
@@ -109,7 +110,7 @@ func (c *chart) queryEdits(t *template) []source.Edit {
 	var edits []source.Edit
 	for _, q := range t.queries {
 		if start := int(q.version.Pos); c.obstacle(t, q) == "" {
-			text := strings.Replace(q.version.Quoted, q.table.OldAPIVersion(), q.table.NewAPIVersion(), 1)
+			text := strings.Replace(q.version.Quoted, q.migration.OldAPIVersion(), q.migration.NewAPIVersion(), 1)
 			edits = append(edits, source.Edit{Start: start, End: start + len(q.version.Quoted), Text: text})
 		}
 	}

@@ -14,6 +14,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
@@ -56,7 +58,7 @@ func (a *author) line(indent int, format string, args ...any) {
 var needed = []string{"apiVersion", "kind", "name", "ref", "infrastructure", "controlPlane"}
 
 // mapping may put its first entry behind a dash.
-func (a *author) mapping(n *yaml.Node, shape *capi.Shape, indent int, dash bool) {
+func (a *author) mapping(n *yaml.Node, shape *crd.Shape, indent int, dash bool) {
 	for key, value := range yamledit.Entries(n) {
 		field := shape.Field(key.Value)
 		if dash {
@@ -65,7 +67,7 @@ func (a *author) mapping(n *yaml.Node, shape *capi.Shape, indent int, dash bool)
 			continue
 		}
 		head := strings.Repeat(" ", indent) + key.Value
-		mayGo := shape.Form == capi.Map || shape.Schema != nil && !strings.Contains(fmt.Sprint(shape.Schema.ValueValidation), key.Value) && !slices.Contains(needed, key.Value)
+		mayGo := shape.Form == crd.Map || shape.Schema != nil && !strings.Contains(fmt.Sprint(shape.Schema.ValueValidation), key.Value) && !slices.Contains(needed, key.Value)
 		switch choice := a.IntN(30); {
 		case choice < 4 && mayGo:
 			a.line(indent*a.IntN(2), "{{- %s %s }}", []string{"if", "with"}[a.IntN(2)], a.value(true, false))
@@ -88,14 +90,14 @@ func (a *author) mapping(n *yaml.Node, shape *capi.Shape, indent int, dash bool)
 	}
 }
 
-func (a *author) entry(indent int, head string, n *yaml.Node, shape *capi.Shape, mayGo bool) {
+func (a *author) entry(indent int, head string, n *yaml.Node, shape *crd.Shape, mayGo bool) {
 	plain := must(yamledit.Decode(n))
 	written := strings.TrimSpace(string(must(yaml.Marshal(plain))))
 	nested := strings.Repeat(" ", indent+2) + strings.ReplaceAll(written, "\n", "\n"+strings.Repeat(" ", indent+2))
 	switch choice := a.IntN(14); {
 	case n.Kind == yaml.ScalarNode && n.Style&yaml.LiteralStyle != 0:
 		a.line(0, "%s: |\n%s", head, strings.TrimRight(strings.Repeat(" ", indent+2)+strings.ReplaceAll(n.Value, "\n", "\n"+strings.Repeat(" ", indent+2)), " \n"))
-	case n.Kind == yaml.ScalarNode && choice < 5 && shape.Form == capi.Duration && mayGo:
+	case n.Kind == yaml.ScalarNode && choice < 5 && shape.Form == crd.Duration && mayGo:
 		a.line(0, "%s: {{ %s }}", head, a.value(plain, ""))
 	case n.Kind == yaml.ScalarNode && choice < 5 && n.ShortTag() == "!!str":
 		a.line(0, "%s: {{ %s | quote }}", head, a.value(plain, nil))
@@ -113,7 +115,7 @@ func (a *author) entry(indent int, head string, n *yaml.Node, shape *capi.Shape,
 		name := a.value(0, nil)
 		fmt.Fprintf(&a.defines, "{{- define %q -}}\n%s\n{{- end }}\n", name, written)
 		a.line(0, "%s:\n{{ include %q $ | indent %d }}", head, name, indent+2)
-	case shape.Form == capi.Opaque || shape.Schema == nil || n.Kind == yaml.SequenceNode && !yamledit.IsMapping(n.Content[0]):
+	case shape.Form == crd.Opaque || shape.Schema == nil || n.Kind == yaml.SequenceNode && !yamledit.IsMapping(n.Content[0]):
 		a.line(0, "%s:\n%s", head, nested)
 	case n.Kind == yaml.SequenceNode:
 		a.line(0, "%s:", head)
@@ -175,7 +177,7 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 			compared++
 			got, _, err := c.render(t.Context(), trial, map[string]string{"templates/a.yaml": after, helpersOf(""): helpers.File("", "demo", conversion.Sites)})
 			if err == nil {
-				if problems := verify.Compare(old[0].objects[0], got[0].objects[0]); verify.Blocks(problems) || got[0].objects[0].Type() != kind.Current {
+				if problems := verify.Compare(providers.Builtin().For(old[0].objects[0].APIVersion(), old[0].objects[0].Kind()), old[0].objects[0], got[0].objects[0]); verify.Blocks(problems) || got[0].objects[0].Type() != kind.Current {
 					err = fmt.Errorf("%v", problems)
 				}
 			}

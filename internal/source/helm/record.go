@@ -10,7 +10,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -91,7 +91,7 @@ func (c *chart) record() {
 		group = append(group, t.Path)
 		result := manifest.Result{Text: cmp.Or(overlay[t.name], t.Text), Findings: c.queryFindings(t)}
 		if t.parsed == nil {
-			result.Objects = manifest.ScanOld(t.Text)
+			result.Objects = manifest.ScanOld(providers.Builtin(), t.Text)
 		} else {
 			for _, d := range t.parsed.Documents {
 				c.recordDocument(t, d, &result)
@@ -108,7 +108,7 @@ func (c *chart) record() {
 	c.plan.Tie(group...)
 	for _, o := range c.objects {
 		if o.document == nil && !o.isActive() {
-			c.plan.Record(o.File, manifest.Result{Text: o.Text, Findings: o.left, Objects: manifest.ScanOld(o.Text)})
+			c.plan.Record(o.File, manifest.Result{Text: o.Text, Findings: o.left, Objects: manifest.ScanOld(providers.Builtin(), o.Text)})
 		}
 	}
 	c.plan.Report(c.findings...)
@@ -127,12 +127,12 @@ func (c *chart) recordDocument(t *template, d *source.Document, result *manifest
 		if o.isActive() {
 			outcome.State = manifest.Converted
 		}
-	case rules.ForKind(group, d.Kind) == nil, version == "", strings.Contains(version, "{{"):
+	case providers.Builtin().ForKind(group, d.Kind) == nil, version == "", strings.Contains(version, "{{"):
 		return // See [chart.describeUnseen].
 	case version == capi.V1Beta2:
 		outcome.State = manifest.Current
 	default:
-		finding, _ := manifest.UnsupportedVersion(d.Object)
+		finding, _ := manifest.UnsupportedVersion(providers.Builtin(), d.Object)
 		finding.File, finding.Line, finding.Object = t.Name, d.Line, d.Object
 		result.Findings = append(result.Findings, finding)
 	}

@@ -69,7 +69,7 @@ func (c *chart) isFallback(o *object) bool {
 	}
 	return slices.ContainsFunc(tests, func(a *gotemplate.Action) bool { return strings.Contains(a.Body, capi.V1Beta2) }) ||
 		len(d.Within) > 0 && slices.ContainsFunc(o.parsed.Documents, func(other *source.Document) bool {
-			return other.APIVersion == d.Table.NewAPIVersion() && other.Kind == d.Kind && other.WrittenName == d.WrittenName &&
+			return other.APIVersion == d.Migration.NewAPIVersion() && other.Kind == d.Kind && other.WrittenName == d.WrittenName &&
 				slices.ContainsFunc(other.Within, func(a *gotemplate.Action) bool { return slices.Contains(d.Within, a) }) &&
 				d.Within[len(d.Within)-1] != other.Within[len(other.Within)-1]
 		})

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
 )
 
@@ -84,13 +84,13 @@ func (c *chart) blame(ctx context.Context, faults []fault) map[*object][]fault {
 // retry leaves more of an object to render time, or leaves the object if that cannot help.
 func (o *object) retry(faults []fault) {
 	o.tries++
-	var paths []rules.Path
+	var paths []fieldpath.Path
 	for _, f := range faults {
 		if f.Rule == catalog.OutputHashed.Name || f.Rule == catalog.InvalidValue.Name || o.document == nil || o.tries == maxTries {
 			o.leave(f.Finding)
 			return
 		}
-		if !slices.ContainsFunc(paths, func(path rules.Path) bool { return slices.Equal(path, f.path) }) {
+		if !slices.ContainsFunc(paths, func(path fieldpath.Path) bool { return slices.Equal(path, f.path) }) {
 			paths = append(paths, f.path)
 		}
 	}

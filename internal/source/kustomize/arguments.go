@@ -6,27 +6,28 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
-	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 // argumentPaths returns where an object of either version can have arguments. They keep their paths.
-func argumentPaths(o capi.Object) []rules.Path {
-	return rules.ForKind(o.Group(), o.Kind()).ArgumentPaths()
+func argumentPaths(o capi.Object) []fieldpath.Path {
+	return providers.Builtin().ForKind(o.Group(), o.Kind()).ArgumentPaths()
 }
 
-func isAmong(path rules.Path, paths []rules.Path) bool {
-	return slices.ContainsFunc(paths, func(other rules.Path) bool { return slices.Equal(path, other) })
+func isAmong(path fieldpath.Path, paths []fieldpath.Path) bool {
+	return slices.ContainsFunc(paths, func(other fieldpath.Path) bool { return slices.Equal(path, other) })
 }
 
 func indexOf(list []any, name string) int {
-	return slices.IndexFunc(list, func(item any) bool { return rewrite.ItemName(item) == name })
+	return slices.IndexFunc(list, func(item any) bool { return changes.ItemName(item) == name })
 }
 
 // unsorted returns the first argument list that is out of order, or nil.
-func unsorted(o capi.Object) rules.Path {
+func unsorted(o capi.Object) fieldpath.Path {
 	for _, path := range argumentPaths(o) {
-		if !slices.IsSortedFunc(o.List(path), rewrite.ByName) {
+		if !slices.IsSortedFunc(o.List(path), changes.ByName) {
 			return path
 		}
 	}
@@ -39,13 +40,13 @@ func withSortedArguments(o capi.Object) capi.Object {
 	}
 	o = o.Clone()
 	for _, path := range argumentPaths(o) {
-		slices.SortStableFunc(o.List(path), rewrite.ByName)
+		slices.SortStableFunc(o.List(path), changes.ByName)
 	}
 	return o
 }
 
 // withList returns an object with another list at a path, and without parents that are left empty.
-func withList(o capi.Object, path rules.Path, list []any) capi.Object {
+func withList(o capi.Object, path fieldpath.Path, list []any) capi.Object {
 	o = maps.Clone(o)
 	if o == nil {
 		o = capi.Object{}
@@ -69,12 +70,12 @@ func drifted(next, ideal, actual capi.Object) capi.Object {
 		if len(to) == 0 && len(from) > 0 || reflect.DeepEqual(from, list) {
 			continue
 		}
-		isSorted := slices.IsSortedFunc(list, rewrite.ByName)
+		isSorted := slices.IsSortedFunc(list, changes.ByName)
 		list = slices.DeleteFunc(list, func(item any) bool {
-			return indexOf(from, rewrite.ItemName(item)) >= 0 && indexOf(to, rewrite.ItemName(item)) < 0
+			return indexOf(from, changes.ItemName(item)) >= 0 && indexOf(to, changes.ItemName(item)) < 0
 		})
 		for _, item := range to {
-			switch i := indexOf(list, rewrite.ItemName(item)); {
+			switch i := indexOf(list, changes.ItemName(item)); {
 			case slices.ContainsFunc(from, func(other any) bool { return reflect.DeepEqual(item, other) }):
 			case i >= 0:
 				list[i] = item
@@ -83,7 +84,7 @@ func drifted(next, ideal, actual capi.Object) capi.Object {
 			}
 		}
 		if isSorted {
-			slices.SortStableFunc(list, rewrite.ByName)
+			slices.SortStableFunc(list, changes.ByName)
 		}
 		next = withList(next, path, list)
 	}

@@ -10,7 +10,9 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -19,7 +21,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-var variablesPath = rules.Path{"spec", "variables"}
+var variablesPath = fieldpath.Path{"spec", "variables"}
 
 // class moves a ClusterClass's template references and inline patches as part of its conversion,
 // so that an overlay which adds to them is rewritten like any other. The moves are proved against
@@ -48,14 +50,14 @@ type movedClass struct {
 }
 
 // onlyReferences is the table of a class that is at v1beta2, but refers to templates that are not.
-var onlyReferences = rules.ForKind(capi.CoreGroup, capi.ClassKind).Only(func(*rules.Rule) bool { return false })
+var onlyReferences = providers.Builtin().ForKind(capi.CoreGroup, capi.ClassKind).Only(func(*rules.Rule) bool { return false })
 
 func isClass(o capi.Object) bool { return patching.IsClass(o.APIVersion(), o.Kind()) }
 
 func refersToOld(value any) bool {
 	switch value := value.(type) {
 	case map[string]any:
-		if ref := capi.Object(value).Child(rules.TemplateRefKey); rules.For(ref.APIVersion(), ref.Kind()) != nil {
+		if ref := capi.Object(value).Child(capi.TemplateRefKey); providers.Builtin().For(ref.APIVersion(), ref.Kind()) != nil {
 			return true
 		}
 		return slices.ContainsFunc(sortedKeys(value), func(key string) bool { return refersToOld(value[key]) })
@@ -202,7 +204,7 @@ func (c *class) learn(o *object) {
 	if stuck != nil || err != nil || doc.root != o.origin.node {
 		return
 	}
-	text := manifest.Convert("", placeholder.Restore(doc.part.Text), manifest.Options{SkipProof: true}).Text
+	text := manifest.Convert(providers.Builtin(), "", placeholder.Restore(doc.part.Text), manifest.Options{SkipProof: true}).Text
 	c.moved.Store(string(data), moveIn(text, value, c.library))
 }
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 )
@@ -43,7 +43,7 @@ func compareBuilt(was builtObject, now string, c *class) []verify.Problem {
 		return []verify.Problem{{Finding: finding}}
 	}
 	// A generator may have taken in a converted file, and a controller's patches are proved apart.
-	if was.id.group == "" && manifest.Mentions(was.json) || slices.Contains(controllerGroups, was.id.group) {
+	if was.id.group == "" && providers.Builtin().Mentions(was.json) || slices.Contains(controllerGroups, was.id.group) {
 		return nil
 	}
 	before, after := readBuilt(was.json), readBuilt(now)
@@ -51,7 +51,7 @@ func compareBuilt(was builtObject, now string, c *class) []verify.Problem {
 		return fails("the object would be gone")
 	}
 	old, got := objectOf(before.Root), objectOf(after.Root)
-	table := tableOf(old)
+	migration := migrationOf(old)
 	if c != nil {
 		// The class stage proves its own moves, and the webhook's code what comes before them.
 		halfway, _ := converted(old)
@@ -59,20 +59,20 @@ func compareBuilt(was builtObject, now string, c *class) []verify.Problem {
 			return fails("the class's patches would differ from the conversion of those that are built now")
 		}
 		halfway["metadata"] = got["metadata"]
-		if table == onlyReferences {
+		if migration == onlyReferences {
 			return nil
 		}
 		text, _ := kubeyaml.Marshal(halfway) // It was read from JSON.
 		after.Text = string(text)
 		after.Root, _ = yamledit.Read(after.Text)
 	}
-	if table == nil || old.APIVersion() == got.APIVersion() {
-		if rewrite.RaiseOwners(before.Root); !reflect.DeepEqual(objectOf(before.Root), got) {
+	if migration == nil || old.APIVersion() == got.APIVersion() {
+		if rewrite.RaiseOwners(providers.Builtin(), before.Root); !reflect.DeepEqual(objectOf(before.Root), got) {
 			return fails("the object would change, though it keeps its version")
 		}
 		return nil
 	}
-	claim, err := verify.NewClaim(before, []verify.Subject{{Type: table.Type()}})
+	claim, err := verify.NewClaim(before, []verify.Subject{{Migration: migration}})
 	if err != nil {
 		return fails(err.Error())
 	}
@@ -90,7 +90,7 @@ func compareBuilt(was builtObject, now string, c *class) []verify.Problem {
 	return problems
 }
 
-func isArgumentValue(o capi.Object, path rules.Path) bool {
+func isArgumentValue(o capi.Object, path fieldpath.Path) bool {
 	return len(path) > 2 && isAmong(path[:len(path)-2], argumentPaths(o))
 }
 

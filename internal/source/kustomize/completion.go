@@ -24,7 +24,7 @@ func (t *tree) newCompletion(k *kustomization) *completion {
 
 // isCompleted reports whether a completion follows the step.
 func (s *step) isCompleted() bool {
-	return s.via != nil && s.via.owner.doc.file.writable != nil && tableOf(s.after) != nil && !isClass(s.after)
+	return s.via != nil && s.via.owner.doc.file.writable != nil && migrationOf(s.after) != nil && !isClass(s.after)
 }
 
 func (c *completion) trace(s *scope) {

@@ -8,24 +8,24 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 )
 
-func newOperation(verb string, path rules.Path, more ...*yaml.Node) *yaml.Node {
+func newOperation(verb string, path fieldpath.Path, more ...*yaml.Node) *yaml.Node {
 	op := yamledit.Mapping(yamledit.String("op"), yamledit.String(verb), yamledit.String("path"), yamledit.String(path.Pointer()))
 	op.Content = append(op.Content, more...)
 	return op
 }
 
-func withValue(verb string, path rules.Path, value any) *yaml.Node {
+func withValue(verb string, path fieldpath.Path, value any) *yaml.Node {
 	return newOperation(verb, path, yamledit.String("value"), written(value))
 }
 
 // guard makes a patch fail unless an item is the argument that it is meant for.
-func guard(item rules.Path, name string) *yaml.Node {
-	return withValue("test", item.Child(rewrite.NameKey), name)
+func guard(item fieldpath.Path, name string) *yaml.Node {
+	return withValue("test", item.Child(changes.NameKey), name)
 }
 
 // difference returns the operations that turn an object into the wanted one.
@@ -33,7 +33,7 @@ func (t *translation) difference(got capi.Object) []*yaml.Node {
 	return t.differenceAt(nil, body(got), body(t.want))
 }
 
-func (t *translation) differenceAt(path rules.Path, got, want any) (operations []*yaml.Node) {
+func (t *translation) differenceAt(path fieldpath.Path, got, want any) (operations []*yaml.Node) {
 	gotFields, gotMapping := got.(map[string]any)
 	wantFields, wantsMapping := want.(map[string]any)
 	gotItems, _ := got.([]any)
@@ -65,8 +65,8 @@ func (t *translation) differenceAt(path rules.Path, got, want any) (operations [
 	return operations
 }
 
-// listDifference adds or removes items where one list has more than the other, and else changes them.
-func (t *translation) listDifference(path rules.Path, got, want []any) (operations []*yaml.Node) {
+// listDifference adds or removes items where one list has more than the other, and else edits them.
+func (t *translation) listDifference(path fieldpath.Path, got, want []any) (operations []*yaml.Node) {
 	for i, item := range want {
 		at := path.Child(strconv.Itoa(i))
 		for len(got) > len(want)-i && !resembles(got[0], item) {
@@ -93,25 +93,25 @@ func resembles(a, b any) bool {
 	})
 }
 
-func (t *translation) argumentDifference(path rules.Path, got, want []any) (operations []*yaml.Node) {
-	item := func(i int) rules.Path { return path.Child(strconv.Itoa(i)) }
+func (t *translation) argumentDifference(path fieldpath.Path, got, want []any) (operations []*yaml.Node) {
+	item := func(i int) fieldpath.Path { return path.Child(strconv.Itoa(i)) }
 	for i := len(got) - 1; i >= 0; i-- {
-		name := rewrite.ItemName(got[i])
+		name := changes.ItemName(got[i])
 		if at := indexOf(want, name); at < 0 || indexOf(got, name) < i {
 			operations, got = append(operations, guard(item(i), name), newOperation("remove", item(i))), slices.Delete(got, i, i+1)
-		} else if changes := t.differenceAt(item(i), got[i], want[at]); len(changes) > 0 {
-			operations = slices.Concat(operations, []*yaml.Node{guard(item(i), name)}, changes)
+		} else if edits := t.differenceAt(item(i), got[i], want[at]); len(edits) > 0 {
+			operations = slices.Concat(operations, []*yaml.Node{guard(item(i), name)}, edits)
 		}
 	}
 	for i, argument := range want {
-		switch at := indexOf(got, rewrite.ItemName(argument)); {
+		switch at := indexOf(got, changes.ItemName(argument)); {
 		case at < 0 && (t.appends || i == len(got)):
 			operations, got = append(operations, withValue("add", path.Child("-"), argument)), append(got, argument)
 		case at < 0:
 			operations, got = append(operations, withValue("add", item(i), argument)), slices.Insert(got, i, argument)
 		case at != i && !t.appends:
 			move := newOperation("move", item(i), yamledit.String("from"), yamledit.String(item(at).Pointer()))
-			operations, got = append(operations, guard(item(at), rewrite.ItemName(argument)), move), slices.Insert(slices.Delete(got, at, at+1), i, argument)
+			operations, got = append(operations, guard(item(at), changes.ItemName(argument)), move), slices.Insert(slices.Delete(got, at, at+1), i, argument)
 		}
 	}
 	return operations

@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gitrepo"
-	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
@@ -51,7 +51,7 @@ func (t *tree) discover(ctx context.Context) []*kustomization {
 		if t.plan.Has(path) && workspace.HasExtension(path, yamlExtensions...) {
 			return mentioning[path]
 		}
-		return t.open(path) != nil && manifest.Mentions(t.open(path).text)
+		return t.open(path) != nil && providers.Builtin().Mentions(t.open(path).text)
 	}
 	concerned := t.including(func(k *kustomization) bool {
 		return slices.ContainsFunc(k.inputs, func(in input) bool { return in.base == nil && mentions(in.path) }) ||
@@ -105,7 +105,7 @@ func (t *tree) including(test func(*kustomization) bool) map[*kustomization]bool
 
 // namesOwnKinds reports whether a kustomization's own text or its patches are about Cluster API.
 func (k *kustomization) namesOwnKinds(mentioning map[string]bool) bool {
-	return manifest.Mentions(k.doc.part.Text) || namesOwnKind.MatchString(k.doc.part.Text) ||
+	return providers.Builtin().Mentions(k.doc.part.Text) || namesOwnKind.MatchString(k.doc.part.Text) ||
 		slices.ContainsFunc(k.editPaths(), func(path string) bool { return mentioning[path] })
 }
 

@@ -8,8 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/kyaml/utils"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
-	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 // syntax is one of kustomize's three ways to write a path.
@@ -37,19 +38,19 @@ type fieldPath struct {
 func (p *fieldPath) removeWith(e edit) { p.removal = &e }
 
 // follow returns the path in an object's v1beta2 form, or "" if its field is gone.
-func (p *fieldPath) follow(o *object) (text string, form rules.Change, applies bool) {
-	table := tableOf(o.Object)
-	old := p.parse(table)
-	if parent := old[:len(old)-1]; p.syntax == slashed && !slices.Contains(parent, rules.Item) {
+func (p *fieldPath) follow(o *object) (text string, form *changes.Change, applies bool) {
+	migration := migrationOf(o.Object)
+	old := p.parse(migration)
+	if parent := old[:len(old)-1]; p.syntax == slashed && !slices.Contains(parent, fieldpath.Item) {
 		if _, applies = o.Lookup(parent); !applies {
 			return "", form, false
 		}
 	}
-	if table == nil {
+	if migration == nil {
 		return p.node.Value, form, true
 	}
-	target := table.Map(old)
-	if name := table.Map(old.Child("name")).Path; p.isNameReference && name != nil && table.Map(old.Child("namespace")).Path == nil {
+	target := migration.Map(old)
+	if name := migration.Map(old.Child("name")).Path; p.isNameReference && name != nil && migration.Map(old.Child("namespace")).Path == nil {
 		// In a whole reference kustomize would also set the namespace, which is gone.
 		return p.format(name), form, true
 	}
@@ -57,17 +58,17 @@ func (p *fieldPath) follow(o *object) (text string, form rules.Change, applies b
 		return p.node.Value, form, true
 	}
 	path := target.Path
-	if form = target.Rule.Change; form == rules.Arguments {
+	if form = target.Rule.Change; form == changes.Arguments {
 		list := path[:len(path)-len(target.Rest)]
 		switch {
 		case p.syntax == slashed:
-			path = list.Child(rewrite.ValueKey)
+			path = list.Child(changes.ValueKey)
 		case len(target.Rest) == 0:
 		case p.syntax == indexed:
 			value, _ := converted(o.Object)
-			path = list.Child(strconv.Itoa(indexOf(value.List(list), target.Rest[0])), rewrite.ValueKey)
+			path = list.Child(strconv.Itoa(indexOf(value.List(list), target.Rest[0])), changes.ValueKey)
 		default:
-			path = list.Child("["+rewrite.NameKey+"="+target.Rest[0]+"]", rewrite.ValueKey)
+			path = list.Child("["+changes.NameKey+"="+target.Rest[0]+"]", changes.ValueKey)
 		}
 	}
 	if slices.Equal(path, old) {
@@ -76,31 +77,31 @@ func (p *fieldPath) follow(o *object) (text string, form rules.Change, applies b
 	return p.format(path), form, true
 }
 
-func (p *fieldPath) parse(table *rules.Table) (path rules.Path) {
+func (p *fieldPath) parse(migration *rules.Migration) (path fieldpath.Path) {
 	switch p.syntax {
 	case dotted:
 		return utils.SmarterPathSplitter(p.node.Value, ".")
 	case indexed:
-		if path = rules.ParsePath(p.node.Value); len(path) == 0 {
-			return rules.Path{p.node.Value}
+		if path = fieldpath.Parse(p.node.Value); len(path) == 0 {
+			return fieldpath.Path{p.node.Value}
 		}
 		return path
 	}
 	var step *rules.Step
-	if table != nil {
-		step = table.Old()
+	if migration != nil {
+		step = migration.Old()
 	}
 	for _, key := range utils.PathSplitter(p.node.Value, "/") {
-		if step.Next(rules.Item) != nil {
-			path, step = append(path, rules.Item), step.Next(rules.Item)
+		if step.Next(fieldpath.Item) != nil {
+			path, step = append(path, fieldpath.Item), step.Next(fieldpath.Item)
 		}
-		key = strings.TrimSuffix(key, rules.Item)
+		key = strings.TrimSuffix(key, fieldpath.Item)
 		path, step = append(path, key), step.Next(key)
 	}
 	return path
 }
 
-func (p *fieldPath) format(path rules.Path) string {
+func (p *fieldPath) format(path fieldpath.Path) string {
 	var keys []string
 	for _, key := range path {
 		switch {
@@ -108,7 +109,7 @@ func (p *fieldPath) format(path rules.Path) string {
 			keys = append(keys, "["+key+"]")
 		case p.syntax == dotted:
 			keys = append(keys, key)
-		case key != rules.Item:
+		case key != fieldpath.Item:
 			keys = append(keys, strings.ReplaceAll(key, "/", `\/`))
 		}
 	}

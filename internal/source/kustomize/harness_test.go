@@ -17,6 +17,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
@@ -56,7 +57,7 @@ func readFiles(dir string) files {
 
 func planFor(t *testing.T, paths ...string) *plan.Plan {
 	t.Helper()
-	return must(convert.Plan(t.Context(), must(convert.Load(t.Context(), paths, nil)), convert.Options{}))
+	return must(convert.Plan(t.Context(), providers.Builtin(), must(convert.Load(t.Context(), providers.Builtin(), paths, nil)), convert.Options{}))
 }
 
 // convertTwice writes a conversion, and fails the test if a second one would change more.
@@ -154,7 +155,7 @@ func compareObjects(old, got capi.Object, findings []report.Finding) (fault stri
 	if hasRule(findings, catalog.OverlayReorders) {
 		sortArguments(map[string]any(got))
 	}
-	for _, problem := range verify.Compare(old, got) {
+	for _, problem := range verify.Compare(providers.Builtin().For(old.APIVersion(), old.Kind()), old, got) {
 		isWarnedOf := problem.Rule == catalog.InvalidResult.Name && hasRule(findings, catalog.InvalidResult)
 		if problem.Severity == report.Error && !isWarnedOf {
 			return problem.Message

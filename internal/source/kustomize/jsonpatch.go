@@ -8,7 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
@@ -17,7 +19,7 @@ import (
 // jsonPatch rewrites each operation for the object as it then stands, and adds operations for
 // whatever difference remains.
 func (t *translation) jsonPatch(list *yaml.Node) {
-	if t.table == nil {
+	if t.migration == nil {
 		return
 	}
 	old, current := t.old, t.before
@@ -58,14 +60,14 @@ func (t *translation) jsonPatch(list *yaml.Node) {
 // operation returns what takes an operation's place, which ends in the operation itself unless it
 // is dropped. Reached is the conversion of what it made of the old object, if there is one.
 func (t *translation) operation(op *yaml.Node, current, reached capi.Object) []*yaml.Node {
-	path, value := rules.ParsePointer(yamledit.Text(op, "path")), yamledit.Get(op, "value")
-	target := t.table.Map(path)
+	path, value := fieldpath.ParsePointer(yamledit.Text(op, "path")), yamledit.Get(op, "value")
+	target := t.migration.Map(path)
 	if target.Path == nil || len(target.Path) < len(path) && path.HasPrefix(target.Path) {
 		t.convertValue(path, value) // It notes what is lost.
 		return nil
 	}
 	if from := yamledit.Get(op, "from"); from != nil {
-		source := t.table.Map(rules.ParsePointer(from.Value))
+		source := t.migration.Map(fieldpath.ParsePointer(from.Value))
 		if source.Path == nil || isEntry(source) || isEntry(target) {
 			t.needsBase = true
 			return nil
@@ -109,27 +111,27 @@ func (t *translation) operation(op *yaml.Node, current, reached capi.Object) []*
 
 // isEntry reports whether a path leads into a map that becomes a list.
 func isEntry(target rules.Target) bool {
-	return target.Rule != nil && len(target.Rest) > 0 && target.Rule.Change.MakesList()
+	return target.Rule != nil && len(target.Rest) > 0 && target.Rule.Change.MakesList
 }
 
 // convertValue rewrites a value in place, inside a skeleton of its path.
-func (t *translation) convertValue(path rules.Path, value *yaml.Node) {
+func (t *translation) convertValue(path fieldpath.Path, value *yaml.Node) {
 	if value == nil {
 		return
 	}
-	var wrap func(step *rules.Step, rest rules.Path) *yaml.Node
-	wrap = func(step *rules.Step, rest rules.Path) *yaml.Node {
+	var wrap func(step *rules.Step, rest fieldpath.Path) *yaml.Node
+	wrap = func(step *rules.Step, rest fieldpath.Path) *yaml.Node {
 		switch {
 		case len(rest) == 0:
 			return value
-		case step.Next(rules.Item) != nil:
-			return yamledit.Sequence(wrap(step.Next(rules.Item), rest[1:]))
+		case step.Next(fieldpath.Item) != nil:
+			return yamledit.Sequence(wrap(step.Next(fieldpath.Item), rest[1:]))
 		}
 		key := yamledit.String(rest[0])
 		key.Line, key.Column = value.Line, value.Column
 		return yamledit.Mapping(key, wrap(step.Next(rest[0]), rest[1:]))
 	}
-	t.note(rewrite.Object(wrap(t.table.Old(), path), t.table, rewrite.Options{Partial: true}))
+	t.note(rewrite.Object(wrap(t.migration.Old(), path), t.migration, rewrite.Options{Partial: true}))
 }
 
 // argumentOperation addresses an argument by its index. A test comes first where the wrong index
@@ -137,7 +139,7 @@ func (t *translation) convertValue(path rules.Path, value *yaml.Node) {
 func (t *translation) argumentOperation(op *yaml.Node, target rules.Target, current capi.Object) []*yaml.Node {
 	t.needsBase = true
 	listPath, name := target.Path[:len(target.Path)-len(target.Rest)], target.Rest[0]
-	if target.Rule.Change != rules.Arguments || isAmong(listPath, t.omit) {
+	if target.Rule.Change != changes.Arguments || isAmong(listPath, t.omit) {
 		return nil
 	}
 	list, verb, value := current.List(listPath), yamledit.Get(op, "op"), yamledit.Get(op, "value")
@@ -152,7 +154,7 @@ func (t *translation) argumentOperation(op *yaml.Node, target rules.Target, curr
 			return []*yaml.Node{op}
 		}
 	case i >= 0:
-		if yamledit.Get(op, "path").Value = item.Child(rewrite.ValueKey).Pointer(); verb.Value == "test" {
+		if yamledit.Get(op, "path").Value = item.Child(changes.ValueKey).Pointer(); verb.Value == "test" {
 			return []*yaml.Node{op}
 		}
 		verb.Value = "replace"
@@ -161,7 +163,7 @@ func (t *translation) argumentOperation(op *yaml.Node, target rules.Target, curr
 	default:
 		verb.Value, yamledit.Get(op, "path").Value = "add", listPath.Child(t.insertionIndex(list, name)).Pointer()
 		op.Content[yamledit.Index(op, "value")+1] = yamledit.Mapping(
-			yamledit.String(rewrite.NameKey), written(name), yamledit.String(rewrite.ValueKey), rehoused(value))
+			yamledit.String(changes.NameKey), written(name), yamledit.String(changes.ValueKey), rehoused(value))
 		return []*yaml.Node{op}
 	}
 	return []*yaml.Node{guard(item, name), op}
@@ -176,15 +178,15 @@ func rehoused(value *yaml.Node) *yaml.Node {
 }
 
 func (t *translation) insertionIndex(list []any, name string) string {
-	i := slices.IndexFunc(list, func(item any) bool { return rewrite.ItemName(item) > name })
-	if i < 0 || t.appends || !slices.IsSortedFunc(list, rewrite.ByName) {
+	i := slices.IndexFunc(list, func(item any) bool { return changes.ItemName(item) > name })
+	if i < 0 || t.appends || !slices.IsSortedFunc(list, changes.ByName) {
 		return "-"
 	}
 	return strconv.Itoa(i)
 }
 
 // widenRemoval also removes the parents that would be left empty, which v1beta2 refuses.
-func (t *translation) widenRemoval(op *yaml.Node, path rules.Path, current capi.Object) (widened bool) {
+func (t *translation) widenRemoval(op *yaml.Node, path fieldpath.Path, current capi.Object) (widened bool) {
 	for len(path) > 1 && path[0] != "metadata" {
 		_, isThere := current.Lookup(path)
 		path = path[:len(path)-1]
@@ -203,7 +205,7 @@ func addParents(op *yaml.Node, current capi.Object) {
 	if verb == nil || i < 0 || verb.Value != "add" && verb.Value != "replace" {
 		return
 	}
-	for path := rules.ParsePointer(yamledit.Text(op, "path")); len(path) > 1; path = path[:len(path)-1] {
+	for path := fieldpath.ParsePointer(yamledit.Text(op, "path")); len(path) > 1; path = path[:len(path)-1] {
 		if _, found := current.Lookup(path[:len(path)-1]); found {
 			return
 		}

@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
@@ -140,7 +141,7 @@ func (t *tree) readAll() {
 		}
 		k.refuseOverLimit(t.filesOf(k)...)
 		for _, f := range t.filesOf(k) {
-			if f.writable != nil && manifest.Mentions(f.text) && !unclaimed[f.path] {
+			if f.writable != nil && providers.Builtin().Mentions(f.text) && !unclaimed[f.path] {
 				f.writable = nil // A chart has it.
 			}
 			if f.writable != nil && !t.stale[f] {
@@ -234,6 +235,6 @@ func (t *tree) confineFault() {
 		}
 	}
 	for _, f := range files {
-		t.plan.Record(f, manifest.Result{Text: f.Text, Objects: manifest.ScanOld(f.Text)})
+		t.plan.Record(f, manifest.Result{Text: f.Text, Objects: manifest.ScanOld(providers.Builtin(), f.Text)})
 	}
 }

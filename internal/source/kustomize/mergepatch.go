@@ -7,9 +7,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 )
 
@@ -21,15 +23,15 @@ const (
 
 // mergePatch rewrites a merge patch, and then makes it give what is wanted in this case.
 func (t *translation) mergePatch(root *yaml.Node) {
-	if t.table != nil {
-		t.dropDirectives(root, t.table.Old())
+	if t.migration != nil {
+		t.dropDirectives(root, t.migration.Old())
 		version := yamledit.Text(root, "apiVersion")
-		t.note(rewrite.Object(root, t.table, rewrite.Options{Partial: true}))
-		if version != "" && !manifest.Mentions(version) {
+		t.note(rewrite.Object(root, t.migration, rewrite.Options{Partial: true}))
+		if version != "" && !providers.Builtin().Mentions(version) {
 			yamledit.Get(root, "apiVersion").Value = version // With a target, any will do.
 		}
 	}
-	if t.before != nil && t.want != nil && t.table != nil && firstError(t.findings) == nil {
+	if t.before != nil && t.want != nil && t.migration != nil && firstError(t.findings) == nil {
 		t.fitMerge(root, nil, t.before, t.want)
 	}
 }
@@ -39,7 +41,7 @@ func (t *translation) dropDirectives(n *yaml.Node, step *rules.Step) {
 	if step == nil {
 		return
 	}
-	if step.Rule != nil && step.Rule.Change.MakesList() {
+	if step.Rule != nil && step.Rule.Change.MakesList {
 		t.needsBase = true
 		if i := yamledit.Index(n, directiveKey); i >= 0 {
 			yamledit.Remove(n, i)
@@ -56,7 +58,7 @@ func isDeletion(n *yaml.Node) bool {
 }
 
 // fitMerge changes a mapping as little as it takes for merging it into before to give want.
-func (t *translation) fitMerge(n *yaml.Node, path rules.Path, before, want map[string]any) {
+func (t *translation) fitMerge(n *yaml.Node, path fieldpath.Path, before, want map[string]any) {
 	if yamledit.Text(n, directiveKey) == "replace" && len(path) > 0 {
 		t.fitValue(n, path, want)
 		return
@@ -110,7 +112,7 @@ func liftComments(key, value *yaml.Node) {
 }
 
 // fitValue makes a node hold exactly what is wanted, and keeps the parts that do.
-func (t *translation) fitValue(n *yaml.Node, path rules.Path, want any) {
+func (t *translation) fitValue(n *yaml.Node, path fieldpath.Path, want any) {
 	fields, wantsMapping := want.(map[string]any)
 	items, wantsList := want.([]any)
 	switch {
@@ -131,7 +133,7 @@ func (t *translation) fitValue(n *yaml.Node, path rules.Path, want any) {
 		t.fitArguments(n, path, items)
 	case wantsList && n.Kind == yaml.SequenceNode && len(items) == len(n.Content):
 		for i, item := range n.Content {
-			t.fitValue(item, path.Child(rules.Item), items[i])
+			t.fitValue(item, path.Child(fieldpath.Item), items[i])
 		}
 	case wantsList && n.Kind == yaml.SequenceNode:
 		own := n.Content
@@ -141,7 +143,7 @@ func (t *translation) fitValue(n *yaml.Node, path rules.Path, want any) {
 			if i := slices.IndexFunc(own, func(n *yaml.Node) bool { return resembles(decode(n), item) }); i >= 0 {
 				node, own = own[i], own[i+1:]
 			}
-			t.fitValue(node, path.Child(rules.Item), item)
+			t.fitValue(node, path.Child(fieldpath.Item), item)
 			n.Content = append(n.Content, node)
 		}
 	default:
@@ -150,9 +152,9 @@ func (t *translation) fitValue(n *yaml.Node, path rules.Path, want any) {
 }
 
 // fitArguments writes a whole list out, since a merge patch merges a map but replaces a list.
-func (t *translation) fitArguments(list *yaml.Node, path rules.Path, want []any) {
+func (t *translation) fitArguments(list *yaml.Node, path fieldpath.Path, want []any) {
 	for i := len(list.Content) - 1; i >= 0; i-- {
-		if indexOf(want, yamledit.Text(list.Content[i], rewrite.NameKey)) < 0 {
+		if indexOf(want, yamledit.Text(list.Content[i], changes.NameKey)) < 0 {
 			yamledit.Remove(list, i)
 		}
 	}
@@ -161,18 +163,18 @@ func (t *translation) fitArguments(list *yaml.Node, path rules.Path, want []any)
 	}
 	own := map[string]*yaml.Node{}
 	for _, item := range list.Content {
-		own[yamledit.Text(item, rewrite.NameKey)] = item
+		own[yamledit.Text(item, changes.NameKey)] = item
 	}
 	list.Content = nil
 	for _, argument := range want {
-		item := own[rewrite.ItemName(argument)]
+		item := own[changes.ItemName(argument)]
 		if item == nil {
 			item, t.repeats = written(argument), true
 			if list.Style&yaml.FlowStyle == 0 && t.root.Style&yaml.FlowStyle == 0 {
-				yamledit.Get(item, rewrite.NameKey).LineComment = inheritedNote
+				yamledit.Get(item, changes.NameKey).LineComment = inheritedNote
 			}
 		}
-		t.fitValue(item, path.Child(rules.Item), argument)
+		t.fitValue(item, path.Child(fieldpath.Item), argument)
 		list.Content = append(list.Content, item)
 	}
 }

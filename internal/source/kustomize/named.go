@@ -3,9 +3,9 @@ package kustomize
 import (
 	"path/filepath"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
@@ -35,7 +35,7 @@ func includeNamedFiles(given *workspace.Tree, all []*kustomization) (controllers
 			if err != nil {
 				continue // The build fails on it too, and says so.
 			}
-			if manifest.Mentions(f.Text) {
+			if providers.Builtin().Mentions(f.Text) {
 				given.Include(f)
 			}
 			if HasController([]byte(f.Text)) {

@@ -12,6 +12,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -20,7 +21,7 @@ import (
 type demand struct {
 	*step
 	old, before, want capi.Object
-	table             *rules.Table
+	migration         *rules.Migration
 	class             *class
 }
 
@@ -33,7 +34,7 @@ func (t *tree) convertPatch(p *patch) {
 	p.change, t.changes = c, append(t.changes, c)
 	var demands []demand
 	for _, s := range p.steps {
-		if tableOf(s.before.Object) != nil || tableOf(s.after) != nil {
+		if migrationOf(s.before.Object) != nil || migrationOf(s.after) != nil {
 			c.origins = append(c.origins, s.before.origin)
 		}
 	}
@@ -50,7 +51,7 @@ func (t *tree) convertPatch(p *patch) {
 	switch {
 	case c.failure != nil && !c.isSilent:
 		// The patch on its own has the same fault at a line of its own, unless it takes the object too.
-		if alone := (&translation{demand: demand{table: tableOf(p.steps[0].before.Object)}}).run(p); firstError(alone.findings) != nil {
+		if alone := (&translation{demand: demand{migration: migrationOf(p.steps[0].before.Object)}}).run(p); firstError(alone.findings) != nil {
 			c.failure.Line = firstError(alone.findings).Line
 		}
 	case c.failure != nil:
@@ -63,7 +64,7 @@ func (t *tree) convertPatch(p *patch) {
 }
 
 func (t *tree) demandOf(s *step, c *change) demand {
-	d := demand{step: s, old: s.before.Object, table: tableOf(s.before.Object)}
+	d := demand{step: s, old: s.before.Object, migration: migrationOf(s.before.Object)}
 	var stuckBefore, stuckAfter *report.Finding
 	d.before, stuckBefore = converted(d.old)
 	d.want, stuckAfter = converted(s.after)
@@ -103,7 +104,7 @@ const maxTranslations = 4
 
 // meet finds the rewrite that serves all demands with the fewest additions.
 func (p *patch) meet(demands []demand) {
-	first := demands[slices.IndexFunc(demands, func(d demand) bool { return d.table != nil || tableOf(d.after) != nil })]
+	first := demands[slices.IndexFunc(demands, func(d demand) bool { return d.migration != nil || migrationOf(d.after) != nil })]
 	translations := []*translation{(&translation{demand: first}).run(p)}
 	if failure := firstError(translations[0].findings); failure != nil {
 		p.change.fail(*failure)
@@ -115,7 +116,7 @@ func (p *patch) meet(demands []demand) {
 	whole := p.asObject(first)
 	best := p.weigh(cmp.Or(whole, translations[0]), demands)
 	if whole == nil && (best == nil || best.cost > 0) {
-		var varying []rules.Path
+		var varying []fieldpath.Path
 		for _, path := range argumentPaths(first.before) {
 			if slices.ContainsFunc(demands, func(d demand) bool { return !reflect.DeepEqual(d.before.List(path), first.before.List(path)) }) {
 				varying = append(varying, path)
@@ -172,7 +173,7 @@ func commonest(demands []demand, translate func(demand) *translation) []*transla
 	var unlike []*translation
 	count, textFor := map[string]int{}, map[string]string{}
 	for _, d := range demands {
-		key := fmt.Sprint(d.table != nil, body(d.before), body(d.want))
+		key := fmt.Sprint(d.migration != nil, body(d.before), body(d.want))
 		if textFor[key] == "" {
 			t := translate(d)
 			if textFor[key] = t.text; count[t.text] == 0 {

@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
@@ -25,7 +25,7 @@ const (
 func missingParents(patch *yaml.Node, o capi.Object) (prelude []*yaml.Node, prepared capi.Object) {
 	prepared = o
 	for _, op := range yamledit.Items(patch) {
-		path := rules.ParsePointer(yamledit.Text(op, "path"))
+		path := fieldpath.ParsePointer(yamledit.Text(op, "path"))
 		if _, err := applyOperations(o, op); err != nil && len(path) > 1 && yamledit.Text(op, "op") == "add" {
 			var empty any = map[string]any{}
 			if path.Last() == "-" || path.Last() == "0" {

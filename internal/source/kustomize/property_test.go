@@ -16,6 +16,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/testutil/randomtest"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -224,7 +225,7 @@ var shapes = map[string]func(*testing.T, *generator, files) []string{
 func convertsWhole(t *testing.T, dir string) bool {
 	built, err := build(t, dir)
 	for _, o := range built {
-		if hasError(manifest.Convert("", string(must(yaml.Marshal(o))), manifest.Options{}).Findings) {
+		if hasError(manifest.Convert(providers.Builtin(), "", string(must(yaml.Marshal(o))), manifest.Options{}).Findings) {
 			return false
 		}
 	}

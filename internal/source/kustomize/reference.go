@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -97,19 +97,19 @@ func (t *tree) convertReference(r *reference) {
 	c := &change{place: r.place}
 	t.changes = append(t.changes, c)
 	for _, o := range r.picked {
-		if tableOf(o.Object) != nil {
+		if migrationOf(o.Object) != nil {
 			c.origins = append(c.origins, o.origin)
 		}
 	}
 	for _, s := range r.selectors {
 		c.edits = append(c.edits, s.raise()...)
 	}
-	var forms []rules.Change
+	var forms []*changes.Change
 	for _, path := range r.paths {
 		forms = append(forms, r.convertPath(path, c))
 	}
 	// A replacement's source comes first, and a variable has nothing else.
-	changesForm := func(form rules.Change) bool { return form == rules.Seconds || form == rules.Group }
+	changesForm := func(form *changes.Change) bool { return form == changes.Seconds || form == changes.Group }
 	if !r.isFieldSpec && slices.ContainsFunc(forms, changesForm) && (len(forms) == 1 || len(slices.Compact(forms)) > 1) {
 		c.fail(r.on(catalog.OverlayNotConverted.Findingf("the value is copied to or from a field whose form changes, as a duration becomes a number of seconds"),
 			"Set the field with a patch instead, and convert again."))
@@ -121,7 +121,7 @@ func (t *tree) convertReference(r *reference) {
 }
 
 // convertPath returns what happens to the value at the path's end.
-func (r *reference) convertPath(path *fieldPath, c *change) (form rules.Change) {
+func (r *reference) convertPath(path *fieldPath, c *change) (form *changes.Change) {
 	var texts []string
 	for _, o := range path.objects {
 		text, change, applies := path.follow(o)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -66,7 +67,7 @@ func (t *tree) convertObjects(f *file) manifest.Result {
 		origins[o.origin.identity], isEdited = o.origin, isEdited || o.origin.isEdited
 	}
 	t.provedByBuilds[f] = isEdited && t.isBuilt[f]
-	result := manifest.Convert(f.name, f.text, manifest.Options{
+	result := manifest.Convert(providers.Builtin(), f.name, f.text, manifest.Options{
 		SkipProof: t.provedByBuilds[f],
 		Hold: func(m manifest.Object) bool {
 			o := origins[m.Object]

@@ -8,9 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 )
 
 // A replacement can only append the argument that it creates. So a patch before it reserves the
@@ -62,12 +62,12 @@ func (c creation) reservation() string {
 	var operations []*yaml.Node
 	for _, path := range argumentPaths(after) {
 		old, now := before.List(path), after.List(path)
-		if len(old) == 0 || len(now) == len(old)+1 && indexOf(old, rewrite.ItemName(now[len(old)])) < 0 {
+		if len(old) == 0 || len(now) == len(old)+1 && indexOf(old, changes.ItemName(now[len(old)])) < 0 {
 			continue
 		}
 		for i, item := range now {
-			if name := rewrite.ItemName(item); indexOf(old, name) < 0 {
-				empty := map[string]any{rewrite.NameKey: name, rewrite.ValueKey: ""}
+			if name := changes.ItemName(item); indexOf(old, name) < 0 {
+				empty := map[string]any{changes.NameKey: name, changes.ValueKey: ""}
 				operations = append(operations, withValue("add", path.Child(strconv.Itoa(i)), empty))
 			}
 		}

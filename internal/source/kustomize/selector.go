@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 )
@@ -78,12 +79,12 @@ func (s *selector) picks(o *object) bool {
 		return false
 	}
 	if !s.version.matches(version) {
-		if table := rules.ForKind(group, o.Kind()); table != nil && version == capi.V1Beta2 && s.version.matches(table.Version) {
+		if migration := providers.Builtin().ForKind(group, o.Kind()); migration != nil && version == capi.V1Beta2 && s.version.matches(migration.From) {
 			s.missed = o
 		}
 		return false
 	}
-	isOld := tableOf(o.Object) != nil
+	isOld := migrationOf(o.Object) != nil
 	s.old, s.other = s.old || isOld, s.other || !isOld
 	return true
 }
@@ -106,19 +107,19 @@ const ownKinds = `(Kubeadm|MachineDeployment|ClusterClass)`
 var isOwnKind = regexp.MustCompile("^" + ownKinds).MatchString
 
 // named returns the table of a kind that the selector names beyond doubt, or nil.
-func (s *selector) named() *rules.Table {
-	for _, table := range rules.Tables() {
-		certain := s.group.text != "" && (s.kind.text != "" || table.Group == capi.CoreGroup) || isOwnKind(s.kind.text)
-		if certain && s.admits(table) {
-			return table
+func (s *selector) named() *rules.Migration {
+	for _, migration := range providers.Builtin().All() {
+		certain := s.group.text != "" && (s.kind.text != "" || migration.Group == capi.CoreGroup) || isOwnKind(s.kind.text)
+		if certain && s.admits(migration) {
+			return migration
 		}
 	}
 	return nil
 }
 
 // admits reports whether the selector may pick old objects of a kind.
-func (s *selector) admits(table *rules.Table) bool {
-	return s.group.matches(table.Group) && s.kind.matches(table.Kind) && s.version.matches(table.Version)
+func (s *selector) admits(migration *rules.Migration) bool {
+	return s.group.matches(migration.Group) && s.kind.matches(migration.Kind) && s.version.matches(migration.From)
 }
 
 // raise returns the edit with which a selector that names a version keeps picking the same objects.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
-	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
@@ -42,7 +42,7 @@ func (s *sourceIgnore) excludes(path string) bool {
 	}
 	// Any pattern turns the defaults off in source-controller, but not in `flux build`. Only Cluster
 	// API's objects make that matter here.
-	isOurs := func(text []byte) bool { return manifest.Mentions(string(text)) }
+	isOurs := func(text []byte) bool { return providers.Builtin().Mentions(string(text)) }
 	return len(patterns) == 0 || !workspace.Glimpse(path, isOurs)
 }
 

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -95,9 +96,9 @@ func (t *tree) objectsIn(path string) []*object {
 	if !f.isResource {
 		f.isResource = true
 		for _, d := range f.documents() {
-			for _, o := range manifest.Objects(d.root) {
+			for _, o := range manifest.Objects(providers.Builtin(), d.root) {
 				value, _ := decode(o.Node).(map[string]any)
-				from := &origin{place: place{d, o.Node}, identity: o.Object, isOld: tableOf(value) != nil}
+				from := &origin{place: place{d, o.Node}, identity: o.Object, isOld: migrationOf(value) != nil}
 				f.objects, t.origins = append(f.objects, (&object{origin: from}).with(value)), append(t.origins, from)
 			}
 		}
@@ -157,7 +158,7 @@ func (e *entry) trace(s *scope) {
 		// Without a target, a patch that stands in the entry itself may name its object.
 		target := cmp.Or(e.target, newSelector(e.doc, e.node))
 		for _, o := range s.objects {
-			if tableOf(o.Object) != nil && target.picks(o) {
+			if migrationOf(o.Object) != nil && target.picks(o) {
 				e.unread.origins, e.unread.isSilent = append(e.unread.origins, o.origin), false
 			}
 		}

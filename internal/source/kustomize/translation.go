@@ -6,7 +6,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -19,7 +20,7 @@ type translation struct {
 	demand
 	// omit holds argument lists that the patch leaves to its users. With appends, new arguments
 	// go to the end.
-	omit    []rules.Path
+	omit    []fieldpath.Path
 	appends bool
 	// isLoose leaves what difference remains to a later patch.
 	isLoose bool
@@ -111,7 +112,7 @@ func (p *patch) asObject(d demand) *translation {
 		return nil
 	}
 	p.change.origins = append(p.change.origins, p.doc.file.objects[i].origin)
-	result := manifest.Convert("", placeholder.Restore(p.doc.part.Text), manifest.Options{SkipProof: true})
+	result := manifest.Convert(providers.Builtin(), "", placeholder.Restore(p.doc.part.Text), manifest.Options{SkipProof: true})
 	t := &translation{demand: d, text: placeholder.MaskVariables(result.Text)}
 	if t.root, _ = yamledit.Read(t.text); t.root == nil {
 		return nil

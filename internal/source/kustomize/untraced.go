@@ -9,6 +9,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -96,13 +97,13 @@ func (t *tree) mayBreak(entry place) bool {
 		if n := field(entry.node, "target"); n != nil {
 			target = newSelector(entry.doc, n)
 		}
-		for _, table := range rules.Tables() {
+		for _, migration := range providers.Builtin().All() {
 			// A target without a kind may pick anything. Only kubeadm's fields are not also another project's.
 			hasKind := target.kind.text != ""
-			if !target.admits(table) || !hasKind && !strings.HasPrefix(table.Kind, "Kubeadm") {
+			if !target.admits(migration) || !hasKind && !strings.HasPrefix(migration.Kind, "Kubeadm") {
 				continue
 			}
-			if (hasKind && !target.version.matches(capi.V1Beta2) || p.dependsOn(table)) && t.hasKind(table.Kind) {
+			if (hasKind && !target.version.matches(capi.V1Beta2) || p.dependsOn(migration)) && t.hasKind(migration.Kind) {
 				return true
 			}
 		}
@@ -111,11 +112,11 @@ func (t *tree) mayBreak(entry place) bool {
 }
 
 // dependsOn reports whether a patch is written for a kind's old fields.
-func (p *patch) dependsOn(table *rules.Table) bool {
-	if p.isCurrent(table) {
+func (p *patch) dependsOn(migration *rules.Migration) bool {
+	if p.isCurrent(migration) {
 		return false
 	}
-	t := (&translation{demand: demand{table: table}}).run(p)
+	t := (&translation{demand: demand{migration: migration}}).run(p)
 	return t.needsBase || t.text != p.doc.part.Text || firstError(t.findings) != nil
 }
 

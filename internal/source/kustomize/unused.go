@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -14,16 +16,16 @@ import (
 
 // convertUnused rewrites a patch that applies to nothing, so that it is right if it ever does.
 func (p *patch) convertUnused() {
-	table := rules.For(fieldText(p.doc.root, "apiVersion"), fieldText(p.doc.root, "kind"))
+	migration := providers.Builtin().For(fieldText(p.doc.root, "apiVersion"), fieldText(p.doc.root, "kind"))
 	for _, e := range p.entries {
 		if e.target != nil {
-			table = cmp.Or(e.target.named(), table)
+			migration = cmp.Or(e.target.named(), migration)
 		}
 	}
-	if table == nil || p.isCurrent(table) {
+	if migration == nil || p.isCurrent(migration) {
 		return
 	}
-	t := (&translation{demand: demand{table: table}}).run(p)
+	t := (&translation{demand: demand{migration: migration}}).run(p)
 	if failure := firstError(t.findings); failure != nil {
 		p.change.fail(*failure)
 	} else if t.needsBase && p.failsOn != nil {
@@ -37,10 +39,10 @@ func (p *patch) convertUnused() {
 }
 
 // isCurrent reports whether a patch is written for v1beta2: it says so, or has arguments as a list.
-func (p *patch) isCurrent(table *rules.Table) bool {
-	lists := table.ArgumentPaths()
+func (p *patch) isCurrent(migration *rules.Migration) bool {
+	lists := migration.ArgumentPaths()
 	for _, op := range yamledit.Items(p.doc.root) {
-		path := rules.ParsePointer(yamledit.Text(op, "path"))
+		path := fieldpath.ParsePointer(yamledit.Text(op, "path"))
 		for _, list := range lists {
 			if len(path) > len(list) && path.HasPrefix(list) && strings.Trim(path[len(list)], "-0123456789") == "" ||
 				list.HasPrefix(path) && yamledit.Items(yamledit.Get(yamledit.Get(op, "value"), list[len(path):]...)) != nil {
@@ -48,7 +50,7 @@ func (p *patch) isCurrent(table *rules.Table) bool {
 			}
 		}
 	}
-	return fieldText(p.doc.root, "apiVersion") == table.NewAPIVersion()
+	return fieldText(p.doc.root, "apiVersion") == migration.NewAPIVersion()
 }
 
 // checkEntries keeps a patch as it is where it may meet objects that this run does not convert.

@@ -9,6 +9,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -17,11 +19,11 @@ import (
 )
 
 // tableOf returns nil for an object that has nothing to convert.
-func tableOf(o capi.Object) *rules.Table {
+func migrationOf(o capi.Object) *rules.Migration {
 	if isClass(o) && o.APIVersion() == onlyReferences.NewAPIVersion() && refersToOld(o["spec"]) {
 		return onlyReferences
 	}
-	return rules.For(o.APIVersion(), o.Kind())
+	return providers.Builtin().For(o.APIVersion(), o.Kind())
 }
 
 // decode reads a node as kustomize does, to which "yes" is a string.
@@ -50,7 +52,7 @@ func nodeOf(value any) *yaml.Node {
 func written(value any) *yaml.Node {
 	root := yamledit.Encode(value)
 	yamledit.Walk(root, func(n *yaml.Node) {
-		if i := yamledit.Index(n, rewrite.NameKey); i > 0 {
+		if i := yamledit.Index(n, changes.NameKey); i > 0 {
 			n.Content = slices.Concat(n.Content[i:i+2], n.Content[:i], n.Content[i+2:])
 		}
 		switch text := placeholder.Restore(n.Value); {
@@ -66,12 +68,12 @@ func written(value any) *yaml.Node {
 
 // converted returns an object at v1beta2, or the finding that stands in the way.
 func converted(o capi.Object) (capi.Object, *report.Finding) {
-	table := tableOf(o)
-	if table == nil {
+	migration := migrationOf(o)
+	if migration == nil {
 		return o, nil
 	}
 	root := nodeOf(map[string]any(o))
-	if finding := firstError(rewrite.Object(root, table, rewrite.Options{}).Findings); finding != nil {
+	if finding := firstError(rewrite.Object(root, migration, rewrite.Options{}).Findings); finding != nil {
 		return nil, finding
 	}
 	value, _ := decode(root).(map[string]any)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -41,7 +42,7 @@ func loadDrainTree(t *testing.T) *plan.Plan {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return plan.New(given)
+	return plan.New(providers.Builtin(), given)
 }
 
 // TestWrongRewriteIsRefused spoils a text between the rewrite and its proof. Each result still
@@ -69,7 +70,7 @@ func TestWrongRewriteIsRefused(t *testing.T) {
 			change := tr.patches[0].change
 			if c.inBase {
 				doc := change.origins[0].doc
-				converted := manifest.Convert(doc.file.name, doc.part.Text, manifest.Options{})
+				converted := manifest.Convert(providers.Builtin(), doc.file.name, doc.part.Text, manifest.Options{})
 				change.edits = append(change.edits, edit{doc: doc, text: converted.Text})
 			}
 			last := &change.edits[len(change.edits)-1]

@@ -10,7 +10,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -28,7 +28,7 @@ const (
 )
 
 func holdsConfiguration(text string) bool {
-	return strings.Contains(text, kindKey) && manifest.Mentions(text)
+	return strings.Contains(text, kindKey) && providers.Builtin().Mentions(text)
 }
 
 // Convert rewrites every configuration: alone in a file, in a chart's values, or in a string. One
@@ -106,11 +106,11 @@ func (c *conversion) convertResource(n *yaml.Node) {
 	if version == nil {
 		return
 	}
-	r := &resource{table: rules.For(group+"/"+version.Value, kind), isOld: true}
+	r := &resource{migration: providers.Builtin().For(group+"/"+version.Value, kind), isOld: true}
 	if version.Value == capi.V1Beta2 && c.finish || version.Value == everyVersion {
-		r.table, r.isOld = rules.ForKind(group, kind), false
+		r.migration, r.isOld = providers.Builtin().ForKind(group, kind), false
 	}
-	if r.table == nil {
+	if r.migration == nil {
 		return
 	}
 	r.read(n)
@@ -126,7 +126,7 @@ func (c *conversion) convertResource(n *yaml.Node) {
 		r.warn(label, version)
 	}
 
-	finding := catalog.NotConverted.Findingf("the metrics of %s read %s, which is not served from Cluster API %s", kind, r.table.OldAPIVersion(), capi.FirstWithoutV1Beta1)
+	finding := catalog.NotConverted.Findingf("the metrics of %s read %s, which is not served from Cluster API %s", kind, r.migration.OldAPIVersion(), capi.FirstWithoutV1Beta1)
 	if !r.isOld {
 		finding = catalog.HalfMigrated.Findingf("the metrics of %s read v1beta2 by v1beta1's paths", kind)
 	}

@@ -12,7 +12,8 @@ import (
 	"testing"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -27,14 +28,14 @@ func must[T any](value T, err error) T {
 }
 
 // resolve follows a path as kube-state-metrics documents it.
-func resolve(value any, path rules.Path) any {
+func resolve(value any, path fieldpath.Path) any {
 	for _, step := range path {
 		items, _ := value.([]any)
 		fields, _ := value.(map[string]any)
 		value = fields[step]
 		key, wanted, selects := strings.Cut(strings.Trim(step, "[]"), "=")
 		for i, item := range items {
-			if step == strconv.Itoa(i) || selects && resolve(item, rules.Path{key}) == wanted {
+			if step == strconv.Itoa(i) || selects && resolve(item, fieldpath.Path{key}) == wanted {
 				value = item
 			}
 		}
@@ -42,16 +43,16 @@ func resolve(value any, path rules.Path) any {
 	return value
 }
 
-func leaves(value any, path rules.Path) []rules.Path {
-	var found []rules.Path
+func leaves(value any, path fieldpath.Path) []fieldpath.Path {
+	var found []fieldpath.Path
 	switch value := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			found = append(found, leaves(value[key], join(path, rules.Path{key}))...)
+			found = append(found, leaves(value[key], join(path, fieldpath.Path{key}))...)
 		}
 	case []any:
 		for i, item := range value {
-			found = append(found, leaves(item, join(path, rules.Path{strconv.Itoa(i)}))...)
+			found = append(found, leaves(item, join(path, fieldpath.Path{strconv.Itoa(i)}))...)
 		}
 	case string, bool, int64:
 		if value != "" && value != false && value != int64(0) { // The webhook drops these.
@@ -67,7 +68,7 @@ func TestMetricsReadTheSameValues(t *testing.T) {
 	moved := 0
 	for _, name := range slices.Concat(must(filepath.Glob("../../../testdata/before/manifests/*.yaml")), []string{"../../../testdata/before/dumps/list.yaml"}) {
 		for _, part := range yamledit.Split(string(must(os.ReadFile(name)))) {
-			for _, o := range manifest.Objects(skim.Read(part.Text)) {
+			for _, o := range manifest.Objects(providers.Builtin(), skim.Read(part.Text)) {
 				old := capi.Object(must(yamledit.Decode(o.Node)).(map[string]any))
 				if old.Type() == nil || !old.Type().IsOld() {
 					continue
@@ -94,11 +95,11 @@ func changesTheValue(f report.Finding) bool {
 	return !slices.ContainsFunc([]string{"keeps its meaning", versionLabel, "may be absent"}, isHarmless)
 }
 
-func compareMetric(t *testing.T, old, converted capi.Object, path rules.Path) (moved bool) {
+func compareMetric(t *testing.T, old, converted capi.Object, path fieldpath.Path) (moved bool) {
 	if old.Type().Shape().At(path) == nil {
 		return false
 	}
-	list := func(p rules.Path) []byte { return must(json.Marshal(p)) }
+	list := func(p fieldpath.Path) []byte { return must(json.Marshal(p)) }
 	for _, each := range []string{
 		fmt.Sprintf("gauge: {path: %s}", list(path)),
 		fmt.Sprintf("info: {path: [%s], labelsFromPath: {a: %s}}", path[0], list(path[1:])),

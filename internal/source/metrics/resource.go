@@ -7,9 +7,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -22,8 +24,8 @@ const (
 
 // resource plans the conversion of one kind's metrics.
 type resource struct {
-	table *rules.Table
-	isOld bool
+	migration *rules.Migration
+	isOld     bool
 
 	edits   []func()
 	changes []report.Finding
@@ -74,7 +76,7 @@ func (r *resource) convertEach(each *yaml.Node, metric, kind string) {
 	base, value := yamledit.Get(each, "path"), yamledit.Get(each, "valueFrom")
 	from := steps(base)
 	to := r.mapPath(from).Path
-	if form := r.table.FormAt(to); form != nil && form.Change.MakesList() {
+	if form := r.migration.FormAt(to); form != nil && form.Change.MakesList {
 		if r.isOld {
 			r.obstacle = fmt.Sprintf("%s goes through the map %s, which is a list now", metric, from)
 		}
@@ -87,11 +89,11 @@ func (r *resource) convertEach(each *yaml.Node, metric, kind string) {
 	for label, list := range yamledit.Entries(yamledit.Get(each, labelsKey)) {
 		readings = append(readings, reading{list, label.Value})
 	}
-	var item rules.Path
-	if shape := r.table.NewShape().At(to); shape != nil && shape.Form == capi.List {
-		item = rules.Path{rules.Item}
+	var item fieldpath.Path
+	if shape := r.migration.NewShape().At(to); shape != nil && shape.Form == crd.List {
+		item = fieldpath.Path{fieldpath.Item}
 	}
-	whole := make([]rules.Path, len(readings))
+	whole := make([]fieldpath.Path, len(readings))
 	for i, g := range readings {
 		at := cmp.Or(base, each)
 		if len(steps(g.node)) > 0 {
@@ -120,11 +122,13 @@ func (r *resource) convertEach(each *yaml.Node, metric, kind string) {
 }
 
 // join never returns nil, which stands for a field that was removed.
-func join(paths ...rules.Path) rules.Path { return append(rules.Path{}, slices.Concat(paths...)...) }
+func join(paths ...fieldpath.Path) fieldpath.Path {
+	return append(fieldpath.Path{}, slices.Concat(paths...)...)
+}
 
 // sharedBase chooses the path from which the others go on. A gauge on a mapping takes its value
 // only from a direct child, so there the base follows the value.
-func sharedBase(base rules.Path, whole []rules.Path, followsValue bool) rules.Path {
+func sharedBase(base fieldpath.Path, whole []fieldpath.Path, followsValue bool) fieldpath.Path {
 	if followsValue && len(whole[0]) > 0 {
 		return whole[0][:len(whole[0])-1]
 	}
@@ -136,29 +140,29 @@ func sharedBase(base rules.Path, whole []rules.Path, followsValue bool) rules.Pa
 	return base
 }
 
-func fitsBase(base, item rules.Path, whole []rules.Path) bool {
-	if item != nil && (len(base) == 0 || base.Last() != rules.Item) {
+func fitsBase(base, item fieldpath.Path, whole []fieldpath.Path) bool {
+	if item != nil && (len(base) == 0 || base.Last() != fieldpath.Item) {
 		return false
 	}
-	return !slices.ContainsFunc(whole, func(path rules.Path) bool { return path != nil && !path.HasPrefix(base) })
+	return !slices.ContainsFunc(whole, func(path fieldpath.Path) bool { return path != nil && !path.HasPrefix(base) })
 }
 
 // mapPath gives an entry of a map that became a list as kube-state-metrics selects it: [name=a].
-func (r *resource) mapPath(path rules.Path) rules.Target {
+func (r *resource) mapPath(path fieldpath.Path) rules.Target {
 	if !r.isOld {
-		return r.table.Mend(path)
+		return r.migration.Correct(path)
 	}
-	target := r.table.Map(path)
-	if target.Rule != nil && target.Rule.Change.MakesList() {
-		target.Path = r.table.Mend(target.Path).Path
+	target := r.migration.Map(path)
+	if target.Rule != nil && target.Rule.Change.MakesList {
+		target.Path = r.migration.Correct(target.Path).Path
 	}
 	return target
 }
 
 // follow returns the new form of a whole path, or nil, and warns if it reads something else.
-func (r *resource) follow(path rules.Path, g reading, metric string) rules.Path {
+func (r *resource) follow(path fieldpath.Path, g reading, metric string) fieldpath.Path {
 	target := r.mapPath(path)
-	if slices.ContainsFunc(path, placeholder.In) && len(r.table.Map(path[:slices.IndexFunc(path, placeholder.In)]).Below) > 0 && r.isOld {
+	if slices.ContainsFunc(path, placeholder.In) && len(r.migration.Map(path[:slices.IndexFunc(path, placeholder.In)]).Below) > 0 && r.isOld {
 		r.obstacle = "a variable is part of a path of " + metric
 	}
 	if g.label != "" && r.losesZero(path, target.Path) {
@@ -173,19 +177,19 @@ func (r *resource) follow(path rules.Path, g reading, metric string) rules.Path 
 	}
 	var finding report.Finding
 	switch rule := target.Rule; {
-	case rule.Change == rules.Remove:
+	case rule.Change == changes.Remove:
 		finding = catalog.MetricChanged.Findingf("%s has no value any more: v1beta2 has no %s", subject, path)
 		finding.Fix = "Take it out, here and in dashboards and alerts. " + rule.Why
-	case rule.Change == rules.Seconds:
+	case rule.Change == changes.Seconds:
 		finding = catalog.MetricChanged.Findingf("%s is a number of seconds now, and was a duration such as 5m0s", subject)
-	case rule.Change == rules.Group:
+	case rule.Change == changes.Group:
 		finding = catalog.MetricChanged.Findingf("%s is an API group now, without its version", subject)
-	case rule.Change.MakesList() && slices.Equal(target.Path.General(), rule.To):
+	case rule.Change.MakesList && slices.Equal(target.Path.General(), rule.To):
 		r.obstacle = fmt.Sprintf("%s reads the map %s, which is a list now", subject, path)
 		return nil
 	case rule.IsDeprecation():
 		finding = catalog.MetricChanged.Findingf("%s keeps its meaning by reading %s, which goes away with v1beta1", metric, rule.To)
-		finding.Fix = "Change the metric, and its dashboards and alerts, before then. " + rule.Successor()
+		finding.Fix = "Change the metric, and its dashboards and alerts, before then. " + rule.Successor
 	default:
 		return target.Path
 	}
@@ -201,8 +205,8 @@ func (r *resource) warn(finding report.Finding, at *yaml.Node) {
 	}
 }
 
-func steps(list *yaml.Node) rules.Path {
-	path := rules.Path{}
+func steps(list *yaml.Node) fieldpath.Path {
+	path := fieldpath.Path{}
 	for _, item := range yamledit.Items(list) {
 		path = append(path, item.Value)
 	}
@@ -210,7 +214,7 @@ func steps(list *yaml.Node) rules.Path {
 }
 
 // set plans to give a list other steps. Those that stay keep their nodes, and so their comments.
-func (r *resource) set(list *yaml.Node, path rules.Path) {
+func (r *resource) set(list *yaml.Node, path fieldpath.Path) {
 	if list == nil || slices.Equal(steps(list), path) {
 		return
 	}

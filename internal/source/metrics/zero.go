@@ -8,12 +8,12 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
 // isAlwaysPresent reports whether a field is served as false or 0 while nothing has set it.
-func isAlwaysPresent(t *capi.Type, path rules.Path) bool {
+func isAlwaysPresent(t *capi.Type, path fieldpath.Path) bool {
 	var value any
 	data, err := json.Marshal(t.New())
 	if err != nil || json.Unmarshal(data, &value) != nil {
@@ -27,11 +27,11 @@ func isAlwaysPresent(t *capi.Type, path rules.Path) bool {
 }
 
 // losesZero reports whether a field was always present, and its successor is not.
-func (r *resource) losesZero(from, to rules.Path) bool {
+func (r *resource) losesZero(from, to fieldpath.Path) bool {
 	if to == nil || !r.isOld && slices.Equal(from, to) {
 		return false
 	}
-	return isAlwaysPresent(r.table.Type(), from) && !isAlwaysPresent(r.table.Type().Current, to)
+	return isAlwaysPresent(capi.Lookup(r.migration.OldAPIVersion(), r.migration.Kind), from) && !isAlwaysPresent(capi.Lookup(r.migration.OldAPIVersion(), r.migration.Kind).Current, to)
 }
 
 func (r *resource) warnOfZero(at *yaml.Node, subject string) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -86,7 +87,7 @@ func named(o manifest.Outcome, parts []yamledit.Part) report.Object {
 			document.WriteString(line)
 		}
 	}
-	if objects := manifest.Objects(skim.Read(document.String())); len(objects) == 1 && objects[0].Kind == o.Kind {
+	if objects := manifest.Objects(providers.Builtin(), skim.Read(document.String())); len(objects) == 1 && objects[0].Kind == o.Kind {
 		o.Name, o.Namespace = placeholder.Restore(objects[0].Name), placeholder.Restore(objects[0].Namespace)
 	}
 	return o.Object

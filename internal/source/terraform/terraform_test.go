@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -41,11 +42,11 @@ func planFor(t *testing.T, more files, exclude []string, paths ...string) *plan.
 			t.Fatal(err)
 		}
 	}
-	tree, err := convert.Load(t.Context(), paths, exclude)
+	tree, err := convert.Load(t.Context(), providers.Builtin(), paths, exclude)
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := convert.Plan(t.Context(), tree, convert.Options{})
+	p, err := convert.Plan(t.Context(), providers.Builtin(), tree, convert.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 )
 
 // Source makes the same input for the same seed.
@@ -47,7 +48,7 @@ func (s *Source) word() string {
 	return fmt.Sprintf("%c%d", 'a'+s.IntN(26), s.serial)
 }
 
-func (s *Source) fields(shape *capi.Shape, depth int) map[string]any {
+func (s *Source) fields(shape *crd.Shape, depth int) map[string]any {
 	var required []string
 	if shape.Schema != nil && shape.Schema.ValueValidation != nil {
 		required = shape.Schema.ValueValidation.Required
@@ -68,33 +69,33 @@ func (s *Source) fields(shape *capi.Shape, depth int) map[string]any {
 	return fields
 }
 
-func (s *Source) value(name string, shape *capi.Shape, depth int, empty bool) any {
+func (s *Source) value(name string, shape *crd.Shape, depth int, empty bool) any {
 	size := 1 + s.IntN(2)
 	if empty {
 		size = 0
 	}
 	switch shape.Form {
-	case capi.Struct:
+	case crd.Struct:
 		return s.fields(shape, depth)
-	case capi.Map:
+	case crd.Map:
 		entries := map[string]any{}
 		for range size * 2 {
 			entries[s.word()] = s.value("", shape.Elem, depth+1, s.oneIn(6))
 		}
 		return entries
-	case capi.List:
+	case crd.List:
 		items := []any{}
 		for range size {
 			items = append(items, s.value("", shape.Elem, depth+1, false))
 		}
 		return items
-	case capi.Opaque:
+	case crd.Opaque:
 		return s.opaque(shape, empty)
 	}
 	return s.scalar(name, shape.Form, int64(size*(1+s.IntN(50))))
 }
 
-func (s *Source) opaque(shape *capi.Shape, empty bool) any {
+func (s *Source) opaque(shape *crd.Shape, empty bool) any {
 	switch {
 	case shape.Schema != nil && shape.Schema.XIntOrString:
 		return "100m"
@@ -108,19 +109,19 @@ func (s *Source) opaque(shape *capi.Shape, empty bool) any {
 }
 
 // scalar gives a zero value for the number 0.
-func (s *Source) scalar(name string, form capi.Form, number int64) any {
+func (s *Source) scalar(name string, form crd.Form, number int64) any {
 	switch {
-	case form == capi.Boolean:
+	case form == crd.Boolean:
 		return number%2 == 1
-	case form == capi.Integer, form == capi.IntOrString && number%2 == 0:
+	case form == crd.Integer, form == crd.IntOrString && number%2 == 0:
 		return number
-	case form == capi.IntOrString:
+	case form == crd.IntOrString:
 		return fmt.Sprintf("%d%%", number)
-	case form == capi.Duration:
+	case form == crd.Duration:
 		return fmt.Sprintf("%d%s", number, []string{"s", "m", "h", "m0s", "00ms"}[s.IntN(5)])
-	case form == capi.Time:
+	case form == crd.Time:
 		return fmt.Sprintf("2026-03-01T10:00:%02dZ", number%60)
-	case form == capi.Bytes:
+	case form == crd.Bytes:
 		return "Ynl0ZXM="
 	case name == "token":
 		return "abcdef.0123456789abcdef"

@@ -33,7 +33,7 @@ func (c *Cluster) StartMigrator(t testing.TB) (stop func()) {
 	kinds := map[client.Object]crdmigrator.ByObjectConfig{}
 	for _, kind := range capi.Types() {
 		if !kind.IsOld() {
-			_, hasStatus := kind.Schema().Properties["status"]
+			_, hasStatus := kind.Structural().Properties["status"]
 			kinds[kind.New().(client.Object)] = crdmigrator.ByObjectConfig{UseStatusForStorageVersionMigration: hasStatus}
 		}
 	}

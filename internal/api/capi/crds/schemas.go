@@ -2,8 +2,13 @@ package crds
 
 import (
 	"encoding/json"
+	"fmt"
+	"reflect"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 )
 
 const uniqueNamesRule = "self.all(x, self.exists_one(y, x.name == y.name))"
@@ -19,20 +24,36 @@ func Schemas() (map[string][]byte, error) {
 		return nil, err
 	}
 	files := map[string][]byte{}
-	for _, crd := range append(all, docker...) {
-		if len(crd.Spec.Versions) == 1 {
-			continue // The kind is new in v1beta2, so nothing converts to it.
-		}
-		for _, version := range crd.Spec.Versions {
-			reduce(version.Schema.OpenAPIV3Schema)
-			data, err := json.Marshal(version.Schema.OpenAPIV3Schema)
+	for _, definition := range append(all, docker...) {
+		for _, version := range definition.Spec.Versions {
+			t := capi.Lookup(definition.Spec.Group+"/"+version.Name, definition.Spec.Names.Kind)
+			if t == nil && len(definition.Spec.Versions) == 1 {
+				continue // The kind is new in v1beta2, so nothing converts to it.
+			}
+			if t == nil {
+				return nil, fmt.Errorf("package capi does not register %s at %s", definition.Name, version.Name)
+			}
+			data, err := schemaFile(definition, version, t)
 			if err != nil {
 				return nil, err
 			}
-			files[crd.Spec.Names.Kind+"."+version.Name+".json"] = append(data, '\n')
+			files[t.Kind+"."+t.Version+".json"] = append(data, '\n')
 		}
 	}
 	return files, nil
+}
+
+func schemaFile(
+	definition *apiextensionsv1.CustomResourceDefinition, version apiextensionsv1.CustomResourceDefinitionVersion, t *capi.Type,
+) ([]byte, error) {
+	reduce(version.Schema.OpenAPIV3Schema)
+	withoutHints, err := crd.New(definition, version.Name, crd.Hints{})
+	if err != nil {
+		return nil, err
+	}
+	var finder hintFinder
+	finder.walk(nil, reflect.TypeOf(t.New()), withoutHints.Shape())
+	return json.Marshal(crd.Definition{OpenAPI: version.Schema.OpenAPIV3Schema, Hints: finder.Hints})
 }
 
 // reduce drops the prose and the CEL rules. The one rule that a conversion can break becomes

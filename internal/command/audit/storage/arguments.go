@@ -8,7 +8,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -64,7 +64,7 @@ func CheckArguments(o capi.Object) []report.Finding {
 
 // eachArgument visits an object's arguments, which are a map in v1beta1 and a list in v1beta2.
 func eachArgument(o capi.Object, visit func(list []string, name string)) {
-	lists := rules.ForKind(o.Group(), o.Kind()).ArgumentPaths()
+	lists := providers.Builtin().ForKind(o.Group(), o.Kind()).ArgumentPaths()
 	slices.SortFunc(lists, slices.Compare)
 	for _, list := range lists {
 		for _, name := range slices.Sorted(maps.Keys(o.Child(list...))) {

@@ -11,8 +11,11 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -29,12 +32,12 @@ type losses struct {
 
 // CheckDropped reports the values in the spec of an object, stored at an old version, that v1beta2 has no place for.
 func CheckDropped(raw capi.Object, o, cluster *fleet.Object) []report.Finding {
-	table := rules.For(raw.APIVersion(), raw.Kind())
-	if table == nil || o.Converted {
+	migration := providers.Builtin().For(raw.APIVersion(), raw.Kind())
+	if migration == nil || o.Converted {
 		return nil
 	}
 	l := &losses{object: o, cluster: cluster}
-	l.walk(table.Old().Next("spec"), "spec", raw["spec"])
+	l.walk(migration.Old().Next("spec"), "spec", raw["spec"])
 	if len(l.harmless) > 0 {
 		f := catalog.ValueDropped.Findingf("will lose %s, to no effect", strings.Join(l.harmless, ", "))
 		f.Severity = report.Info
@@ -47,7 +50,7 @@ func (l *losses) walk(step *rules.Step, path string, value any) {
 	if step == nil {
 		return
 	}
-	if step.Rule != nil && step.Rule.Change == rules.Remove {
+	if step.Rule != nil && step.Rule.Change == changes.Remove {
 		l.removed(step.Rule, path, value)
 		return
 	}
@@ -58,11 +61,11 @@ func (l *losses) walk(step *rules.Step, path string, value any) {
 		}
 	case []any:
 		for i, item := range value {
-			l.walk(step.Next(rules.Item), fmt.Sprintf("%s[%d]", path, i), item)
+			l.walk(step.Next(fieldpath.Item), fmt.Sprintf("%s[%d]", path, i), item)
 		}
 	case string:
-		if step.Rule != nil && step.Rule.Change == rules.Seconds {
-			if seconds, exact, err := rewrite.ParseSeconds(value); err == nil && !exact {
+		if step.Rule != nil && step.Rule.Change == changes.Seconds {
+			if seconds, exact, err := changes.ParseSeconds(value); err == nil && !exact {
 				l.warn(fmt.Sprintf("%s will be cut from %s to %ds", path, value, seconds), "set it to whole seconds; for several timeouts 0 means no limit")
 			}
 		}

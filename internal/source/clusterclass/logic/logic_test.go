@@ -20,7 +20,7 @@ func random(r *rand.Rand, depth int) (*Formula, uint16) {
 	return []*Formula{f.And(g), f.Or(g), f.Without(g), f.Not()}[choice], []uint16{a & b, a | b, a &^ b, ^a}[choice]
 }
 
-func tableOf(f *Formula) uint16 {
+func migrationOf(f *Formula) uint16 {
 	if i := slices.Index([]*Formula{False, True}, f); i >= 0 {
 		return uint16(i) * 0xffff
 	}
@@ -31,14 +31,14 @@ func evaluate(t Term) uint16 {
 	if t.Operator == "" {
 		return atomTables[t.Atom]
 	}
-	table := evaluate(t.Operands[0])
+	migration := evaluate(t.Operands[0])
 	for _, operand := range t.Operands[1:] {
-		table = map[string]uint16{"and": table & evaluate(operand), "or": table | evaluate(operand)}[t.Operator]
+		migration = map[string]uint16{"and": migration & evaluate(operand), "or": migration | evaluate(operand)}[t.Operator]
 	}
 	if t.Operator == "not" {
-		return ^table
+		return ^migration
 	}
-	return table
+	return migration
 }
 
 func TestFormulasAgreeWithTruthTables(t *testing.T) {
@@ -46,7 +46,7 @@ func TestFormulasAgreeWithTruthTables(t *testing.T) {
 	for range 3000 {
 		f, a := random(r, 4)
 		g, b := random(r, 3)
-		if tableOf(f) != a || Equal(f, g) != (a == b) || f.Implies(g) != (a&^b == 0) || f.Meets(g) != (a&b != 0) || tableOf(f.Given(g))&b != a&b {
+		if migrationOf(f) != a || Equal(f, g) != (a == b) || f.Implies(g) != (a&^b == 0) || f.Meets(g) != (a&b != 0) || migrationOf(f.Given(g))&b != a&b {
 			t.Fatalf("formulas with the tables %016b and %016b", a, b)
 		}
 	}

@@ -32,7 +32,7 @@ func (p *slotTrial) addClashes(explorers []*explorer, full *base) {
 
 // argumentNames returns, for each argument list, the names that the operations write to it.
 func (p *slotTrial) argumentNames(b *base) [][]string {
-	paths := p.slot.Table().Type().ArgumentPaths()
+	paths := p.slot.Migration().ArgumentPaths()
 	names := make([][]string, len(paths))
 	for _, s := range p.run(p.operations, b.scenario()).steps {
 		var value any

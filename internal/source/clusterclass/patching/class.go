@@ -22,7 +22,9 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
@@ -53,7 +55,7 @@ type Class struct {
 // Slot is a place in a class that refers to a template.
 type Slot struct {
 	// Path leads to the reference.
-	Path rules.Path
+	Path fieldpath.Path
 	// Holder is the key of matchResources that picks the slot, and Worker the name that it lists.
 	Holder, Worker         string
 	APIVersion, Kind, Name string
@@ -61,7 +63,7 @@ type Slot struct {
 
 // Patch is an item of spec.patches.
 type Patch struct {
-	Path            rules.Path
+	Path            fieldpath.Path
 	Name, EnabledIf string
 	External        capi.Object
 	Definitions     []*Definition
@@ -69,7 +71,7 @@ type Patch struct {
 
 // Definition is a selector with its operations.
 type Definition struct {
-	Path       rules.Path
+	Path       fieldpath.Path
 	Patch      *Patch
 	Selector   capi.Object
 	Operations []*Operation
@@ -77,7 +79,7 @@ type Definition struct {
 
 // Operation is one JSON patch.
 type Operation struct {
-	Path        rules.Path
+	Path        fieldpath.Path
 	Definition  *Definition
 	Op, Pointer string
 	// Value counts only where Variable and Template are empty.
@@ -92,21 +94,21 @@ func IsClass(apiVersion, kind string) bool {
 
 // Read takes a class at either version. Paths are those of v1beta2.
 func Read(o capi.Object) *Class {
-	if table := rules.For(o.APIVersion(), o.Kind()); table != nil {
-		o = rewritten(o, table)
+	if migration := providers.Builtin().For(o.APIVersion(), o.Kind()); migration != nil {
+		o = rewritten(o, migration)
 	}
 	c := &Class{Object: o}
 	spec := o.Child("spec")
-	c.addSlot(spec, rules.Path{"spec"}, InfrastructureCluster, "", "infrastructure")
-	c.addSlot(spec, rules.Path{"spec"}, ControlPlane, "", "controlPlane")
-	c.addSlot(spec, rules.Path{"spec"}, ControlPlane, "", "controlPlane", "machineInfrastructure")
+	c.addSlot(spec, fieldpath.Path{"spec"}, InfrastructureCluster, "", "infrastructure")
+	c.addSlot(spec, fieldpath.Path{"spec"}, ControlPlane, "", "controlPlane")
+	c.addSlot(spec, fieldpath.Path{"spec"}, ControlPlane, "", "controlPlane", "machineInfrastructure")
 	for _, holder := range []string{MachineDeploymentClass, MachinePoolClass} {
-		each(o, nil, []string{"spec", "workers", workersKey(holder)}, func(worker capi.Object, path rules.Path) {
+		each(o, nil, []string{"spec", "workers", workersKey(holder)}, func(worker capi.Object, path fieldpath.Path) {
 			c.addSlot(worker, path, holder, worker.Text("class"), "bootstrap")
 			c.addSlot(worker, path, holder, worker.Text("class"), "infrastructure")
 		})
 	}
-	each(o, nil, []string{"spec", "patches"}, func(patch capi.Object, path rules.Path) {
+	each(o, nil, []string{"spec", "patches"}, func(patch capi.Object, path fieldpath.Path) {
 		c.Patches = append(c.Patches, readPatch(patch, path))
 	})
 	return c
@@ -114,9 +116,9 @@ func Read(o capi.Object) *Class {
 
 // rewritten runs the rules on a copy of a class. That is only to read it: the rules are proved on
 // the class as on any other object.
-func rewritten(o capi.Object, table *rules.Table) capi.Object {
+func rewritten(o capi.Object, migration *rules.Migration) capi.Object {
 	root := yamledit.Encode(map[string]any(o))
-	rewrite.Object(root, table, rewrite.Options{})
+	rewrite.Object(root, migration, rewrite.Options{})
 	value, _ := yamledit.Decode(root) // It holds no aliases.
 	fields, _ := value.(map[string]any)
 	return fields
@@ -125,30 +127,30 @@ func rewritten(o capi.Object, table *rules.Table) capi.Object {
 // workersKey names the list of a holder's workers, in a class and in a Cluster.
 func workersKey(holder string) string { return strings.TrimSuffix(holder, "Class") + "s" }
 
-func each(o capi.Object, base rules.Path, keys []string, visit func(capi.Object, rules.Path)) {
+func each(o capi.Object, base fieldpath.Path, keys []string, visit func(capi.Object, fieldpath.Path)) {
 	items, _ := o.At(keys...).([]any)
 	for i, item := range items {
 		if fields, ok := item.(map[string]any); ok {
-			visit(fields, slices.Concat(base, keys, rules.Path{strconv.Itoa(i)}))
+			visit(fields, slices.Concat(base, keys, fieldpath.Path{strconv.Itoa(i)}))
 		}
 	}
 }
 
-func (c *Class) addSlot(o capi.Object, base rules.Path, holder, worker string, keys ...string) {
-	keys = append(keys, rules.TemplateRefKey)
+func (c *Class) addSlot(o capi.Object, base fieldpath.Path, holder, worker string, keys ...string) {
+	keys = append(keys, capi.TemplateRefKey)
 	if ref := o.Child(keys...); ref != nil {
 		c.Slots = append(c.Slots, Slot{slices.Concat(base, keys), holder, worker, ref.APIVersion(), ref.Kind(), ref.Text("name")})
 	}
 }
 
-func readPatch(o capi.Object, path rules.Path) *Patch {
+func readPatch(o capi.Object, path fieldpath.Path) *Patch {
 	p := &Patch{Path: path, Name: o.Text("name"), External: o.Child("external")}
 	if condition := o["enabledIf"]; condition != nil {
 		p.EnabledIf = fmt.Sprint(condition)
 	}
-	each(o, path, []string{"definitions"}, func(definition capi.Object, path rules.Path) {
+	each(o, path, []string{"definitions"}, func(definition capi.Object, path fieldpath.Path) {
 		d := &Definition{Path: path, Patch: p, Selector: definition.Child("selector")}
-		each(definition, path, []string{"jsonPatches"}, func(op capi.Object, path rules.Path) {
+		each(definition, path, []string{"jsonPatches"}, func(op capi.Object, path fieldpath.Path) {
 			d.Operations = append(d.Operations, &Operation{
 				Path: path, Definition: d, Op: op.Text("op"), Pointer: op.Text("path"), Value: op["value"],
 				Variable: op.Text("valueFrom", "variable"), Template: op.Text("valueFrom", "template"),
@@ -160,7 +162,7 @@ func readPatch(o capi.Object, path rules.Path) *Patch {
 }
 
 // SlotAt returns the slot of a reference, or the zero Slot.
-func (c *Class) SlotAt(path rules.Path) Slot {
+func (c *Class) SlotAt(path fieldpath.Path) Slot {
 	if i := slices.IndexFunc(c.Slots, func(s Slot) bool { return slices.Equal(s.Path, path) }); i >= 0 {
 		return c.Slots[i]
 	}
@@ -188,7 +190,7 @@ func (c *Class) Operations(s Slot) []*Operation {
 }
 
 // Table returns the rules for a slot's template, or nil if the reference has no need to move.
-func (s Slot) Table() *rules.Table { return rules.For(s.APIVersion, s.Kind) }
+func (s Slot) Migration() *rules.Migration { return providers.Builtin().For(s.APIVersion, s.Kind) }
 
 // Names reports whether a slot refers to an object, at whichever version.
 func (s Slot) Names(apiVersion, kind, name string) bool {
@@ -197,16 +199,16 @@ func (s Slot) Names(apiVersion, kind, name string) bool {
 }
 
 // Target returns the path that an operation writes to.
-func (o *Operation) Target() rules.Path { return rules.ParsePointer(o.Pointer) }
+func (o *Operation) Target() fieldpath.Path { return fieldpath.ParsePointer(o.Pointer) }
 
 // Condition returns a patch's enabledIf as one expression, or "" if it has no such form.
 func (c *Class) Condition(p *Patch) string {
-	isBoolean := func(field string) bool { return c.Schema(rules.ParsePath(field)).Text("type") == "boolean" }
+	isBoolean := func(field string) bool { return c.Schema(fieldpath.Parse(field)).Text("type") == "boolean" }
 	return expr.Condition(cmp.Or(p.EnabledIf, expr.Always), isBoolean)
 }
 
 // Schema returns the schema of a variable, or of a field or item in it, or nil.
-func (c *Class) Schema(path rules.Path) capi.Object {
+func (c *Class) Schema(path fieldpath.Path) capi.Object {
 	var schema capi.Object
 	for _, v := range c.Children("spec", "variables") {
 		if len(path) > 0 && v.Text("name") == path[0] {

@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/cluster-api/exp/runtime/topologymutation"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 )
 
 const (
@@ -24,7 +23,7 @@ const (
 
 // uses reports whether an object is a Cluster of a class.
 func uses(o capi.Object, class *Class) bool {
-	current, old := rules.ClassNamePaths()
+	current, old := capi.ClassNamePaths()
 	name := cmp.Or(o.Text(current...), o.Text(old...))
 	return o.Kind() == "Cluster" && o.Type() != nil && name != "" && name == class.Name()
 }

@@ -11,7 +11,9 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -21,7 +23,7 @@ type comparison struct {
 	*slotTrial
 	// name is the template's, as findings give it.
 	name                     string
-	table                    *rules.Table
+	migration                *rules.Migration
 	after                    []*Operation
 	oldTemplate, newTemplate capi.Object
 	// unseen is set where the template is not known.
@@ -64,27 +66,27 @@ type result struct {
 }
 
 type reordering struct {
-	list rules.Path
+	list fieldpath.Path
 	*scenario
 }
 
 func newComparison(p *slotTrial, slot Slot, after []*Operation) *comparison {
 	return &comparison{
-		slotTrial: p, name: slot.Name, table: slot.Table(), after: after,
+		slotTrial: p, name: slot.Name, migration: slot.Migration(), after: after,
 		bases: map[*scenario]*base{}, shown: map[*Operation]bool{}, reached: map[*branch]bool{},
 	}
 }
 
 func (c *comparison) readTemplates(old, current capi.Object) (err error) {
 	if old == nil || current == nil {
-		old = capi.Object{"apiVersion": c.table.NewAPIVersion(), "kind": c.slot.Kind}
+		old = capi.Object{"apiVersion": c.migration.NewAPIVersion(), "kind": c.slot.Kind}
 		current, c.unseen = old, true
 	}
-	c.newTemplate, err = newView(current, c.table.Type())
+	c.newTemplate, err = newView(current, capi.Lookup(c.migration.OldAPIVersion(), c.migration.Kind))
 	if err != nil {
 		return err
 	}
-	c.oldTemplate, err = oldView(old, c.table.Type())
+	c.oldTemplate, err = oldView(old, capi.Lookup(c.migration.OldAPIVersion(), c.migration.Kind))
 	if err != nil {
 		return err
 	}
@@ -165,7 +167,7 @@ func (c *comparison) compare(s *scenario) result {
 }
 
 func (c *comparison) judge(old, converted run) *verdict {
-	mayBeHidden := func(path rules.Path) bool { return c.unseen || MayBeHidden(c.table, path) }
+	mayBeHidden := func(path fieldpath.Path) bool { return c.unseen || MayBeHidden(c.migration, path) }
 	want, err := applyToPartial(c.oldTemplate, old.steps, mayBeHidden)
 	if err != nil {
 		return &verdict{oldErr: err}
@@ -201,7 +203,7 @@ func (c *comparison) judge(old, converted run) *verdict {
 }
 
 func (s step) removesSpec() bool {
-	return s.Op == Remove && rules.Path{"spec", "template", "spec"}.HasPrefix(s.Target())
+	return s.Op == Remove && fieldpath.Path{"spec", "template", "spec"}.HasPrefix(s.Target())
 }
 
 func (c *comparison) verdictOn(want, got capi.Object) *verdict {
@@ -209,7 +211,7 @@ func (c *comparison) verdictOn(want, got capi.Object) *verdict {
 		// A template that is not known may hold the required fields that the result lacks.
 		return isMadeUp(value) || value == "" && c.unseen
 	}}
-	problems := options.Compare(want.Clone(), got.Clone())
+	problems := options.Compare(providers.Builtin().For(want.APIVersion(), want.Kind()), want.Clone(), got.Clone())
 	i := slices.IndexFunc(problems, func(p Problem) bool { return p.Severity == report.Error })
 	if i < 0 {
 		return &verdict{warnings: problems}
@@ -273,7 +275,7 @@ func (c *comparison) record(r result) {
 
 // standsAsItIs holds for an operation that was kept, and that no rule is about.
 func (c *comparison) standsAsItIs(op *Operation) bool {
-	target := c.table.Map(op.Target())
+	target := c.migration.Map(op.Target())
 	isKept := slices.ContainsFunc(c.after, func(kept *Operation) bool { return sameOperation(op, kept) })
 	return isKept && target.Rule == nil && len(target.Below) == 0
 }

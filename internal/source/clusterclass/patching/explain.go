@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 // ByHand is the way out that is always open.
@@ -19,13 +19,13 @@ const (
 	emptiedFix = "Move what the patches take away from the template into a patch, and convert again. " + ByHand
 )
 
-func notProved(path rules.Path, format string, args ...any) Problem {
+func notProved(path fieldpath.Path, format string, args ...any) Problem {
 	problem := Problem{Finding: catalog.ClassPatchLeft.Findingf(format, args...), Path: path}
 	problem.Fix = "Write the operation more plainly, with one field in its path, and convert again. " + ByHand
 	return problem
 }
 
-func limitExceeded(path rules.Path, s *scenario, err error) *Problem {
+func limitExceeded(path fieldpath.Path, s *scenario, err error) *Problem {
 	finding := catalog.LimitExceeded.Findingf("with %s, %v", s, err)
 	finding.Fix = "Make the template loop less, and convert again. " + ByHand
 	return &Problem{Finding: finding, Path: path}
@@ -60,7 +60,7 @@ func (c *comparison) blame(r result) Problem {
 	return problem
 }
 
-func (c *comparison) placeOf(r result) rules.Path {
+func (c *comparison) placeOf(r result) fieldpath.Path {
 	if op := c.writer(r.fault.Path, r.old.enables); op != nil {
 		return op.Path
 	}
@@ -192,9 +192,9 @@ func (c *comparison) noteInherited(r result, warning Problem) {
 }
 
 // writer returns the last old operation that touches a v1beta2 path, or nil.
-func (c *comparison) writer(path rules.Path, counts func(*Operation) bool) *Operation {
+func (c *comparison) writer(path fieldpath.Path, counts func(*Operation) bool) *Operation {
 	for _, op := range slices.Backward(c.operations) {
-		written := c.table.Map(op.Target()).Path
+		written := c.migration.Map(op.Target()).Path
 		if n := len(written); n > 0 && written.Last() == "-" {
 			written = written[:n-1]
 		}

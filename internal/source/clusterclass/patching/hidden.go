@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 // onceDefaulted names the fields that were filled into kubeadm's templates up to Cluster API v1.10.
@@ -12,20 +14,20 @@ var onceDefaulted = []string{"format", "imagePullPolicy"}
 
 // MayBeHidden reports whether a v1beta1 template may have had something at a path that its
 // v1beta2 form does not show: an empty collection, a field that changed, or a default.
-func MayBeHidden(table *rules.Table, path rules.Path) bool {
-	if table.Map(path).Rule != nil || len(path) > 0 && slices.Contains(onceDefaulted, path.Last()) {
+func MayBeHidden(migration *rules.Migration, path fieldpath.Path) bool {
+	if migration.Map(path).Rule != nil || len(path) > 0 && slices.Contains(onceDefaulted, path.Last()) {
 		return true
 	}
-	shape := table.Type().Shape().At(path)
-	return shape != nil && slices.Contains([]capi.Form{capi.Struct, capi.Map, capi.List}, shape.Form)
+	shape := migration.OldShape().At(path)
+	return shape != nil && slices.Contains([]crd.Form{crd.Struct, crd.Map, crd.List}, shape.Form)
 }
 
 // applyToPartial patches a template that is not known in full: one that was derived from its v1beta2
 // form, or that is not among the input. What the steps need of it is taken to be there.
-func applyToPartial(template capi.Object, steps []step, mayBeHidden func(rules.Path) bool) (capi.Object, error) {
+func applyToPartial(template capi.Object, steps []step, mayBeHidden func(fieldpath.Path) bool) (capi.Object, error) {
 	template = template.Clone()
 	var kept []step
-	var written []rules.Path
+	var written []fieldpath.Path
 	for _, s := range steps {
 		target := s.Target()
 		_, isThere := template.Lookup(target)
@@ -46,7 +48,7 @@ func applyToPartial(template capi.Object, steps []step, mayBeHidden func(rules.P
 }
 
 // addParents returns a collection with the collections that lead to a path below it.
-func addParents(parent any, path rules.Path) any {
+func addParents(parent any, path fieldpath.Path) any {
 	if len(path) == 0 {
 		return parent
 	}

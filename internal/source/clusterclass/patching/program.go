@@ -12,7 +12,7 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 )
@@ -91,7 +91,7 @@ func newProgram(s source) *program {
 	p := &program{source: s, branches: map[int]*branch{}, outcomes: map[string]*outcome{}}
 	text := s.template
 	if s.variable != "" {
-		text = "{{ " + expr.Lookup(rules.ParsePath(s.variable)) + " | toJson }}"
+		text = "{{ " + expr.Lookup(fieldpath.Parse(s.variable)) + " | toJson }}"
 	}
 	parsed, err := gotemplate.Parse(text)
 	if err == nil {

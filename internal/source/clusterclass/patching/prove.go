@@ -161,7 +161,7 @@ func (t *Trial) Check(slot Slot, converted *Class, oldTemplate, newTemplate capi
 		return []Problem{notProved(slot.Path, "the reference to %s %s is gone", slot.Kind, slot.Name)}
 	}
 	before, after := t.Operations(slot), converted.Operations(now)
-	if slot.Table() == nil || now.APIVersion == slot.APIVersion {
+	if slot.Migration() == nil || now.APIVersion == slot.APIVersion {
 		if !slices.EqualFunc(before, after, sameOperation) {
 			return []Problem{notProved(slot.Path, "%s %s keeps its version, but its patches change", slot.Kind, slot.Name)}
 		}

@@ -11,7 +11,7 @@ import (
 	hooks "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 const (
@@ -50,7 +50,7 @@ const (
 
 // setting gives a variable, or a field of one, a value.
 type setting struct {
-	path rules.Path
+	path fieldpath.Path
 	// value is nil to unset it.
 	value   any
 	purpose purpose
@@ -155,7 +155,7 @@ func (p *slotTrial) rebuilt(s *scenario, b *base, settings []setting) *scenario 
 }
 
 // replaced puts a value at a path, and makes up the parents that are missing. It changes parent.
-func (p *slotTrial) replaced(parent any, name string, schema capi.Object, path rules.Path, value any) any {
+func (p *slotTrial) replaced(parent any, name string, schema capi.Object, path fieldpath.Path, value any) any {
 	if len(path) == 0 {
 		return value
 	}

@@ -29,7 +29,7 @@ func Prove(before, after []capi.Object) []Problem {
 		for _, slot := range trial.Slots {
 			oldTemplate, newTemplate := find(before, slot, old.Namespace()), find(after, slot, old.Namespace())
 			found := trial.Check(slot, converted, oldTemplate, newTemplate)
-			moved := slot.Table() != nil && converted.SlotAt(slot.Path).APIVersion != slot.APIVersion
+			moved := slot.Migration() != nil && converted.SlotAt(slot.Path).APIVersion != slot.APIVersion
 			if moved && oldTemplate == nil && len(trial.Operations(slot)) > 0 {
 				found = append(found, Unseen(slot))
 			}
@@ -78,7 +78,7 @@ func Aligned(old, converted capi.Object) capi.Object {
 	}
 	for _, slot := range was.Slots {
 		ref, _ := aligned.Lookup(slot.Path)
-		if fields, ok := ref.(map[string]any); ok && slot.Table() != nil && fields["apiVersion"] == slot.Table().NewAPIVersion() {
+		if fields, ok := ref.(map[string]any); ok && slot.Migration() != nil && fields["apiVersion"] == slot.Migration().NewAPIVersion() {
 			fields["apiVersion"] = slot.APIVersion
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 const (
@@ -129,7 +129,7 @@ type sampler struct {
 
 // variableField is a variable, or a part of one.
 type variableField struct {
-	path   rules.Path
+	path   fieldpath.Path
 	schema capi.Object
 	// name is the last key that a template may mention: for an item, that of its collection.
 	name     string

@@ -5,7 +5,9 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -55,7 +57,7 @@ func (s Slot) makesObject() bool {
 // addOwnMetadata stands in for the labels and annotations of the object that is made from a
 // template. The engine shows them to the patches, so one that replaces a map loses them.
 func addOwnMetadata(template capi.Object, operations []*Operation) {
-	metadata := rules.Path{"spec", "template", "metadata"}
+	metadata := fieldpath.Path{"spec", "template", "metadata"}
 	if !slices.ContainsFunc(operations, func(op *Operation) bool { return op.Target().HasPrefix(metadata) }) {
 		return
 	}
@@ -70,8 +72,8 @@ func addOwnMetadata(template capi.Object, operations []*Operation) {
 
 // SeenThroughV1Beta1 returns what is left of a template that a class reads through a v1beta1
 // reference, and whether that is all of it.
-func SeenThroughV1Beta1(template capi.Object, table *rules.Table) (seen capi.Object, whole bool) {
-	t := table.Type()
+func SeenThroughV1Beta1(template capi.Object, migration *rules.Migration) (seen capi.Object, whole bool) {
+	t := capi.Lookup(migration.OldAPIVersion(), migration.Kind)
 	old, err := oldView(template, t)
 	if err != nil || template.APIVersion() == t.APIVersion() {
 		return template, true // [Trial.Check] meets the same error.
@@ -80,7 +82,7 @@ func SeenThroughV1Beta1(template capi.Object, table *rules.Table) (seen capi.Obj
 	t.Current.Prune(current)
 	// Whether the template is valid is not the question here.
 	options := verify.Options{Reordered: catalog.ClassArgumentOrder, MadeUp: func(any) bool { return true }}
-	differs := slices.ContainsFunc(options.Compare(old.Clone(), current), func(p Problem) bool {
+	differs := slices.ContainsFunc(options.Compare(providers.Builtin().For(old.APIVersion(), old.Kind()), old.Clone(), current), func(p Problem) bool {
 		return p.Severity == report.Error || p.Rule == catalog.ClassArgumentOrder.Name
 	})
 	if differs {

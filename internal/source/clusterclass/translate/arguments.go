@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
@@ -24,7 +24,7 @@ const (
 	within
 )
 
-func (p *planner) placeOf(list rules.Path, name string, when *logic.Formula) place {
+func (p *planner) placeOf(list fieldpath.Path, name string, when *logic.Formula) place {
 	f := p.field(list)
 	names := slices.DeleteFunc(f.keys(), func(other string) bool { return !f.fields[other].present.Meets(when) })
 	switch {
@@ -63,7 +63,7 @@ func (p *planner) changeArguments(changes []*change) {
 }
 
 // orderForEnds returns the changes in an order in which each can be added at an end of the list.
-func (p *planner) orderForEnds(list rules.Path, batch []*change) ([]*change, bool) {
+func (p *planner) orderForEnds(list fieldpath.Path, batch []*change) ([]*change, bool) {
 	fits := func(order []*change) bool {
 		before := p.object
 		defer func() { p.object = before }()
@@ -87,7 +87,7 @@ func (p *planner) orderForEnds(list rules.Path, batch []*change) ([]*change, boo
 	return order, fits(order)
 }
 
-func (p *planner) addAtEnds(list rules.Path, batch, order []*change) {
+func (p *planner) addAtEnds(list fieldpath.Path, batch, order []*change) {
 	for i, c := range order {
 		p.at = batch[i]
 		end := "-"
@@ -104,7 +104,7 @@ func (p *planner) addAtEnds(list rules.Path, batch, order []*change) {
 }
 
 // appendUnsorted is the last resort for a list that cannot be written again. The proof reports its order.
-func (p *planner) appendUnsorted(list rules.Path, batch []*change) {
+func (p *planner) appendUnsorted(list fieldpath.Path, batch []*change) {
 	for _, c := range batch {
 		p.at = c
 		f, name := p.field(list), c.path.Last()
@@ -138,7 +138,7 @@ func (m *move) mayBeUnsorted(c *change) {
 }
 
 // restate writes the whole list again, if all that it may hold is known.
-func (p *planner) restate(list rules.Path, batch []*change) bool {
+func (p *planner) restate(list fieldpath.Path, batch []*change) bool {
 	before := p.object
 	for _, c := range batch {
 		content := c.content
@@ -168,7 +168,7 @@ func (p *planner) restate(list rules.Path, batch []*change) bool {
 }
 
 // noteRestated warns of the template's arguments that a patch now repeats, and returns a comment that says so.
-func (p *planner) noteRestated(list rules.Path, f *field) string {
+func (p *planner) noteRestated(list fieldpath.Path, f *field) string {
 	repeated := slices.DeleteFunc(f.keys(), func(name string) bool {
 		return !slices.ContainsFunc(f.fields[name].sourcesWhen(p.when()), func(s source) bool { return s.value != nil && s.value.fromTemplate })
 	})
@@ -190,7 +190,7 @@ func (p *planner) noteRestated(list rules.Path, f *field) string {
 	return "# This replaces the template's list: keep the two in step.\n"
 }
 
-func (p *planner) isInPatch(list rules.Path, name string) bool {
+func (p *planner) isInPatch(list fieldpath.Path, name string) bool {
 	return slices.ContainsFunc(p.stages[0].changes, func(c *change) bool { return slices.Equal(c.path, list.Child(name)) })
 }
 

@@ -5,7 +5,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -23,14 +25,14 @@ type change struct {
 	// side is for the fields that lay inside the old path and now lie elsewhere.
 	side []write
 	// keeps lists the fields that lay outside the old path and now lie inside the new one.
-	keeps []rules.Path
+	keeps []fieldpath.Path
 	// done is set on a planner's own copy, once it was made along with an earlier one.
 	done bool
 }
 
 // write sets a field, or clears it if it has no value.
 type write struct {
-	path    rules.Path
+	path    fieldpath.Path
 	value   *value
 	content *field
 	// isArgument is set where the path ends in an argument's name.
@@ -49,7 +51,7 @@ func isExpression(n *yaml.Node) bool { return placeholder.In(n.Value) }
 
 func (m *move) translate(op *patching.Operation) *change {
 	old := op.Target()
-	target := m.Table.Map(old)
+	target := m.Migration.Map(old)
 	c := &change{Operation: op, write: write{path: target.Path}}
 	static := yamledit.Get(m.node(op.Path), "value")
 	switch {
@@ -65,12 +67,12 @@ func (m *move) translate(op *patching.Operation) *change {
 			m.dropped(op, rewrite.Dropped{Rule: target.Rule, Key: yamledit.String(""), Value: yamledit.Plain(yamledit.Text(m.node(op.Path), "value"))})
 		}
 		return c
-	case target.Rule != nil && target.Rule.Change == rules.NamedList && len(target.Rest) > 0:
+	case target.Rule != nil && target.Rule.Change == changes.NamedList && len(target.Rest) > 0:
 		m.refuse(op, "Set the whole of "+target.Rule.From.Last()+" in one operation, and convert again.", "%s picks one entry of a map that becomes a list", op.Pointer)
 		return c
 	}
 	c.isArgument = m.isArguments(old[:len(old)-1])
-	c.findNeighbours(m.Table, old, target)
+	c.findNeighbours(m.Migration, old, target)
 	switch {
 	case op.Op == patching.Remove:
 	case op.Variable != "":
@@ -88,18 +90,18 @@ func (m *move) translate(op *patching.Operation) *change {
 }
 
 // hidesRule reports whether a placeholder stands where a path's step decides which rule applies.
-func (m *move) hidesRule(old rules.Path) bool {
+func (m *move) hidesRule(old fieldpath.Path) bool {
 	i := slices.IndexFunc(old, placeholder.In)
-	return i >= 0 && (len(m.Table.Map(old[:i]).Below) > 0 || m.isArguments(old[:i]))
+	return i >= 0 && (len(m.Migration.Map(old[:i]).Below) > 0 || m.isArguments(old[:i]))
 }
 
-func (c *change) findNeighbours(table *rules.Table, old rules.Path, target rules.Target) {
+func (c *change) findNeighbours(migration *rules.Migration, old fieldpath.Path, target rules.Target) {
 	if target.Also != nil {
 		c.side = append(c.side, write{path: target.Also})
 	}
-	for _, rule := range table.Rules {
-		for _, to := range []rules.Path{rule.To, rule.Also} {
-			if rule.From == nil || to == nil || slices.Contains(to, rules.Item) {
+	for _, rule := range migration.Rules {
+		for _, to := range []fieldpath.Path{rule.To, rule.Also} {
+			if rule.From == nil || to == nil || slices.Contains(to, fieldpath.Item) {
 				continue
 			}
 			wasInside, isInside := rule.From.HasPrefix(old), to.HasPrefix(c.path)
@@ -120,9 +122,9 @@ func (m *move) dropped(op *patching.Operation, d rewrite.Dropped) {
 }
 
 // rewriteAt runs rules on an operation's value, and returns the object that was made up around it.
-func (m *move) rewriteAt(c *change, n *yaml.Node, table *rules.Table, opts rewrite.Options) *yaml.Node {
+func (m *move) rewriteAt(c *change, n *yaml.Node, migration *rules.Migration, opts rewrite.Options) *yaml.Node {
 	object := nest(c.Target(), 0, n)
-	result := rewrite.Object(object, table, opts)
+	result := rewrite.Object(object, migration, opts)
 	for _, finding := range result.Findings {
 		if finding.Severity == report.Error {
 			m.refuse(c.Operation, finding.Fix, "%s", placeholder.Restore(finding.Message))
@@ -139,14 +141,14 @@ func (m *move) rewriteAt(c *change, n *yaml.Node, table *rules.Table, opts rewri
 
 func (m *move) fromNodes(c *change, n *yaml.Node) {
 	if c.isArgument {
-		list := nodeAt(m.rewriteAt(c, n, m.Table, rewrite.Options{}), c.path[:len(c.path)-1])
+		list := nodeAt(m.rewriteAt(c, n, m.Migration, rewrite.Options{}), c.path[:len(c.path)-1])
 		if len(yamledit.Items(list)) == 1 {
 			c.value = literally(n)
 			c.content = known(c.value)
 		}
 		return
 	}
-	object := m.rewriteAt(c, n, m.Table, rewrite.Options{})
+	object := m.rewriteAt(c, n, m.Migration, rewrite.Options{})
 	if converted := nodeAt(object, c.path); converted != nil {
 		c.value, c.content = literally(converted), m.describe(c.path, converted, reading{scalar: literally})
 	}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
@@ -62,7 +62,7 @@ func (c *conditions) test(expression string) *logic.Formula {
 	return c.of(atom{expression: expression})
 }
 
-func (c *conditions) unknown(path rules.Path) *logic.Formula {
+func (c *conditions) unknown(path fieldpath.Path) *logic.Formula {
 	return c.of(atom{unknown: path.Pointer() + "/"})
 }
 

@@ -29,10 +29,10 @@ type share struct {
 func (m *move) emit(plans []*planner) {
 	e := &emitter{move: m, plans: plans, used: map[*yaml.Node]bool{}}
 	for _, target := range m.Targets {
-		yamledit.Get(m.node(target.Path), "apiVersion").Value = m.Table.NewAPIVersion()
+		yamledit.Get(m.node(target.Path), "apiVersion").Value = m.Migration.NewAPIVersion()
 	}
 	for _, d := range m.Definitions {
-		yamledit.Get(m.node(d.Path), "selector", "apiVersion").Value = m.Table.NewAPIVersion()
+		yamledit.Get(m.node(d.Path), "selector", "apiVersion").Value = m.Migration.NewAPIVersion()
 	}
 	for _, patch := range m.class.Patches {
 		definitions := slices.DeleteFunc(slices.Clone(patch.Definitions), func(d *patching.Definition) bool { return !slices.Contains(m.Definitions, d) })

@@ -6,17 +6,19 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 )
 
 // destination is a v1beta2 field that a value is written to.
 type destination struct {
-	path rules.Path
+	path fieldpath.Path
 	// shape is nil for an unknown field.
-	shape *capi.Shape
+	shape *crd.Shape
 	step  *rules.Step
 	// required is about the field's place in a struct.
 	required bool
@@ -24,43 +26,43 @@ type destination struct {
 	mustOmit bool
 }
 
-func (m *move) destinationAt(path rules.Path) destination {
-	d := destination{shape: m.newShape(nil), step: m.Table.Current()}
+func (m *move) destinationAt(path fieldpath.Path) destination {
+	d := destination{shape: m.newShape(nil), step: m.Migration.Current()}
 	for _, key := range path {
 		d = d.child(key)
 	}
 	return d
 }
 
-func (d destination) form() capi.Form {
+func (d destination) form() crd.Form {
 	if d.shape == nil {
-		return capi.Opaque
+		return crd.Opaque
 	}
 	return d.shape.Form
 }
 
 func (d destination) child(key string) destination {
-	if d.form() == capi.List {
-		key = rules.Item
+	if d.form() == crd.List {
+		key = fieldpath.Item
 	}
 	child := destination{path: d.path.Child(key), shape: d.shape.Field(key), step: d.step.Next(key)}
-	if d.form() != capi.Struct || child.shape == nil {
+	if d.form() != crd.Struct || child.shape == nil {
 		return child
 	}
 	if schema := d.shape.Schema; schema != nil && schema.ValueValidation != nil {
 		child.required = slices.Contains(schema.ValueValidation.Required, key)
 	}
-	omitsZero := child.step != nil && child.step.Rule != nil && child.step.Rule.Change == rules.OmitZero
+	omitsZero := child.step != nil && child.step.Rule != nil && child.step.Rule.Change == changes.OmitZero
 	child.mustOmit = !child.required && (child.shape.OmitsEmpty || omitsZero || needsItems(child.shape))
 	return child
 }
 
 // keepsEmptyStruct holds for a field that both versions store as {}.
 func (d destination) keepsEmptyStruct() bool {
-	return !d.mustOmit && d.form() == capi.Struct && d.path.Last() != rules.Item
+	return !d.mustOmit && d.form() == crd.Struct && d.path.Last() != fieldpath.Item
 }
 
-func needsItems(shape *capi.Shape) bool {
+func needsItems(shape *crd.Shape) bool {
 	if shape.Schema == nil || shape.Schema.ValueValidation == nil {
 		return false
 	}
@@ -70,10 +72,10 @@ func needsItems(shape *capi.Shape) bool {
 
 // holdsOmissions reports whether some field below must be omitted when it is empty.
 func (d destination) holdsOmissions() bool {
-	if d.form() == capi.List {
-		return d.child(rules.Item).holdsOmissions()
+	if d.form() == crd.List {
+		return d.child(fieldpath.Item).holdsOmissions()
 	}
-	if d.form() != capi.Struct {
+	if d.form() != crd.Struct {
 		return false
 	}
 	for key := range d.shape.Fields {
@@ -85,8 +87,8 @@ func (d destination) holdsOmissions() bool {
 }
 
 // emptyText is how YAML writes the empty value of each form.
-var emptyText = map[capi.Form]string{
-	capi.List: "[]", capi.Map: "{}", capi.Struct: "{}", capi.Boolean: "false", capi.Integer: "0",
+var emptyText = map[crd.Form]string{
+	crd.List: "[]", crd.Map: "{}", crd.Struct: "{}", crd.Boolean: "false", crd.Integer: "0",
 }
 
 // presence says when a value is not null, and when it is not empty either. The topology controller
@@ -100,7 +102,7 @@ func (t *trace) join(a, b presence) presence {
 }
 
 // presenceOf takes the pieces of a scalar or of a flow collection.
-func (t *trace) presenceOf(pieces []piece, form capi.Form, style yaml.Style) presence {
+func (t *trace) presenceOf(pieces []piece, form crd.Form, style yaml.Style) presence {
 	all := nothing
 	for _, p := range pieces {
 		one := presence{p.when, logic.False}
@@ -118,7 +120,7 @@ func (t *trace) presenceOf(pieces []piece, form capi.Form, style yaml.Style) pre
 const blockStyles = yaml.LiteralStyle | yaml.FoldedStyle
 
 // hasContent reports whether literal text is more than a part of an empty value.
-func hasContent(text string, form capi.Form, style yaml.Style) bool {
+func hasContent(text string, form crd.Form, style yaml.Style) bool {
 	switch {
 	case style&blockStyles != 0:
 		return strings.TrimSpace(text) != ""
@@ -126,9 +128,9 @@ func hasContent(text string, form capi.Form, style yaml.Style) bool {
 		return strings.Trim(text, `"`) != ""
 	case style&yaml.SingleQuotedStyle != 0:
 		return strings.Trim(text, "'") != ""
-	case form == capi.String:
+	case form == crd.String:
 		return !slices.Contains([]string{"", "null", "~"}, strings.Trim(text, ` "'`))
-	case form == capi.Boolean:
+	case form == crd.Boolean:
 		word := strings.ToLower(strings.TrimSpace(text))
 		return !slices.Contains([]string{"", "null", "~", "false", "no", "off", "n"}, word)
 	}
@@ -163,7 +165,7 @@ func readOutput(expression string) output {
 
 func (o output) isRaw() bool { return !o.isJSON && !o.quoted }
 
-func (t *trace) presenceOfOutput(p piece, form capi.Form, style yaml.Style) presence {
+func (t *trace) presenceOfOutput(p piece, form crd.Form, style yaml.Style) presence {
 	o, isInString := readOutput(p.expression), style&^yaml.FlowStyle != 0
 	f := t.factsOf(o.source)
 	if test := printedTest(o, f, form); test != "" {
@@ -173,17 +175,17 @@ func (t *trace) presenceOfOutput(p piece, form capi.Form, style yaml.Style) pres
 	if test != "" && !p.when.Implies(t.showsFilled(o.source, o.isRaw() || !f.mayBeUnset)) {
 		filled = filled.And(t.truth(test))
 	}
-	if form == capi.String && o.isRaw() && !isInString {
+	if form == crd.String && o.isRaw() && !isInString {
 		return presence{filled, filled} // Nothing after a key is null.
 	}
 	return presence{p.when, filled}
 }
 
 // printedTest returns a test for an output that YAML may read as empty though its value is not, or "".
-func printedTest(o output, f facts, form capi.Form) string {
+func printedTest(o output, f facts, form crd.Form) string {
 	operand := expr.Operand(o.source)
 	switch function, _ := expr.Call(o.source); {
-	case form == capi.String, !o.isRaw(), function == "join":
+	case form == crd.String, !o.isRaw(), function == "join":
 	case function == "unixEpoch":
 		return "ne " + operand + ` "0"`
 	case f.kind() == stringType:
@@ -195,11 +197,11 @@ func printedTest(o output, f facts, form capi.Form) string {
 }
 
 // valueTest returns a test that holds when an output is not empty, or "" if it never is.
-func valueTest(o output, f facts, form capi.Form, isInString bool) string {
+func valueTest(o output, f facts, form crd.Form, isInString bool) string {
 	switch {
-	case f.neverEmpty, o.quoted && (form == capi.List || o.isJSON), isInString && !o.isRaw():
+	case f.neverEmpty, o.quoted && (form == crd.List || o.isJSON), isInString && !o.isRaw():
 		return ""
-	case form != capi.String:
+	case form != crd.String:
 	case f.kind() != "" && f.kind() != stringType:
 		return ""
 	case f.kind() == "" && (isInString || o.quoted):

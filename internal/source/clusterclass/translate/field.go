@@ -8,11 +8,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 )
 
@@ -44,7 +44,7 @@ func opaque() *field { return &field{present: logic.True, opaque: logic.True} }
 func emptyParent() *field { return &field{present: logic.True, opaque: logic.False} }
 
 // child returns the field at a path, whose parent is f.
-func (c *conditions) child(f *field, path rules.Path) *field {
+func (c *conditions) child(f *field, path fieldpath.Path) *field {
 	if child := f.fields[path.Last()]; child != nil {
 		return child
 	}
@@ -56,7 +56,7 @@ func (c *conditions) child(f *field, path rules.Path) *field {
 }
 
 // choose returns a field that is one where a condition holds, and another where it does not.
-func (c *conditions) choose(path rules.Path, when *logic.Formula, then, otherwise *field) *field {
+func (c *conditions) choose(path fieldpath.Path, when *logic.Formula, then, otherwise *field) *field {
 	if when == logic.True {
 		return then
 	}
@@ -110,7 +110,7 @@ func (f *field) holdsOther(key string) *logic.Formula {
 }
 
 // put returns f with another field at a path, of which f stands at the given depth.
-func (c *conditions) put(f *field, path rules.Path, depth int, when *logic.Formula, content *field) *field {
+func (c *conditions) put(f *field, path fieldpath.Path, depth int, when *logic.Formula, content *field) *field {
 	if depth == len(path) {
 		return c.choose(path, when, content, f)
 	}
@@ -136,7 +136,7 @@ type reading struct {
 func literally(n *yaml.Node) *value { return &value{node: n} }
 
 // describe returns what is known of v1beta2 nodes at a path.
-func (m *move) describe(path rules.Path, n *yaml.Node, r reading) *field {
+func (m *move) describe(path fieldpath.Path, n *yaml.Node, r reading) *field {
 	f := &field{present: logic.True, opaque: logic.False, fields: map[string]*field{}}
 	add := func(owner, key, content *yaml.Node) {
 		if name := r.scalar(key); name == nil || name.node == nil {
@@ -145,7 +145,7 @@ func (m *move) describe(path rules.Path, n *yaml.Node, r reading) *field {
 		}
 		below := path.Child(key.Value)
 		child := m.describe(below, content, r)
-		if placeholder.Is(content.Value) && m.destinationAt(below).form() == capi.List {
+		if placeholder.Is(content.Value) && m.destinationAt(below).form() == crd.List {
 			// The ${VARIABLE} may give [], which is no value.
 			child = m.conditions.choose(below, m.conditions.unknown(below), child, absent)
 		}
@@ -169,7 +169,7 @@ func (m *move) describe(path rules.Path, n *yaml.Node, r reading) *field {
 		}
 	case m.isArguments(path):
 		for _, entry := range n.Content {
-			if name, content := yamledit.Get(entry, rewrite.NameKey), yamledit.Get(entry, rewrite.ValueKey); name != nil && content != nil {
+			if name, content := yamledit.Get(entry, changes.NameKey), yamledit.Get(entry, changes.ValueKey); name != nil && content != nil {
 				add(entry, name, content)
 			} else {
 				f.opaque = logic.True

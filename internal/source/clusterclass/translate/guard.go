@@ -7,9 +7,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -119,7 +119,7 @@ func (g *guarder) worked(e *entry, premise *logic.Formula) bool {
 	return g.isArguments(e.to.path) || e.written.Without(e.keep).Meets(premise)
 }
 
-func (m *move) assumeFilled(op *patching.Operation, path rules.Path) {
+func (m *move) assumeFilled(op *patching.Operation, path fieldpath.Path) {
 	finding := catalog.ClassValueAssumed.Findingf(
 		"patch %s is converted on the assumption that %s never leaves %s empty",
 		op.Definition.Patch.Name, variablesOf(op), short(path))
@@ -206,7 +206,7 @@ func (g *guarder) examine(e *entry, n *yaml.Node, first int) {
 	default:
 		for _, item := range n.Content {
 			when := g.trace.whenAt(item)
-			below := &entry{to: e.to.child(rules.Item), keep: when}
+			below := &entry{to: e.to.child(fieldpath.Item), keep: when}
 			below.last = g.script.lastLine(item.Line-1, n.Column-1, false)
 			g.examine(below, item, item.Line-1)
 			e.entries, e.presence = append(e.entries, below), g.trace.join(e.presence, presence{when, when})
@@ -294,7 +294,7 @@ func (g *guarder) checkText(e *entry, pieces []piece) {
 			return true
 		}
 		isYAML := f.kind() == stringType && !o.isJSON && !o.quoted && len(pieces) == 1
-		return isYAML || len(pieces) > 1 && !p.when.Implies(g.trace.presenceOfOutput(p, capi.String, 0).filled)
+		return isYAML || len(pieces) > 1 && !p.when.Implies(g.trace.presenceOfOutput(p, crd.String, 0).filled)
 	}
 	if slices.ContainsFunc(pieces, mayBeEmpty) {
 		g.assumeFilled(g.op, e.to.path.Child("*"))
@@ -360,7 +360,7 @@ func (g *guarder) keepEmpty(e *entry, emptied, premise *logic.Formula) {
 }
 
 // describeGuarded tells the planner under which conditions each field of a guarded template is there.
-func (g *guarder) describeGuarded(path rules.Path, text string, premise *logic.Formula) *field {
+func (g *guarder) describeGuarded(path fieldpath.Path, text string, premise *logic.Formula) *field {
 	g.premise = premise
 	if document, err := g.open(text); err != nil || document == nil {
 		return opaque()

@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
@@ -21,7 +21,7 @@ import (
 func eachValue(key, n *yaml.Node, to destination, visit func(key, n *yaml.Node, to destination)) {
 	visit(key, n, to)
 	for _, item := range yamledit.Items(n) {
-		eachValue(nil, item, to.child(rules.Item), visit)
+		eachValue(nil, item, to.child(fieldpath.Item), visit)
 	}
 	for key, content := range yamledit.Entries(n) {
 		eachValue(key, content, to.child(key.Value), visit)
@@ -107,9 +107,9 @@ func keysOf(f facts, to destination) []string {
 // needsSpelling reports whether a field inside a value may be empty where it must be omitted.
 func needsSpelling(f facts, to destination) bool {
 	switch to.form() {
-	case capi.List:
-		return needsSpelling(f.element(), to.child(rules.Item))
-	case capi.Struct:
+	case crd.List:
+		return needsSpelling(f.element(), to.child(fieldpath.Item))
+	case crd.Struct:
 		return slices.ContainsFunc(keysOf(f, to), func(key string) bool {
 			field, child := f.field(key), to.child(key)
 			return child.mustOmit && !field.neverEmpty || needsSpelling(field, child)
@@ -120,8 +120,8 @@ func needsSpelling(f facts, to destination) bool {
 
 // spell returns the lines of a template that gives a list or an object field by field.
 func spell(expression string, f facts, to destination) []string {
-	if to.form() == capi.List {
-		item := indented(spell(".", f.element(), to.child(rules.Item)), 2)
+	if to.form() == crd.List {
+		item := indented(spell(".", f.element(), to.child(fieldpath.Item)), 2)
 		if strings.HasPrefix(item[0], "  {{") {
 			item = append([]string{"-"}, item...)
 		} else {

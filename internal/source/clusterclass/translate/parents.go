@@ -3,9 +3,9 @@ package translate
 import (
 	"slices"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
@@ -16,14 +16,14 @@ import (
 
 const plainConditions = "Write the enabledIf of the patches that touch it as `{{ if … }}true{{ end }}`, and convert again."
 
-func (p *planner) isList(path rules.Path) bool {
+func (p *planner) isList(path fieldpath.Path) bool {
 	shape := p.newShape(path)
-	return shape != nil && shape.Form == capi.List
+	return shape != nil && shape.Form == crd.List
 }
 
 // needs returns the parents that a change's writes must find.
-func (p *planner) needs(c *change) []rules.Path {
-	var parents []rules.Path
+func (p *planner) needs(c *change) []fieldpath.Path {
+	var parents []fieldpath.Path
 	for _, w := range append([]write{c.write}, c.side...) {
 		parent := w.path[:len(w.path)-1]
 		switch {
@@ -39,7 +39,7 @@ func (p *planner) needs(c *change) []rules.Path {
 
 // laterNeeds returns the conditions of the changes after the current one that write below a path,
 // up to the first that overwrites it.
-func (p *planner) laterNeeds(path rules.Path) []*logic.Formula {
+func (p *planner) laterNeeds(path fieldpath.Path) []*logic.Formula {
 	var cases []*logic.Formula
 	passed := false
 	for _, s := range p.stages {
@@ -50,7 +50,7 @@ func (p *planner) laterNeeds(path rules.Path) []*logic.Formula {
 			case c.done:
 			case path.HasPrefix(c.path):
 				return cases
-			case slices.ContainsFunc(p.needs(c), func(parent rules.Path) bool { return parent.HasPrefix(path) }):
+			case slices.ContainsFunc(p.needs(c), func(parent fieldpath.Path) bool { return parent.HasPrefix(path) }):
 				cases = append(cases, s.when)
 			}
 		}
@@ -58,7 +58,7 @@ func (p *planner) laterNeeds(path rules.Path) []*logic.Formula {
 	return cases
 }
 
-func (p *planner) neededLater(path rules.Path) *logic.Formula { return anyOf(p.laterNeeds(path)) }
+func (p *planner) neededLater(path fieldpath.Path) *logic.Formula { return anyOf(p.laterNeeds(path)) }
 
 // fillsLater reports whether the empty collection that a change writes is sure to be added to.
 func (p *planner) fillsLater(c *change) bool {
@@ -68,7 +68,7 @@ func (p *planner) fillsLater(c *change) bool {
 // supplyParents adds a patch, before the current one, for the parents that several patches share.
 // A parent that is sure to be missing, and that no other patch needs, is left to [planner.set].
 func (p *planner) supplyParents() {
-	var overwritten []rules.Path
+	var overwritten []fieldpath.Path
 	for _, c := range p.stages[0].changes {
 		p.at = c
 		for _, parent := range p.needs(c) {
@@ -83,7 +83,7 @@ func (p *planner) supplyParents() {
 }
 
 // supply reports whether the parent is there afterwards.
-func (p *planner) supply(path rules.Path) bool {
+func (p *planner) supply(path fieldpath.Path) bool {
 	present := p.conditions.assume(p.field(path).present, true)
 	if p.when().Implies(present) {
 		return true
@@ -113,7 +113,7 @@ func (p *planner) supply(path rules.Path) bool {
 	return true
 }
 
-func (p *planner) addParent(path rules.Path, when *logic.Formula) {
+func (p *planner) addParent(path fieldpath.Path, when *logic.Formula) {
 	why := parentsBefore
 	if p.stages[0].purpose == guarded {
 		why = parentsAfter
@@ -133,7 +133,7 @@ func (p *planner) addParent(path rules.Path, when *logic.Formula) {
 }
 
 // clear removes a field where it is there, with the parents that would be left empty.
-func (p *planner) clear(path rules.Path, from *patching.Operation) {
+func (p *planner) clear(path fieldpath.Path, from *patching.Operation) {
 	// A remove that v1beta1 accepted shows that the field was there.
 	present := p.field(path).present
 	isRemove := from != nil && from.Op == patching.Remove
@@ -166,9 +166,9 @@ func (p *planner) clear(path rules.Path, from *patching.Operation) {
 }
 
 // isAwaited reports whether the current patch goes on to write below a path.
-func (p *planner) isAwaited(path rules.Path) bool { return p.when().Implies(p.neededLater(path)) }
+func (p *planner) isAwaited(path fieldpath.Path) bool { return p.when().Implies(p.neededLater(path)) }
 
-func (p *planner) canWrite(when *logic.Formula, path rules.Path) bool {
+func (p *planner) canWrite(when *logic.Formula, path fieldpath.Path) bool {
 	_, ok := p.conditions.enabledIf(when)
 	if !ok {
 		p.cannot(plainConditions, "whether %s must be removed depends on other patches", short(path))
@@ -192,7 +192,7 @@ func (p *planner) sweep() {
 	p.cleared = nil
 }
 
-var templateSpec = rules.Path{"spec", "template", "spec"}
+var templateSpec = fieldpath.Path{"spec", "template", "spec"}
 
 // lacksSpec is when the changes so far leave nothing of the template.
 func (p *planner) lacksSpec() *logic.Formula {

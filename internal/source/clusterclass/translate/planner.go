@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
@@ -18,7 +18,7 @@ import (
 // edit is an operation of the converted class.
 type edit struct {
 	op    string
-	path  rules.Path
+	path  fieldpath.Path
 	value *value
 	// at is the old operation in whose place it stands, and from the one whose node it takes over, if any.
 	at, from *patching.Operation
@@ -67,10 +67,10 @@ type planner struct {
 	stages []*stage
 	at     *change
 	// cleared lists the paths whose parents the current stage may have left empty.
-	cleared []rules.Path
+	cleared []fieldpath.Path
 	round   int
 	// guardedPaths lists where a guard may leave out what v1beta1 had as an empty value.
-	guardedPaths []rules.Path
+	guardedPaths []fieldpath.Path
 }
 
 func (m *move) plan(target Target) *planner {
@@ -110,8 +110,8 @@ func (m *move) describeTemplate(target Target) *field {
 		written[[2]int{n.Line, n.Column}] = rewrite.HasSetter(n) || target.OtherFile && (isExpression(n) || strings.Contains(n.Value, "$$"))
 	})
 	object := yamledit.Copy(target.Template)
-	if yamledit.Text(object, "apiVersion") == m.Table.OldAPIVersion() {
-		rewrite.Object(object, m.Table, rewrite.Options{})
+	if yamledit.Text(object, "apiVersion") == m.Migration.OldAPIVersion() {
+		rewrite.Object(object, m.Migration, rewrite.Options{})
 	}
 	return m.describe(nil, object, reading{scalar: func(n *yaml.Node) *value {
 		if written[[2]int{n.Line, n.Column}] {
@@ -121,11 +121,11 @@ func (m *move) describeTemplate(target Target) *field {
 	}})
 }
 
-func overlap(a, b rules.Path) bool { return a.HasPrefix(b) || b.HasPrefix(a) }
+func overlap(a, b fieldpath.Path) bool { return a.HasPrefix(b) || b.HasPrefix(a) }
 
 func (p *planner) when() *logic.Formula { return p.stages[0].when }
 
-func (p *planner) field(path rules.Path) *field {
+func (p *planner) field(path fieldpath.Path) *field {
 	f := p.object
 	for depth := range path {
 		f = p.conditions.child(f, path[:depth+1])
@@ -133,7 +133,7 @@ func (p *planner) field(path rules.Path) *field {
 	return f
 }
 
-func (p *planner) note(path rules.Path, when *logic.Formula, content *field) {
+func (p *planner) note(path fieldpath.Path, when *logic.Formula, content *field) {
 	p.object = p.conditions.put(p.object, path, 0, when, content)
 }
 
@@ -204,8 +204,8 @@ func (p *planner) clearForGuard(w write) {
 // mayBeHidden reports whether an operation found a field in v1beta1 that it may not find in v1beta2.
 func (p *planner) mayBeHidden(op *patching.Operation) bool {
 	path := p.changes[op].path
-	isGuarded := slices.ContainsFunc(p.guardedPaths, func(other rules.Path) bool { return overlap(path, other) })
-	return isGuarded || patching.MayBeHidden(p.Table, op.Target())
+	isGuarded := slices.ContainsFunc(p.guardedPaths, func(other fieldpath.Path) bool { return overlap(path, other) })
+	return isGuarded || patching.MayBeHidden(p.Migration, op.Target())
 }
 
 // readKept returns writes that put back what a change must not overwrite.
@@ -252,7 +252,7 @@ func (p *planner) set(w write, from *patching.Operation) {
 }
 
 // firstMissing returns the length of the first parent of a path that is not there, or 0.
-func (p *planner) firstMissing(path rules.Path) int {
+func (p *planner) firstMissing(path fieldpath.Path) int {
 	for depth := 1; depth < len(path); depth++ {
 		if !p.field(path[:depth]).present.Meets(p.when()) {
 			return depth

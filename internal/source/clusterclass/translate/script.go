@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -174,7 +175,7 @@ func leavesParent(parent, field *rules.Step) bool {
 // moves. As a comment, the line would otherwise move with the field.
 func (s *script) pinControls(n *yaml.Node, step *rules.Step) {
 	for _, entry := range yamledit.Items(n) {
-		s.pinControls(entry, step.Next(rules.Item))
+		s.pinControls(entry, step.Next(fieldpath.Item))
 	}
 	for key, content := range yamledit.Entries(n) {
 		next := step.Next(key.Value)
@@ -195,7 +196,7 @@ func (s *script) pinControls(n *yaml.Node, step *rules.Step) {
 // checkMoves refuses a field that would leave the control structure that it stands in.
 func (s *script) checkMoves(n *yaml.Node, step *rules.Step) error {
 	for _, entry := range yamledit.Items(n) {
-		if err := s.checkMoves(entry, step.Next(rules.Item)); err != nil {
+		if err := s.checkMoves(entry, step.Next(fieldpath.Item)); err != nil {
 			return err
 		}
 	}

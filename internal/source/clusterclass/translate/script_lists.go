@@ -8,10 +8,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 )
 
 // argumentMap is a block mapping of arguments, whose lines begin at first.
@@ -25,7 +25,7 @@ func findArgumentMaps(n *yaml.Node, step *rules.Step, first int) []argumentMap {
 	if step == nil || !yamledit.IsMapping(n) || n.Style&yaml.FlowStyle != 0 {
 		return nil
 	}
-	if step.Rule != nil && step.Rule.Change == rules.Arguments {
+	if step.Rule != nil && step.Rule.Change == changes.Arguments {
 		return []argumentMap{{n, step.Rule, first}}
 	}
 	var found []argumentMap
@@ -166,8 +166,8 @@ func (s *script) toItem(i int, name, rest string) []line {
 	if first.lead > first.indent() {
 		opener += "\n" + strings.Repeat(" ", indent) // The item needs a line of its own to be read as one.
 	}
-	first.text, first.after, first.trims = opener+"- "+rewrite.NameKey+": "+name, first.depth, false
-	second.text, second.lead = strings.Repeat(" ", indent+2)+rewrite.ValueKey+":"+rest, indent+2
+	first.text, first.after, first.trims = opener+"- "+changes.NameKey+": "+name, first.depth, false
+	second.text, second.lead = strings.Repeat(" ", indent+2)+changes.ValueKey+":"+rest, indent+2
 	return []line{first, second}
 }
 

@@ -6,26 +6,26 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 )
 
 // quoteStrings makes strings of the arguments, and the items of lists of strings, below a node.
-func (m *move) quoteStrings(t *trace, path rules.Path, n *yaml.Node) {
+func (m *move) quoteStrings(t *trace, path fieldpath.Path, n *yaml.Node) {
 	for key, content := range yamledit.Entries(n) {
 		m.quoteStrings(t, path.Child(key.Value), content)
 	}
-	itemPath := path.Child(rules.Item)
+	itemPath := path.Child(fieldpath.Item)
 	for _, v := range yamledit.Items(n) {
 		if m.isArguments(path) {
-			v = yamledit.Get(v, rewrite.ValueKey)
-		} else if shape := m.newShape(itemPath); shape == nil || shape.Form != capi.String {
+			v = yamledit.Get(v, changes.ValueKey)
+		} else if shape := m.newShape(itemPath); shape == nil || shape.Form != crd.String {
 			m.quoteStrings(t, itemPath, v)
 			continue
 		}

@@ -10,7 +10,10 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -36,9 +39,9 @@ func sortedKeys(o capi.Object) []string { return slices.Sorted(maps.Keys(o)) }
 // fromTemplate converts the text of a valueFrom.template.
 func (m *move) fromTemplate(c *change, text string) {
 	old := c.Target()
-	step := stepAt(m.Table, old)
+	step := stepAt(m.Migration, old)
 	c.value, c.content = &value{template: text}, opaque()
-	changesForm := step != nil && step.Rule != nil && step.Rule.Change != rules.Move
+	changesForm := step != nil && step.Rule != nil && step.Rule.Change != changes.Move
 	switch shape := m.newShape(c.path); {
 	case c.isArgument:
 		premise := m.conditions.premiseOf(c.Definition.Patch)
@@ -48,7 +51,7 @@ func (m *move) fromTemplate(c *change, text string) {
 	case m.isArguments(old) && encoded(text) != "":
 		m.fromMap(c, encoded(text))
 		return
-	case !changesForm && len(step.Below()) == 0 && (shape == nil || shape.Form != capi.Struct && shape.Form != capi.List):
+	case !changesForm && len(step.Below()) == 0 && (shape == nil || shape.Form != crd.Struct && shape.Form != crd.List):
 		c.content.sources = []source{{logic.True, c.value}}
 		return
 	}
@@ -88,8 +91,8 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 	keep := func(key, n *yaml.Node) bool {
 		return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 && s.hasControl() || s.depthAt(key.Line) > 0
 	}
-	table := m.Table.Only(func(r *rules.Rule) bool { return !listed.done[r] })
-	object := m.rewriteAt(c, document.Root, table, rewrite.Options{Keep: keep, Defer: m.deferred})
+	migration := m.Migration.Only(func(r *rules.Rule) bool { return !listed.done[r] })
+	object := m.rewriteAt(c, document.Root, migration, rewrite.Options{Keep: keep, Defer: m.deferred})
 	movedOut := c.readSides(object, scriptScalar)
 	if nodeAt(object, c.path) == nil {
 		c.value, c.content = nil, nil
@@ -142,18 +145,18 @@ func scriptScalar(n *yaml.Node) *value {
 func (m *move) deferred(step *rules.Step, _, n *yaml.Node) bool {
 	if n.Kind != yaml.ScalarNode {
 		// Either the order of an argument map depends on an action, which the proof reports, or a key does.
-		return step.Rule != nil && step.Rule.Change == rules.Arguments
+		return step.Rule != nil && step.Rule.Change == changes.Arguments
 	}
 	text := placeholder.Restore(n.Value)
 	var converted string
 	switch source := encoded(text); {
-	case step.Rule != nil && step.Rule.Change == rules.Seconds:
+	case step.Rule != nil && step.Rule.Change == changes.Seconds:
 		converted = secondsTemplate(text)
 	case source == "":
-	case step.Rule != nil && step.Rule.Change == rules.Arguments:
+	case step.Rule != nil && step.Rule.Change == changes.Arguments:
 		converted = "[{{ range $name, $value := " + source + " }}{name: {{ $name | quote }}, value: {{ $value | quote }} }, {{ end }}]"
-	case step.Rule == nil || step.Rule.Change == rules.Move:
-		return expr.IsField(source) && !holdsOldFields(step, m.class.Schema(rules.ParsePath(source)))
+	case step.Rule == nil || step.Rule.Change == changes.Move:
+		return expr.IsField(source) && !holdsOldFields(step, m.class.Schema(fieldpath.Parse(source)))
 	}
 	if converted != "" {
 		yamledit.Become(n, yamledit.Plain(placeholder.Token(converted)))

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
@@ -294,7 +294,7 @@ func (t *trace) writeAt(at position, f *logic.Formula) (string, bool) {
 	expression = expr.Substitute(expression, func(chain expr.Chain) string {
 		for _, name := range names {
 			base, isChain := expr.AsChain(at.names[name])
-			if isChain && base.Root == chain.Root && rules.Path(chain.Fields).HasPrefix(base.Fields) {
+			if isChain && base.Root == chain.Root && fieldpath.Path(chain.Fields).HasPrefix(base.Fields) {
 				return expr.Chain{Root: name, Fields: chain.Fields[len(base.Fields):]}.String()
 			}
 		}

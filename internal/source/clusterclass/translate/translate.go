@@ -15,6 +15,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
@@ -23,7 +24,7 @@ import (
 
 // Group is references and definitions of one kind that must move together.
 type Group struct {
-	Table       *rules.Table
+	Migration   *rules.Migration
 	Targets     []Target
 	Definitions []*patching.Definition
 }
@@ -48,7 +49,7 @@ type Editor struct {
 // NewEditor takes a class's nodes and what they decode to.
 func NewEditor(root *yaml.Node, class *patching.Class) *Editor {
 	e := &Editor{class: class, root: root, nodes: map[string]*yaml.Node{}, conditions: newConditions(class)}
-	remember := func(path rules.Path) { e.nodes[path.String()] = nodeAt(root, path) }
+	remember := func(path fieldpath.Path) { e.nodes[path.String()] = nodeAt(root, path) }
 	for _, slot := range class.Slots {
 		remember(slot.Path)
 	}
@@ -64,10 +65,10 @@ func NewEditor(root *yaml.Node, class *patching.Class) *Editor {
 	return e
 }
 
-func (e *Editor) node(path rules.Path) *yaml.Node { return e.nodes[path.String()] }
+func (e *Editor) node(path fieldpath.Path) *yaml.Node { return e.nodes[path.String()] }
 
 // nodeAt returns the node at a path, or nil. It takes "-" for a list's first item.
-func nodeAt(n *yaml.Node, path rules.Path) *yaml.Node {
+func nodeAt(n *yaml.Node, path fieldpath.Path) *yaml.Node {
 	for _, step := range path {
 		if step == "-" && yamledit.Items(n) != nil {
 			step = "0"
@@ -114,7 +115,7 @@ func (m *move) stuck() bool {
 	return verify.Blocks(m.problems)
 }
 
-func (m *move) report(at rules.Path, finding report.Finding) {
+func (m *move) report(at fieldpath.Path, finding report.Finding) {
 	if !slices.ContainsFunc(m.problems, func(p patching.Problem) bool { return p.Finding == finding && slices.Equal(p.Path, at) }) {
 		m.problems = append(m.problems, patching.Problem{Finding: finding, Path: at})
 	}
@@ -127,4 +128,4 @@ func (m *move) refuse(op *patching.Operation, fix, format string, args ...any) {
 }
 
 // short names a field by the end of its path.
-func short(path rules.Path) string { return path[max(0, len(path)-3):].String() }
+func short(path fieldpath.Path) string { return path[max(0, len(path)-3):].String() }

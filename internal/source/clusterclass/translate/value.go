@@ -10,11 +10,12 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 )
 
@@ -46,7 +47,7 @@ func (v *value) copy() *value {
 	return &twin
 }
 
-func lookup(variable string) string { return expr.Lookup(rules.ParsePath(variable)) }
+func lookup(variable string) string { return expr.Lookup(fieldpath.Parse(variable)) }
 
 // quoted writes a scalar as it stood in YAML.
 func quoted(n *yaml.Node) string {
@@ -127,7 +128,7 @@ var quoting = regexp.MustCompile(` *\| *s?quote$|^s?quote +`)
 // item makes a list item of an argument.
 func item(name string, v *value) *value {
 	if v.node != nil {
-		return &value{node: yamledit.Mapping(yamledit.String(rewrite.NameKey), yamledit.String(name), yamledit.String(rewrite.ValueKey), v.node)}
+		return &value{node: yamledit.Mapping(yamledit.String(changes.NameKey), yamledit.String(name), yamledit.String(changes.ValueKey), v.node)}
 	}
 	return &value{template: itemText("", name, v)}
 }
@@ -137,7 +138,7 @@ func itemText(dash, name string, v *value) string {
 		name = strconv.Quote(name)
 	}
 	pad := "\n" + strings.Repeat(" ", len(dash))
-	return dash + rewrite.NameKey + ": " + name + pad + rewrite.ValueKey + ": " + strings.ReplaceAll(v.scalarText(), "\n", pad) + "\n"
+	return dash + changes.NameKey + ": " + name + pad + changes.ValueKey + ": " + strings.ReplaceAll(v.scalarText(), "\n", pad) + "\n"
 }
 
 // rangeText writes the items for a map that an expression gives.
@@ -146,7 +147,7 @@ func rangeText(expression string) string {
 }
 
 // nest puts a node below the keys of a path, from the given depth on.
-func nest(path rules.Path, depth int, n *yaml.Node) *yaml.Node {
+func nest(path fieldpath.Path, depth int, n *yaml.Node) *yaml.Node {
 	for _, step := range slices.Backward(path[depth:]) {
 		if isItem(step) {
 			n = yamledit.Sequence(n)
@@ -158,17 +159,17 @@ func nest(path rules.Path, depth int, n *yaml.Node) *yaml.Node {
 }
 
 // newShape returns the shape of a v1beta2 field, or nil.
-func (m *move) newShape(path rules.Path) *capi.Shape {
-	if t := m.Table.Type(); t != nil {
+func (m *move) newShape(path fieldpath.Path) *crd.Shape {
+	if t := capi.Lookup(m.Migration.OldAPIVersion(), m.Migration.Kind); t != nil {
 		return t.Current.Shape().At(path)
 	}
 	return nil
 }
 
 // withDefaults fills what v1beta2 requires into the parents that were made up for a node at a path.
-func (m *move) withDefaults(path rules.Path, n *yaml.Node) *yaml.Node {
-	for _, rule := range m.Table.Rules {
-		if rule.Change != rules.Default || len(rule.To) <= len(path) || !rule.To.HasPrefix(path) {
+func (m *move) withDefaults(path fieldpath.Path, n *yaml.Node) *yaml.Node {
+	for _, rule := range m.Migration.Rules {
+		if rule.Change != changes.Default || len(rule.To) <= len(path) || !rule.To.HasPrefix(path) {
 			continue
 		}
 		if parent := nodeAt(n, rule.To[len(path):len(rule.To)-1]); yamledit.IsMapping(parent) && yamledit.Get(parent, rule.To.Last()) == nil {
@@ -187,7 +188,7 @@ func container(step string) *yaml.Node {
 }
 
 // isArguments takes a path of either version: argument lists keep their place.
-func (m *move) isArguments(path rules.Path) bool {
-	target := m.Table.Map(path)
-	return target.Rule != nil && target.Rule.Change == rules.Arguments && len(target.Rest) == 0
+func (m *move) isArguments(path fieldpath.Path) bool {
+	target := m.Migration.Map(path)
+	return target.Rule != nil && target.Rule.Change == changes.Arguments && len(target.Rest) == 0
 }

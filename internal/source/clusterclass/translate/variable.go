@@ -4,20 +4,22 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 )
 
 func (m *move) fromVariable(c *change) {
 	c.value, c.content = &value{variable: c.Variable}, opaque()
-	old, path := c.Target(), rules.ParsePath(c.Variable)
-	switch step := stepAt(m.Table, old); {
+	old, path := c.Target(), fieldpath.Parse(c.Variable)
+	switch step := stepAt(m.Migration, old); {
 	case c.isArgument:
 		c.content = known(c.value)
 	case m.isArguments(old):
 		m.fromMap(c, lookup(c.Variable))
-	case step != nil && step.Rule != nil && step.Rule.Change != rules.Move:
+	case step != nil && step.Rule != nil && step.Rule.Change != changes.Move:
 		m.fromTemplate(c, "{{ "+lookup(c.Variable)+" }}")
 	case holdsOldFields(step, m.class.Schema(path)):
 		m.fromTemplate(c, spellOut(step, m.class.Schema(path), path, ""))
@@ -32,11 +34,11 @@ func (m *move) fromMap(c *change, expression string) {
 	c.content.sources = []source{{logic.True, &value{statements: copyEntries(expression)}}}
 }
 
-func stepAt(table *rules.Table, old rules.Path) *rules.Step {
-	step := table.Old()
+func stepAt(migration *rules.Migration, old fieldpath.Path) *rules.Step {
+	step := migration.Old()
 	for _, key := range old {
-		if step.Next(rules.Item) != nil {
-			key = rules.Item
+		if step.Next(fieldpath.Item) != nil {
+			key = fieldpath.Item
 		}
 		step = step.Next(key)
 	}
@@ -49,7 +51,7 @@ func holdsOldFields(step *rules.Step, schema capi.Object) bool {
 		return false
 	}
 	if items := schema.Child("items"); items != nil {
-		return holdsOldFields(step.Next(rules.Item), items)
+		return holdsOldFields(step.Next(fieldpath.Item), items)
 	}
 	for key := range schema.Child("properties") {
 		if next := step.Next(key); next != nil && (next.Rule != nil || holdsOldFields(next, schema.Child("properties", key))) {
@@ -64,7 +66,7 @@ func isOpen(schema capi.Object) bool {
 }
 
 // spellOut writes a v1beta1 template that gives a variable's value field by field.
-func spellOut(step *rules.Step, schema capi.Object, variable rules.Path, indent string) string {
+func spellOut(step *rules.Step, schema capi.Object, variable fieldpath.Path, indent string) string {
 	if isOpen(schema) {
 		return indent + "{{ " + expr.Lookup(variable) + " | toJson }}\n"
 	}

@@ -11,7 +11,10 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 // FileName is the file's name in a chart's templates folder.
@@ -25,9 +28,9 @@ var engine string
 
 // Site is a mapping, or some of its fields, that is converted at render time.
 type Site struct {
-	Table *rules.Table
+	Migration *rules.Migration
 	// Path is the mapping's, in the old version.
-	Path rules.Path
+	Path fieldpath.Path
 	// Keys is empty where the text may hold any field.
 	Keys []string
 	// IsList is set where the path leads to a list instead, and the text holds some of its items.
@@ -41,7 +44,7 @@ func Seconds(chart string) string { return prefix(chart) + ".seconds" }
 
 // Name names the template that converts the site.
 func (s Site) Name(chart string) string {
-	name := prefix(chart) + "." + slices.Concat(rules.Path{s.Table.Kind}, s.Path).String()
+	name := prefix(chart) + "." + slices.Concat(fieldpath.Path{s.Migration.Kind}, s.Path).String()
 	if len(s.Keys) > 0 {
 		name += ":" + strings.Join(s.Keys, ",")
 	}
@@ -63,14 +66,14 @@ func File(earlier, chart string, sites []Site) string {
 	return text
 }
 
-var changeNames = map[rules.Change]string{
-	rules.Move: "move", rules.Seconds: "seconds", rules.Arguments: "arguments", rules.NamedList: "namedlist",
-	rules.Group: "group", rules.Remove: "remove", rules.Default: "default", rules.OmitZero: "omitzero",
+var changeNames = map[*changes.Change]string{
+	changes.Move: "move", changes.Seconds: "seconds", changes.Arguments: "arguments", changes.NamedList: "namedlist",
+	changes.Group: "group", changes.Remove: "remove", changes.Default: "default", changes.OmitZero: "omitzero",
 }
 
 // changes lists what the engine does. Inner fields go first, while their old paths still lead to them.
 func (s Site) changes() []string {
-	to := s.Table.Map(s.Path).Path
+	to := s.Migration.Map(s.Path).Path
 	var lines []string
 	if s.IsList {
 		lines = append(lines, "list")
@@ -78,13 +81,13 @@ func (s Site) changes() []string {
 	tops := map[string]bool{}
 	anyField := len(s.Keys) == 0
 	for _, key := range s.Keys {
-		if moved := s.Table.Map(s.Path.Child(key)).Path; len(moved) > len(to) {
+		if moved := s.Migration.Map(s.Path.Child(key)).Path; len(moved) > len(to) {
 			tops[moved[len(to)]] = true
 		} else if moved != nil {
 			anyField = true // The field is merged into its parent.
 		}
 	}
-	below := s.Table.Map(s.Path).Below
+	below := s.Migration.Map(s.Path).Below
 	slices.SortFunc(below, func(a, b *rules.Rule) int { return slices.Compare(b.From, a.From) })
 	for _, rule := range below {
 		from := rule.From[len(s.Path):]
@@ -92,7 +95,7 @@ func (s Site) changes() []string {
 			continue
 		}
 		words := []string{changeNames[rule.Change], strings.Join(from, ".")}
-		for _, target := range []rules.Path{rule.To, rule.Also} {
+		for _, target := range []fieldpath.Path{rule.To, rule.Also} {
 			if target == nil || !target.HasPrefix(to) {
 				continue // Whoever chose the site saw that the field is not in it.
 			}
@@ -105,25 +108,25 @@ func (s Site) changes() []string {
 			lines = append(lines, strings.Join(words, " "))
 		}
 	}
-	covers := func(path rules.Path) bool { return anyField || tops[path[0]] }
-	lines = append(lines, s.currentRules(rules.OmitZero, to, covers)...)
-	lines = append(lines, marks(s.Table.NewShape().At(to), nil, covers)...)
+	covers := func(path fieldpath.Path) bool { return anyField || tops[path[0]] }
+	lines = append(lines, s.currentRules(changes.OmitZero, to, covers)...)
+	lines = append(lines, marks(s.Migration.NewShape().At(to), nil, covers)...)
 	lines = append(lines, "tidy")
-	return append(lines, s.currentRules(rules.Default, to, covers)...)
+	return append(lines, s.currentRules(changes.Default, to, covers)...)
 }
 
-func withinItem(path rules.Path) rules.Path {
+func withinItem(path fieldpath.Path) fieldpath.Path {
 	for i, step := range slices.Backward(path) {
-		if step == rules.Item {
+		if step == fieldpath.Item {
 			return path[i+1:]
 		}
 	}
 	return path
 }
 
-func (s Site) currentRules(change rules.Change, to rules.Path, covers func(rules.Path) bool) []string {
+func (s Site) currentRules(change *changes.Change, to fieldpath.Path, covers func(fieldpath.Path) bool) []string {
 	var lines []string
-	for _, rule := range slices.Backward(s.Table.Current().Below()) {
+	for _, rule := range slices.Backward(s.Migration.Current().Below()) {
 		if rule.Change == change && rule.To[0] != "status" && len(rule.To) > len(to) && rule.To.HasPrefix(to) && covers(rule.To[len(to):]) {
 			lines = append(lines, strings.TrimSpace(changeNames[change]+" "+strings.Join(rule.To[len(to):], ".")+" "+rule.Value))
 		}
@@ -132,12 +135,12 @@ func (s Site) currentRules(change rules.Change, to rules.Path, covers func(rules
 }
 
 // marks lists the fields below a shape that the engine would otherwise tidy wrongly.
-func marks(shape *capi.Shape, path rules.Path, covers func(rules.Path) bool) []string {
+func marks(shape *crd.Shape, path fieldpath.Path, covers func(fieldpath.Path) bool) []string {
 	if shape == nil {
 		return nil
 	}
-	if shape.Form == capi.List {
-		return marks(shape.Elem, path.Child(rules.Item), covers)
+	if shape.Form == crd.List {
+		return marks(shape.Elem, path.Child(fieldpath.Item), covers)
 	}
 	var lines []string
 	for _, key := range slices.Sorted(maps.Keys(shape.Fields)) {
@@ -156,15 +159,15 @@ func marks(shape *capi.Shape, path rules.Path, covers func(rules.Path) bool) []s
 	return lines
 }
 
-func markOf(field *capi.Shape) string {
+func markOf(field *crd.Shape) string {
 	switch {
-	case field.Form == capi.Opaque, field.Schema == nil, field.Form == capi.Map && !field.OmitsEmpty:
+	case field.Form == crd.Opaque, field.Schema == nil, field.Form == crd.Map && !field.OmitsEmpty:
 		return "opaque"
-	case field.Form == capi.Map:
+	case field.Form == crd.Map:
 		return "map"
 	case field.OmitsZero():
-		return changeNames[rules.OmitZero]
-	case field.Form == capi.Integer, field.Form == capi.Boolean, field.Form == capi.IntOrString, field.OmitsEmpty:
+		return changeNames[changes.OmitZero]
+	case field.Form == crd.Integer, field.Form == crd.Boolean, field.Form == crd.IntOrString, field.OmitsEmpty:
 		return ""
 	}
 	return "keep"

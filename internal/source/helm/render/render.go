@@ -20,7 +20,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 	"helm.sh/helm/v4/pkg/ignore"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 )
 
 // Chart is a chart with its subcharts, as it is on disk.
@@ -200,9 +200,9 @@ func (c *Chart) watchedText(name, text string) []byte {
 var capabilities = sync.OnceValue(func() *common.Capabilities {
 	caps := common.DefaultCapabilities.Copy()
 	caps.APIVersions = slices.Clone(caps.APIVersions)
-	for _, table := range rules.Tables() {
-		for _, version := range []string{table.OldAPIVersion(), table.NewAPIVersion()} {
-			caps.APIVersions = append(caps.APIVersions, version, version+"/"+table.Kind)
+	for _, migration := range providers.Builtin().All() {
+		for _, version := range []string{migration.OldAPIVersion(), migration.NewAPIVersion()} {
+			caps.APIVersions = append(caps.APIVersions, version, version+"/"+migration.Kind)
 		}
 	}
 	return caps

@@ -4,7 +4,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 )
 
@@ -38,7 +39,7 @@ func bareReference(n *node, at place) string {
 
 // assumptions finds the values that planned nodes need, so that no list or mapping comes out empty
 // where v1beta2 refuses that. filled holds v1beta2 paths that are written whenever the nodes are.
-func assumptions(nodes []*node, at place, filled []rules.Path) []Assumption {
+func assumptions(nodes []*node, at place, filled []fieldpath.Path) []Assumption {
 	filled = slices.Concat(filled, filledBy(nodes, at))
 	var found []Assumption
 	for _, n := range inPlace(nodes) {
@@ -72,11 +73,11 @@ func inPlace(nodes []*node) (kept []*node) {
 // nullWithout returns a value without which an entry is null, as v1beta1 allows, or "".
 func nullWithout(n *node, parent place) string {
 	switch {
-	case n.kind != entry, n.at.to == nil, n.guard != "", parent.requires(n.key), parent.change() == rules.Arguments:
+	case n.kind != entry, n.at.to == nil, n.guard != "", parent.requires(n.key), parent.change() == changes.Arguments:
 		return ""
-	case n.at.change() == rules.Seconds && len(n.at.to) > len(parent.to)+1:
+	case n.at.change() == changes.Seconds && len(n.at.to) > len(parent.to)+1:
 		return "" // Its new parent is guarded.
-	case n.at.change() == rules.Arguments && n.opened:
+	case n.at.change() == changes.Arguments && n.opened:
 		if inner := content(n.children); len(inner) == 1 && inner[0].guard != "" {
 			return bareReference(inner[0], n.at)
 		}
@@ -86,7 +87,7 @@ func nullWithout(n *node, parent place) string {
 }
 
 // filledBy returns the v1beta2 paths that some nodes write outside any branch or list.
-func filledBy(nodes []*node, at place) (paths []rules.Path) {
+func filledBy(nodes []*node, at place) (paths []fieldpath.Path) {
 	for _, n := range nodes {
 		switch {
 		case n.run > 0, n.kind == splice:
@@ -94,7 +95,7 @@ func filledBy(nodes []*node, at place) (paths []rules.Path) {
 		case n.kind != entry, len(n.at.to) == 0, n.guard != "":
 		case nullWithout(n, at) != "":
 			paths = append(paths, n.at.to[:len(n.at.to)-1])
-		case n.opened && n.at.change() != rules.Arguments:
+		case n.opened && n.at.change() != changes.Arguments:
 			paths = append(append(paths, n.at.to), filledBy(n.children, n.at)...)
 		default:
 			paths = append(paths, n.at.to)
@@ -104,9 +105,9 @@ func filledBy(nodes []*node, at place) (paths []rules.Path) {
 }
 
 // isAloneInMapping reports whether a field's v1beta2 mapping must hold some field, and may hold no other.
-func isAloneInMapping(field place, filled []rules.Path) bool {
+func isAloneInMapping(field place, filled []fieldpath.Path) bool {
 	mapping := field.to[:len(field.to)-1]
-	limits := limitsOf(field.table.NewShape().At(mapping))
+	limits := limitsOf(field.migration.NewShape().At(mapping))
 	return limits.MinProperties != nil && len(limits.Required) == 0 &&
-		!slices.ContainsFunc(filled, func(path rules.Path) bool { return len(path) > len(mapping) && path.HasPrefix(mapping) })
+		!slices.ContainsFunc(filled, func(path fieldpath.Path) bool { return len(path) > len(mapping) && path.HasPrefix(mapping) })
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -99,7 +99,7 @@ func (d *Document) forceSpec() bool {
 
 // Postpone makes the next conversion leave more to render time: the fields nearest to some v1beta2
 // paths that came out wrong, or else the whole spec. It reports whether any were left to postpone.
-func (d *Document) Postpone(paths []rules.Path) bool {
+func (d *Document) Postpone(paths []fieldpath.Path) bool {
 	var nearest []*node
 	for _, path := range paths {
 		nearest = append(nearest, d.nearest(path)...)
@@ -110,11 +110,11 @@ func (d *Document) Postpone(paths []rules.Path) bool {
 	return len(nearest) > 0 || d.forceSpec()
 }
 
-func (d *Document) nearest(path rules.Path) []*node {
+func (d *Document) nearest(path fieldpath.Path) []*node {
 	path = slices.Clone(path)
 	for i, step := range path {
 		if strings.Trim(step, "0123456789") == "" {
-			path[i] = rules.Item
+			path[i] = fieldpath.Item
 		}
 	}
 	var nearest []*node
@@ -151,7 +151,7 @@ func (d *Document) Unreached(ran func(opener *gotemplate.Action) bool) []*gotemp
 				case n.kind != block:
 				case ran(opener) && n.run == 0:
 					visit(a.nodes)
-				case !ran(opener) && (n.run > 0 || changes(a.nodes)):
+				case !ran(opener) && (n.run > 0 || anyChanges(a.nodes)):
 					found = append(found, opener)
 				}
 			}
@@ -165,7 +165,7 @@ func (d *Document) Unreached(ran func(opener *gotemplate.Action) bool) []*gotemp
 	return found
 }
 
-func changes(nodes []*node) bool {
+func anyChanges(nodes []*node) bool {
 	return anyNode(nodes, func(n *node) bool {
 		return n.run > 0 || n.guard != "" || n.kind == entry && n.at.step != nil && n.at.step.Rule != nil
 	})

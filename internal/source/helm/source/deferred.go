@@ -8,10 +8,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
 )
 
@@ -26,7 +26,7 @@ func (c *converter) deferValue(step *rules.Step, key, value *yaml.Node) bool {
 	pipeline := pipelineOf(value.Value)
 	number, inSeconds := strings.CutSuffix(value.Value, "s")
 	switch change := step.Rule.Change; {
-	case change == rules.Seconds && (!inSeconds || !placeholder.Is(number)):
+	case change == changes.Seconds && (!inSeconds || !placeholder.Is(number)):
 		pipeline = cmp.Or(unwrap(inline, pipeline), unwrap(encoded, pipeline), pipeline) // They write "null" for no value.
 		converted := placeholder.Token(fmt.Sprintf("{{ %s | include %q }}", pipeline, helpers.Seconds(c.names.Chart)))
 		if slices.ContainsFunc(c.written, func(n *node) bool {
@@ -40,7 +40,7 @@ func (c *converter) deferValue(step *rules.Step, key, value *yaml.Node) bool {
 		}
 		yamledit.Become(value, yamledit.Plain(converted))
 		c.NeedsHelpers = true
-	case change == rules.Group && !strings.Contains(value.Value, "/"):
+	case change == changes.Group && !strings.Contains(value.Value, "/"):
 		yamledit.Become(value, yamledit.Plain(placeholder.Token(fmt.Sprintf(`{{ %s | splitList "/" | first }}`, pipeline))))
 	default:
 		return false
@@ -52,7 +52,7 @@ func (c *converter) deferValue(step *rules.Step, key, value *yaml.Node) bool {
 // It also turns the stand-in for a block of arguments from a name and value into a bare item.
 func (c *converter) guardParents(n *yaml.Node, isItem bool) {
 	for _, item := range yamledit.Items(n) {
-		if token := yamledit.Text(item, rewrite.ValueKey); c.holeAt(token) != nil && c.holeAt(token).stands == forItems {
+		if token := yamledit.Text(item, changes.ValueKey); c.holeAt(token) != nil && c.holeAt(token).stands == forItems {
 			yamledit.Become(item, yamledit.Plain(token))
 		}
 		c.guardParents(item, true)

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 )
@@ -15,7 +15,7 @@ func planEntry(n *node, parent place) effect {
 	at := parent.next(n.key)
 	at.column = n.indent()
 	n.at = at
-	if at.change() == rules.Remove {
+	if at.change() == changes.Remove {
 		// Comments and assignments inside it have to stay in the file.
 		return effect{late: isDynamic(n) && anyNode([]*node{n}, func(n *node) bool {
 			return n.kind == statement || n.kind == filler || remark.MatchString(n.first.masked)
@@ -42,7 +42,7 @@ func (e *effect) fitInto(parent place, n *node) {
 	switch {
 	case !getsParent && e.isRequiredList(parent, n):
 		e.presence, n.assumed, n.guard = solid, n.guard, "" // Values that leave it out did not work before.
-	case e.presence == nullable && getsParent && at.change() == rules.Seconds:
+	case e.presence == nullable && getsParent && at.change() == changes.Seconds:
 		e.presence = optional // Its new parent is guarded.
 	case e.presence == nullable && getsParent, n.forced:
 		e.late = true
@@ -57,7 +57,7 @@ func (e *effect) fitInto(parent place, n *node) {
 
 // isRequiredList reports whether an entry that may come out empty is a list that v1beta1 requires.
 func (e *effect) isRequiredList(parent place, n *node) bool {
-	return (e.presence == nullable || n.guard != "") && !e.late && !n.forced && n.at.is(capi.List) && parent.requires(n.key)
+	return (e.presence == nullable || n.guard != "") && !e.late && !n.forced && n.at.is(crd.List) && parent.requires(n.key)
 }
 
 func anyGuessed(nodes []*node) bool {
@@ -69,30 +69,30 @@ func anyGuessed(nodes []*node) bool {
 // planValue returns the effect of an entry, but for the place of its own key.
 func planValue(n *node, at place) effect {
 	inner := content(n.children)
-	changes := at.changesInside() || at.change() != rules.Move
+	isChanged := at.changesInside() || at.change() != changes.Move
 	whole := effect{presence: solid, targets: at.anyTarget()}
 	switch {
 	case len(inner) == 0 && n.value == "":
 		return effect{}
 	case n.value != "" && n.value[0] != '&':
 		return planScalar(n, at)
-	case at.change() == rules.Seconds, at.change() == rules.Group, at.change() == rules.NamedList:
+	case at.change() == changes.Seconds, at.change() == changes.Group, at.change() == changes.NamedList:
 		whole.late = isDynamic(n) || anyNode(inner, func(n *node) bool { return placeholder.In(n.key) })
 		return whole
-	case !changes && at.current() == nil && len(n.children) == 1 && unwrap(encoded, inner[0].pipeline) != "":
+	case !isChanged && at.current() == nil && len(n.children) == 1 && unwrap(encoded, inner[0].pipeline) != "":
 		return planEncoded(n, at, unwrap(encoded, inner[0].pipeline))
-	case at.is(capi.List) && dropsEmptyInside(at.shape()):
-	case !changes && at.current() == nil && !at.is(capi.Struct):
+	case at.is(crd.List) && dropsEmptyInside(at.shape()):
+	case !isChanged && at.current() == nil && !at.is(crd.Struct):
 		return effect{presence: presenceOfText(n.children)}
 	}
-	return planOpened(n, at, changes)
+	return planOpened(n, at, isChanged)
 }
 
 // planOpened is for an entry whose children have to be looked into.
-func planOpened(n *node, at place, changes bool) effect {
+func planOpened(n *node, at place, isChanged bool) effect {
 	e, inner := planChildren(n.children, at), content(n.children)
 	switch {
-	case e.failed && !changes && !anyNode(inner, func(n *node) bool { return n.forced || n.run > 0 || n.at.table != nil && n.at.omitsZero() }):
+	case e.failed && !isChanged && !anyNode(inner, func(n *node) bool { return n.forced || n.run > 0 || n.at.migration != nil && n.at.omitsZero() }):
 		return effect{presence: solid}
 	case e.failed:
 		if e.late, e.presence = true, presenceOfText(n.children); e.presence != solid {
@@ -140,21 +140,21 @@ func planScalar(n *node, at place) effect {
 	switch change := at.change(); {
 	case slices.Contains([]string{"{}", "[]", `""`, "''", "null", "~"}, n.value) && (at.shape() == nil || at.shape().OmitsEmpty):
 		return effect{}
-	case !computed && (at.omitsZero() || n.value == "0" && at.is(capi.Integer) && at.shape().OmitsEmpty):
+	case !computed && (at.omitsZero() || n.value == "0" && at.is(crd.Integer) && at.shape().OmitsEmpty):
 		e.presence = optional
 	case !computed && !isDynamic(n):
 		e.targets = at.anyTarget()
-	case at.changesInside(), change.MakesList(), at.omitsZero():
+	case at.changesInside(), change.MakesList, at.omitsZero():
 		e.late, e.targets = true, at.anyTarget()
-	case change == rules.Move && at.isCollection() && inlineValue(n) != "":
+	case change == changes.Move && at.isCollection() && inlineValue(n) != "":
 		return planEncoded(n, at, inlineValue(n))
-	case change == rules.Move:
+	case change == changes.Move:
 	case isDynamic(n) || len(n.children) > 0:
 		e.late = true
-	case change == rules.Group && strings.Contains(n.value, "/"):
+	case change == changes.Group && strings.Contains(n.value, "/"):
 	case slices.ContainsFunc(n.first.actions, func(a *gotemplate.Action) bool { return a.Role != gotemplate.Output || a.Keyword != "" }):
 		e.late = true
-	case change == rules.Seconds && mayBeEmpty(strings.Trim(n.value, `"'`), at):
+	case change == changes.Seconds && mayBeEmpty(strings.Trim(n.value, `"'`), at):
 		e.presence = nullable
 	}
 	return e

@@ -9,7 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -64,12 +66,12 @@ func (c *converter) fail(err error) bool {
 
 // rewrite runs the table on a node, inside a skeleton of its path.
 func (c *converter) rewrite(root *yaml.Node, at place, isBranch bool, numbers []int) bool {
-	object, table := rewrite.Skeleton(at.from, root), c.Table
+	object, migration := rewrite.Skeleton(at.from, root), c.Migration
 	if isBranch {
 		// The mapping that holds the branch gets its defaults once.
-		table = table.Only(func(r *rules.Rule) bool { return r.Change != rules.Default || len(r.To) > len(at.to)+1 })
+		migration = migration.Only(func(r *rules.Rule) bool { return r.Change != changes.Default || len(r.To) > len(at.to)+1 })
 	}
-	result := rewrite.Object(object, table, rewrite.Options{Defer: c.deferValue})
+	result := rewrite.Object(object, migration, rewrite.Options{Defer: c.deferValue})
 	for _, dropped := range result.Dropped {
 		if finding := manifest.DroppedFinding(dropped, ""); dropped.Rule.From[0] != "status" {
 			result.Findings = append(result.Findings, finding)
@@ -85,7 +87,7 @@ func (c *converter) rewrite(root *yaml.Node, at place, isBranch bool, numbers []
 		}
 	}
 	for _, step := range at.to {
-		if items := yamledit.Items(object); step == rules.Item && len(items) > 0 {
+		if items := yamledit.Items(object); step == fieldpath.Item && len(items) > 0 {
 			object = items[0]
 		} else {
 			object = yamledit.Get(object, step)
@@ -118,11 +120,11 @@ func (c *converter) write(s *sheet, nodes []*node, at place) {
 	}
 	standIn := func(n *node, masked string) {
 		h := hole{text: masked, indent: indent, stands: forEntries}
-		if at.isList() || at.change() == rules.Arguments {
+		if at.isList() || at.change() == changes.Arguments {
 			h.stands = forItems
 		}
 		line := c.newHole(h) + ": x"
-		if names := namesIn(n); at.change() == rules.Arguments && len(names) > 0 {
+		if names := namesIn(n); at.change() == changes.Arguments && len(names) > 0 {
 			line = quote(names[0]) + ": " + strings.TrimSuffix(line, ": x")
 		} else if at.isList() {
 			line = "- " + strings.TrimSuffix(line, ": x")
@@ -176,7 +178,7 @@ func (c *converter) writeEntry(s *sheet, n *node) {
 func (c *converter) guarded(n *node, parent place) string {
 	c.written = append(c.written, n)
 	body := c.verbatim([]*node{n})
-	if parent.change() == rules.Arguments {
+	if parent.change() == changes.Arguments {
 		argument := *n
 		argument.guard = ""
 		body = c.fragment([]*node{&argument}, parent, true)

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
@@ -54,7 +54,7 @@ func (c *converter) piped(n *node, at place) string {
 var lastIndent = regexp.MustCompile(`\|(\s*)n?indent\s+\d+(\s*-?\}\})$`)
 
 func (c *converter) site(nodes []*node, at place) string {
-	site := helpers.Site{Table: c.Table, Path: at.from, IsList: at.isList()}
+	site := helpers.Site{Migration: c.Migration, Path: at.from, IsList: at.isList()}
 	if keys, known := keysOf(nodes); known && len(keys) <= mostKeys {
 		site.Keys = keys
 	}
@@ -137,7 +137,7 @@ func (c *converter) capture(nodes []*node, at place) string {
 }
 
 func (c *converter) newName(nodes []*node, at place) string {
-	path := rules.Path{c.Kind}
+	path := fieldpath.Path{c.Kind}
 	if keys, _ := keysOf(nodes); len(keys) > 0 {
 		path = append(path, keys[0])
 	} else if len(at.from) > 0 {

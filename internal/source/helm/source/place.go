@@ -6,15 +6,17 @@ import (
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 // place is a field of an object, as both versions know it.
 type place struct {
-	table *rules.Table
+	migration *rules.Migration
 	// from is its old path, and to its new one, which is nil for a removed field.
-	from, to rules.Path
+	from, to fieldpath.Path
 	step     *rules.Step
 	// holds lists the pipelines that are known not to be empty here.
 	holds []string
@@ -27,20 +29,20 @@ type place struct {
 }
 
 func (d *Document) root() place {
-	return place{table: d.Table, from: rules.Path{}, to: rules.Path{}, step: d.Table.Old(), patched: d.Patched}
+	return place{migration: d.Migration, from: fieldpath.Path{}, to: fieldpath.Path{}, step: d.Migration.Old(), patched: d.Patched}
 }
 
 func (p place) next(key string) place {
-	below := place{table: p.table, from: p.from.Child(key), step: p.step.Next(key), holds: p.holds, patched: p.patched}
+	below := place{migration: p.migration, from: p.from.Child(key), step: p.step.Next(key), holds: p.holds, patched: p.patched}
 	if below.to = p.to.Child(key); below.step != nil {
 		below.to = below.step.To
 	}
 	return below
 }
 
-func (p place) change() rules.Change {
+func (p place) change() *changes.Change {
 	if p.step == nil || p.step.Rule == nil {
-		return rules.Move
+		return changes.Move
 	}
 	return p.step.Rule.Change
 }
@@ -52,24 +54,24 @@ func (p place) changesInside() bool { return len(p.step.Below()) > 0 }
 func (p place) convertsInside() bool { return p.changesInside() || len(p.current().Below()) > 0 }
 
 // shape is that of the v1beta2 field, or nil.
-func (p place) shape() *capi.Shape {
+func (p place) shape() *crd.Shape {
 	if p.to == nil {
 		return nil
 	}
-	return p.table.NewShape().At(p.to)
+	return p.migration.NewShape().At(p.to)
 }
 
-func (p place) is(form capi.Form) bool { return p.shape() != nil && p.shape().Form == form }
+func (p place) is(form crd.Form) bool { return p.shape() != nil && p.shape().Form == form }
 
-func (p place) isCollection() bool { return p.is(capi.List) || p.is(capi.Map) || p.is(capi.Struct) }
+func (p place) isCollection() bool { return p.is(crd.List) || p.is(crd.Map) || p.is(crd.Struct) }
 
 func (p place) isList() bool {
-	return p.step.Next(rules.Item) != nil || p.is(capi.List) && p.change() == rules.Move
+	return p.step.Next(fieldpath.Item) != nil || p.is(crd.List) && p.change() == changes.Move
 }
 
 // current holds the rules about the v1beta2 field alone.
 func (p place) current() *rules.Step {
-	step := p.table.Current()
+	step := p.migration.Current()
 	for _, key := range p.to {
 		step = step.Next(key)
 	}
@@ -78,14 +80,14 @@ func (p place) current() *rules.Step {
 
 func (p place) omitsZero() bool {
 	step := p.current()
-	return step != nil && step.Rule != nil && step.Rule.Change == rules.OmitZero || p.is(capi.Boolean) && p.shape().OmitsEmpty
+	return step != nil && step.Rule != nil && step.Rule.Change == changes.OmitZero || p.is(crd.Boolean) && p.shape().OmitsEmpty
 }
 
 // defaults returns the keys that are filled in when the mapping lacks them.
 func (p place) defaults() []string {
 	var keys []string
 	for _, rule := range p.current().Below() {
-		if rule.Change == rules.Default && len(rule.To) == len(p.to)+1 {
+		if rule.Change == changes.Default && len(rule.To) == len(p.to)+1 {
 			keys = append(keys, rule.To.Last())
 		}
 	}
@@ -95,24 +97,24 @@ func (p place) defaults() []string {
 // dropsEmpty reports whether the webhook dropped {} or [] here, which v1beta2 would refuse or store.
 func (p place) dropsEmpty() bool { return isDroppedIfEmpty(p.shape()) || p.omitsZero() }
 
-func isDroppedIfEmpty(shape *capi.Shape) bool {
-	return shape != nil && shape.OmitsEmpty && slices.Contains([]capi.Form{capi.List, capi.Map, capi.Struct}, shape.Form)
+func isDroppedIfEmpty(shape *crd.Shape) bool {
+	return shape != nil && shape.OmitsEmpty && slices.Contains([]crd.Form{crd.List, crd.Map, crd.Struct}, shape.Form)
 }
 
 // dropsEmptyInside reports whether that holds for a list or a map somewhere in a value.
-func dropsEmptyInside(shape *capi.Shape) bool {
+func dropsEmptyInside(shape *crd.Shape) bool {
 	if shape == nil || shape.Schema == nil {
 		return false
 	}
 	for _, field := range shape.Fields {
-		if field.Form != capi.Struct && isDroppedIfEmpty(field) || dropsEmptyInside(field) {
+		if field.Form != crd.Struct && isDroppedIfEmpty(field) || dropsEmptyInside(field) {
 			return true
 		}
 	}
 	return dropsEmptyInside(shape.Elem)
 }
 
-func limitsOf(shape *capi.Shape) schema.ValueValidation {
+func limitsOf(shape *crd.Shape) schema.ValueValidation {
 	if shape == nil || shape.Schema == nil || shape.Schema.ValueValidation == nil {
 		return schema.ValueValidation{}
 	}
@@ -121,7 +123,7 @@ func limitsOf(shape *capi.Shape) schema.ValueValidation {
 
 // requires reports whether v1beta1 refuses this mapping without a key.
 func (p place) requires(key string) bool {
-	return slices.Contains(limitsOf(p.table.Type().Shape().At(p.from)).Required, key)
+	return slices.Contains(limitsOf(p.migration.OldShape().At(p.from)).Required, key)
 }
 
 // inside returns the place as it is within a branch.
@@ -148,7 +150,7 @@ func (p place) inside(opener *line) place {
 
 // target is a v1beta2 path that a part of a template writes to.
 type target struct {
-	path  rules.Path
+	path  fieldpath.Path
 	moved bool
 }
 
@@ -160,7 +162,7 @@ func (p place) anyTarget() []target {
 		if slices.Contains(p.siblings, key) && p.step.Next(key).Rule == nil {
 			continue
 		}
-		for _, path := range []rules.Path{rule.To, rule.Also} {
+		for _, path := range []fieldpath.Path{rule.To, rule.Also} {
 			if path != nil {
 				targets = append(targets, target{path, true})
 			}

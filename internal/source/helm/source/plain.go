@@ -10,9 +10,10 @@ import (
 	"text/template/parse"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
-	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 )
 
 // Plain is a document as a clusterctl template, for code that knows nothing of charts. An escaped
@@ -96,14 +97,14 @@ func (d *Document) IsSteady() bool {
 	return !d.Tangled && isSteady(d.nodes, t.Shape(), false)
 }
 
-func isSteady(nodes []*node, shape *capi.Shape, inBranch bool) bool {
+func isSteady(nodes []*node, shape *crd.Shape, inBranch bool) bool {
 	return (inBranch || slices.ContainsFunc(nodes, func(n *node) bool { return n.kind == entry })) && !slices.ContainsFunc(content(nodes), func(n *node) bool {
 		if n.kind != entry {
 			return n.kind != block || n.irregular || slices.ContainsFunc(n.arms, func(a arm) bool { return !isSteady(a.nodes, shape, true) })
 		}
 		field := shape.Field(n.key)
-		isArguments := field.At([]string{rules.Item, "name"}) != nil && field.At([]string{rules.Item, rewrite.ValueKey}) != nil
-		if field != nil && field.Form != capi.Struct && !isArguments {
+		isArguments := field.At([]string{fieldpath.Item, "name"}) != nil && field.At([]string{fieldpath.Item, changes.ValueKey}) != nil
+		if field != nil && field.Form != crd.Struct && !isArguments {
 			return false
 		}
 		return inBranch || isDynamic(n) && (isArguments || !isSteady(n.children, field, false))

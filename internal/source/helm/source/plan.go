@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 )
 
@@ -60,7 +61,7 @@ func planChildren(nodes []*node, at place) effect {
 	switch {
 	case isIrregular(nodes):
 		return effect{failed: true, targets: at.anyTarget()}
-	case at.change() == rules.Arguments:
+	case at.change() == changes.Arguments:
 		return planArguments(nodes, at)
 	case at.isList():
 		return planItems(nodes, at)
@@ -196,7 +197,7 @@ func planItems(nodes []*node, at place) effect {
 		case n.kind != item, n.value != "" && (isComputed(n.value) || isDynamic(n)):
 			e.failed = true
 		case n.value == "":
-			n.opened, n.at = true, at.next(rules.Item)
+			n.opened, n.at = true, at.next(fieldpath.Item)
 			n.at.column = n.indent()
 			e.failed = planChildren(n.children, n.at).failed
 		}

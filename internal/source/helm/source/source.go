@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
@@ -38,7 +39,7 @@ type Document struct {
 	// Line is that of its apiVersion.
 	Line int
 	// Table is nil unless the object is written out at an old version.
-	Table *rules.Table
+	Migration *rules.Migration
 	// Define names the template that holds it, or is "".
 	Define string
 	// Within holds the actions that open the branches which it lies in, outermost first.
@@ -123,7 +124,7 @@ func (f *File) addDocument(flat []*node, within []*gotemplate.Action) {
 			d.Name = d.WrittenName
 		}
 	}
-	d.Table = rules.For(d.APIVersion, d.Kind)
+	d.Migration = providers.Builtin().For(d.APIVersion, d.Kind)
 	d.Tangled = d.Tangled || f.continues(d.nodes[len(d.nodes)-1].last, d.Define != "")
 	f.Documents = append(f.Documents, d)
 }

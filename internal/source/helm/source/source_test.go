@@ -36,7 +36,7 @@ func FuzzConvert(f *testing.F) {
 			d.IsSteady()
 			plain := d.Plain()
 			plain.Template(plain.Text)
-			if d.Table == nil {
+			if d.Migration == nil {
 				continue
 			}
 			if conversion, findings := d.Convert(names); conversion != nil {

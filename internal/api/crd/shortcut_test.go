@@ -1,4 +1,4 @@
-package capi_test
+package crd_test
 
 import (
 	"maps"
@@ -96,7 +96,7 @@ func orZero[T any](p *T) (value T) {
 func agree(t *testing.T, seed uint64, text string) bool {
 	random := rand.New(rand.NewPCG(seed, 0))
 	typ := capi.Types()[random.IntN(len(capi.Types()))]
-	spec := typ.Schema().Properties["spec"]
+	spec := typ.Structural().Properties["spec"]
 	g := &nearlyValid{Rand: random, untilSpoiled: random.IntN(1 << random.IntN(8)), text: text}
 	o := capi.Object{"apiVersion": typ.APIVersion(), "kind": typ.Kind, "spec": g.value(&spec)}
 	want, got := typ.Admit(o).Invalid, typ.Violations(o)

@@ -1,19 +1,19 @@
-package rules_test
+package fieldpath_test
 
 import (
 	"slices"
 	"testing"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 func TestPointers(t *testing.T) {
-	for pointer, want := range map[string]rules.Path{
+	for pointer, want := range map[string]fieldpath.Path{
 		"":                    {},
 		"/spec/files/-":       {"spec", "files", "-"},
 		"/labels/a~1b/~01/~0": {"labels", "a/b", "~1", "~"},
 	} {
-		if got := rules.ParsePointer(pointer); !slices.Equal(got, want) || got.Pointer() != pointer {
+		if got := fieldpath.ParsePointer(pointer); !slices.Equal(got, want) || got.Pointer() != pointer {
 			t.Errorf("%q reads as %q, which is written %q", pointer, []string(got), got.Pointer())
 		}
 	}

@@ -1,4 +1,5 @@
-package rules
+// Package fieldpath names the fields of an object, as dotted paths and as JSON pointers.
+package fieldpath
 
 import (
 	"slices"
@@ -11,9 +12,9 @@ const Item = "[]"
 // Path names a field by the keys that lead to it.
 type Path []string
 
-// ParsePath reads a path written like spec.files[].path or spec.files[0].path. An index is
+// Parse reads a path written like spec.files[].path or spec.files[0].path. An index is
 // returned as a step of its own, without brackets.
-func ParsePath(text string) Path {
+func Parse(text string) Path {
 	var path Path
 	for part := range strings.SplitSeq(text, ".") {
 		steps := strings.Split(part, "[")
@@ -30,7 +31,7 @@ func ParsePath(text string) Path {
 	return path
 }
 
-// String is the reverse of [ParsePath].
+// String is the reverse of [Parse].
 func (p Path) String() string {
 	var b strings.Builder
 	for i, step := range p {

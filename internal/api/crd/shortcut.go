@@ -1,4 +1,4 @@
-package capi
+package crd
 
 import (
 	"math"
@@ -11,18 +11,18 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// Violations is the Invalid part of [Type.Admit]. The API server's validator costs more than a
+// Violations is the Invalid part of [Schema.Admit]. The API server's validator costs more than a
 // whole conversion, so a shortcut lets through what is certainly valid, and the validator sees
 // the rest. FuzzShortcut compares the two.
-func (t *Type) Violations(o Object) field.ErrorList {
-	root := t.Shape()
+func (s *Schema) Violations(o map[string]any) field.ErrorList {
+	root := s.Shape()
 	for key, value := range o {
 		if field := root.Fields[key]; field != nil && key != "status" && !certainlyValid(value, field) {
-			return t.Admit(o).Invalid
+			return s.Admit(o).Invalid
 		}
 	}
 	if !hasRequiredFields(o, root.Schema) {
-		return t.Admit(o).Invalid
+		return s.Admit(o).Invalid
 	}
 	return nil
 }

@@ -1,43 +1,46 @@
-package rules_test
+package providers_test
 
 import (
 	"slices"
 	"testing"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 // eachField visits every path of a type's CRD schema.
-func eachField(shape *capi.Shape, path rules.Path, visit func(rules.Path, *capi.Shape)) {
+func eachField(shape *crd.Shape, path fieldpath.Path, visit func(fieldpath.Path, *crd.Shape)) {
 	if shape == nil || shape.Schema == nil {
 		return
 	}
 	visit(path, shape)
 	for name, field := range shape.Fields {
-		eachField(field, slices.Concat(path, rules.Path{name}), visit)
+		eachField(field, slices.Concat(path, fieldpath.Path{name}), visit)
 	}
-	eachField(shape.Elem, slices.Concat(path, rules.Path{rules.Item}), visit)
+	eachField(shape.Elem, slices.Concat(path, fieldpath.Path{fieldpath.Item}), visit)
 }
 
 func TestEveryOldFieldHasARuleOrTheSamePath(t *testing.T) {
-	formAfter := map[rules.Change]capi.Form{rules.Seconds: capi.Integer, rules.Arguments: capi.List, rules.NamedList: capi.List}
+	formAfter := map[*changes.Change]crd.Form{changes.Seconds: crd.Integer, changes.Arguments: crd.List, changes.NamedList: crd.List}
 	for _, old := range capi.Types() {
 		if !old.IsOld() {
 			continue
 		}
-		table := rules.For(old.APIVersion(), old.Kind)
-		if table == nil {
+		migration := providers.Builtin().For(old.APIVersion(), old.Kind)
+		if migration == nil {
 			t.Errorf("no table for %s %s", old.APIVersion(), old.Kind)
 			continue
 		}
-		eachField(old.Shape(), nil, func(path rules.Path, was *capi.Shape) {
-			target, want := table.Map(path), was.Form
+		eachField(old.Shape(), nil, func(path fieldpath.Path, was *crd.Shape) {
+			target, want := migration.Map(path), was.Form
 			if rule := target.Rule; rule != nil {
-				if rule.Change == rules.Remove || rule.Change == rules.Arguments && len(target.Rest) > 0 {
+				if rule.Change == changes.Remove || rule.Change == changes.Arguments && len(target.Rest) > 0 {
 					return
 				}
-				if form, changes := formAfter[rule.Change]; changes && len(target.Rest) == 0 {
+				if form, ok := formAfter[rule.Change]; ok && len(target.Rest) == 0 {
 					want = form
 				}
 			}
@@ -49,14 +52,14 @@ func TestEveryOldFieldHasARuleOrTheSamePath(t *testing.T) {
 }
 
 func TestEveryRuleNamesRealFields(t *testing.T) {
-	for _, table := range rules.Tables() {
-		old := table.Type()
-		for _, rule := range table.Rules {
+	for _, migration := range providers.Builtin().All() {
+		old := capi.Lookup(migration.OldAPIVersion(), migration.Kind)
+		for _, rule := range migration.Rules {
 			if rule.Why == "" {
-				t.Errorf("%s: %s %s gives no reason", table.Kind, rule.From, rule.To)
+				t.Errorf("%s: %s %s gives no reason", migration.Kind, rule.From, rule.To)
 			}
 			if old.Shape().At(rule.From) == nil || old.Current.Shape().At(rule.To) == nil || old.Current.Shape().At(rule.Also) == nil {
-				t.Errorf("%s: the rule from %q to %q names a field that does not exist", table.Kind, rule.From, rule.To)
+				t.Errorf("%s: the rule from %q to %q names a field that does not exist", migration.Kind, rule.From, rule.To)
 			}
 		}
 	}
@@ -74,7 +77,7 @@ func TestMap(t *testing.T) {
 		},
 		{"ClusterClass", "spec.workers.machinePools[0].template.metadata", "spec.workers.machinePools[0].metadata", "metadata"},
 	} {
-		target := rules.ForKind(capi.CoreGroup, c.kind).Map(rules.ParsePath(c.from))
+		target := providers.Builtin().ForKind(capi.CoreGroup, c.kind).Map(fieldpath.Parse(c.from))
 		if target.Path.String() != c.to || target.Rest.String() != c.rest {
 			t.Errorf("%s: got %s with the rest %s, want %s with the rest %s", c.from, target.Path, target.Rest, c.to, c.rest)
 		}

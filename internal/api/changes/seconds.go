@@ -1,0 +1,75 @@
+package changes
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+)
+
+// Seconds turns a duration such as "5m" into a whole number of seconds.
+var Seconds = &Change{
+	Name:     "seconds",
+	Form:     "a whole number of seconds",
+	HandEdit: "Write the number alone, as in 300 for 5m.",
+	Node:     toSeconds,
+	IsOld:    isDuration,
+}
+
+// ParseSeconds converts a duration as the webhook does, and reports whether nothing was cut off.
+func ParseSeconds(text string) (seconds int64, exact bool, err error) {
+	duration, err := time.ParseDuration(text)
+	seconds = min(int64(duration/time.Second), math.MaxInt32)
+	return seconds, time.Duration(seconds)*time.Second == duration, err
+}
+
+func toSeconds(e *Edit) {
+	text := e.Value.Value
+	if number, ok := strings.CutSuffix(text, "s"); ok && isWholeNumberVariable(number) {
+		yamledit.Become(e.Value, yamledit.Plain(number))
+		return
+	}
+	if placeholder.In(text) {
+		fix := "Use a new variable that counts seconds, as in `" + e.From.Last() + ": ${SECONDS}s`, and convert again."
+		e.Refuse(catalog.VariableValue, e.Value, fix, "%s is %s, and %s needs a number of seconds", e.From, text, e.To.Last())
+		return
+	}
+	seconds, exact, err := ParseSeconds(text)
+	if err != nil || yamledit.Scalar(e.Value) != text {
+		const fix = "Write a duration with its unit, such as 90s, 10m or 1h."
+		e.Refuse(catalog.InvalidValue, e.Value, fix, "%s is not a duration", e.From)
+		return
+	}
+	if !exact {
+		e.Warn(catalog.DurationTruncated, e.Value, "", "%s was %s, and is now %ds", e.From, text, seconds)
+	}
+	yamledit.SetInt(e.Value, seconds)
+}
+
+// isWholeNumberVariable reports whether a text is one variable, whose default, if any, is a whole number.
+func isWholeNumberVariable(text string) bool {
+	if !placeholder.Is(text) {
+		return false
+	}
+	return !placeholder.HasDefault(text) || strings.Trim(withDefaults(text, "1"), "0123456789") == ""
+}
+
+func isDuration(value *yaml.Node, hasOldName bool) bool {
+	if value.Kind != yaml.ScalarNode {
+		return false
+	}
+	// A variable shows its form by its default, or by a unit behind it.
+	text := strings.Trim(withDefaults(value.Value, "1"), `"'`)
+	_, _, err := ParseSeconds(text)
+	return hasOldName || err == nil && text != "0"
+}
+
+// withDefaults substitutes each variable by its default, or by a sample if it has none.
+func withDefaults(text, sample string) string {
+	return placeholder.Replace(text, func(token string) string { return placeholder.Evaluate(token, sample, true) })
+}

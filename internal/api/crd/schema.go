@@ -1,0 +1,132 @@
+// Package crd describes a kind at one version, from the schema in its CRD. It validates and prunes
+// objects with the API server's own code, and tells the shape of each field.
+package crd
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// Schema is a kind at one version.
+type Schema struct {
+	load func() *loaded
+}
+
+type loaded struct {
+	structural *structuralschema.Structural
+	shape      *Shape
+	validator  func() validation.SchemaValidator
+}
+
+// Definition is what a [Schema] is made from.
+type Definition struct {
+	OpenAPI *apiextensionsv1.JSONSchemaProps `json:"openAPI"`
+	Hints   Hints                            `json:"hints"`
+}
+
+// New returns the schema of one of a CRD's versions.
+func New(definition *apiextensionsv1.CustomResourceDefinition, version string, hints Hints) (*Schema, error) {
+	for _, v := range definition.Spec.Versions {
+		if v.Name != version || v.Schema == nil {
+			continue
+		}
+		l, err := Definition{v.Schema.OpenAPIV3Schema, hints}.load()
+		if err != nil {
+			return nil, fmt.Errorf("%s at %s: %w", definition.Name, version, err)
+		}
+		return &Schema{load: func() *loaded { return l }}, nil
+	}
+	return nil, fmt.Errorf("%s has no schema for %s", definition.Name, version)
+}
+
+// Embedded returns a schema that is read on first use, since most runs need few. It panics if the
+// definition is broken, so a test must load it.
+func Embedded(read func() (Definition, error)) *Schema {
+	return &Schema{load: sync.OnceValue(func() *loaded {
+		definition, err := read()
+		mustLoad(err)
+		l, err := definition.load()
+		mustLoad(err)
+		return l
+	})}
+}
+
+func mustLoad(err error) {
+	if err != nil {
+		panic("crd: a schema is broken: " + err.Error())
+	}
+}
+
+func (d Definition) load() (*loaded, error) {
+	var props apiextensions.JSONSchemaProps
+	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(d.OpenAPI, &props, nil)
+	if err != nil {
+		return nil, err
+	}
+	structural, err := structuralschema.NewStructural(&props)
+	if err != nil {
+		return nil, err
+	}
+	shape := shapeOf(structural)
+	if err := d.Hints.apply(shape); err != nil {
+		return nil, err
+	}
+	validator := sync.OnceValue(func() validation.SchemaValidator {
+		validator, _, err := validation.NewSchemaValidator(&props)
+		mustLoad(err) // It takes whatever is structural.
+		return validator
+	})
+	return &loaded{structural, shape, validator}, nil
+}
+
+// Structural returns the schema in the API server's form. It must not be changed.
+func (s *Schema) Structural() *structuralschema.Structural { return s.load().structural }
+
+// Shape describes the whole object.
+func (s *Schema) Shape() *Shape { return s.load().shape }
+
+// Prune drops unknown fields and nulls, as an API server does before any webhook sees an object.
+// It returns the paths of the unknown fields.
+func (s *Schema) Prune(object map[string]any) (unknown []string) {
+	options := structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	unknown = pruning.PruneWithOptions(object, s.Structural(), true, options)
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, s.Structural())
+	return unknown
+}
+
+// Admission is what an API server would say to a request to create an object.
+// Paths are written like spec.files[0].path.
+type Admission struct {
+	// Unknown lists the fields that it would prune or refuse.
+	Unknown []string
+	// Invalid lists what it would refuse in the rest.
+	Invalid field.ErrorList
+}
+
+// Admit validates an object. The status is ignored, as it is on create. Admission webhooks and CEL
+// rules are not run.
+func (s *Schema) Admit(object map[string]any) Admission {
+	object = maps.Clone(object)
+	delete(object, "status")
+	object = runtime.DeepCopyJSON(object)
+
+	unknown := s.Prune(object)
+	defaulting.Default(object, s.Structural())
+	invalid := validation.ValidateCustomResource(nil, object, s.load().validator())
+	invalid = append(invalid, listtype.ValidateListSetsAndMaps(nil, s.Structural(), object)...)
+	slices.SortFunc(invalid, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	return Admission{Unknown: unknown, Invalid: invalid}
+}
