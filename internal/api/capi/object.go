@@ -35,7 +35,8 @@ func (o Object) Lookup(steps []string) (value any, found bool) {
 			continue
 		}
 		fields, _ := value.(map[string]any)
-		if value, found = fields[step]; !found {
+		value, found = fields[step]
+		if !found {
 			return nil, false
 		}
 	}

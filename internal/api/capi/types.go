@@ -94,15 +94,18 @@ func init() {
 	register(IPAMGroup, V1Beta1, core.ConvertIPAddressClaimV1Beta1ToHub, nil)
 	register(RuntimeGroup, V1Alpha1, core.ConvertExtensionConfigV1Alpha1ToHub, nil)
 	register(BootstrapGroup, V1Beta1, bootstrap.ConvertKubeadmConfigV1Beta1ToHub, nil)
-	register(BootstrapGroup, V1Beta1, bootstrap.ConvertKubeadmConfigTemplateV1Beta1ToHub, bootstrap.ConvertKubeadmConfigTemplateHubToV1Beta1)
+	register(BootstrapGroup, V1Beta1, bootstrap.ConvertKubeadmConfigTemplateV1Beta1ToHub,
+		bootstrap.ConvertKubeadmConfigTemplateHubToV1Beta1)
 	register(ControlPlaneGroup, V1Beta1, controlplane.ConvertKubeadmControlPlaneV1Beta1ToHub, nil)
-	register(ControlPlaneGroup, V1Beta1, controlplane.ConvertKubeadmControlPlaneTemplateV1Beta1ToHub, controlplane.ConvertKubeadmControlPlaneTemplateHubToV1Beta1)
+	register(ControlPlaneGroup, V1Beta1, controlplane.ConvertKubeadmControlPlaneTemplateV1Beta1ToHub,
+		controlplane.ConvertKubeadmControlPlaneTemplateHubToV1Beta1)
 	registerDocker()
 }
 
 // register adds an old type and its v1beta2 counterpart. Only the templates that a ClusterClass
 // patches are ever read back at the old version, so only they have a converter down.
-func register[Old, New runtime.Object](group, version string, up func(context.Context, Old, New) error, down func(context.Context, New, Old) error) {
+func register[Old, New runtime.Object](group, version string, up func(context.Context, Old, New) error,
+	down func(context.Context, New, Old) error) {
 	old := addType(group, version, reflect.TypeFor[Old]().Elem())
 	old.Current = addType(group, V1Beta2, reflect.TypeFor[New]().Elem())
 	old.Current.Current = old.Current

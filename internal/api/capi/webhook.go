@@ -26,7 +26,7 @@ func (t *Type) Decode(o Object) (runtime.Object, error) {
 
 // Encode is the reverse of [Type.Decode].
 func (t *Type) Encode(typed runtime.Object) (Object, error) {
-	typed.GetObjectKind().SetGroupVersionKind(runtimeschema.GroupVersionKind{Group: t.Group, Version: t.Version, Kind: t.Kind})
+	typed.GetObjectKind().SetGroupVersionKind(t.gvk())
 	return runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
 }
 
@@ -75,6 +75,10 @@ func convert(from, to *Type, webhook func(from, to runtime.Object) error, o Obje
 	if err := webhook(source, result); err != nil {
 		return nil, err
 	}
-	result.GetObjectKind().SetGroupVersionKind(runtimeschema.GroupVersionKind{Group: to.Group, Version: to.Version, Kind: to.Kind})
+	result.GetObjectKind().SetGroupVersionKind(to.gvk())
 	return result, nil
+}
+
+func (t *Type) gvk() runtimeschema.GroupVersionKind {
+	return runtimeschema.GroupVersionKind{Group: t.Group, Version: t.Version, Kind: t.Kind}
 }

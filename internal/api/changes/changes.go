@@ -54,6 +54,8 @@ var (
 type Edit struct {
 	// From and To are the field's old and new paths.
 	From, To fieldpath.Path
+	// OldVersion and NewVersion are for messages.
+	OldVersion, NewVersion string
 	// Value is edited in place. It may hold placeholder tokens.
 	Value *yaml.Node
 	// Partial is set in a patch, where nulls mean something and stay.

@@ -47,11 +47,12 @@ func isMap(value *yaml.Node, _ bool) bool {
 func toList(e *Edit, complete func(e *Edit, item, value *yaml.Node)) {
 	if placeholder.In(e.Value.Value) {
 		e.Refuse(catalog.VariableValue, e.Value, "Write the entries out, with variables for their values only.",
-			"%s is a variable that holds a map, and v1beta2 needs a list", e.From)
+			"%s is a variable that holds a map, and %s needs a list", e.From, e.NewVersion)
 		return
 	}
 	if !yamledit.IsMapping(e.Value) {
-		e.Refuse(catalog.InvalidValue, e.Value, "Write it as a map, and convert again.", "%s must be a map in v1beta1", e.From)
+		e.Refuse(catalog.InvalidValue, e.Value, "Write it as a map, and convert again.", "%s must be a map in %s",
+			e.From, e.OldVersion)
 		return
 	}
 	var items []*yaml.Node
@@ -78,7 +79,8 @@ func nameOf(item *yaml.Node) *yaml.Node { return item.Content[1] }
 func addFields(e *Edit, item, value *yaml.Node) {
 	name := nameOf(item)
 	if !yamledit.IsMapping(value) && (!yamledit.IsNull(value) || e.Partial) {
-		e.Refuse(catalog.InvalidValue, value, "Write it out as a mapping.", "%s in %s is not a mapping", name.Value, e.From)
+		e.Refuse(catalog.InvalidValue, value, "Write it out as a mapping.", "%s in %s is not a mapping", name.Value,
+			e.From)
 		return
 	}
 	item.Content = append(item.Content, value.Content...)
@@ -110,8 +112,9 @@ func quoteDefault(e *Edit, n *yaml.Node, what string) {
 	switch text := withDefaults(n.Value, "set"); {
 	case yamledit.IsNull(yamledit.Plain(text)):
 		// The API server drops such an entry from a map, and a list item cannot vanish in that way.
-		e.Refuse(catalog.VariableValue, n, "Give the variable a default that the program accepts, or take the line out.",
-			"%s is left out while %s gives nothing, and v1beta2 cannot leave it out", what, n.Value)
+		e.Refuse(catalog.VariableValue, n,
+			"Give the variable a default that the program accepts, or take the line out.",
+			"%s is left out while %s gives nothing, and %s cannot leave it out", what, n.Value, e.NewVersion)
 	case !yamledit.IsString(text):
 		e.Warn(catalog.VariableValue, n, "If you set the variable with quotes of its own, take them off.",
 			"%s now has quotes round %s, whose default is no string", what, n.Value)
@@ -130,8 +133,8 @@ func checkOrder(e *Edit, sorted []*yaml.Node) {
 		case maySortEitherWay(before.Value, name.Value) || maySortEitherWay(name.Value, before.Value):
 			if !e.Defer() {
 				e.Refuse(catalog.VariableValue, name, "Write the names out, with variables for the values only.",
-					"the order of %s and %s in %s depends on a variable, and another order than v1beta1's rolls Machines",
-					before.Value, name.Value, e.From)
+					"the order of %s and %s in %s depends on a variable, and another order than %s's rolls Machines",
+					before.Value, name.Value, e.From, e.OldVersion)
 			}
 			return
 		}

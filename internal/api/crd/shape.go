@@ -118,7 +118,8 @@ func fieldShape(schema *structuralschema.Structural) *Shape {
 }
 
 var (
-	formOfType   = map[string]Form{"array": List, "string": String, "integer": Integer, "boolean": Boolean, "object": Struct}
+	formOfType = map[string]Form{"array": List, "string": String, "integer": Integer, "boolean": Boolean,
+		"object": Struct}
 	formOfFormat = map[string]Form{"date-time": Time, "byte": Bytes}
 )
 

@@ -37,7 +37,8 @@ func certainlyValid(value any, shape *Shape) bool {
 	if v == nil {
 		v = &structuralschema.ValueValidation{}
 	}
-	if len(v.AllOf)+len(v.OneOf) > 0 || v.Not != nil || len(v.AnyOf) > 0 && !s.XIntOrString || v.MultipleOf != nil || v.UniqueItems {
+	if len(v.AllOf)+len(v.OneOf) > 0 || v.Not != nil || len(v.AnyOf) > 0 && !s.XIntOrString || v.MultipleOf != nil ||
+		v.UniqueItems {
 		return false
 	}
 	switch value := value.(type) {
@@ -122,7 +123,8 @@ func validString(text string, v *structuralschema.ValueValidation) bool {
 	if v.Format != "" || !within(utf8.RuneCountInString(text), v.MinLength, v.MaxLength) {
 		return false
 	}
-	if len(v.Enum) > 0 && !slices.ContainsFunc(v.Enum, func(allowed structuralschema.JSON) bool { return allowed.Object == text }) {
+	if len(v.Enum) > 0 && !slices.ContainsFunc(v.Enum,
+		func(allowed structuralschema.JSON) bool { return allowed.Object == text }) {
 		return false
 	}
 	if v.Pattern == "" {

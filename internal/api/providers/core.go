@@ -27,8 +27,10 @@ func deploymentStrategy(remediation string) rules.List {
 }
 
 var healthCheck = rules.All(
-	rules.Move("unhealthyConditions", "checks.unhealthyNodeConditions", whyChecks, seconds("[].timeout", "[].timeoutSeconds")),
-	rules.Move("unhealthyMachineConditions", "checks.unhealthyMachineConditions", whyChecks, seconds("[].timeout", "[].timeoutSeconds")),
+	rules.Move("unhealthyConditions", "checks.unhealthyNodeConditions", whyChecks,
+		seconds("[].timeout", "[].timeoutSeconds")),
+	rules.Move("unhealthyMachineConditions", "checks.unhealthyMachineConditions", whyChecks,
+		seconds("[].timeout", "[].timeoutSeconds")),
 	seconds("nodeStartupTimeout", "checks.nodeStartupTimeoutSeconds"),
 	rules.Move("maxUnhealthy", "remediation.triggerIf.unhealthyLessThanOrEqualTo", whyRemediation),
 	rules.Move("unhealthyRange", "remediation.triggerIf.unhealthyInRange", whyRemediation),
@@ -41,8 +43,9 @@ func embeddedHealthCheck(more ...rules.List) rules.List {
 
 var (
 	topologyHealthCheck = embeddedHealthCheck(rules.Move("enable", "enabled", "The field is named as a state."))
-	definitionFrom      = rules.Remove("definitionFrom", rules.Never, "A variable has had only one definition since v1.9.")
-	topologyMachines    = rules.All(nodeTimeouts("deletion"), rules.Under("variables.overrides[]", definitionFrom))
+	definitionFrom      = rules.Remove("definitionFrom", rules.Never,
+		"A variable has had only one definition since v1.9.")
+	topologyMachines = rules.All(nodeTimeouts("deletion"), rules.Under("variables.overrides[]", definitionFrom))
 
 	topology = rules.All(
 		rules.Move("class", "classRef.name", whyClassRef),
@@ -50,7 +53,8 @@ var (
 		rules.Remove("rolloutAfter", rules.Never, "No controller ever acted on it."),
 		rules.Under("variables[]", definitionFrom),
 		rules.Under("controlPlane", topologyMachines, topologyHealthCheck),
-		rules.Under("workers.machineDeployments[]", topologyMachines, topologyHealthCheck, deploymentStrategy("healthCheck.remediation")),
+		rules.Under("workers.machineDeployments[]", topologyMachines, topologyHealthCheck,
+			deploymentStrategy("healthCheck.remediation")),
 		rules.Under("workers.machinePools[]", topologyMachines),
 	)
 )
@@ -74,8 +78,10 @@ var (
 	classSpec = rules.All(
 		rules.Under("infrastructure", classTemplate),
 		rules.Move("infrastructureNamingStrategy", "infrastructure.naming", whyRenamed),
-		rules.Under("controlPlane", classTemplate, rules.Under("machineInfrastructure", classTemplate), classMachines, embeddedHealthCheck()),
-		rules.Under("workers.machineDeployments[]", classWorkers, embeddedHealthCheck(), deploymentStrategy("healthCheck.remediation")),
+		rules.Under("controlPlane", classTemplate, rules.Under("machineInfrastructure", classTemplate), classMachines,
+			embeddedHealthCheck()),
+		rules.Under("workers.machineDeployments[]", classWorkers, embeddedHealthCheck(),
+			deploymentStrategy("healthCheck.remediation")),
 		rules.Under("workers.machinePools[]", classWorkers),
 		rules.Under("variables[]", classVariable),
 		rules.Under("patches[].external",
@@ -105,7 +111,8 @@ func coreMigrations() []*rules.Migration {
 	}
 	return []*rules.Migration{
 		core("Cluster",
-			rules.All(rules.Under("infrastructureRef", contractReference), rules.Under("controlPlaneRef", contractReference), rules.Under("topology", topology)),
+			rules.All(rules.Under("infrastructureRef", contractReference),
+				rules.Under("controlPlaneRef", contractReference), rules.Under("topology", topology)),
 			rules.All(conditions, failures, failureDomains,
 				initialization("infrastructureReady", "infrastructureProvisioned"),
 				initialization("controlPlaneReady", "controlPlaneInitialized"))),
@@ -118,16 +125,20 @@ func coreMigrations() []*rules.Migration {
 		core("MachineDeployment",
 			rules.All(machineTemplate, machineNaming, deploymentStrategy("remediation"), rolloutAfter,
 				rules.Remove("progressDeadlineSeconds", rules.Never, "No controller ever acted on it."),
-				rules.Remove("revisionHistoryLimit", rules.WhenAboveOne, "Old MachineSets are now deleted once they are empty.")),
-			rules.All(conditions, deprecated("updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"))),
+				rules.Remove("revisionHistoryLimit", rules.WhenAboveOne,
+					"Old MachineSets are now deleted once they are empty.")),
+			rules.All(conditions,
+				deprecated("updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"))),
 		core("MachinePool", machineTemplate,
-			rules.All(conditions, failures, provisioning, deprecated("readyReplicas", "availableReplicas", "unavailableReplicas"))),
+			rules.All(conditions, failures, provisioning,
+				deprecated("readyReplicas", "availableReplicas", "unavailableReplicas"))),
 		core("MachineHealthCheck", healthCheck, conditions),
 		core("MachineDrainRule", nil, nil),
 
 		builtin(capi.AddonsGroup, capi.V1Beta1, "ClusterResourceSet", rules.Under("status", conditions)),
 		builtin(capi.AddonsGroup, capi.V1Beta1, "ClusterResourceSetBinding",
-			rules.Default("spec.bindings[].resources[].applied", "false", "A resource must say whether it was applied.")),
+			rules.Default("spec.bindings[].resources[].applied", "false",
+				"A resource must say whether it was applied.")),
 		builtin(capi.RuntimeGroup, capi.V1Alpha1, "ExtensionConfig", rules.Under("status", conditions)),
 		builtin(capi.IPAMGroup, capi.V1Alpha1, "IPAddress"),
 		builtin(capi.IPAMGroup, capi.V1Beta1, "IPAddress"),

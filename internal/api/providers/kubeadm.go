@@ -7,7 +7,8 @@ import (
 )
 
 func arguments(field string) rules.List {
-	return rules.Convert(changes.Arguments, field, field, "Arguments are a list, as in kubeadm's v1beta4. It is sorted by name because another order rolls Machines.")
+	return rules.Convert(changes.Arguments, field, field,
+		"Arguments are a list, as in kubeadm's v1beta4. It is sorted by name because another order rolls Machines.")
 }
 
 const (
@@ -17,9 +18,10 @@ const (
 )
 
 var (
-	kubeadmType = rules.All(rules.Remove("apiVersion", rules.Never, whyKubeadmType), rules.Remove("kind", rules.Never, whyKubeadmType))
-	component   = rules.All(arguments("extraArgs"), rules.OmitZero(whyWouldRoll, "extraVolumes[].readOnly"))
-	nodeSetup   = rules.All(kubeadmType, arguments("nodeRegistration.kubeletExtraArgs"))
+	kubeadmType = rules.All(rules.Remove("apiVersion", rules.Never, whyKubeadmType),
+		rules.Remove("kind", rules.Never, whyKubeadmType))
+	component = rules.All(arguments("extraArgs"), rules.OmitZero(whyWouldRoll, "extraVolumes[].readOnly"))
+	nodeSetup = rules.All(kubeadmType, arguments("nodeRegistration.kubeletExtraArgs"))
 
 	kubeadmSpec = rules.All(
 		rules.Under("clusterConfiguration",
@@ -29,9 +31,12 @@ var (
 			rules.Under("scheduler", component),
 			arguments("etcd.local.extraArgs"),
 			rules.Remove("clusterName", rules.WhenOtherThanCluster, whyFromCluster),
-			rules.Remove("networking", rules.WhenOtherThanCluster, "The subnets and the domain always come from the Cluster's spec.clusterNetwork."),
-			rules.Remove("kubernetesVersion", rules.Never, "The version always comes from the control plane or the Machine.")),
-		seconds("clusterConfiguration.apiServer.timeoutForControlPlane", "initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds").
+			rules.Remove("networking", rules.WhenOtherThanCluster,
+				"The subnets and the domain always come from the Cluster's spec.clusterNetwork."),
+			rules.Remove("kubernetesVersion", rules.Never,
+				"The version always comes from the control plane or the Machine.")),
+		seconds("clusterConfiguration.apiServer.timeoutForControlPlane",
+			"initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds").
 			Also("joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds"),
 		rules.Under("initConfiguration", nodeSetup, seconds("bootstrapTokens[].ttl", "bootstrapTokens[].ttlSeconds")),
 		rules.Under("joinConfiguration", nodeSetup, seconds("discovery.timeout", "timeouts.tlsBootstrapSeconds")),
@@ -46,7 +51,8 @@ var (
 
 	controlPlaneSpec = rules.All(
 		rules.Under("kubeadmConfigSpec", kubeadmSpec),
-		rules.Under("machineTemplate", nodeTimeouts("spec.deletion"), rules.Move("taints", "spec.taints", whyMachineSpec)),
+		rules.Under("machineTemplate", nodeTimeouts("spec.deletion"),
+			rules.Move("taints", "spec.taints", whyMachineSpec)),
 		rules.Move("rolloutStrategy", "rollout.strategy", whyRollout, strategyType().InEmpty()),
 		rules.Move("rolloutBefore", "rollout.before", whyRollout),
 		rolloutAfter,
@@ -65,7 +71,8 @@ func kubeadmMigrations() []*rules.Migration {
 		builtin(capi.BootstrapGroup, capi.V1Beta1, "KubeadmConfig",
 			rules.Under("spec", kubeadmSpec),
 			rules.Under("status", conditions, failures, initialization("ready", "dataSecretCreated"))),
-		builtin(capi.BootstrapGroup, capi.V1Beta1, "KubeadmConfigTemplate", rules.Under("spec.template.spec", kubeadmSpec)),
+		builtin(capi.BootstrapGroup, capi.V1Beta1, "KubeadmConfigTemplate",
+			rules.Under("spec.template.spec", kubeadmSpec)),
 		builtin(capi.ControlPlaneGroup, capi.V1Beta1, "KubeadmControlPlane",
 			rules.Under("spec", controlPlaneSpec,
 				rules.Under("machineTemplate",
@@ -74,8 +81,10 @@ func kubeadmMigrations() []*rules.Migration {
 			rules.Under("status", conditions, failures,
 				deprecated("updatedReplicas", "readyReplicas", "unavailableReplicas"),
 				initialization("initialized", "controlPlaneInitialized"),
-				rules.Remove("ready", rules.Never, "The Available condition tells whether the control plane can serve."),
+				rules.Remove("ready", rules.Never,
+					"The Available condition tells whether the control plane can serve."),
 				rules.Move("lastRemediation.timestamp", "lastRemediation.time", whyRenamed))),
-		builtin(capi.ControlPlaneGroup, capi.V1Beta1, "KubeadmControlPlaneTemplate", rules.Under("spec.template.spec", controlPlaneSpec)),
+		builtin(capi.ControlPlaneGroup, capi.V1Beta1, "KubeadmControlPlaneTemplate",
+			rules.Under("spec.template.spec", controlPlaneSpec)),
 	}
 }

@@ -23,7 +23,8 @@ const (
 	machineConditions           = "machineHealthCheck.unhealthyMachineConditions"
 )
 
-var backportedToKubeadm = []string{"certificateValidityPeriodDays", "caCertificateValidityPeriodDays", "encryptionAlgorithm"}
+var backportedToKubeadm = []string{"certificateValidityPeriodDays", "caCertificateValidityPeriodDays",
+	"encryptionAlgorithm"}
 
 // backported holds, by kind, the v1beta1 fields that v1beta2 had first.
 // Its paths begin at the spec, and were found by comparing the releases' CRDs.
@@ -66,7 +67,8 @@ func caveats(kind string) (all []rules.Caveat) {
 	}
 	if kind == "KubeadmControlPlane" {
 		all = append(all, rules.Caveat{
-			Field: fieldpath.Parse(spec + controlPlaneConfig + kubeadmClusterConfiguration + "apiServer.timeoutForControlPlane"),
+			Field: fieldpath.Parse(spec + controlPlaneConfig + kubeadmClusterConfiguration +
+				"apiServer.timeoutForControlPlane"),
 			Message: "releases from " + capi.FirstWithV1Beta2 + ".0 and before " + firstIgnoringTimeouts +
 				" roll a control plane that has %s",
 			Fix:   "Run Cluster API " + firstIgnoringTimeouts + " or later before you apply this.",

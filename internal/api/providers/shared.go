@@ -28,7 +28,8 @@ const whyReferenceExtra = "Cluster API never read this part of a reference."
 
 // contractReference points to a provider's object, at whichever version fulfils the contract.
 var contractReference = rules.All(
-	rules.Convert(changes.Group, "apiVersion", "apiGroup", "The version now comes from the contract label on the provider's CRD."),
+	rules.Convert(changes.Group, "apiVersion", "apiGroup",
+		"The version now comes from the contract label on the provider's CRD."),
 	referenceExtras,
 )
 
@@ -77,7 +78,8 @@ var (
 )
 
 func initialization(from, to string) rules.List {
-	return rules.Move(from, "initialization."+to, "The flag only ever told that provisioning had finished, and is now named so.")
+	return rules.Move(from, "initialization."+to,
+		"The flag only ever told that provisioning had finished, and is now named so.")
 }
 
 var failureDomains = rules.All(

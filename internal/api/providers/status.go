@@ -5,7 +5,8 @@ import "github.com/capi-migrate/capi-migrate/internal/api/rules"
 const (
 	readScaling    = "ScalingUp and ScalingDown, which are False at rest"
 	readDeleting   = "the reason of Deleting"
-	readLegacyList = "it in status.deprecated.v1beta1.conditions, since a MachinePool has no other health conditions yet"
+	readLegacyList = "it in status.deprecated.v1beta1.conditions, since a MachinePool has no other health " +
+		"conditions yet"
 )
 
 // removedConditions holds, by kind, those that other tools commonly wait for.
@@ -42,8 +43,9 @@ const readConditions = "The conditions tell of failures now."
 
 // successors says what replaces each deprecated status field.
 var successors = map[string]string{
-	"conditions":           "status.conditions holds the new conditions, whose types and reasons differ.",
-	"readyReplicas":        "status.readyReplicas now counts Machines whose Ready condition is true, and not ready Nodes.",
+	"conditions": "status.conditions holds the new conditions, whose types and reasons differ.",
+	"readyReplicas": "status.readyReplicas now counts Machines whose Ready condition is true, and not " +
+		"ready Nodes.",
 	"availableReplicas":    "status.availableReplicas now counts Machines whose Available condition is true.",
 	"updatedReplicas":      "status.upToDateReplicas counts Machines whose UpToDate condition is true.",
 	"unavailableReplicas":  "Subtract status.availableReplicas from spec.replicas instead.",

@@ -115,7 +115,8 @@ func (m *Migration) Map(old fieldpath.Path) Target {
 		}
 		if rule := step.Rule; rule != nil {
 			rest := old[i+1:]
-			target = Target{Rule: rule, Rest: rest, Path: concrete(rule.To, items, rest), Also: concrete(rule.Also, items, rest)}
+			target = Target{Rule: rule, Rest: rest, Path: concrete(rule.To, items, rest),
+				Also: concrete(rule.Also, items, rest)}
 		}
 	}
 	target.Below = step.Below()

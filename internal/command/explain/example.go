@@ -26,7 +26,7 @@ func example(migration *rules.Migration, path fieldpath.Path) (before, after str
 	if t.Shape().At(path) == nil {
 		return "", ""
 	}
-	root := rewrite.Skeleton(path, sample(migration, path, t.Shape().At(path), exampleDepth))
+	root := yamledit.Nest(path, sample(migration, path, t.Shape().At(path), exampleDepth))
 	root.Content = slices.Insert(root.Content, 0, yamledit.String("kind"), yamledit.String(migration.Kind))
 	before = show(root)
 	if rewrite.Object(root, migration, rewrite.Options{Partial: true}).Stuck() || show(root) == before {

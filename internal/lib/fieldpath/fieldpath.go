@@ -2,6 +2,7 @@
 package fieldpath
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -22,10 +23,7 @@ func Parse(text string) Path {
 			path = append(path, steps[0])
 		}
 		for _, index := range steps[1:] {
-			if index = strings.TrimSuffix(index, "]"); index == "" {
-				index = Item
-			}
-			path = append(path, index)
+			path = append(path, cmp.Or(strings.TrimSuffix(index, "]"), Item))
 		}
 	}
 	return path

@@ -65,7 +65,8 @@ func (r *rewriter) plan(rule *rules.Rule, to fieldpath.Path, key, value *yaml.No
 func (r *rewriter) slot(f frame) *yaml.Node {
 	if r.slots[f.via] == nil {
 		r.slots[f.via] = yamledit.String(slotName)
-		f.node.Content = slices.Insert(f.node.Content, slices.Index(f.node.Content, f.via)+2, r.slots[f.via], yamledit.Plain(""))
+		f.node.Content = slices.Insert(f.node.Content, slices.Index(f.node.Content, f.via)+2, r.slots[f.via],
+			yamledit.Plain(""))
 	}
 	return r.slots[f.via]
 }
@@ -118,7 +119,7 @@ func (r *rewriter) put(m move, parent, slot, key, value *yaml.Node) {
 	case yamledit.IsMapping(there) && (yamledit.IsMapping(value) || yamledit.IsNull(value) && !r.Partial):
 		r.merge(m, there, nil, key, value)
 	default:
-		r.refuse(catalog.InvalidValue, key, "Keep only the v1beta1 field, with the value that you mean.",
+		r.refuse(catalog.InvalidValue, key, "Keep only the "+r.migration.From+" field, with the value that you mean.",
 			"%s moves to %s, where %s is set already", m.rule.From, m.rule.To, key.Value)
 	}
 }
@@ -150,7 +151,8 @@ func (r *rewriter) blocked(m move, obstacle *yaml.Node, name string) {
 	if placeholder.In(obstacle.Value) {
 		rule, what = catalog.VariableValue, "a variable"
 	}
-	r.refuse(rule, obstacle, "Write "+name+" out as a mapping.", "%s moves to %s, but %s is %s", m.rule.From, describe(m.rule.To), name, what)
+	r.refuse(rule, obstacle, "Write "+name+" out as a mapping.", "%s moves to %s, but %s is %s", m.rule.From,
+		describe(m.rule.To), name, what)
 }
 
 // insert adds an entry before a slot, or at the end.

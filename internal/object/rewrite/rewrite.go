@@ -52,16 +52,18 @@ func (r Result) Stuck() bool {
 type rewriter struct {
 	Options
 	Result
-	moves []move
+	migration *rules.Migration
+	moves     []move
 	// slots mark where the entries that come out of a key are put.
 	slots map[*yaml.Node]*yaml.Node
 	// shrunk holds the mappings that lost an entry.
 	shrunk map[*yaml.Node]bool
 }
 
-// Object converts an object, or a part of one that begins at its root, to v1beta2.
+// Object converts an object, or a part of one that begins at its root.
 func Object(root *yaml.Node, migration *rules.Migration, opts Options) Result {
-	r := &rewriter{Options: opts, slots: map[*yaml.Node]*yaml.Node{}, shrunk: map[*yaml.Node]bool{}}
+	r := &rewriter{Options: opts, migration: migration, slots: map[*yaml.Node]*yaml.Node{},
+		shrunk: map[*yaml.Node]bool{}}
 	if version := yamledit.Get(root, "apiVersion"); version != nil && !r.refuseSetter(version, "apiVersion") {
 		for key, value := range yamledit.Entries(root) {
 			if key.Value == "apiVersion" { // It may be there twice.
@@ -77,12 +79,14 @@ func Object(root *yaml.Node, migration *rules.Migration, opts Options) Result {
 	return r.Result
 }
 
-// RaiseOwners moves the ownerReferences of any object to v1beta2, and reports whether it had to.
+// RaiseOwners moves the ownerReferences of any object to the new versions, and reports whether it had to.
 func RaiseOwners(migrations *rules.Set, root *yaml.Node) bool {
 	raised := false
 	for _, owner := range yamledit.Items(yamledit.Get(root, "metadata", "ownerReferences")) {
-		if migration := migrations.For(yamledit.Text(owner, "apiVersion"), yamledit.Text(owner, "kind")); migration != nil {
-			yamledit.Get(owner, "apiVersion").Value, raised = migration.NewAPIVersion(), true
+		migration := migrations.For(yamledit.Text(owner, "apiVersion"), yamledit.Text(owner, "kind"))
+		if migration != nil {
+			yamledit.Get(owner, "apiVersion").Value = migration.NewAPIVersion()
+			raised = true
 		}
 	}
 	return raised
@@ -109,7 +113,8 @@ func (r *rewriter) walk(n *yaml.Node, step *rules.Step, above []frame) {
 		next := step.Next(key.Value)
 		if next == nil {
 			if placeholder.In(key.Value) && !r.deferred(step, key, value) {
-				r.refuse(catalog.VariableValue, key, "Write the field's name out.", "a variable names a field of %s, so its v1beta2 name is not known", describe(step.Path))
+				r.refuse(catalog.VariableValue, key, "Write the field's name out.",
+					"a variable names a field of %s, so its new name is not known", describe(step.Path))
 			}
 			continue
 		}
@@ -156,7 +161,8 @@ func (r *rewriter) isShadowed(n, key, value *yaml.Node, step *rules.Step) bool {
 		return false
 	}
 	if !yamledit.Equal(value, n.Content[last+1]) {
-		r.refuse(catalog.InvalidValue, key, "Keep one of them. kubectl uses the last.", "%s is set twice, to different values", step.Path)
+		r.refuse(catalog.InvalidValue, key, "Keep one of them. kubectl uses the last.",
+			"%s is set twice, to different values", step.Path)
 	}
 	yamledit.Remove(n, slices.Index(n.Content, key))
 	return true

@@ -12,7 +12,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
-// tidy drops the empty values that v1beta2 would refuse or store, and fills in what it newly requires.
+// tidy drops the empty values that the new version would refuse or store, and fills in what it newly requires.
 func (r *rewriter) tidy(n *yaml.Node, shape *crd.Shape, step *rules.Step) {
 	if shape != nil && shape.Form == crd.Opaque {
 		return
@@ -51,7 +51,8 @@ func (r *rewriter) tidySelector(n *yaml.Node) {
 		r.tidySelector(expression)
 	}
 	for i := len(n.Content) - 2; i >= 0 && yamledit.IsMapping(n); i -= 2 {
-		if key, value := n.Content[i], n.Content[i+1]; value.Kind != yaml.ScalarNode && isEmpty(value) && !r.keeps(key, value) {
+		if key, value := n.Content[i], n.Content[i+1]; value.Kind != yaml.ScalarNode && isEmpty(value) &&
+			!r.keeps(key, value) {
 			yamledit.RemoveLeaving(n, i, yamledit.Remains(n, i))
 		}
 	}
@@ -109,7 +110,8 @@ func isZero(n *yaml.Node) bool {
 func fillDefaults(n *yaml.Node, step *rules.Step) {
 	isItem := len(step.Path) > 0 && step.Path.Last() == fieldpath.Item
 	for _, rule := range step.Below() {
-		if rule.Change != changes.Default || len(rule.To) != len(step.Path)+1 || yamledit.Get(n, rule.To.Last()) != nil {
+		if rule.Change != changes.Default || len(rule.To) != len(step.Path)+1 ||
+			yamledit.Get(n, rule.To.Last()) != nil {
 			continue
 		}
 		value := yamledit.Plain(rule.Value)

@@ -21,12 +21,14 @@ func (r *rewriter) changeValue(step *rules.Step, key, value *yaml.Node) {
 		return
 	}
 	edit := &changes.Edit{
-		From:    rule.From,
-		To:      rule.To,
-		Value:   value,
-		Partial: r.Partial,
-		Keep:    func(key, value *yaml.Node) bool { return HasSetter(value) || r.keeps(key, value) },
-		Defer:   func() bool { return r.deferred(step, key, value) },
+		From:       rule.From,
+		To:         rule.To,
+		OldVersion: r.migration.From,
+		NewVersion: r.migration.To,
+		Value:      value,
+		Partial:    r.Partial,
+		Keep:       func(key, value *yaml.Node) bool { return HasSetter(value) || r.keeps(key, value) },
+		Defer:      func() bool { return r.deferred(step, key, value) },
 	}
 	rule.Change.Node(edit)
 	r.Findings = append(r.Findings, edit.Findings...)

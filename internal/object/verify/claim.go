@@ -53,11 +53,9 @@ func NewClaim(original Document, subjects []Subject) (*Claim, error) {
 	c := &Claim{subjects: subjects}
 	samples := samplesOf(parts)
 	for _, sample := range samples {
-		r := rendering{Sample: sample}
-		var err error
-		if r.before, err = r.render(original); err != nil {
-			r.byNode = true
-			r.before, err = r.render(original)
+		r, err := renderOriginal(original, sample, false)
+		if err != nil {
+			r, err = renderOriginal(original, sample, true)
 		}
 		if err != nil {
 			return nil, err
@@ -65,13 +63,18 @@ func NewClaim(original Document, subjects []Subject) (*Claim, error) {
 		c.usual = append(c.usual, r)
 	}
 	for _, sample := range emptySamples(samples[0], parts) {
-		r := rendering{Sample: sample}
-		var err error
-		if r.before, err = r.render(original); err == nil { // Values that break the original prove nothing.
+		// Values that break the original prove nothing.
+		if r, err := renderOriginal(original, sample, false); err == nil {
 			c.empty = append(c.empty, r)
 		}
 	}
 	return c, nil
+}
+
+func renderOriginal(original Document, sample *Sample, byNode bool) (r rendering, err error) {
+	r = rendering{Sample: sample, byNode: byNode}
+	r.before, err = r.render(original)
+	return r, err
 }
 
 // render substitutes the variables in the text, as clusterctl and Flux do, and has the YAML library read the result.
@@ -79,12 +82,13 @@ func (r rendering) render(d Document) (any, error) {
 	if r.byNode {
 		return yamledit.DecodeWith(d.Root, r.scalar)
 	}
-	root := d.Root
-	if text := placeholder.Replace(d.Text, r.substitute); text != d.Text || d.Expanded {
-		var err error
-		if root, err = yamledit.Read(text); err != nil || root == nil {
-			return nil, err
-		}
+	text := placeholder.Replace(d.Text, r.substitute)
+	if text == d.Text && !d.Expanded {
+		return yamledit.Decode(d.Root)
+	}
+	root, err := yamledit.Read(text)
+	if err != nil || root == nil {
+		return nil, err
 	}
 	return yamledit.Decode(root)
 }
@@ -135,7 +139,9 @@ func (c *Claim) compare(r rendering, converted Document, opts Options) [][]Probl
 func merge(known, found []Problem) []Problem {
 	// A default that neither version accepts only means that the variable must be set.
 	again := keysOf(found)
-	known = slices.DeleteFunc(known, func(p Problem) bool { return p.Rule == catalog.InvalidOriginal.Name && !again[p.key()] })
+	known = slices.DeleteFunc(known, func(p Problem) bool {
+		return p.Rule == catalog.InvalidOriginal.Name && !again[p.key()]
+	})
 	seen := keysOf(known)
 	for _, problem := range found {
 		if !seen[problem.key()] {

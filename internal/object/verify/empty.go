@@ -15,10 +15,10 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
-// This file finds the variables that could be empty at v1beta1, and no longer may be. It tries
+// This file finds the variables that could be empty before, and no longer may be. It tries
 // them all at once, and traces each problem back to the variables in its field.
 
-// neverEmpty are the fields that nobody leaves empty, even where the v1beta1 schema allows it.
+// neverEmpty are the fields that nobody leaves empty, even where the old schema allows it.
 var neverEmpty = []string{"apiVersion", "kind", "namespace", "clusterName", "class", "version", "replicas"}
 
 func isNeverEmpty(parent *crd.Shape, key string) bool {
@@ -82,7 +82,9 @@ func (s emptySearch) walk(n *yaml.Node, shape *crd.Shape, isNeeded bool) {
 		if placeholder.Evaluate(token, "", false) == "" {
 			s.unset[token] = ""
 		}
-		if zero := zeros[shape.Form]; zero != "" && token == n.Value && yamledit.IsBare(n) && placeholder.Evaluate(token, zero, false) == zero {
+		zero := zeros[shape.Form]
+		isWhole := token == n.Value && yamledit.IsBare(n)
+		if zero != "" && isWhole && placeholder.Evaluate(token, zero, false) == zero {
 			s.zero[token] = zero
 		}
 	}
@@ -134,8 +136,8 @@ func excuseEmptyDefault(subject Subject, converted *yaml.Node, difference Proble
 	if !difference.addsEmpty || field == nil || !placeholder.Is(field.Value) || !placeholder.HasDefault(field.Value) {
 		return difference
 	}
-	finding := catalog.VariableNotEmpty.Findingf("the default of %s is empty: v1beta2 stores that as a change to %s",
-		placeholder.Restore(field.Value), difference.Path)
+	finding := catalog.VariableNotEmpty.Findingf("the default of %s is empty: %s stores that as a change to %s",
+		placeholder.Restore(field.Value), subject.Migration.To, difference.Path)
 	finding.Fix = "Before you apply this to objects that exist, take the field out wherever the variable is not set."
 	finding.Rolls = !capi.IsCoreGroup(subject.Migration.Group)
 	return Problem{Finding: finding, Path: difference.Path}
@@ -152,7 +154,8 @@ func (s *Sample) noLongerEmpty(token string, m *rules.Migration, cause Problem) 
 		effect = "refuse"
 	}
 	variable := placeholder.Restore(token)
-	finding := catalog.VariableNotEmpty.Findingf("%s may no longer be %s: v1beta2 would %s %s", variable, value, effect, cause.Path)
+	finding := catalog.VariableNotEmpty.Findingf("%s may no longer be %s: %s would %s %s", variable, value, m.To,
+		effect, cause.Path)
 	finding.Fix = "Nothing, if it never is. Where it is, take the field out."
 	finding.Rolls = !isRefused && !capi.IsCoreGroup(m.Group)
 	return Problem{Finding: finding, Path: cause.Path}

@@ -23,7 +23,8 @@ func nulls(m *rules.Migration, old, converted capi.Object) (problems []Problem) 
 	for _, path := range nullPaths(fieldpath.Path{"spec"}, converted["spec"]) {
 		finding := catalog.InvalidResult.Findingf("%s would be null, which server-side apply refuses", path)
 		if inherited[pathKey(path)] {
-			finding = catalog.InvalidOriginal.Findingf("%s is null, which server-side apply refuses at either version", path)
+			finding = catalog.InvalidOriginal.Findingf("%s is null, which server-side apply refuses at either version",
+				path)
 		}
 		finding.Fix = "Leave the field out where it has no value."
 		problems = append(problems, Problem{Finding: finding, Path: path})

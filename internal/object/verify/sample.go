@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -74,46 +75,64 @@ func (s *Sample) choose(n *yaml.Node, key string, shape *crd.Shape) {
 	}
 	for _, token := range placeholder.Tokens(n.Value) {
 		// A variable that is also used as a string takes the more demanding type.
-		if known, ok := s.values[token]; !ok || strings.HasPrefix(known, madeUp) {
-			if !ok {
-				known = madeUp + strconv.Itoa(len(s.values))
-			}
-			s.values[token] = placeholder.Evaluate(token, s.ofType(key, shape, token == n.Value, known), s.useDefaults)
+		text, isKnown := s.values[token]
+		if !isKnown {
+			text = madeUp + strconv.Itoa(len(s.values))
+		} else if !strings.HasPrefix(text, madeUp) {
+			continue
 		}
+		value := samplePart(shape, Seed{text, s.number})
+		if token == n.Value {
+			value = SampleValue(key, shape, Seed{text, s.number})
+		}
+		s.values[token] = placeholder.Evaluate(token, value, s.useDefaults)
 	}
 }
 
-func (s *Sample) ofType(key string, shape *crd.Shape, whole bool, text string) string {
+// Seed is what [SampleValue] makes a value from.
+type Seed struct {
+	// Text is for strings, and Number, a digit, for numbers, durations and times.
+	Text, Number string
+}
+
+// SampleValue returns, as YAML, a value that a field accepts. The shape may be nil.
+func SampleValue(key string, shape *crd.Shape, seed Seed) string {
 	if shape == nil {
-		return text
+		return seed.Text
 	}
 	switch form := shape.Form; {
-	case form == crd.Integer, form == crd.IntOrString, form == crd.Duration && !whole:
-		return s.number
-	case !whole:
-		return text
+	case form == crd.Integer, form == crd.IntOrString:
+		return seed.Number
 	case form == crd.Boolean:
 		return "true"
 	case form == crd.Duration:
-		return s.number + "m"
+		return seed.Number + "m"
 	case form == crd.Time:
-		return "2027-04-0" + s.number + "T00:00:00Z"
+		return "2027-04-0" + seed.Number + "T00:00:00Z"
 	case form == crd.Bytes:
 		return "c2FtcGxl"
 	case form == crd.List && shape.Elem.Form == crd.String:
-		return fmt.Sprintf("[%q]", text)
+		return fmt.Sprintf("[%q]", seed.Text)
 	case form == crd.List:
 		return "[]"
 	case form == crd.Map:
-		return fmt.Sprintf("{%q: %s}", text, s.ofType("", shape.Elem, true, "x"))
+		return fmt.Sprintf("{%q: %s}", seed.Text, SampleValue("", shape.Elem, Seed{"x", seed.Number}))
 	case form == crd.Struct:
 		return "{}"
 	case key == "token":
 		return "sample.0123456789abcdef"
-	case shape.Schema != nil && shape.Schema.ValueValidation != nil && len(shape.Schema.ValueValidation.Enum) > 0:
-		return fmt.Sprint(shape.Schema.ValueValidation.Enum[0].Object)
+	case len(shape.Limits().Enum) > 0:
+		return fmt.Sprint(shape.Limits().Enum[0].Object)
 	}
-	return text
+	return seed.Text
+}
+
+// samplePart is [SampleValue] for a variable that is only a part of its field's value.
+func samplePart(shape *crd.Shape, seed Seed) string {
+	if shape != nil && slices.Contains([]crd.Form{crd.Integer, crd.IntOrString, crd.Duration}, shape.Form) {
+		return seed.Number
+	}
+	return seed.Text
 }
 
 func (s *Sample) isMadeUp(value any) bool {

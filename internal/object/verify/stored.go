@@ -52,7 +52,7 @@ func (c *storedComparison) values(path fieldpath.Path, want, got any) {
 			c.values(append(path, strconv.Itoa(i)), wantItems[i], gotItems[i])
 		}
 	case !reflect.DeepEqual(want, got):
-		c.judge(slices.Clone(path), want, got)
+		c.check(slices.Clone(path), want, got)
 	}
 }
 
@@ -67,8 +67,8 @@ func (c *storedComparison) fields(path fieldpath.Path, want, got map[string]any)
 	}
 }
 
-// judge reports a difference, unless it is one of those that this file lists as harmless.
-func (c *storedComparison) judge(path fieldpath.Path, want, got any) {
+// check reports a difference, unless it is one of those that this file lists as harmless.
+func (c *storedComparison) check(path fieldpath.Path, want, got any) {
 	switch {
 	case path[0] == "status" && isZero(want) && isZero(got):
 		// Controllers write the status. The webhook fills in zeros, and cannot tell some from none.
@@ -85,8 +85,8 @@ func (c *storedComparison) judge(path fieldpath.Path, want, got any) {
 	}
 	problem := notProved(path, "%s would be %s, but Cluster API's converter gives %s", path, show(got), show(want))
 	problem.isDifference = true
-	problem.addsEmpty = want == nil && isZero(got) && got != false && got != int64(0)
-	if advice := adviceFor(path, want, got); advice != "" {
+	problem.addsEmpty = want == nil && isEmpty(got)
+	if advice := c.adviceFor(path, want, got); advice != "" {
 		problem.Fix = advice
 	}
 	c.problems = append(c.problems, problem)
@@ -136,7 +136,8 @@ func (c *storedComparison) decodesAlike(path fieldpath.Path) bool {
 }
 
 func respelled(path fieldpath.Path, want, got any) Problem {
-	finding := catalog.DurationSpelling.Findingf("%s is stored as %v, so %v rolls the Machines of a ClusterClass that uses this template", path, want, got)
+	finding := catalog.DurationSpelling.Findingf(
+		"%s is stored as %v, so %v rolls the Machines of a ClusterClass that uses this template", path, want, got)
 	finding.Fix = "Write it as " + show(want) + "."
 	return Problem{Finding: finding, Path: path}
 }
@@ -145,24 +146,31 @@ func respelled(path fieldpath.Path, want, got any) Problem {
 var matchedBy = map[string]string{"append": "path", "readOnly": "hostPath"}
 
 // adviceFor returns a fix for a difference whose cause is known, or "".
-func adviceFor(path fieldpath.Path, want, got any) string {
+func (c *storedComparison) adviceFor(path fieldpath.Path, want, got any) string {
 	switch key := matchedBy[path.Last()]; {
 	case want == nil && isZero(got):
-		return "Take the field out, or make its variable's default null: v1beta2 stores an empty value, which can roll Machines."
+		return "Take the field out, or make its variable's default null: " + c.migration.To +
+			" stores an empty value, which can roll Machines."
 	case key != "":
 		return "The converter takes " + path.Last() + " from the first item with the same " + key +
-			", so a cluster may hold another value than this file. Make the items agree, or convert this object by hand."
+			", so a cluster may hold another value than this file. Make the items agree, or convert this object " +
+			"by hand."
 	}
 	return ""
 }
 
-// isZero is the verifier's one idea of an empty value: what Go leaves out of JSON.
+// isZero is the verifier's one idea of a value that says nothing: what Go leaves out of JSON.
 func isZero(value any) bool {
+	return value == nil || value == false || value == int64(0) || isEmpty(value)
+}
+
+// isEmpty is true of "", [] and {}.
+func isEmpty(value any) bool {
 	switch value := value.(type) {
 	case map[string]any:
 		return len(value) == 0
 	case []any:
 		return len(value) == 0
 	}
-	return value == nil || value == false || value == int64(0) || value == ""
+	return value == ""
 }

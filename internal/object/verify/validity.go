@@ -14,36 +14,40 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
-// unknownFields warns of the fields that neither version has. One that only v1beta2 lacks means
-// that a rule is missing.
-func unknownFields(m *rules.Migration, old, converted capi.Object) []Problem {
-	var problems []Problem
-	inherited := map[string]bool{}
-	for i, path := range unknown(map[string]any(converted), m.NewShape(), make(fieldpath.Path, 0, pathRoom)) {
-		if i == 0 {
-			for _, was := range unknown(map[string]any(old), m.OldShape(), nil) {
-				inherited[pathKey(m.Map(was).Path)] = true
-			}
+// unknownFields reports the fields of the result that the new version does not have.
+func unknownFields(m *rules.Migration, old, converted capi.Object) (problems []Problem) {
+	paths := unknown(map[string]any(converted), m.NewShape(), make(fieldpath.Path, 0, pathRoom))
+	if len(paths) == 0 {
+		return nil
+	}
+	wasUnknown := map[string]bool{}
+	for _, path := range unknown(map[string]any(old), m.OldShape(), nil) {
+		wasUnknown[pathKey(m.Map(path).Path)] = true
+	}
+	for _, path := range paths {
+		if wasUnknown[pathKey(path)] {
+			problems = append(problems, unknownToBoth(m, path))
+		} else {
+			problems = append(problems, notProved(path, "%s has no field %s", m.To, path)) // A rule is missing.
 		}
-		if !inherited[pathKey(path)] {
-			problems = append(problems, notProved(path, "v1beta2 has no field %s", path))
-			continue
-		}
-		// Under the new label it would be taken for a half-migrated field, and come to take effect.
-		if meant := m.Misplaced(path[:len(path)-1], path.Last()); meant.Rule != nil {
-			problem := notProved(path, "%s is ignored today, and looks like a misspelling of %s", path, meant.Rule.From)
-			problem.Fix = "Write it as that v1beta1 field, or take it out, and convert again."
-			if meant.Rule.From == nil {
-				problem.Message = path.String() + " is a v1beta2 field, which is ignored today"
-			}
-			problems = append(problems, problem)
-			continue
-		}
-		problem := Problem{Finding: catalog.UnknownField.Findingf("neither version has the field %s, which was kept", path), Path: path}
-		problem.Fix = "Check its spelling and indentation, or take it out."
-		problems = append(problems, problem)
 	}
 	return problems
+}
+
+// unknownToBoth is a warning, unless the field would be taken for a half-migrated one and come to take effect.
+func unknownToBoth(m *rules.Migration, path fieldpath.Path) Problem {
+	meant := m.Misplaced(path[:len(path)-1], path.Last()).Rule
+	if meant == nil {
+		finding := catalog.UnknownField.Findingf("neither version has the field %s, which was kept", path)
+		finding.Fix = "Check its spelling and indentation, or take it out."
+		return Problem{Finding: finding, Path: path}
+	}
+	problem := notProved(path, "%s is ignored today, and looks like a misspelling of %s", path, meant.From)
+	if meant.From == nil {
+		problem = notProved(path, "%s is a %s field, which is ignored today", path, m.To)
+	}
+	problem.Fix = "Write it as that " + m.From + " field, or take it out, and convert again."
+	return problem
 }
 
 // pathKey tells paths apart even where a key holds a dot.
@@ -75,45 +79,54 @@ func unknown(value any, shape *crd.Shape, path fieldpath.Path) []fieldpath.Path 
 	return found
 }
 
-// violations tells those that the conversion adds, which block it, from those that it inherits.
-func violations(m *rules.Migration, old, converted capi.Object, madeUp func(any) bool) []Problem {
-	var problems []Problem
-	var inherited []fieldpath.Path
-	for i, violation := range m.NewSchema.Violations(converted) {
-		if i == 0 {
-			for _, was := range m.OldSchema.Violations(old) {
-				inherited = append(inherited, m.Map(fieldpath.Parse(was.Field)).Path)
-			}
+// violations validates the result. A fault that the conversion adds is an error, and one that the
+// original had too is a warning.
+func violations(m *rules.Migration, old, converted capi.Object, madeUp func(any) bool) (problems []Problem) {
+	found := m.NewSchema.Violations(converted)
+	if len(found) == 0 {
+		return nil
+	}
+	var oldFaults []fieldpath.Path
+	for _, violation := range m.OldSchema.Violations(old) {
+		if path := m.Map(fieldpath.Parse(violation.Field)).Path; path != nil {
+			oldFaults = append(oldFaults, path)
 		}
+	}
+	for _, violation := range found {
 		if madeUp != nil && madeUp(violation.BadValue) {
 			continue
 		}
 		path := fieldpath.Parse(violation.Field)
-		problem := Problem{Finding: catalog.InvalidResult.Findingf("v1beta2 would refuse %s", Complaint(violation)), Path: path}
-		problem.Fix = "Correct the value, or take the field out, and convert again."
-		if violation.Type == field.ErrorTypeRequired {
-			problem.Fix = "Add it, with a value that is not empty, and convert again."
+		value, _ := converted.Lookup(path)
+		_, isStruct := value.(map[string]any)
+		// A field that the original lacked may have left its new parent empty or missing.
+		lacksFields := violation.Type == field.ErrorTypeRequired || isStruct
+		isInherited := slices.ContainsFunc(oldFaults, func(fault fieldpath.Path) bool {
+			return path.HasPrefix(fault) || lacksFields && fault.HasPrefix(path)
+		})
+		finding := catalog.InvalidResult.Findingf("%s would refuse %s", m.To, Complaint(violation))
+		finding.Fix = fixFor(violation, value)
+		if isInherited {
+			finding = catalog.InvalidOriginal.Findingf("both versions refuse %s", Complaint(violation))
+			finding.Fix = "Nothing, if a webhook or another tool completes the object. Otherwise correct it."
 		}
-		if strings.Contains(violation.Detail, "should have at least 1") || strings.Contains(violation.Detail, "at least 1 chars") {
-			problem.Fix = "Take it out, or give it a value, and convert again. Unknown fields count as none. " +
-				"If a variable's default leaves it empty, make that default null."
-		}
-		if text, _ := violation.BadValue.(string); strings.HasPrefix(text, "(") || strings.Contains(text, "{{") {
-			problem.Fix = "If another tool fills the value in, pipe a rendering through `capi-migrate convert --diff -`, and carry the difference over."
-		}
-		if slices.ContainsFunc(inherited, func(was fieldpath.Path) bool { return was != nil && related(was, path, violation) }) {
-			problem = Problem{Finding: catalog.InvalidOriginal.Findingf("both versions refuse %s", Complaint(violation)), Path: path}
-			problem.Fix = "Nothing, if a webhook or another tool completes the object. Otherwise correct it."
-		}
-		problems = append(problems, problem)
+		problems = append(problems, Problem{Finding: finding, Path: path})
 	}
 	return problems
 }
 
-// related also holds where a field that the original lacked has left its parent empty or missing.
-func related(was, now fieldpath.Path, violation *field.Error) bool {
-	lacksFields := violation.Type == field.ErrorTypeRequired || strings.Contains(violation.Detail, "properties")
-	return now.HasPrefix(was) || lacksFields && was.HasPrefix(now)
+func fixFor(violation *field.Error, value any) string {
+	switch text, _ := value.(string); {
+	case strings.HasPrefix(text, "(") || strings.Contains(text, "{{"):
+		return "If another tool fills the value in, pipe a rendering through `capi-migrate convert --diff -`, " +
+			"and carry the difference over."
+	case violation.Type == field.ErrorTypeRequired:
+		return "Add it, with a value that is not empty, and convert again."
+	case isEmpty(value):
+		return "Take it out, or give it a value, and convert again. Unknown fields count as none. " +
+			"If a variable's default leaves it empty, make that default null."
+	}
+	return "Correct the value, or take the field out, and convert again."
 }
 
 // Complaint words a violation to follow "refuses".

@@ -35,7 +35,8 @@ func (c *Cluster) Apply(t testing.TB, manager, manifest string) ([]*unstructured
 			namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 			must(t, client.IgnoreAlreadyExists(c.Client.Create(t.Context(), namespace)))
 		}
-		err = c.Client.Apply(t.Context(), client.ApplyConfigurationFromUnstructured(object), client.FieldOwner(manager), client.ForceOwnership)
+		err = c.Client.Apply(t.Context(), client.ApplyConfigurationFromUnstructured(object), client.FieldOwner(manager),
+			client.ForceOwnership)
 		if err != nil {
 			return applied, fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
 		}

@@ -19,7 +19,8 @@ import (
 
 type version = apiextensionsv1.CustomResourceDefinitionVersion
 
-var kubeadmProviders = map[string]string{capi.BootstrapGroup: "bootstrap-kubeadm", capi.ControlPlaneGroup: "control-plane-kubeadm"}
+var kubeadmProviders = map[string]string{capi.BootstrapGroup: "bootstrap-kubeadm",
+	capi.ControlPlaneGroup: "control-plane-kubeadm"}
 
 func isOld(v version) bool { return v.Name != capi.V1Beta2 }
 
@@ -89,7 +90,8 @@ func (c *Cluster) InstallProvider(t testing.TB, contract string, kinds ...string
 	t.Helper()
 	var all []*apiextensionsv1.CustomResourceDefinition
 	for _, kind := range kinds {
-		resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: capi.InfrastructureGroup, Kind: kind})
+		resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: capi.InfrastructureGroup,
+			Kind: kind})
 		all = append(all, &apiextensionsv1.CustomResourceDefinition{
 			ObjectMeta: metav1.ObjectMeta{Name: resource.GroupResource().String(), Labels: map[string]string{
 				"cluster.x-k8s.io/provider": "infrastructure-test", capi.CoreGroup + "/" + contract: contract,
@@ -102,7 +104,8 @@ func (c *Cluster) InstallProvider(t testing.TB, contract string, kinds ...string
 					Name: contract, Served: true, Storage: true,
 					Subresources: &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}},
 					Schema: &apiextensionsv1.CustomResourceValidation{
-						OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)},
+						OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object",
+							XPreserveUnknownFields: new(true)},
 					},
 				}},
 			},
@@ -111,9 +114,11 @@ func (c *Cluster) InstallProvider(t testing.TB, contract string, kinds ...string
 	c.installCRDs(t, envtest.WebhookInstallOptions{}, all...)
 }
 
-func (c *Cluster) installCRDs(t testing.TB, webhooks envtest.WebhookInstallOptions, all ...*apiextensionsv1.CustomResourceDefinition) {
+func (c *Cluster) installCRDs(t testing.TB, webhooks envtest.WebhookInstallOptions,
+	all ...*apiextensionsv1.CustomResourceDefinition) {
 	t.Helper()
-	_, err := envtest.InstallCRDs(c.Config, envtest.CRDInstallOptions{CRDs: all, WebhookOptions: webhooks, MaxTime: patience})
+	_, err := envtest.InstallCRDs(c.Config,
+		envtest.CRDInstallOptions{CRDs: all, WebhookOptions: webhooks, MaxTime: patience})
 	must(t, err)
 	// A new client forgets which versions were served.
 	c.Client, err = client.New(c.Config, client.Options{Scheme: scheme()})

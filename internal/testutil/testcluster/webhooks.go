@@ -61,8 +61,10 @@ func (c *Cluster) prepareWebhooks(t testing.TB) {
 
 func (c *Cluster) serveWebhooks(t testing.TB) {
 	t.Helper()
-	must(t, feature.MutableGates.SetFromMap(gates(feature.ClusterTopology, feature.RuntimeSDK, feature.KubeadmBootstrapFormatIgnition)))
-	server := webhook.NewServer(webhook.Options{Host: loopback, Port: c.webhooks.LocalServingPort, CertDir: c.webhooks.LocalServingCertDir})
+	must(t, feature.MutableGates.SetFromMap(gates(feature.ClusterTopology, feature.RuntimeSDK,
+		feature.KubeadmBootstrapFormatIgnition)))
+	server := webhook.NewServer(webhook.Options{Host: loopback, Port: c.webhooks.LocalServingPort,
+		CertDir: c.webhooks.LocalServingCertDir})
 	manager := c.newManager(t, switchedServer{server, c})
 	live := manager.GetAPIReader()
 	versionOf := func(ctx context.Context, kind schema.GroupKind) (string, error) {
@@ -81,7 +83,8 @@ func (c *Cluster) serveWebhooks(t testing.TB) {
 		&core.ClusterResourceSet{}, &core.ClusterResourceSetBinding{}, &core.ExtensionConfig{},
 		&core.IPAddress{Client: live}, &core.IPAddressClaim{},
 		&bootstrap.KubeadmConfig{}, &bootstrap.KubeadmConfigTemplate{},
-		&controlplane.KubeadmControlPlane{}, &controlplane.KubeadmControlPlaneTemplate{}, &controlplane.ScaleValidator{Client: live},
+		&controlplane.KubeadmControlPlane{}, &controlplane.KubeadmControlPlaneTemplate{},
+		&controlplane.ScaleValidator{Client: live},
 	} {
 		must(t, hook.SetupWebhookWithManager(manager))
 	}
@@ -94,7 +97,8 @@ func (c *Cluster) serveWebhooks(t testing.TB) {
 	Eventually(t, func() error {
 		probe := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "probe"}}
 		probe.Spec.ClusterNetwork.ServiceDomain = "cluster.local"
-		if err := c.Client.Create(t.Context(), probe, client.DryRunAll); err == nil || !strings.Contains(err.Error(), "denied the request") {
+		if err := c.Client.Create(t.Context(), probe, client.DryRunAll); err == nil ||
+			!strings.Contains(err.Error(), "denied the request") {
 			return fmt.Errorf("core's admission does not run: %w", err)
 		}
 		return nil

@@ -44,7 +44,8 @@ func Schemas() (map[string][]byte, error) {
 }
 
 func schemaFile(
-	definition *apiextensionsv1.CustomResourceDefinition, version apiextensionsv1.CustomResourceDefinitionVersion, t *capi.Type,
+	definition *apiextensionsv1.CustomResourceDefinition, version apiextensionsv1.CustomResourceDefinitionVersion,
+	t *capi.Type,
 ) ([]byte, error) {
 	reduce(version.Schema.OpenAPIV3Schema)
 	withoutHints, err := crd.New(definition, version.Name, crd.Hints{})

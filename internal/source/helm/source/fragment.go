@@ -66,7 +66,7 @@ func (c *converter) fail(err error) bool {
 
 // rewrite runs the table on a node, inside a skeleton of its path.
 func (c *converter) rewrite(root *yaml.Node, at place, isBranch bool, numbers []int) bool {
-	object, migration := rewrite.Skeleton(at.from, root), c.Migration
+	object, migration := yamledit.Nest(at.from, root), c.Migration
 	if isBranch {
 		// The mapping that holds the branch gets its defaults once.
 		migration = migration.Only(func(r *rules.Rule) bool { return r.Change != changes.Default || len(r.To) > len(at.to)+1 })
