@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capi-migrate/capi-migrate/internal/run/output"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm"
 )
 
 const programName = "capi-migrate"
@@ -35,6 +36,7 @@ var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
 const gcPercent = 65
 
 func main() {
+	helm.ServeIfWorker()
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}

@@ -16,6 +16,7 @@ var Arguments = &Change{
 	Node:      toArguments,
 	IsOld:     isMap,
 	MakesList: true,
+	Chart:     &Chart{Statements: listStatements, ScalarEntries: true},
 }
 
 // ValueKey is the field that holds an argument's value.

@@ -27,6 +27,8 @@ type Change struct {
 	// IsOld recognises the old form in an object that already has the new version. If the value
 	// still stands under its old name, it may be taken for old where its form does not tell.
 	IsOld func(value *yaml.Node, hasOldName bool) bool
+	// Chart makes the change in a Helm chart. Without it, only a value that is written out is converted.
+	Chart *Chart
 
 	// MakesList is set if a map becomes a list of items, each with a [NameKey], sorted by it. Paths
 	// into such a map no longer work, so patches need more than a new value.

@@ -18,6 +18,11 @@ var Group = &Change{
 	IsOld: func(value *yaml.Node, hasOldName bool) bool {
 		return strings.Contains(value.Value, "/") || hasOldName && placeholder.In(value.Value)
 	},
+	Chart: &Chart{
+		Statements:   `{{- $value = splitList "/" $value | first }}`,
+		Pipe:         `splitList "/" | first`,
+		NodeSuffices: func(scalar string) bool { return strings.Contains(scalar, "/") },
+	},
 }
 
 func toGroup(e *Edit) {

@@ -21,9 +21,23 @@ var NamedList = &Change{
 	Node:      func(e *Edit) { toList(e, addFields) },
 	IsOld:     isMap,
 	MakesList: true,
+	Chart:     &Chart{Statements: listStatements},
 }
 
 const listForm = "a list, and not a map"
+
+// listStatements serve [NamedList] and [Arguments]. A range over a map goes in the order of its keys.
+const listStatements = `{{- if not (kindIs "map" $value) }}` +
+	`{{ fail (printf "%s must be a map, as in OLDVERSION" $key) }}{{ end }}
+{{- $items := list }}
+{{- range $name, $entry := $value }}
+  {{- if eq $change "namedlist" }}
+    {{- $items = append $items (set (default dict $entry) "name" $name) }}
+  {{- else if not (kindIs "invalid" $entry) }}
+    {{- $items = append $items (dict "name" $name "value" (kindIs "string" $entry | ternary $entry (toJson $entry))) }}
+  {{- end }}
+{{- end }}
+{{- $value = $items }}`
 
 // NameKey is the field that holds the key of what was a map's entry.
 const NameKey = "name"

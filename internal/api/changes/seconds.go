@@ -19,6 +19,20 @@ var Seconds = &Change{
 	HandEdit: "Write the number alone, as in 300 for 5m.",
 	Node:     toSeconds,
 	IsOld:    isDuration,
+	Chart: &Chart{
+		Statements: `{{- $value = include "PREFIX.seconds" $value }}
+{{- if $value }}{{ $value = int64 $value }}{{ end }}`,
+		Define: `{{/* A duration such as 5m as a number of seconds. */}}
+{{- define "PREFIX.seconds" }}
+{{- if or . (eq (toString .) "0") }}
+{{- $end := toDate "2006-01-02Z07:00" "1970-01-01Z" | mustDateModify (toString . | trim | trimAll "\"'") }}
+{{- min (unixEpoch $end) 2147483647 }}
+{{- end }}
+{{- end }}`,
+		Pipe:           `include "PREFIX.seconds"`,
+		PipeKeepsEmpty: true,
+		NodeSuffices:   isActionInSeconds,
+	},
 }
 
 // ParseSeconds converts a duration as the webhook does, and reports whether nothing was cut off.
@@ -57,6 +71,12 @@ func isWholeNumberVariable(text string) bool {
 		return false
 	}
 	return !placeholder.HasDefault(text) || strings.Trim(withDefaults(text, "1"), "0123456789") == ""
+}
+
+// isActionInSeconds recognises {{ .Values.x }}s, but not an if or a range before the s.
+func isActionInSeconds(scalar string) bool {
+	number, ok := strings.CutSuffix(scalar, "s")
+	return ok && placeholder.Is(number) && strings.Count(placeholder.Restore(number), "{{") == 1
 }
 
 func isDuration(value *yaml.Node, hasOldName bool) bool {

@@ -56,7 +56,9 @@ func Plan(ctx context.Context, migrations *rules.Set, tree *workspace.Tree, opts
 		return nil, err
 	}
 	p.Report(interrupted...)
-	helm.Convert(ctx, p, values)
+	if err := helm.Convert(ctx, p, values); err != nil {
+		return nil, err
+	}
 	editedTemplates := kustomize.Convert(ctx, p)
 	holdOverlaid(p)
 	plain := p.Unclaimed()

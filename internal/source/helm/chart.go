@@ -6,13 +6,13 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
@@ -26,9 +26,11 @@ import (
 // chart is the conversion of a chart and its subcharts.
 type chart struct {
 	*folder
-	plan   *plan.Plan
-	pool   *render.Pool
-	loaded *render.Chart
+	plan         *plan.Plan
+	migrations   *rules.Set
+	versionAlone *regexp.Regexp
+	pool         *render.Pool
+	loaded       *render.Chart
 	// files holds each file's text on disk, by its path below the chart's folder.
 	files   map[string]string
 	sources []*template
@@ -82,7 +84,6 @@ func (o *object) leave(findings ...report.Finding) {
 }
 
 func (c *chart) convert(ctx context.Context, given []Values) {
-	defer c.record()
 	broken := c.read()
 	if !c.hasWork() {
 		return
@@ -123,12 +124,12 @@ func (c *chart) read() (broken *report.Finding) {
 		t := c.newTemplate(f)
 		c.sources = append(c.sources, t)
 		var err error
-		if t.parsed, err = source.Open(f.Text); err != nil {
+		if t.parsed, err = source.Open(c.migrations, f.Text); err != nil {
 			finding := templateError(f.Name, err)
 			broken = &finding
 			continue
 		}
-		t.queries = findQueries(t.parsed)
+		t.queries = findQueries(c.migrations, t.parsed)
 		for _, d := range t.parsed.Documents {
 			if d.Migration != nil {
 				c.objects = append(c.objects, &object{template: t, document: d, exempt: manifest.Ignored(t.partAt(d.Line))})
@@ -142,17 +143,17 @@ func (c *chart) read() (broken *report.Finding) {
 func (c *chart) hasWork() bool {
 	return slices.ContainsFunc(c.objects, (*object).isActive) ||
 		slices.ContainsFunc(c.sources, func(t *template) bool {
-			return len(t.queries) > 0 || t.parsed == nil && len(manifest.ScanOld(providers.Builtin(), t.Text)) > 0
+			return len(t.queries) > 0 || t.parsed == nil && len(manifest.ScanOld(c.migrations, t.Text)) > 0
 		}) ||
-		slices.ContainsFunc(slices.Concat(c.templates, c.others), func(f *workspace.File) bool { return mayHideOld(f.Text) })
+		slices.ContainsFunc(slices.Concat(c.templates, c.others), func(f *workspace.File) bool { return c.mayHideOld(f.Text) })
 }
 
 // mayHideOld reports whether a text names an old version and one of its kinds, or computes the
 // version of one of Cluster API's kinds.
-func mayHideOld(text string) bool {
-	return slices.ContainsFunc(providers.Builtin().All(), func(t *rules.Migration) bool {
+func (c *chart) mayHideOld(text string) bool {
+	return slices.ContainsFunc(c.migrations.All(), func(t *rules.Migration) bool {
 		return mentionsOld(text, t) || strings.Contains(text, t.Group+"/{{")
-	}) || versionAlone.MatchString(text)
+	}) || c.versionAlone.MatchString(text)
 }
 
 // mentionsOld does not take the end of a provider's group for the core group.
@@ -200,7 +201,7 @@ func (c *chart) addReadFiles() {
 		return
 	}
 	for _, f := range c.others {
-		if whole := manifest.Convert(providers.Builtin(), f.Name, f.Text, manifest.Options{}).Text; whole != f.Text {
+		if whole := manifest.Convert(c.migrations, f.Name, f.Text, manifest.Options{}).Text; whole != f.Text {
 			c.objects = append(c.objects, &object{template: c.newTemplate(f), whole: whole})
 		}
 	}
@@ -215,18 +216,23 @@ func (c *chart) chartName(owner string) string {
 	return metadata.Name
 }
 
-func helpersOf(owner string) string { return owner + templatesDir + "/" + helpers.FileName }
+// helpersName is the path of the helpers file that the object's conversion may need.
+func (o *object) helpersName() string {
+	return o.owner + templatesDir + "/" + helpers.FileName(o.document.Migration)
+}
 
 // overlay returns the files that change when some objects are converted.
 func (c *chart) overlay(objects []*object) map[string]string {
 	files, sites := map[string]string{}, map[string][]helpers.Site{}
+	users := map[string]*object{}
 	for _, t := range c.sources {
 		edits, defines := c.queryEdits(t), ""
 		for _, o := range objects {
 			if o.template == t {
 				edits, defines = append(edits, o.conversion.Edit), defines+o.conversion.Defines
 				if o.conversion.NeedsHelpers {
-					sites[t.owner] = append(sites[t.owner], o.conversion.Sites...)
+					users[o.helpersName()] = o
+					sites[o.helpersName()] = append(sites[o.helpersName()], o.conversion.Sites...)
 				}
 			}
 		}
@@ -240,8 +246,8 @@ func (c *chart) overlay(objects []*object) map[string]string {
 		}
 	}
 	maps.Copy(files, c.classes)
-	for owner, list := range sites {
-		files[helpersOf(owner)] = helpers.File(c.files[helpersOf(owner)], c.chartName(owner), list)
+	for name, o := range users {
+		files[name] = helpers.File(c.files[name], c.chartName(o.owner), o.document.Migration, sites[name])
 	}
 	return files
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
@@ -46,7 +45,7 @@ func (c *chart) moveClasses(ctx context.Context) {
 
 // reopen parses a template as it now stands, or returns nil.
 func (c *chart) reopen(t *template) *source.File {
-	file, err := source.Open(cmp.Or(c.overlay(c.active())[t.name], t.Text))
+	file, err := source.Open(c.migrations, cmp.Or(c.overlay(c.active())[t.name], t.Text))
 	if err != nil || len(file.Documents) != len(t.parsed.Documents) {
 		return nil
 	}
@@ -133,7 +132,7 @@ func (c *chart) moveClass(ctx context.Context, class *object, index int, library
 func (c *chart) rendersOldReference(class *object) bool {
 	if !c.isReached(class) {
 		start, end := class.document.Extent()
-		return slices.ContainsFunc(providers.Builtin().All(), func(t *rules.Migration) bool {
+		return slices.ContainsFunc(c.migrations.All(), func(t *rules.Migration) bool {
 			return t.Group != capi.CoreGroup && mentionsOld(class.parsed.Text[start:end], t)
 		})
 	}

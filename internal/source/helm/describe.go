@@ -6,7 +6,6 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -20,7 +19,7 @@ func (c *chart) describe() {
 		}
 		c.describeBranches(o)
 		for _, line := range o.conversion.Late {
-			finding := catalog.ConvertedAtRender.Findingf("these fields keep their v1beta1 form here, and are converted as the chart renders")
+			finding := catalog.ConvertedAtRender.Findingf("these fields keep their %s form here, and are converted as the chart renders", o.document.Migration.From)
 			finding.Line = line
 			c.add(o.place(finding))
 		}
@@ -70,7 +69,7 @@ func (c *chart) describeAssumed(o *object) {
 		}
 	}
 	if len(pipelines) > 0 {
-		finding := catalog.ValueAssumed.Findingf("v1beta2 may refuse the object if other values leave %s empty", strings.Join(pipelines, " or "))
+		finding := catalog.ValueAssumed.Findingf("%s may refuse the object if other values leave %s empty", o.document.Migration.To, strings.Join(pipelines, " or "))
 		finding.Line, finding.Fix = o.conversion.Assumed[0].Line, "If some release does, convert the original again with its --values."
 		c.add(o.place(finding))
 	}
@@ -108,9 +107,9 @@ func (t *trial) valueFindings() []report.Finding {
 	if t.aboutValues == nil {
 		var old []capi.Object
 		for _, f := range t.before {
-			old = append(old, slices.DeleteFunc(slices.Clone(f.objects), func(o capi.Object) bool { return o.Type() == nil })...)
+			old = append(old, slices.DeleteFunc(slices.Clone(f.objects), func(o capi.Object) bool { return t.migrations.ForKind(o.Group(), o.Kind()) == nil })...)
 		}
-		all := manifest.Convert(providers.Builtin(), "", encode(old), manifest.Options{SkipProof: true}).Findings
+		all := manifest.Convert(t.migrations, "", encode(old), manifest.Options{SkipProof: true}).Findings
 		t.aboutValues = append([]report.Finding{}, slices.DeleteFunc(all, func(f report.Finding) bool {
 			return f.Rule != catalog.FieldRemoved.Name && f.Rule != catalog.DurationTruncated.Name
 		})...)

@@ -5,6 +5,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -40,17 +41,31 @@ func ReadValues(paths []string) ([]Values, error) {
 	return all, nil
 }
 
+// ServeIfWorker must be the first call in the main, or TestMain, of a program that converts charts.
+// Charts are rendered in copies of the program, and in such a copy it does not return.
+func ServeIfWorker() { render.ServeIfWorker() }
+
 // Convert claims and converts the templates of every chart that mentions Cluster API.
-func Convert(ctx context.Context, p *plan.Plan, values []Values) {
-	pool := render.NewPool()
+func Convert(ctx context.Context, p *plan.Plan, values []Values) error {
+	folders := findCharts(p)
+	if len(folders) == 0 {
+		return nil
+	}
+	pool, err := render.NewPool(p.Migrations)
+	if err != nil {
+		return err
+	}
 	defer pool.Close()
-	warned := false
-	for _, found := range findCharts(p) {
-		if ctx.Err() != nil {
-			return
+	warned, pattern := false, versionAlone(p.Migrations)
+	for _, found := range folders {
+		c := &chart{folder: found, plan: p, migrations: p.Migrations, versionAlone: pattern, pool: pool}
+		p.Guard(func() {
+			c.convert(ctx, values)
+			err = c.record()
+		}, slices.Clone(found.templates)...)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return err
 		}
-		c := &chart{folder: found, plan: p, pool: pool}
-		p.Guard(func() { c.convert(ctx, values) }, slices.Clone(found.templates)...)
 		if !warned && len(c.active()) > 0 {
 			finding := catalog.HelmDeletes.Findingf("Helm 4.0.0 to 4.1.0 would delete the converted objects in the next upgrade")
 			finding.File, finding.Fix = c.nameOf(chartFile), "Upgrade each release with Helm 3, or with Helm 4.1.1 or later."
@@ -58,4 +73,5 @@ func Convert(ctx context.Context, p *plan.Plan, values []Values) {
 			warned = true
 		}
 	}
+	return nil
 }

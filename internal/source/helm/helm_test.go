@@ -26,10 +26,16 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
 var update = flag.Bool("update", false, "rewrite the outcome in testdata/charts")
+
+func TestMain(m *testing.M) {
+	helm.ServeIfWorker()
+	m.Run()
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {

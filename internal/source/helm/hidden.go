@@ -8,7 +8,6 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
@@ -19,7 +18,7 @@ import (
 func (c *chart) describeHidden(t *trial) {
 	for _, f := range t.after {
 		for _, old := range f.objects {
-			if providers.Builtin().For(old.APIVersion(), old.Kind()) == nil || manifest.Ignored(f.Text) || c.isExplained(t, f.Source, old) {
+			if c.migrations.For(old.APIVersion(), old.Kind()) == nil || manifest.Ignored(f.Text) || c.isExplained(t, f.Source, old) {
 				continue
 			}
 			finding := catalog.TemplateTangled.Findingf("the template renders a %s at %s, whose version and kind it does not write out", old.Kind(), old.APIVersion())
@@ -57,14 +56,14 @@ func (c *chart) describeUnseen() {
 			continue
 		}
 		for _, d := range t.parsed.Documents {
-			if o := (&object{template: t, document: d}); mayBeOld(d) && !c.isReached(o) && !manifest.Ignored(t.partAt(d.Line)) {
+			if o := (&object{template: t, document: d}); c.mayBeOld(d) && !c.isReached(o) && !manifest.Ignored(t.partAt(d.Line)) {
 				finding := catalog.ChartNotRendered.Findingf("the object's version or kind is computed, and no values at hand render it")
 				finding.Fix = "Write them out, or name a values file that renders the object: --values FILE."
 				c.add(o.place(finding))
 			}
 		}
 		isReported := func(f report.Finding) bool { return f.File == t.Name && f.Rule == catalog.TemplateTangled.Name }
-		if items := t.oldItems(); len(items) > 0 && !slices.ContainsFunc(c.findings, isReported) {
+		if items := c.oldItems(t); len(items) > 0 && !slices.ContainsFunc(c.findings, isReported) {
 			finding := catalog.TemplateTangled.Findingf("the template holds an old object as an item of a list")
 			finding.File, finding.Line, finding.Fix = t.Name, items[0], "Make it a document of its own and convert again, or use `capi-migrate convert -` as a post-renderer."
 			c.add(finding)
@@ -73,9 +72,9 @@ func (c *chart) describeUnseen() {
 }
 
 // mayBeOld reports whether an object has a computed version or kind that may be one of Cluster API's old ones.
-func mayBeOld(d *source.Document) bool {
+func (c *chart) mayBeOld(d *source.Document) bool {
 	written, _, isComputed := strings.Cut(d.APIVersion, "{{")
-	return slices.ContainsFunc(providers.Builtin().All(), func(t *rules.Migration) bool {
+	return slices.ContainsFunc(c.migrations.All(), func(t *rules.Migration) bool {
 		if isComputed {
 			return t.Kind == d.Kind && strings.HasPrefix(t.OldAPIVersion(), written)
 		}
@@ -87,9 +86,9 @@ func mayBeOld(d *source.Document) bool {
 var listItem = regexp.MustCompile(`(?m)^ *- apiVersion: *["']?([\w./-]+)["']?\s+kind: *(\w+)\s+metadata:`)
 
 // oldItems returns the lines of the old objects that a template writes as items.
-func (t *template) oldItems() (lines []int) {
+func (c *chart) oldItems(t *template) (lines []int) {
 	for _, at := range listItem.FindAllStringSubmatchIndex(t.Text, -1) {
-		if line := t.parsed.LineAt(at[0]); providers.Builtin().For(t.Text[at[2]:at[3]], t.Text[at[4]:at[5]]) != nil && !manifest.Ignored(t.partAt(line)) {
+		if line := t.parsed.LineAt(at[0]); c.migrations.For(t.Text[at[2]:at[3]], t.Text[at[4]:at[5]]) != nil && !manifest.Ignored(t.partAt(line)) {
 			lines = append(lines, line)
 		}
 	}

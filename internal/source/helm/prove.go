@@ -11,7 +11,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
@@ -69,7 +69,7 @@ func (t *trial) compare(objects []*object) []fault {
 			return []fault{unproved(catalog.NotProved, "%s would render %d objects instead of %d", before.Source, len(after), len(before.objects))}
 		}
 		for j, old := range before.objects {
-			migration, converted := providers.Builtin().For(old.APIVersion(), old.Kind()), after[j]
+			migration, converted := t.migrations.For(old.APIVersion(), old.Kind()), after[j]
 			if hasMoved(old, converted) {
 				converted = patching.Aligned(old, converted)
 			}
@@ -81,7 +81,7 @@ func (t *trial) compare(objects []*object) []fault {
 			case migration == nil || converted.APIVersion() != migration.NewAPIVersion():
 				return []fault{unproved(catalog.OutputHashed, "%s would change too", old.Identity())}
 			}
-			for _, problem := range compareObject(old, converted) {
+			for _, problem := range compareObject(migration, old, converted) {
 				f := fault{problem.Finding, problem.Path, t.suspects(objects, before.Source, old.Kind())}
 				switch {
 				case f.Severity == report.Error && (isNamed(old) || f.Rule != catalog.InvalidResult.Name):
@@ -101,13 +101,13 @@ func isNamed(o capi.Object) bool {
 	return o.Text("metadata", "generateName") != "" || len(validation.IsDNS1123Subdomain(o.Name())) == 0
 }
 
-func compareObject(old, converted capi.Object) []verify.Problem {
-	problems := verify.Compare(providers.Builtin().For(old.APIVersion(), old.Kind()), old.Clone(), converted.Clone())
+func compareObject(m *rules.Migration, old, converted capi.Object) []verify.Problem {
+	problems := verify.Compare(m, old.Clone(), converted.Clone())
 	if !verify.Blocks(problems) {
 		return problems
 	}
 	// A value that no conversion can take is the cause, and the difference only its effect.
-	for _, finding := range manifest.Convert(providers.Builtin(), "", encode([]capi.Object{old}), manifest.Options{SkipProof: true}).Findings {
+	for _, finding := range manifest.Convert(m.Set(), "", encode([]capi.Object{old}), manifest.Options{SkipProof: true}).Findings {
 		if finding.Rule == catalog.InvalidValue.Name {
 			finding.Line, finding.Column = 0, 0
 			return []verify.Problem{{Finding: finding}}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
@@ -24,7 +23,7 @@ type query struct {
 	obstacle string
 }
 
-func findQueries(f *source.File) []query {
+func findQueries(migrations *rules.Set, f *source.File) []query {
 	var queries []query
 	for _, tree := range f.Trees {
 		gotemplate.Walk(tree.Root, func(n parse.Node) {
@@ -33,14 +32,14 @@ func findQueries(f *source.File) []query {
 				return
 			}
 			version, ok := command.Args[1].(*parse.StringNode)
-			if !ok || !strings.Contains(version.Text, capi.CoreGroup) {
+			if !ok || !migrations.Mentions(version.Text) {
 				return
 			}
 			q := query{version: version}
 			if gotemplate.Function(command) == "lookup" && len(command.Args) > 2 {
-				q.readLookup(tree, command)
+				q.readLookup(migrations, tree, command)
 			} else if strings.Contains(command.String(), "Capabilities.APIVersions") {
-				q.readCapability(f)
+				q.readCapability(migrations, f)
 			}
 			if q.migration != nil {
 				queries = append(queries, q)
@@ -51,24 +50,24 @@ func findQueries(f *source.File) []query {
 	return queries
 }
 
-func (q *query) readLookup(tree *parse.Tree, call *parse.CommandNode) {
+func (q *query) readLookup(migrations *rules.Set, tree *parse.Tree, call *parse.CommandNode) {
 	q.what = "lookup"
 	if kind, ok := call.Args[2].(*parse.StringNode); !ok {
-		q.migration, q.obstacle = tableOfOwnGroup(q.version.Text), "its kind is computed"
-	} else if q.migration = providers.Builtin().For(q.version.Text, kind.Text); q.migration != nil {
+		q.migration, q.obstacle = tableOfOwnGroup(migrations, q.version.Text), "its kind is computed"
+	} else if q.migration = migrations.For(q.version.Text, kind.Text); q.migration != nil {
 		q.obstacle = changedUse(tree, call, q.migration)
 	}
 }
 
-func (q *query) readCapability(f *source.File) {
+func (q *query) readCapability(migrations *rules.Set, f *source.File) {
 	q.what = ".Capabilities"
 	if strings.Count(q.version.Text, "/") == 2 {
 		cut := strings.LastIndex(q.version.Text, "/")
-		q.migration = providers.Builtin().For(q.version.Text[:cut], q.version.Text[cut+1:])
+		q.migration = migrations.For(q.version.Text[:cut], q.version.Text[cut+1:])
 	} else if i := slices.IndexFunc(f.Documents, func(d *source.Document) bool { return d.Migration != nil && d.APIVersion == q.version.Text }); i >= 0 {
 		q.migration = f.Documents[i].Migration
 	} else {
-		q.migration = tableOfOwnGroup(q.version.Text)
+		q.migration = tableOfOwnGroup(migrations, q.version.Text)
 	}
 	if q.migration == nil {
 		return
@@ -81,8 +80,8 @@ func (q *query) readCapability(f *source.File) {
 }
 
 // tableOfOwnGroup returns any table for an old version of a group that no provider shares.
-func tableOfOwnGroup(apiVersion string) *rules.Migration {
-	for _, t := range providers.Builtin().All() {
+func tableOfOwnGroup(migrations *rules.Set, apiVersion string) *rules.Migration {
+	for _, t := range migrations.All() {
 		if t.OldAPIVersion() == apiVersion && !slices.Contains([]string{capi.BootstrapGroup, capi.ControlPlaneGroup, capi.InfrastructureGroup}, t.Group) {
 			return t
 		}
@@ -123,10 +122,10 @@ func (c *chart) queryFindings(t *template) []report.Finding {
 		finding := catalog.VersionQuery.Findingf("%s asks for %s", q.what, q.version.Text)
 		finding.File, finding.Line = t.Name, t.parsed.LineAt(int(q.version.Pos))
 		if obstacle := c.obstacle(t, q); obstacle == "" {
-			finding.Severity, finding.Message = report.Info, finding.Message+", and will ask for "+capi.V1Beta2
+			finding.Severity, finding.Message = report.Info, finding.Message+", and will ask for "+q.migration.To
 		} else {
 			finding.Message += ", and " + obstacle
-			finding.Fix = "Ask for " + capi.V1Beta2 + ", and read its fields. `capi-migrate explain FIELD` tells where one went."
+			finding.Fix = "Ask for " + q.migration.To + ", and read its fields. `capi-migrate explain FIELD` tells where one went."
 		}
 		findings = append(findings, finding)
 	}

@@ -141,7 +141,7 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 	objects := yamledit.Split(string(must(os.ReadFile("testdata/objects.yaml"))))
 	dir := t.TempDir()
 	must(0, os.WriteFile(filepath.Join(dir, chartFile), []byte("apiVersion: v2\nname: demo\nversion: 1.0.0\n"), 0o644))
-	c := &chart{loaded: must(render.Load(dir)), pool: render.NewPool()}
+	c := &chart{loaded: must(render.Load(dir)), pool: must(render.NewPool(providers.Builtin()))}
 	defer c.pool.Close()
 	compared := 0
 	for seed := range *seeds {
@@ -152,7 +152,7 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 		a.mapping(yamledit.Get(root, "spec"), kind.Shape().Field("spec"), 2, false)
 		before := a.defines.String() + a.text.String()
 
-		file := must(source.Open(before))
+		file := must(source.Open(providers.Builtin(), before))
 		conversion, findings := file.Documents[0].Convert(source.Names{Chart: "demo", Taken: map[string]bool{}})
 		if conversion == nil {
 			t.Errorf("seed %d is left: %v\n%s", seed, findings, before)
@@ -175,7 +175,7 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 				continue
 			}
 			compared++
-			got, _, err := c.render(t.Context(), trial, map[string]string{"templates/a.yaml": after, helpersOf(""): helpers.File("", "demo", conversion.Sites)})
+			got, _, err := c.render(t.Context(), trial, map[string]string{"templates/a.yaml": after, "templates/_helpers.tpl": helpers.File("", "demo", file.Documents[0].Migration, conversion.Sites)})
 			if err == nil {
 				if problems := verify.Compare(providers.Builtin().For(old[0].objects[0].APIVersion(), old[0].objects[0].Kind()), old[0].objects[0], got[0].objects[0]); verify.Blocks(problems) || got[0].objects[0].Type() != kind.Current {
 					err = fmt.Errorf("%v", problems)

@@ -8,13 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
-	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -84,34 +81,42 @@ func (c *chart) noteFailed(failed []*trial) {
 }
 
 // record puts the outcome into the plan.
-func (c *chart) record() {
+func (c *chart) record() error {
 	overlay := c.overlay(c.active())
 	var group []string
 	for _, t := range c.sources {
 		group = append(group, t.Path)
 		result := manifest.Result{Text: cmp.Or(overlay[t.name], t.Text), Findings: c.queryFindings(t)}
 		if t.parsed == nil {
-			result.Objects = manifest.ScanOld(providers.Builtin(), t.Text)
+			result.Objects = manifest.ScanOld(c.migrations, t.Text)
 		} else {
 			for _, d := range t.parsed.Documents {
 				c.recordDocument(t, d, &result)
 			}
 		}
 		c.plan.Record(t.File, result)
-		if text, ok := overlay[helpersOf(t.owner)]; ok {
-			delete(overlay, helpersOf(t.owner))
-			f := c.helpersFile(t)
-			f.Text = text
+	}
+	for _, o := range c.active() {
+		if o.document == nil || !o.conversion.NeedsHelpers {
+			continue
+		}
+		f, err := c.helpersFile(o)
+		if err != nil {
+			return err
+		}
+		f.Text = overlay[o.helpersName()]
+		if !slices.Contains(group, f.Path) {
 			group = append(group, f.Path)
 		}
 	}
 	c.plan.Tie(group...)
 	for _, o := range c.objects {
 		if o.document == nil && !o.isActive() {
-			c.plan.Record(o.File, manifest.Result{Text: o.Text, Findings: o.left, Objects: manifest.ScanOld(providers.Builtin(), o.Text)})
+			c.plan.Record(o.File, manifest.Result{Text: o.Text, Findings: o.left, Objects: manifest.ScanOld(c.migrations, o.Text)})
 		}
 	}
 	c.plan.Report(c.findings...)
+	return nil
 }
 
 func (c *chart) recordDocument(t *template, d *source.Document, result *manifest.Result) {
@@ -127,12 +132,12 @@ func (c *chart) recordDocument(t *template, d *source.Document, result *manifest
 		if o.isActive() {
 			outcome.State = manifest.Converted
 		}
-	case providers.Builtin().ForKind(group, d.Kind) == nil, version == "", strings.Contains(version, "{{"):
+	case c.migrations.ForKind(group, d.Kind) == nil, version == "", strings.Contains(version, "{{"):
 		return // See [chart.describeUnseen].
-	case version == capi.V1Beta2:
+	case c.migrations.ForCurrent(d.APIVersion, d.Kind) != nil:
 		outcome.State = manifest.Current
 	default:
-		finding, _ := manifest.UnsupportedVersion(providers.Builtin(), d.Object)
+		finding, _ := manifest.UnsupportedVersion(c.migrations, d.Object)
 		finding.File, finding.Line, finding.Object = t.Name, d.Line, d.Object
 		result.Findings = append(result.Findings, finding)
 	}
@@ -140,15 +145,11 @@ func (c *chart) recordDocument(t *template, d *source.Document, result *manifest
 }
 
 // helpersFile opens or makes the file that [chart.canWriteHelpers] has vouched for.
-func (c *chart) helpersFile(beside *template) *workspace.File {
-	name := helpersOf(beside.owner)
-	f, err := c.plan.Open(c.pathOf(name))
-	if err != nil {
-		shown := path.Join(strings.TrimSuffix(beside.Name, beside.name), name)
-		f, err = c.plan.Create(&workspace.File{Name: shown, Path: c.pathOf(name)}, helpers.FileName)
+func (c *chart) helpersFile(o *object) (*workspace.File, error) {
+	name := o.helpersName()
+	if f, err := c.plan.Open(c.pathOf(name)); err == nil {
+		return f, nil
 	}
-	if err != nil {
-		panic(err)
-	}
-	return f
+	shown := path.Join(strings.TrimSuffix(o.Name, o.name), name)
+	return c.plan.Create(&workspace.File{Name: shown, Path: c.pathOf(name)}, path.Base(name))
 }

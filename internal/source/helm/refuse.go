@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -8,8 +9,8 @@ import (
 	"strings"
 	"text/template/parse"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
@@ -18,17 +19,22 @@ import (
 
 const postRenderFix = "Convert it by hand, or use `capi-migrate convert -` as a post-renderer."
 
-var (
-	// versionAlone is an old version that is not the apiVersion of the lines around it.
-	versionAlone = regexp.MustCompile(`(?m)(?:^\s*|\}\}\s*|")(?:\w+\.)?` + regexp.QuoteMeta(capi.CoreGroup+"/"+capi.V1Beta1) +
-		`\s*(?:$|\{\{|")|(?i:version): *"?` + capi.V1Beta1)
-	hashing = regexp.MustCompile(`\b(?:sha\d+sum|adler32sum)\b`)
-)
+var hashing = regexp.MustCompile(`\b(?:sha\d+sum|adler32sum)\b`)
+
+// versionAlone matches an old version that is not the apiVersion of the lines around it.
+func versionAlone(migrations *rules.Set) *regexp.Regexp {
+	patterns := map[string]bool{}
+	for _, m := range migrations.All() {
+		patterns[`(?:^\s*|\}\}\s*|")`+regexp.QuoteMeta(m.OldAPIVersion())+`\s*(?:$|\{\{|")`] = true
+		patterns[`(?i:version): *"?`+regexp.QuoteMeta(m.From)] = true
+	}
+	return regexp.MustCompile("(?m)" + strings.Join(slices.Sorted(maps.Keys(patterns)), "|"))
+}
 
 // refuse leaves an object whose conversion could be wrong in ways that some values do not show.
 func (c *chart) refuse(o *object) {
 	if c.isFallback(o) {
-		finding := catalog.TemplateTangled.Findingf("the chart chooses between this version and v1beta2")
+		finding := catalog.TemplateTangled.Findingf("the chart chooses between this version and %s", o.document.Migration.To)
 		finding.Fix = "Take the old branch out once no release needs it."
 		if o.exempt = strings.Contains(o.Text, ".Capabilities") && !c.isReached(o); o.exempt {
 			finding.Severity = report.Info
@@ -67,7 +73,7 @@ func (c *chart) isFallback(o *object) bool {
 			tests = append(tests, a)
 		}
 	}
-	return slices.ContainsFunc(tests, func(a *gotemplate.Action) bool { return strings.Contains(a.Body, capi.V1Beta2) }) ||
+	return slices.ContainsFunc(tests, func(a *gotemplate.Action) bool { return strings.Contains(a.Body, d.Migration.To) }) ||
 		len(d.Within) > 0 && slices.ContainsFunc(o.parsed.Documents, func(other *source.Document) bool {
 			return other.APIVersion == d.Migration.NewAPIVersion() && other.Kind == d.Kind && other.WrittenName == d.WrittenName &&
 				slices.ContainsFunc(other.Within, func(a *gotemplate.Action) bool { return slices.Contains(d.Within, a) }) &&
@@ -138,12 +144,12 @@ func onlyPrints(a *gotemplate.Action) bool {
 }
 
 // canWriteHelpers reports whether a chart's helpers file can be made, or added to.
-func (c *chart) canWriteHelpers(owner string) bool {
-	name := helpersOf(owner)
+func (c *chart) canWriteHelpers(o *object) bool {
+	name := o.helpersName()
 	if text, exists := c.files[name]; exists {
-		return helpers.IsOurs(text) && c.plan.Has(c.pathOf(name))
+		return helpers.CanExtend(text, c.chartName(o.owner), o.document.Migration) && c.plan.Has(c.pathOf(name))
 	}
-	return c.plan.Has(c.pathOf(owner+chartFile)) && !exists(c.pathOf(name)) && !c.loaded.Ignores(name)
+	return c.plan.Has(c.pathOf(o.owner+chartFile)) && !exists(c.pathOf(name)) && !c.loaded.Ignores(name)
 }
 
 func (c *chart) pathOf(name string) string { return filepath.Join(c.path, filepath.FromSlash(name)) }

@@ -52,8 +52,8 @@ func (c *chart) convertObjects(taken map[string]bool) {
 		conversion, findings := o.document.Convert(source.Names{Chart: c.chartName(o.owner), Taken: taken})
 		if o.conversion = conversion; conversion == nil {
 			o.leave(findings...)
-		} else if conversion.NeedsHelpers && !c.canWriteHelpers(o.owner) {
-			finding := catalog.TemplateTangled.Findingf("the object needs %s, which cannot be written", helpersOf(o.owner))
+		} else if conversion.NeedsHelpers && !c.canWriteHelpers(o) {
+			finding := catalog.TemplateTangled.Findingf("the object needs %s, which cannot be written", o.helpersName())
 			finding.Fix = "Rename the file that is there, or stop excluding it here and in .helmignore, and convert again."
 			o.leave(finding)
 		}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/render"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -20,8 +21,9 @@ import (
 // trial is the chart under one set of values.
 type trial struct {
 	Values
-	err     error
-	reached map[render.Branch]bool
+	migrations *rules.Set
+	err        error
+	reached    map[render.Branch]bool
 	// before is the original's output, and after that of the latest proof.
 	before, after []output
 	// notes are what the latest proof found and does not block on.
@@ -54,6 +56,7 @@ func (c *chart) renderOriginal(ctx context.Context, given []Values) (failed []*t
 		trials = append(trials, &trial{Values: values})
 	}
 	parallel.Each(len(trials), func(i int) {
+		trials[i].migrations = c.migrations
 		if t := trials[i]; t.err == nil {
 			t.before, t.reached, t.err = c.render(ctx, t, nil)
 			t.after = t.before

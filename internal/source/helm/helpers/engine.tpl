@@ -1,7 +1,7 @@
 {{/*
 Written by capi-migrate, format 1.
 
-These templates give the v1beta2 form of fields that arrive in their v1beta1 form, from values
+These templates give the NEWVERSION form of fields that arrive in their OLDVERSION form, from values
 or from other templates. Each one that is named after a field takes that field's content, as a
 value or as YAML, and lists its changes in the order that they are made:
 
@@ -11,14 +11,7 @@ value or as YAML, and lists its changes in the order that they are made:
 once nothing includes it.
 */}}
 
-{{/* A duration such as 5m as a number of seconds. */}}
-{{- define "PREFIX.seconds" }}
-{{- if or . (eq (toString .) "0") }}
-{{- $end := toDate "2006-01-02Z07:00" "1970-01-01Z" | mustDateModify (toString . | trim | trimAll "\"'") }}
-{{- min (unixEpoch $end) 2147483647 }}
-{{- end }}
-{{- end }}
-
+DEFINES
 {{/* Takes a list of the fields and their changes. */}}
 {{- define "PREFIX" }}
 {{- $fields := first . }}
@@ -32,7 +25,7 @@ once nothing includes it.
   {{- $fields = fromYaml $fields }}
   {{- $error = get $fields "Error" }}
 {{- end }}
-{{- if $error }}{{ fail (printf "cannot convert to v1beta2: %s" $error) }}{{ end }}
+{{- if $error }}{{ fail (printf "cannot convert to NEWVERSION: %s" $error) }}{{ end }}
 {{- $marks := dict }}
 {{- range last . | trim | splitList "\n" }}
   {{- $words := trim . | splitList " " }}
@@ -70,23 +63,7 @@ once nothing includes it.
   {{- $value := index $node $key }}
   {{- $_ := unset $node $key }}
   {{- if not (kindIs "invalid" $value) }}
-    {{- if eq $change "seconds" }}
-      {{- $value = include "PREFIX.seconds" $value }}
-      {{- if $value }}{{ $value = int64 $value }}{{ end }}
-    {{- else if eq $change "group" }}
-      {{- $value = splitList "/" $value | first }}
-    {{- else if has $change (list "arguments" "namedlist") }}
-      {{- if not (kindIs "map" $value) }}{{ fail (printf "%s must be a map, as in v1beta1" $key) }}{{ end }}
-      {{- $items := list }}
-      {{- range $name, $entry := $value }}
-        {{- if eq $change "namedlist" }}
-          {{- $items = append $items (set (default dict $entry) "name" $name) }}
-        {{- else if not (kindIs "invalid" $entry) }}
-          {{- $items = append $items (dict "name" $name "value" (kindIs "string" $entry | ternary $entry (toJson $entry))) }}
-        {{- end }}
-      {{- end }}
-      {{- $value = $items }}
-    {{- end }}
+BRANCHES
     {{- range slice $words 2 }}
       {{- include "PREFIX.put" (list $item (splitList "." . | compact) $value) }}
     {{- end }}
@@ -108,7 +85,7 @@ once nothing includes it.
 {{- end }}
 
 {{/*
-Drops the empty values that v1beta2 refuses. A field marked "keep" means something even when it
+Drops the empty values that NEWVERSION refuses. A field marked "keep" means something even when it
 is empty, the entries of a "map" stay as they are, and both hold for an "opaque" field.
 */}}
 {{- define "PREFIX.tidy" }}

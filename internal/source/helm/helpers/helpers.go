@@ -1,5 +1,6 @@
-// Package helpers writes the named templates that convert fields while a chart renders. They are
-// derived from the rule table and the v1beta2 shapes, and use only what Helm 3 and 4 both have.
+// Package helpers generates the named templates that convert fields while a chart renders. A chart
+// gets one file of them for each new version. It holds a small interpreter, engine.tpl, and for each
+// [Site] a list of instructions that is derived from the migration's rules and its new schema.
 package helpers
 
 import (
@@ -8,167 +9,95 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
-	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
-	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
-// FileName is the file's name in a chart's templates folder.
-const FileName = "_v1beta2.tpl"
-
-// signature opens a file that can be added to.
+// signature marks a file whose interpreter understands the instructions that are generated here.
 const signature = "Written by capi-migrate, format 1."
 
 //go:embed engine.tpl
 var engine string
 
-// Site is a mapping, or some of its fields, that is converted at render time.
-type Site struct {
-	Migration *rules.Migration
-	// Path is the mapping's, in the old version.
-	Path fieldpath.Path
-	// Keys is empty where the text may hold any field.
-	Keys []string
-	// IsList is set where the path leads to a list instead, and the text holds some of its items.
-	IsList bool
+// FileName is the name of the file, in a chart's templates folder, that serves a migration.
+func FileName(m *rules.Migration) string { return "_" + m.To + ".tpl" }
+
+func prefix(chart string, m *rules.Migration) string { return chart + "." + m.To }
+
+// Expand fills in the placeholders of a text from [changes.Chart].
+func Expand(text, chart string, m *rules.Migration) string {
+	return strings.NewReplacer("PREFIX", prefix(chart, m), "OLDVERSION", m.From, "NEWVERSION", m.To).Replace(text)
 }
 
-func prefix(chart string) string { return chart + "." + capi.V1Beta2 }
-
-// Seconds names the template that converts one duration.
-func Seconds(chart string) string { return prefix(chart) + ".seconds" }
-
-// Name names the template that converts the site.
-func (s Site) Name(chart string) string {
-	name := prefix(chart) + "." + slices.Concat(fieldpath.Path{s.Migration.Kind}, s.Path).String()
-	if len(s.Keys) > 0 {
-		name += ":" + strings.Join(s.Keys, ",")
+// CanExtend reports whether an existing file was generated here, and can make all of a migration's changes.
+func CanExtend(text, chart string, m *rules.Migration) bool {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	text = squeeze(text)
+	for _, change := range chartChanges(m) {
+		if !strings.Contains(text, squeeze(Expand(change.Chart.Statements, chart, m))) {
+			return false
+		}
 	}
-	return name
+	return strings.Contains(text, signature)
 }
 
-// IsOurs reports whether a text is a helpers file in this format.
-func IsOurs(text string) bool { return strings.Contains(text, signature) }
-
-// File returns the helpers file of a chart. It adds to the text of an earlier one, which may be "".
-func File(earlier, chart string, sites []Site) string {
-	text := cmp.Or(earlier, strings.ReplaceAll(engine, "PREFIX", prefix(chart)))
-	sites = slices.SortedFunc(slices.Values(sites), func(a, b Site) int { return strings.Compare(a.Name(chart), b.Name(chart)) })
-	for _, s := range sites {
-		if opening := fmt.Sprintf("{{- define %q }}", s.Name(chart)); !strings.Contains(text, opening) {
-			text += fmt.Sprintf("\n%s\n{{- include %q (list . `\n%s\n`) }}\n{{- end }}\n", opening, prefix(chart), strings.Join(s.changes(), "\n"))
+// File returns the text of the file that serves a migration. It adds to an existing text, which may be "".
+func File(existing, chart string, m *rules.Migration, sites []Site) string {
+	text := cmp.Or(existing, Expand(interpreter(m), chart, m))
+	byName := func(a, b Site) int { return strings.Compare(a.Name(chart), b.Name(chart)) }
+	for _, s := range slices.SortedFunc(slices.Values(sites), byName) {
+		opening := fmt.Sprintf("{{- define %q }}", s.Name(chart))
+		if !strings.Contains(text, opening) {
+			text += fmt.Sprintf("\n%s\n{{- include %q (list . `\n%s\n`) }}\n{{- end }}\n",
+				opening, prefix(chart, m), strings.Join(s.instructions(), "\n"))
 		}
 	}
 	return text
 }
 
-var changeNames = map[*changes.Change]string{
-	changes.Move: "move", changes.Seconds: "seconds", changes.Arguments: "arguments", changes.NamedList: "namedlist",
-	changes.Group: "group", changes.Remove: "remove", changes.Default: "default", changes.OmitZero: "omitzero",
-}
-
-// changes lists what the engine does. Inner fields go first, while their old paths still lead to them.
-func (s Site) changes() []string {
-	to := s.Migration.Map(s.Path).Path
-	var lines []string
-	if s.IsList {
-		lines = append(lines, "list")
-	}
-	tops := map[string]bool{}
-	anyField := len(s.Keys) == 0
-	for _, key := range s.Keys {
-		if moved := s.Migration.Map(s.Path.Child(key)).Path; len(moved) > len(to) {
-			tops[moved[len(to)]] = true
-		} else if moved != nil {
-			anyField = true // The field is merged into its parent.
-		}
-	}
-	below := s.Migration.Map(s.Path).Below
-	slices.SortFunc(below, func(a, b *rules.Rule) int { return slices.Compare(b.From, a.From) })
-	for _, rule := range below {
-		from := rule.From[len(s.Path):]
-		if rule.From[0] == "status" || len(s.Keys) > 0 && !slices.Contains(s.Keys, from[0]) {
-			continue
-		}
-		words := []string{changeNames[rule.Change], strings.Join(from, ".")}
-		for _, target := range []fieldpath.Path{rule.To, rule.Also} {
-			if target == nil || !target.HasPrefix(to) {
-				continue // Whoever chose the site saw that the field is not in it.
+// chartChanges returns the value changes of some migrations that a chart can make, sorted by name.
+func chartChanges(migrations ...*rules.Migration) []*changes.Change {
+	found := map[*changes.Change]bool{}
+	for _, m := range migrations {
+		for _, rule := range m.Rules {
+			if rule.Change.Chart != nil {
+				found[rule.Change] = true
 			}
-			if target = target[len(to):]; len(target) > 0 {
-				tops[target[0]] = true
-			}
-			words = append(words, cmp.Or(strings.Join(withinItem(target), "."), "."))
-		}
-		if rule.To == nil || len(words) > 2 {
-			lines = append(lines, strings.Join(words, " "))
 		}
 	}
-	covers := func(path fieldpath.Path) bool { return anyField || tops[path[0]] }
-	lines = append(lines, s.currentRules(changes.OmitZero, to, covers)...)
-	lines = append(lines, marks(s.Migration.NewShape().At(to), nil, covers)...)
-	lines = append(lines, "tidy")
-	return append(lines, s.currentRules(changes.Default, to, covers)...)
+	return slices.SortedFunc(maps.Keys(found), func(a, b *changes.Change) int { return strings.Compare(a.Name, b.Name) })
 }
 
-func withinItem(path fieldpath.Path) fieldpath.Path {
-	for i, step := range slices.Backward(path) {
-		if step == fieldpath.Item {
-			return path[i+1:]
+// interpreter completes engine.tpl with a branch for each change of the migrations that share m's file.
+func interpreter(m *rules.Migration) string {
+	sharing := slices.DeleteFunc(slices.Clone(m.Set().All()), func(other *rules.Migration) bool { return other.To != m.To })
+	var defines, branches string
+	var bodies []string
+	names := map[string][]string{} // Changes with the same statements share a branch.
+	for _, change := range chartChanges(sharing...) {
+		body := change.Chart.Statements
+		if names[body] == nil {
+			bodies = append(bodies, body)
+		}
+		names[body] = append(names[body], strconv.Quote(change.Name))
+		if change.Chart.Define != "" {
+			defines += change.Chart.Define + "\n\n"
 		}
 	}
-	return path
-}
-
-func (s Site) currentRules(change *changes.Change, to fieldpath.Path, covers func(fieldpath.Path) bool) []string {
-	var lines []string
-	for _, rule := range slices.Backward(s.Migration.Current().Below()) {
-		if rule.Change == change && rule.To[0] != "status" && len(rule.To) > len(to) && rule.To.HasPrefix(to) && covers(rule.To[len(to):]) {
-			lines = append(lines, strings.TrimSpace(changeNames[change]+" "+strings.Join(rule.To[len(to):], ".")+" "+rule.Value))
+	keyword := "if"
+	for _, body := range slices.Backward(bodies) { // The order of released files.
+		test := "eq $change " + names[body][0]
+		if len(names[body]) > 1 {
+			test = "has $change (list " + strings.Join(names[body], " ") + ")"
 		}
+		branches += fmt.Sprintf("    {{- %s %s }}\n      %s\n", keyword, test, strings.ReplaceAll(body, "\n", "\n      "))
+		keyword = "else if"
 	}
-	return lines
-}
-
-// marks lists the fields below a shape that the engine would otherwise tidy wrongly.
-func marks(shape *crd.Shape, path fieldpath.Path, covers func(fieldpath.Path) bool) []string {
-	if shape == nil {
-		return nil
+	if branches != "" {
+		branches += "    {{- end }}\n"
 	}
-	if shape.Form == crd.List {
-		return marks(shape.Elem, path.Child(fieldpath.Item), covers)
-	}
-	var lines []string
-	for _, key := range slices.Sorted(maps.Keys(shape.Fields)) {
-		field, at := shape.Fields[key], path.Child(key)
-		if !covers(at) || len(at) == 1 && key == "status" {
-			continue
-		}
-		mark := markOf(field)
-		if mark != "" {
-			lines = append(lines, mark+" "+strings.Join(at, "."))
-		}
-		if mark == "" || mark == "keep" {
-			lines = append(lines, marks(field, at, covers)...)
-		}
-	}
-	return lines
-}
-
-func markOf(field *crd.Shape) string {
-	switch {
-	case field.Form == crd.Opaque, field.Schema == nil, field.Form == crd.Map && !field.OmitsEmpty:
-		return "opaque"
-	case field.Form == crd.Map:
-		return "map"
-	case field.OmitsZero():
-		return changeNames[changes.OmitZero]
-	case field.Form == crd.Integer, field.Form == crd.Boolean, field.Form == crd.IntOrString, field.OmitsEmpty:
-		return ""
-	}
-	return "keep"
+	return strings.NewReplacer("DEFINES\n", defines, "BRANCHES\n", branches).Replace(engine)
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 )
 
 // maxWorkers keeps all workers together under 1 GB, however many cores there are.
@@ -18,13 +20,26 @@ const maxWorkers = 2
 // Pool renders charts in copies of this program. One call in a template can exhaust the memory or
 // the stack, and only a process can be stopped then. It may be used from several goroutines.
 type Pool struct {
-	turns chan struct{}
-	mu    sync.Mutex
-	idle  []*worker
+	apiVersions []string
+	turns       chan struct{}
+	mu          sync.Mutex
+	idle        []*worker
 }
 
-// NewPool starts no process until one is needed.
-func NewPool() *Pool { return &Pool{turns: make(chan struct{}, maxWorkers)} }
+// NewPool starts no process until one is needed. Charts see a cluster that serves both versions of
+// each migration, as one does during the move.
+func NewPool(migrations *rules.Set) (*Pool, error) {
+	if !canServe.Load() {
+		return nil, ErrNoWorker
+	}
+	p := &Pool{turns: make(chan struct{}, maxWorkers)}
+	for _, m := range migrations.All() {
+		for _, version := range []string{m.OldAPIVersion(), m.NewAPIVersion()} {
+			p.apiVersions = append(p.apiVersions, version, version+"/"+m.Kind)
+		}
+	}
+	return p, nil
+}
 
 // Close ends the workers.
 func (p *Pool) Close() {
@@ -49,7 +64,7 @@ func (p *Pool) Render(ctx context.Context, c *Chart, values Values, overlay map[
 	}
 	defer context.AfterFunc(ctx, w.kill)()
 	var answer response
-	if w.in.Encode(request{c.dir, encoded, overlay}) != nil || w.out.Decode(&answer) != nil {
+	if w.in.Encode(request{c.dir, encoded, overlay, p.apiVersions}) != nil || w.out.Decode(&answer) != nil {
 		return nil, cmp.Or(ctx.Err(), w.causeOfEnd())
 	}
 	p.mu.Lock()

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -19,8 +18,6 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 	"helm.sh/helm/v4/pkg/ignore"
-
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 )
 
 // Chart is a chart with its subcharts, as it is on disk.
@@ -108,7 +105,9 @@ func (c *Chart) render(asked request, r *Rendering) error {
 		return err
 	}
 	release := common.ReleaseOptions{Name: "release-name", Namespace: "default", Revision: 1, IsInstall: true}
-	top, err := commonutil.ToRenderValuesWithSchemaValidation(root, values, release, capabilities(), true)
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, asked.APIVersions)
+	top, err := commonutil.ToRenderValuesWithSchemaValidation(root, values, release, capabilities, true)
 	if err != nil {
 		return err
 	}
@@ -195,15 +194,3 @@ func (c *Chart) watchedText(name, text string) []byte {
 	}
 	return c.watched[key]
 }
-
-// capabilities are those of a cluster that serves both versions, as one does during the move.
-var capabilities = sync.OnceValue(func() *common.Capabilities {
-	caps := common.DefaultCapabilities.Copy()
-	caps.APIVersions = slices.Clone(caps.APIVersions)
-	for _, migration := range providers.Builtin().All() {
-		for _, version := range []string{migration.OldAPIVersion(), migration.NewAPIVersion()} {
-			caps.APIVersions = append(caps.APIVersions, version, version+"/"+migration.Kind)
-		}
-	}
-	return caps
-})

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 	"time"
 
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
@@ -23,7 +24,13 @@ const (
 // ErrLimit is returned for a chart that does not finish within the limits.
 var ErrLimit = errors.New("rendering stopped")
 
-// workerVariable makes any program that links this package, a test too, a worker.
+// ErrNoWorker is returned by a program that has not called [ServeIfWorker].
+var ErrNoWorker = errors.New("this program cannot render Helm charts: its main does not call helm.ServeIfWorker")
+
+// canServe keeps a program from starting a copy of itself that would not act as a worker.
+var canServe atomic.Bool
+
+// workerVariable is set in a worker's environment.
 const workerVariable = "CAPI_MIGRATE_HELM_WORKER"
 
 // How a worker ends at a limit. Go's runtime ends it with statusFatal when it cannot grow the heap or a stack.
@@ -48,6 +55,8 @@ type request struct {
 	// Values is JSON.
 	Values  []byte
 	Overlay map[string]string
+	// APIVersions are added to .Capabilities.APIVersions.
+	APIVersions []string
 }
 
 type response struct {
@@ -55,7 +64,9 @@ type response struct {
 	Error string
 }
 
-func init() {
+// ServeIfWorker never returns in a process that a [Pool] has started.
+func ServeIfWorker() {
+	canServe.Store(true)
 	if os.Getenv(workerVariable) != "" {
 		serve()
 		os.Exit(0)

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 )
@@ -73,11 +72,11 @@ func inPlace(nodes []*node) (kept []*node) {
 // nullWithout returns a value without which an entry is null, as v1beta1 allows, or "".
 func nullWithout(n *node, parent place) string {
 	switch {
-	case n.kind != entry, n.at.to == nil, n.guard != "", parent.requires(n.key), parent.change() == changes.Arguments:
+	case n.kind != entry, n.at.to == nil, n.guard != "", parent.requires(n.key), parent.chart().ScalarEntries:
 		return ""
-	case n.at.change() == changes.Seconds && len(n.at.to) > len(parent.to)+1:
+	case n.at.chart().PipeKeepsEmpty && len(n.at.to) > len(parent.to)+1:
 		return "" // Its new parent is guarded.
-	case n.at.change() == changes.Arguments && n.opened:
+	case n.at.chart().ScalarEntries && n.opened:
 		if inner := content(n.children); len(inner) == 1 && inner[0].guard != "" {
 			return bareReference(inner[0], n.at)
 		}
@@ -95,7 +94,7 @@ func filledBy(nodes []*node, at place) (paths []fieldpath.Path) {
 		case n.kind != entry, len(n.at.to) == 0, n.guard != "":
 		case nullWithout(n, at) != "":
 			paths = append(paths, n.at.to[:len(n.at.to)-1])
-		case n.opened && n.at.change() != changes.Arguments:
+		case n.opened && !n.at.chart().ScalarEntries:
 			paths = append(append(paths, n.at.to), filledBy(n.children, n.at)...)
 		default:
 			paths = append(paths, n.at.to)

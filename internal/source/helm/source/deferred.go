@@ -20,31 +20,30 @@ func (c *converter) deferValue(step *rules.Step, key, value *yaml.Node) bool {
 	if c.holeAt(key.Value) != nil || c.holeAt(value.Value) != nil {
 		return true
 	}
-	if step.Rule == nil || value.Kind != yaml.ScalarNode || placeholder.In(key.Value) {
+	change := step.Change()
+	if !change.ChangesValue() || change.MakesList || value.Kind != yaml.ScalarNode || placeholder.In(key.Value) {
 		return false
+	}
+	part := change.Chart
+	switch {
+	case part != nil && part.NodeSuffices != nil && part.NodeSuffices(value.Value):
+		return false
+	case part == nil || part.Pipe == "":
+		return c.fail(fmt.Errorf("%s can only be converted by a helper", step.Path))
 	}
 	pipeline := pipelineOf(value.Value)
-	number, inSeconds := strings.CutSuffix(value.Value, "s")
-	switch change := step.Rule.Change; {
-	case change == changes.Seconds && (!inSeconds || !placeholder.Is(number)):
-		pipeline = cmp.Or(unwrap(inline, pipeline), unwrap(encoded, pipeline), pipeline) // They write "null" for no value.
-		converted := placeholder.Token(fmt.Sprintf("{{ %s | include %q }}", pipeline, helpers.Seconds(c.names.Chart)))
-		if slices.ContainsFunc(c.written, func(n *node) bool {
-			return n.at.step != nil && n.at.step.Rule == step.Rule && strings.Trim(n.value, `"'`) == value.Value && mayBeEmpty(value.Value, n.at)
-		}) {
-			if c.durations[converted] = pipeline; value.Style != 0 || isQuoted(value.Value) {
-				c.durations[converted] += " | quote" // The number 0 is a duration once it is quoted.
-			}
-		} else {
-			delete(c.durations, converted)
+	pipeline = cmp.Or(unwrap(inline, pipeline), unwrap(encoded, pipeline), pipeline) // They write "null" for no value.
+	converted := placeholder.Token("{{ " + pipeline + " | " + helpers.Expand(part.Pipe, c.names.Chart, c.Migration) + " }}")
+	delete(c.durations, converted)
+	if part.PipeKeepsEmpty && slices.ContainsFunc(c.written, func(n *node) bool {
+		return n.at.step != nil && n.at.step.Rule == step.Rule && strings.Trim(n.value, `"'`) == value.Value && mayBeEmpty(value.Value, n.at)
+	}) {
+		if c.durations[converted] = pipeline; value.Style != 0 || isQuoted(value.Value) {
+			c.durations[converted] += " | quote" // The number 0 is not empty once it is quoted.
 		}
-		yamledit.Become(value, yamledit.Plain(converted))
-		c.NeedsHelpers = true
-	case change == changes.Group && !strings.Contains(value.Value, "/"):
-		yamledit.Become(value, yamledit.Plain(placeholder.Token(fmt.Sprintf(`{{ %s | splitList "/" | first }}`, pipeline))))
-	default:
-		return false
 	}
+	yamledit.Become(value, yamledit.Plain(converted))
+	c.NeedsHelpers = c.NeedsHelpers || part.Define != ""
 	return true
 }
 

@@ -42,7 +42,7 @@ func (e *effect) fitInto(parent place, n *node) {
 	switch {
 	case !getsParent && e.isRequiredList(parent, n):
 		e.presence, n.assumed, n.guard = solid, n.guard, "" // Values that leave it out did not work before.
-	case e.presence == nullable && getsParent && at.change() == changes.Seconds:
+	case e.presence == nullable && getsParent && at.chart().PipeKeepsEmpty:
 		e.presence = optional // Its new parent is guarded.
 	case e.presence == nullable && getsParent, n.forced:
 		e.late = true
@@ -76,7 +76,7 @@ func planValue(n *node, at place) effect {
 		return effect{}
 	case n.value != "" && n.value[0] != '&':
 		return planScalar(n, at)
-	case at.change() == changes.Seconds, at.change() == changes.Group, at.change() == changes.NamedList:
+	case at.change().ChangesValue() && !at.chart().ScalarEntries:
 		whole.late = isDynamic(n) || anyNode(inner, func(n *node) bool { return placeholder.In(n.key) })
 		return whole
 	case !isChanged && at.current() == nil && len(n.children) == 1 && unwrap(encoded, inner[0].pipeline) != "":
@@ -151,10 +151,12 @@ func planScalar(n *node, at place) effect {
 	case change == changes.Move:
 	case isDynamic(n) || len(n.children) > 0:
 		e.late = true
-	case change == changes.Group && strings.Contains(n.value, "/"):
+	case at.chart().NodeSuffices != nil && at.chart().NodeSuffices(strings.Trim(n.value, `"'`)):
+	case at.chart().Pipe == "":
+		e.late = true
 	case slices.ContainsFunc(n.first.actions, func(a *gotemplate.Action) bool { return a.Role != gotemplate.Output || a.Keyword != "" }):
 		e.late = true
-	case change == changes.Seconds && mayBeEmpty(strings.Trim(n.value, `"'`), at):
+	case at.chart().PipeKeepsEmpty && mayBeEmpty(strings.Trim(n.value, `"'`), at):
 		e.presence = nullable
 	}
 	return e

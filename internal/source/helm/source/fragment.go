@@ -120,11 +120,11 @@ func (c *converter) write(s *sheet, nodes []*node, at place) {
 	}
 	standIn := func(n *node, masked string) {
 		h := hole{text: masked, indent: indent, stands: forEntries}
-		if at.isList() || at.change() == changes.Arguments {
+		if at.isList() || at.chart().ScalarEntries {
 			h.stands = forItems
 		}
 		line := c.newHole(h) + ": x"
-		if names := namesIn(n); at.change() == changes.Arguments && len(names) > 0 {
+		if names := namesIn(n); at.chart().ScalarEntries && len(names) > 0 {
 			line = quote(names[0]) + ": " + strings.TrimSuffix(line, ": x")
 		} else if at.isList() {
 			line = "- " + strings.TrimSuffix(line, ": x")
@@ -178,7 +178,7 @@ func (c *converter) writeEntry(s *sheet, n *node) {
 func (c *converter) guarded(n *node, parent place) string {
 	c.written = append(c.written, n)
 	body := c.verbatim([]*node{n})
-	if parent.change() == changes.Arguments {
+	if parent.chart().ScalarEntries {
 		argument := *n
 		argument.guard = ""
 		body = c.fragment([]*node{&argument}, parent, true)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
@@ -55,8 +55,17 @@ var lastIndent = regexp.MustCompile(`\|(\s*)n?indent\s+\d+(\s*-?\}\})$`)
 
 func (c *converter) site(nodes []*node, at place) string {
 	site := helpers.Site{Migration: c.Migration, Path: at.from, IsList: at.isList()}
-	if keys, known := keysOf(nodes); known && len(keys) <= mostKeys {
-		site.Keys = keys
+	site.Keys, _ = keysOf(nodes)
+	for _, rule := range site.Unsupported() {
+		finding := catalog.VariableValue.Findingf("a template action may give %s, and the chart cannot make it %s as it renders",
+			rule.From, rule.Change.Form)
+		finding.Line = nodes[0].first.number
+		finding.Fix = fmt.Sprintf("Convert the object by hand, and give %s its %s form. %s", rule.To, c.Migration.To, rule.Change.HandEdit)
+		c.Findings = append(c.Findings, finding)
+		c.fail(errStuck)
+	}
+	if len(site.Keys) > mostKeys {
+		site.Keys = nil
 	}
 	c.Sites, c.Late, c.NeedsHelpers = append(c.Sites, site), append(c.Late, nodes[0].first.number), true
 	return site.Name(c.names.Chart)
@@ -130,7 +139,7 @@ func (c *converter) capture(nodes []*node, at place) string {
 	}
 	argument, opening, closing := inside.handOver(!rebindsDot(all[:from]))
 	name := c.newName(nodes, at)
-	text := fmt.Sprintf("{{/* Fields in their %s form. They are converted where they are included. */ -}}\n{{- define %q }}\n%s", capi.V1Beta1, name, opening)
+	text := fmt.Sprintf("{{/* Fields in their %s form. They are converted where they are included. */ -}}\n{{- define %q }}\n%s", c.Migration.From, name, opening)
 	newlines := strings.NewReplacer("\n", c.file.newline)
 	c.Defines += newlines.Replace(text) + c.file.Text[start:end] + newlines.Replace(closing+"{{- end -}}\n")
 	return fmt.Sprintf("include %q %s", name, argument)
@@ -143,7 +152,7 @@ func (c *converter) newName(nodes []*node, at place) string {
 	} else if len(at.from) > 0 {
 		path = append(path, at.from.Last())
 	}
-	base := c.names.Chart + "." + capi.V1Beta1 + "." + path.String()
+	base := c.names.Chart + "." + c.Migration.From + "." + path.String()
 	name := base
 	for i := 2; c.names.Taken[name]; i++ {
 		name = fmt.Sprintf("%s%d", base, i)

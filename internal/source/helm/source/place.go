@@ -40,11 +40,14 @@ func (p place) next(key string) place {
 	return below
 }
 
-func (p place) change() *changes.Change {
-	if p.step == nil || p.step.Rule == nil {
-		return changes.Move
+func (p place) change() *changes.Change { return p.step.Change() }
+
+// chart is how a chart makes the field's change. It is empty if a chart cannot.
+func (p place) chart() changes.Chart {
+	if part := p.change().Chart; part != nil {
+		return *part
 	}
-	return p.step.Rule.Change
+	return changes.Chart{}
 }
 
 // changesInside reports whether fields inside this one move or change form.

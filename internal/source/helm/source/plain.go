@@ -9,9 +9,9 @@ import (
 	"strings"
 	"text/template/parse"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 )
@@ -90,11 +90,15 @@ func (p *Plain) line(f *File, l *line) (text string, isComment bool) {
 // IsSteady reports whether an object has the same mappings and arguments whatever the values are.
 // A ClusterClass's patches are fitted to those.
 func (d *Document) IsSteady() bool {
-	t := capi.Lookup(d.APIVersion, d.Kind)
-	if t == nil {
-		return !d.Tangled && !d.Plain().Branched
+	switch status, m := d.file.migrations.Classify(d.APIVersion, d.Kind); {
+	case d.Tangled:
+		return false
+	case status == rules.Old:
+		return isSteady(d.nodes, m.OldShape(), false)
+	case status == rules.Current:
+		return isSteady(d.nodes, m.NewShape(), false)
 	}
-	return !d.Tangled && isSteady(d.nodes, t.Shape(), false)
+	return !d.Plain().Branched
 }
 
 func isSteady(nodes []*node, shape *crd.Shape, inBranch bool) bool {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 )
@@ -61,7 +60,7 @@ func planChildren(nodes []*node, at place) effect {
 	switch {
 	case isIrregular(nodes):
 		return effect{failed: true, targets: at.anyTarget()}
-	case at.change() == changes.Arguments:
+	case at.chart().ScalarEntries:
 		return planArguments(nodes, at)
 	case at.isList():
 		return planItems(nodes, at)

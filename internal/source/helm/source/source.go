@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
@@ -25,6 +23,7 @@ type File struct {
 	*gotemplate.Template
 	Documents []*Document
 
+	migrations   *rules.Set
 	lines        []*line
 	layout       yamledit.Layout
 	newline      string
@@ -56,8 +55,8 @@ type Document struct {
 }
 
 // Open reads a template.
-func Open(text string) (*File, error) {
-	f := &File{layout: yamledit.GuessLayout(text), newline: "\n", unterminated: !strings.HasSuffix(text, "\n")}
+func Open(migrations *rules.Set, text string) (*File, error) {
+	f := &File{migrations: migrations, layout: yamledit.GuessLayout(text), newline: "\n", unterminated: !strings.HasSuffix(text, "\n")}
 	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
 		f.newline = "\r\n"
 	}
@@ -124,7 +123,7 @@ func (f *File) addDocument(flat []*node, within []*gotemplate.Action) {
 			d.Name = d.WrittenName
 		}
 	}
-	d.Migration = providers.Builtin().For(d.APIVersion, d.Kind)
+	d.Migration = f.migrations.For(d.APIVersion, d.Kind)
 	d.Tangled = d.Tangled || f.continues(d.nodes[len(d.nodes)-1].last, d.Define != "")
 	f.Documents = append(f.Documents, d)
 }
@@ -154,8 +153,12 @@ func (f *File) versionNear(kind *line) (version string) {
 		if l.isSeparator() {
 			break
 		}
-		if value, ok := strings.CutPrefix(l.literal, "apiVersion:"); ok && l.indent == 0 && (version == "" || strings.Contains(value, "/"+capi.V1Beta1)) {
-			version = strings.Trim(remark.ReplaceAllString(value, ""), ` "'`)
+		if value, ok := strings.CutPrefix(l.literal, "apiVersion:"); ok && l.indent == 0 {
+			value = strings.Trim(remark.ReplaceAllString(value, ""), ` "'`)
+			isOld := func(m *rules.Migration) bool { return m.OldAPIVersion() == value }
+			if version == "" || slices.ContainsFunc(f.migrations.All(), isOld) {
+				version = value
+			}
 		}
 	}
 	return version

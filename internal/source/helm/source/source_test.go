@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 )
 
@@ -23,7 +24,7 @@ func FuzzConvert(f *testing.F) {
 		f.Add(string(data))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		file, err := Open(text)
+		file, err := Open(providers.Builtin(), text)
 		if err != nil {
 			return
 		}

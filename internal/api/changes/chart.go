@@ -1,0 +1,26 @@
+package changes
+
+// Chart is how a Helm chart makes a change while it renders, to a value that a template action gives.
+// Only Statements is required. The texts may use what Helm 3 and Helm 4 both have. In them, PREFIX
+// stands for the prefix of the generated templates' names, and OLDVERSION for the old version.
+type Chart struct {
+	// Statements are template actions that set $value, which is never null, to its new form. They
+	// become part of the chart's generated helpers, where $key is the field's name and $change the
+	// change's. Those helpers reserve the names keep, map, opaque and tidy, and any that begins with list.
+	Statements string
+	// Define is a named template that Statements or Pipe include.
+	Define string
+
+	// Pipe is a shorter way for a scalar on its key's line: `key: {{ .Values.x | PIPE }}`.
+	Pipe string
+	// PipeKeepsEmpty is set if Pipe prints nothing for an empty value, which leaves the field null.
+	PipeKeepsEmpty bool
+	// NodeSuffices reports whether [Change.Node] can convert a scalar whatever its actions print.
+	// Each action is a placeholder token.
+	NodeSuffices func(scalar string) bool
+
+	// ScalarEntries is for a change that makes a list. It is set if each entry's value is a scalar
+	// that goes under [ValueKey], and a null entry is dropped. Such entries can be converted where
+	// they stand, even under an if.
+	ScalarEntries bool
+}

@@ -1,0 +1,155 @@
+package helpers
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
+)
+
+// Site is a mapping, or some of its fields, that is converted at render time.
+type Site struct {
+	Migration *rules.Migration
+	// Path is the mapping's, in the old version.
+	Path fieldpath.Path
+	// Keys is empty where the text may hold any field.
+	Keys []string
+	// IsList is set where the path leads to a list instead, and the text holds some of its items.
+	IsList bool
+}
+
+// Name names the template that converts the site.
+func (s Site) Name(chart string) string {
+	name := prefix(chart, s.Migration) + "." + fieldpath.Path{s.Migration.Kind}.Child(s.Path...).String()
+	if len(s.Keys) > 0 {
+		name += ":" + strings.Join(s.Keys, ",")
+	}
+	return name
+}
+
+// reserved matches the names that the interpreter would not take for a change's.
+var reserved = regexp.MustCompile(`^(?:|keep|map|opaque|tidy|list.*)$`)
+
+// Unsupported returns the rules for the site's fields whose change a chart cannot make.
+func (s Site) Unsupported() []*rules.Rule {
+	return slices.DeleteFunc(s.rules(), func(r *rules.Rule) bool {
+		return !r.Change.ChangesValue() || r.Change.Chart != nil && !reserved.MatchString(r.Change.Name)
+	})
+}
+
+// rules returns those for the site's fields. Inner fields go first, while their old paths still lead to them.
+func (s Site) rules() []*rules.Rule {
+	below := s.Migration.Map(s.Path).Below
+	slices.SortFunc(below, func(a, b *rules.Rule) int { return slices.Compare(b.From, a.From) })
+	return slices.DeleteFunc(below, func(r *rules.Rule) bool {
+		return r.From[0] == "status" || len(s.Keys) > 0 && !slices.Contains(s.Keys, r.From[len(s.Path)])
+	})
+}
+
+// instructions lists what the interpreter does.
+func (s Site) instructions() []string {
+	to := s.Migration.Map(s.Path).Path
+	var lines []string
+	if s.IsList {
+		lines = append(lines, "list")
+	}
+	newKeys, anyKey := map[string]bool{}, len(s.Keys) == 0
+	for _, key := range s.Keys {
+		if moved := s.Migration.Map(s.Path.Child(key)).Path; len(moved) > len(to) {
+			newKeys[moved[len(to)]] = true
+		} else if moved != nil {
+			anyKey = true // The field is merged into its parent.
+		}
+	}
+	for _, rule := range s.rules() {
+		words := []string{rule.Change.Name, strings.Join(rule.From[len(s.Path):], ".")}
+		for _, target := range []fieldpath.Path{rule.To, rule.Also} {
+			if target == nil || !target.HasPrefix(to) {
+				continue // A site is only chosen where no field leaves it.
+			}
+			target = target[len(to):]
+			if len(target) > 0 {
+				newKeys[target[0]] = true
+			}
+			words = append(words, cmp.Or(strings.Join(withinItem(target), "."), "."))
+		}
+		if rule.To == nil || len(words) > 2 {
+			lines = append(lines, strings.Join(words, " "))
+		}
+	}
+	covers := func(path fieldpath.Path) bool { return anyKey || newKeys[path[0]] }
+	return slices.Concat(lines,
+		s.newFieldInstructions(changes.OmitZero, to, covers),
+		marks(s.Migration.NewShape().At(to), nil, covers),
+		[]string{"tidy"},
+		s.newFieldInstructions(changes.Default, to, covers))
+}
+
+// withinItem returns the part of a path behind its last list item.
+func withinItem(path fieldpath.Path) fieldpath.Path {
+	for i, step := range slices.Backward(path) {
+		if step == fieldpath.Item {
+			return path[i+1:]
+		}
+	}
+	return path
+}
+
+// covers reports whether a site's output may hold a new field. The path begins at the site.
+type covers func(fieldpath.Path) bool
+
+func (s Site) newFieldInstructions(change *changes.Change, to fieldpath.Path, covers covers) []string {
+	var lines []string
+	for _, rule := range slices.Backward(s.Migration.Current().Below()) {
+		isInside := len(rule.To) > len(to) && rule.To.HasPrefix(to) && covers(rule.To[len(to):])
+		if rule.Change == change && rule.To[0] != "status" && isInside {
+			lines = append(lines, strings.TrimSpace(change.Name+" "+strings.Join(rule.To[len(to):], ".")+" "+rule.Value))
+		}
+	}
+	return lines
+}
+
+// marks lists the fields below a shape that "tidy" would otherwise drop or keep wrongly.
+func marks(shape *crd.Shape, path fieldpath.Path, covers covers) []string {
+	if shape == nil {
+		return nil
+	}
+	if shape.Form == crd.List {
+		return marks(shape.Elem, path.Child(fieldpath.Item), covers)
+	}
+	var lines []string
+	for _, key := range slices.Sorted(maps.Keys(shape.Fields)) {
+		field, at := shape.Fields[key], path.Child(key)
+		if !covers(at) || len(at) == 1 && key == "status" {
+			continue
+		}
+		mark := markOf(field)
+		if mark != "" {
+			lines = append(lines, mark+" "+strings.Join(at, "."))
+		}
+		if mark == "" || mark == "keep" {
+			lines = append(lines, marks(field, at, covers)...)
+		}
+	}
+	return lines
+}
+
+func markOf(field *crd.Shape) string {
+	switch {
+	case field.Form == crd.Opaque, field.Schema == nil, field.Form == crd.Map && !field.OmitsEmpty:
+		return "opaque"
+	case field.Form == crd.Map:
+		return "map"
+	case field.OmitsZero():
+		return changes.OmitZero.Name
+	case field.Form == crd.Integer, field.Form == crd.Boolean, field.Form == crd.IntOrString, field.OmitsEmpty:
+		return ""
+	}
+	return "keep"
+}
