@@ -27,6 +27,7 @@ func exampleClass(t *testing.T) (class, template *yaml.RNode) {
 
 func filter(t *testing.T, f transform.Filter, nodes ...*yaml.RNode) (result []*yaml.RNode, text string, rules []string) {
 	t.Helper()
+	f.Ignore = []string{"class-clusters-unseen"} // These streams hold no Cluster.
 	f.Report = func(finding report.Finding) { rules = append(rules, finding.Rule) }
 	result, err := f.Filter(nodes)
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/krm"
 	"github.com/capi-migrate/capi-migrate/internal/run/output"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -47,7 +48,7 @@ func runBare(cmd *cobra.Command, _ []string) error {
 
 // runFunction also prints the findings, since kustomize shows stderr and ignores results.
 func runFunction(cmd *cobra.Command, reporting *reporting) error {
-	findings, err := krm.Run(stdin(cmd), cmd.OutOrStdout())
+	findings, err := krm.Run(providers.Builtin(), stdin(cmd), cmd.OutOrStdout())
 	if errors.Is(err, krm.ErrNoResourceList) {
 		return fmt.Errorf("%w; to convert plain YAML, use `%s convert -`", err, cmd.Root().DisplayName())
 	}

@@ -1,17 +1,16 @@
-// Package convert runs every kind of source over a tree, in the order that they depend on.
+// Package convert is the flow of a run: [Load] reads the files, [Plan] runs every stage on them in
+// memory, and [Write] puts the result on disk. The convert and check commands, the KRM function and
+// transform.Filter all go through [Plan].
 package convert
 
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/check/contract"
 	"github.com/capi-migrate/capi-migrate/internal/check/dependents"
 	"github.com/capi-migrate/capi-migrate/internal/check/halfmigrated"
-	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/journal"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -22,17 +21,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/source/terraform"
 )
 
-// Load reads the files below some paths that a run may have to change.
-func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (*workspace.Tree, error) {
-	return workspace.Load(ctx, paths, workspace.Options{
-		Exclude:    exclude,
-		Extensions: slices.Concat([]string{".yaml", ".yml", ".json"}, manifest.TemplateExtensions(), manifest.ScriptExtensions()),
-		Mention:    capi.CoreGroup,
-		Note:       kustomize.HasController,
-		HasWork:    func(text string) bool { return len(manifest.ScanOld(migrations, text)) > 0 },
-	})
-}
-
 // Options are the user's choices.
 type Options struct {
 	// Ignore names the rules that are not reported.
@@ -41,9 +29,15 @@ type Options struct {
 	Progress func(done, total int)
 	// Values are the paths of values files that Helm charts are proved with.
 	Values []string
+	// SkipContract does not check providers' CRDs, which have no bearing on a converted stream.
+	SkipContract bool
 }
 
-// Plan converts a tree in memory.
+// Plan converts a tree in memory. Its body is the list of stages, in the order that they run.
+//
+// A stage gives its new texts and findings to the plan, and sees the texts that the stages before it
+// left. A document is parsed once, and later stages get a copy of its nodes from the plan. The stages
+// that need folders find nothing to do in a stream.
 func Plan(ctx context.Context, migrations *rules.Set, tree *workspace.Tree, opts Options) (*plan.Plan, error) {
 	p := plan.New(migrations, tree)
 	p.Ignore, p.Progress = opts.Ignore, opts.Progress
@@ -51,23 +45,37 @@ func Plan(ctx context.Context, migrations *rules.Set, tree *workspace.Tree, opts
 	if err != nil {
 		return nil, fmt.Errorf("--values: %w", err)
 	}
+
+	// 1. Take over the texts that an interrupted run did not get to write.
 	interrupted, err := journal.Resume(tree)
 	if err != nil {
 		return nil, err
 	}
 	p.Report(interrupted...)
+
+	// 2. Convert the files that only make sense together with others. Each stage claims its files.
 	if err := helm.Convert(ctx, p, values); err != nil {
 		return nil, err
 	}
-	editedTemplates := kustomize.Convert(ctx, p)
-	holdOverlaid(p)
-	plain := p.Unclaimed()
+	patchedTemplates := kustomize.Convert(ctx, p)
+	skipUnderYttOverlays(p)
+
+	// 3. Convert each of the other files on its own.
+	plainFiles := p.Unclaimed()
 	p.ConvertManifests(ctx)
+
+	// 4. Revise single documents, now that their objects are at the new version.
 	halfmigrated.Finish(ctx, p)
-	clusterclass.Run(ctx, p, plain, editedTemplates...)
+	clusterclass.Run(ctx, p, plainFiles, patchedTemplates...)
 	metrics.Convert(ctx, p)
+
+	// 5. Take back the changes to files that Terraform applies, since it would re-create their objects.
 	terraform.Hold(ctx, p)
-	contract.CheckFiles(ctx, p)
+
+	// 6. Report what still depends on an old version. These stages change nothing.
+	if !opts.SkipContract {
+		contract.CheckFiles(ctx, p)
+	}
 	dependents.Find(ctx, p)
 	return p, ctx.Err()
 }

@@ -1,4 +1,4 @@
-// Package krm runs the conversion as a KRM function, for kustomize and kpt.
+// Package krm converts kyaml nodes: for transform.Filter, and as a KRM function for kustomize and kpt.
 package krm
 
 import (
@@ -15,8 +15,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 	kyaml "sigs.k8s.io/yaml"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/report"
-	"github.com/capi-migrate/capi-migrate/transform"
 )
 
 // ErrNoResourceList is returned for input of any other kind.
@@ -28,7 +28,7 @@ type settings struct {
 	Ignore ruleList `json:"ignore"`
 }
 
-// ruleList is a list of names or, since a ConfigMap holds only strings, names parted by commas.
+// ruleList is a list of names or, since a ConfigMap holds only strings, a comma-separated string.
 type ruleList []string
 
 func (l *ruleList) UnmarshalJSON(data []byte) error {
@@ -41,7 +41,7 @@ func (l *ruleList) UnmarshalJSON(data []byte) error {
 }
 
 // Run reads a ResourceList and writes it back converted, with the findings as its results.
-func Run(in io.Reader, out io.Writer) ([]report.Finding, error) {
+func Run(migrations *rules.Set, in io.Reader, out io.Writer) ([]report.Finding, error) {
 	stream := &kio.ByteReadWriter{Reader: in, Writer: out, KeepReaderAnnotations: true, OmitReaderAnnotations: true}
 	items, err := stream.Read()
 	if err != nil {
@@ -50,37 +50,36 @@ func Run(in io.Reader, out io.Writer) ([]report.Finding, error) {
 	if stream.WrappingKind != kio.ResourceListKind {
 		return nil, ErrNoResourceList
 	}
-	if i := slices.IndexFunc(items, isNoObject); i >= 0 {
+	if i := slices.IndexFunc(items, isNotAnObject); i >= 0 {
 		return nil, fmt.Errorf("items[%d] is not an object", i)
 	}
-	filter, err := configure(stream.FunctionConfig)
+	opts, err := readOptions(stream.FunctionConfig)
 	if err != nil {
 		return nil, fmt.Errorf("functionConfig: %w", err)
 	}
-	var findings []report.Finding
-	filter.Report = func(f report.Finding) { findings = append(findings, f) }
-	converted, err := filter.Filter(items)
-	if err == nil {
-		err = unlinkChanged(items, converted)
-	}
+	converted, findings, err := Convert(migrations, items, opts)
 	if err != nil {
 		return nil, err
 	}
+	if err := clearIDs(items, converted); err != nil {
+		return nil, err
+	}
 	if len(findings) > 0 {
-		if stream.Results, err = results(findings); err != nil {
+		stream.Results, err = results(findings)
+		if err != nil {
 			return nil, err
 		}
 	}
 	return findings, stream.Write(converted)
 }
 
-func isNoObject(item *yaml.RNode) bool {
+func isNotAnObject(item *yaml.RNode) bool {
 	return !item.IsTaggedNull() && item.YNode().Kind != yaml.MappingNode
 }
 
-// unlinkChanged takes off the id by which kustomize and kpt pair an item with the one that they sent.
+// clearIDs removes from each changed item the id by which kustomize and kpt pair it with the original.
 // They would walk both to copy comments and field order, and fail where a map has become a list.
-func unlinkChanged(items, converted []*yaml.RNode) error {
+func clearIDs(items, converted []*yaml.RNode) error {
 	for i, item := range converted {
 		if item == items[i] {
 			continue
@@ -95,10 +94,10 @@ func unlinkChanged(items, converted []*yaml.RNode) error {
 	return nil
 }
 
-func configure(config *yaml.RNode) (transform.Filter, error) {
+func readOptions(config *yaml.RNode) (Options, error) {
 	for _, name := range []string{"mode", "ignore"} {
 		if config.Field(name) != nil {
-			return transform.Filter{}, fmt.Errorf("%s belongs under spec", name)
+			return Options{}, fmt.Errorf("%s belongs under spec", name)
 		}
 	}
 	var s settings
@@ -111,13 +110,13 @@ func configure(config *yaml.RNode) (transform.Filter, error) {
 			err = kyaml.UnmarshalStrict([]byte(text), &s)
 		}
 		if err != nil {
-			return transform.Filter{}, fmt.Errorf("%s: %w", name, err)
+			return Options{}, fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	if s.Mode != "" && s.Mode != "convert" && s.Mode != "check" {
-		return transform.Filter{}, fmt.Errorf("mode is %q: choose convert or check", s.Mode)
+		return Options{}, fmt.Errorf("mode is %q: choose convert or check", s.Mode)
 	}
-	return transform.Filter{CheckOnly: s.Mode == "check", Ignore: s.Ignore}, nil
+	return Options{CheckOnly: s.Mode == "check", Ignore: s.Ignore}, nil
 }
 
 func results(findings []report.Finding) (*yaml.RNode, error) {

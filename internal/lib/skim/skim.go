@@ -17,9 +17,12 @@ var action = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}|\[\[[- ][^\n]*?\]\]`)
 
 // Read parses one document, with its expressions as placeholder tokens and its lines as they are.
 // It returns nil for text that it cannot read.
-func Read(text string) *yaml.Node {
+func Read(text string) *yaml.Node { return ReadCached(nil, text) }
+
+// ReadCached is [Read] through a cache, which may be nil.
+func ReadCached(cache *yamledit.Cache, text string) *yaml.Node {
 	masked := placeholder.MaskVariables(text)
-	if root := read(masked); root != nil {
+	if root := read(cache, masked); root != nil {
 		return root
 	}
 	var b strings.Builder
@@ -29,7 +32,7 @@ func Read(text string) *yaml.Node {
 		}
 		b.WriteString(line)
 	}
-	return read(b.String())
+	return read(cache, b.String())
 }
 
 // MaskActions replaces each action by a token, and keeps the number of lines.
@@ -39,8 +42,8 @@ func MaskActions(text string) string {
 	})
 }
 
-func read(text string) *yaml.Node {
-	root, err := yamledit.Read(text)
+func read(cache *yamledit.Cache, text string) *yaml.Node {
+	root, err := cache.Read(text)
 	if root == nil || err != nil {
 		return nil
 	}

@@ -32,6 +32,7 @@ type Document struct {
 	origins            map[*yaml.Node]*origin
 	comments           []string
 	layout             Layout
+	cache              *Cache
 }
 
 // origin is where a node stood in the source, and what it held.
@@ -65,11 +66,16 @@ var ErrUnsupported = errors.New("this YAML cannot be edited without changing oth
 
 // Parse reads one document. The layout is used where the document itself shows no habit.
 func Parse(text string, fallback Layout) (*Document, error) {
-	root, err := Read(text)
+	return (*Cache)(nil).Parse(text, fallback)
+}
+
+// Parse is like the function [Parse]. What the document prints is cached too.
+func (c *Cache) Parse(text string, fallback Layout) (*Document, error) {
+	root, err := c.Read(text)
 	if err != nil {
 		return nil, locate(text, err)
 	}
-	d := &Document{Root: root, source: text, layout: fallback}
+	d := &Document{Root: root, source: text, layout: fallback, cache: c}
 	if crlf, all := strings.Count(text, "\r\n"), strings.Count(text, "\n"); all > 0 {
 		d.layout.crlf = 2*crlf > all
 	}
@@ -109,7 +115,7 @@ func (d *Document) terminate(text string) string {
 }
 
 func (d *Document) verify(text string) (*yaml.Node, error) {
-	root, err := Read(text)
+	root, err := d.cache.Read(text)
 	if err != nil {
 		return nil, fmt.Errorf("%w: the result does not parse", ErrUnsupported)
 	}

@@ -44,7 +44,7 @@ type attempt struct {
 func convertDocument(migrations *rules.Set, file string, part yamledit.Part, layout yamledit.Layout, opts Options) documentResult {
 	stuck := map[int][]report.Finding{}
 	for {
-		d, err := Open(file, part, layout)
+		d, err := OpenCached(opts.Cache, file, part, layout)
 		if err != nil && (migrations.Mentions(part.Text) || !errors.Is(err, yamledit.ErrUnsupported)) {
 			failure := Failure(file, part, err)
 			return documentResult{unreadable: &failure}

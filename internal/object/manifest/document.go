@@ -34,32 +34,37 @@ type Document struct {
 
 // Open parses one document of a file. [Failure] describes an error.
 func Open(file string, part yamledit.Part, layout yamledit.Layout) (*Document, error) {
-	return OpenMasked(file, yamledit.Part{Text: placeholder.MaskVariables(part.Text), Line: part.Line}, layout)
+	return OpenCached(nil, file, part, layout)
+}
+
+// OpenCached is [Open] through a cache, which may be nil.
+func OpenCached(cache *yamledit.Cache, file string, part yamledit.Part, layout yamledit.Layout) (*Document, error) {
+	part.Text = placeholder.MaskVariables(part.Text)
+	return open(cache, file, part, layout)
 }
 
 // OpenMasked is [Open] for text whose expressions are tokens already.
 func OpenMasked(file string, part yamledit.Part, layout yamledit.Layout) (*Document, error) {
+	return open(nil, file, part, layout)
+}
+
+func open(cache *yamledit.Cache, file string, part yamledit.Part, layout yamledit.Layout) (*Document, error) {
 	if len(part.Text) > MaxDocumentSize {
 		return nil, errDocumentSize
 	}
-	d := &Document{file: file, part: part}
-	text := part.Text
-	if marker, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(marker, "---") && strings.HasPrefix(rest, yamledit.ByteOrderMark) {
-		d.markAt, text = len(marker)+1, strings.Replace(text, yamledit.ByteOrderMark, "", 1)
+	d := &Document{file: file, part: part, masked: part.Text}
+	// Files that were concatenated may have a byte order mark below each "---".
+	separator, rest, _ := strings.Cut(part.Text, "\n")
+	if strings.HasPrefix(separator, "---") && strings.HasPrefix(rest, yamledit.ByteOrderMark) {
+		d.markAt = len(separator) + 1
+		d.masked = strings.Replace(part.Text, yamledit.ByteOrderMark, "", 1)
 	}
-	var err error
-	if d.source, err = yamledit.Parse(text, layout); err != nil {
-		spliced := maskSurrogates(placeholder.MaskSplices(text))
-		if spliced == text {
-			return nil, err
-		}
-		if d.source, err = yamledit.Parse(spliced, layout); err != nil {
-			return nil, err
-		}
-		text, d.splices = spliced, placeholder.Splices(spliced)
+	err := d.parse(cache, layout)
+	if err != nil {
+		return nil, err
 	}
-	d.masked = text
-	if d.Root = d.source.Root; d.Root == nil {
+	d.Root = d.source.Root
+	if d.Root == nil {
 		return d, nil
 	}
 	if key := collectionKey(d.Root); key != nil {
@@ -67,6 +72,21 @@ func OpenMasked(file string, part yamledit.Part, layout yamledit.Layout) (*Docum
 	}
 	d.expansion, err = yamledit.Expand(d.Root)
 	return d, err
+}
+
+// parse tries a second time with splices and JSON's surrogate pairs masked, since neither is YAML.
+func (d *Document) parse(cache *yamledit.Cache, layout yamledit.Layout) (err error) {
+	d.source, err = cache.Parse(d.masked, layout)
+	if err == nil {
+		return nil
+	}
+	masked := maskSurrogates(placeholder.MaskSplices(d.masked))
+	if masked == d.masked {
+		return err
+	}
+	d.masked, d.splices = masked, placeholder.Splices(masked)
+	d.source, err = cache.Parse(masked, layout)
+	return err
 }
 
 var surrogatePair = regexp.MustCompile(`(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}`)

@@ -15,6 +15,8 @@ import (
 
 // Options adapt the conversion to a caller that knows more than one file shows.
 type Options struct {
+	// Cache, if set, keeps the parsed documents for later stages.
+	Cache *yamledit.Cache
 	// SkipProof is for objects that are proved through what they build.
 	SkipProof bool
 	// Hold leaves an object as it is, without a finding. It may be called from several goroutines.
@@ -40,6 +42,8 @@ type Outcome struct {
 	report.Object
 	Line, Column int
 	State        State
+	// Unverified is set on a converted object whose result the verifier never saw.
+	Unverified bool
 }
 
 // Result is a converted file.

@@ -23,23 +23,23 @@ type sideData struct {
 
 func readSideData(o Object, migration *rules.Migration) *sideData {
 	annotations := yamledit.Get(o.Node, "metadata", "annotations")
-	if !slices.ContainsFunc(sideAnnotations, func(name string) bool { return yamledit.Index(annotations, name) >= 0 }) {
+	isPresent := func(name string) bool { return yamledit.Index(annotations, name) >= 0 }
+	if migration.Converter == nil || !slices.ContainsFunc(sideAnnotations, isPresent) {
 		return nil
 	}
-	t := capi.Lookup(migration.OldAPIVersion(), migration.Kind)
 	// Whatever fails here fails the proof too, which reports it.
-	old, err := verify.Samples(o.Node, t.Shape())[0].Render(o.Node)
+	old, err := verify.Samples(o.Node, migration.OldShape())[0].Render(o.Node)
 	if err != nil {
 		return nil
 	}
-	with, err := t.Up(old.Clone())
+	with, err := migration.Converter.Up(old.Clone())
 	if err != nil {
 		return nil
 	}
 	for _, name := range sideAnnotations {
 		delete(old.Child("metadata", "annotations"), name)
 	}
-	without, err := t.Up(old)
+	without, err := migration.Converter.Up(old)
 	if err != nil {
 		return nil
 	}

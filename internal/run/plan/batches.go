@@ -22,7 +22,7 @@ func inBatches(d Document, wants func(string) bool, stage func(Document) Revisio
 	revisions := make([]Revision, len(list.Batches))
 	parallel.Each(len(revisions), func(i int) {
 		if batch := list.Batches[i]; wants(batch.Text) {
-			revisions[i] = stage(Document{File: d.File, Text: list.Wrap(batch).Text, Changed: d.Changed})
+			revisions[i] = stage(Document{File: d.File, Text: list.Wrap(batch).Text, Changed: d.Changed, cache: d.cache})
 		}
 	})
 	return joinRevisions(list, revisions)

@@ -11,6 +11,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -21,6 +22,8 @@ type Plan struct {
 	*workspace.Tree
 	// Migrations says which objects are old, and how they change.
 	Migrations *rules.Set
+	// Cache holds the documents that the stages have parsed or printed. [Document] reads through it.
+	Cache *yamledit.Cache
 	// Ignore names the rules that are not reported.
 	Ignore []string
 	// Progress, if set, is told how many files are recorded.
@@ -39,6 +42,7 @@ func New(migrations *rules.Set, tree *workspace.Tree) *Plan {
 	return &Plan{
 		Migrations: migrations,
 		Tree:       tree,
+		Cache:      yamledit.NewCache(),
 		claimed:    map[*workspace.File]bool{},
 		objects:    map[*workspace.File][]manifest.Outcome{},
 		findings:   slices.Clone(tree.Findings),
@@ -114,7 +118,7 @@ func (p *Plan) ConvertManifests(ctx context.Context) {
 	files := p.Unclaimed()
 	parallel.Each(len(files), func(i int) {
 		if f := files[i]; ctx.Err() == nil {
-			p.Guard(func() { p.Record(f, manifest.Convert(p.Migrations, f.Name, f.Text, manifest.Options{})) }, f)
+			p.Guard(func() { p.Record(f, manifest.Convert(p.Migrations, f.Name, f.Text, manifest.Options{Cache: p.Cache})) }, f)
 		}
 	})
 }

@@ -6,10 +6,14 @@ import (
 	"strings"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/lib/diff"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
+	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -20,7 +24,18 @@ type Document struct {
 	Text string
 	// Changed is set if one of those stages rewrote it.
 	Changed bool
+
+	cache *yamledit.Cache
 }
+
+// Open returns the document's nodes, to edit and print. They are the caller's own copy of what an
+// earlier stage parsed.
+func (d Document) Open() (*manifest.Document, error) {
+	return manifest.OpenCached(d.cache, d.File.Name, yamledit.Part{Text: d.Text, Line: 1}, yamledit.GuessLayout(d.Text))
+}
+
+// Skim is like [Document.Open] for a stage that only looks. It also reads templates, as [skim.Read] does.
+func (d Document) Skim() *yaml.Node { return skim.ReadCached(d.cache, d.Text) }
 
 // Revision is what a stage makes of a document. Its lines count within the document's text.
 type Revision struct {
@@ -60,7 +75,7 @@ func (p *Plan) reviseFile(f *workspace.File, wants func(string) bool, stage func
 	revisions := make([]Revision, len(parts))
 	parallel.Each(len(parts), func(i int) {
 		if text := parts[i].Text; wants(text) {
-			revisions[i] = inBatches(Document{File: f, Text: text, Changed: len(before) != len(parts) || before[i].Text != text}, wants, stage)
+			revisions[i] = inBatches(Document{File: f, Text: text, Changed: len(before) != len(parts) || before[i].Text != text, cache: p.Cache}, wants, stage)
 		}
 	})
 

@@ -95,7 +95,8 @@ func (w *walker) readMentioning(p place) (*File, error) {
 		w.tree.Noted = append(w.tree.Noted, p.path)
 		w.tree.mu.Unlock()
 	}
-	if err != nil || !bytes.Contains(text, []byte(w.Mention)) {
+	isMentioned := func(domain string) bool { return bytes.Contains(text, []byte(domain)) }
+	if err != nil || len(w.Domains) > 0 && !slices.ContainsFunc(w.Domains, isMentioned) {
 		return nil, err
 	}
 	if readErr != nil {

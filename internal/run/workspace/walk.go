@@ -21,8 +21,9 @@ type Options struct {
 	// Extensions are those of the files that are read in a folder. A file that is named
 	// outright is always read.
 	Extensions []string
-	// Mention is the text that makes a file one of the tree's Files.
-	Mention string
+	// Domains are the endings of the API groups to look for. A file that mentions one becomes one of
+	// the tree's Files. With no domains, every file that is read does.
+	Domains []string
 	// Note picks files that matter with or without the mention. It may be nil.
 	Note func(text []byte) bool
 	// HasWork reports whether a text behind a link that leads elsewhere is worth a finding.

@@ -37,7 +37,7 @@ func loadDrainTree(t *testing.T) *plan.Plan {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)
-	options := workspace.Options{Extensions: yamlExtensions, Mention: capi.CoreGroup}
+	options := workspace.Options{Extensions: yamlExtensions, Domains: []string{capi.CoreGroup}}
 	given, err := workspace.Load(t.Context(), []string{"."}, options)
 	if err != nil {
 		t.Fatal(err)

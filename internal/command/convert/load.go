@@ -1,0 +1,23 @@
+package convert
+
+import (
+	"context"
+	"slices"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize"
+)
+
+// Load reads the files below some paths that a run may have to change.
+func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (*workspace.Tree, error) {
+	dataExtensions := []string{".yaml", ".yml", ".json"}
+	return workspace.Load(ctx, paths, workspace.Options{
+		Exclude:    exclude,
+		Extensions: slices.Concat(dataExtensions, manifest.TemplateExtensions(), manifest.ScriptExtensions()),
+		Domains:    migrations.Domains(),
+		Note:       kustomize.HasController,
+		HasWork:    func(text string) bool { return len(manifest.ScanOld(migrations, text)) > 0 },
+	})
+}
