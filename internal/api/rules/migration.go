@@ -38,6 +38,8 @@ type Converter interface {
 	Up(old capi.Object) (capi.Object, error)
 	// Down returns the view of a new object at the old version.
 	Down(current capi.Object) (capi.Object, error)
+	// Normalize passes an old object through its Go struct.
+	Normalize(old capi.Object) (capi.Object, error)
 	// NormalizeNew passes a new object through its Go struct, as every controller does.
 	NormalizeNew(current capi.Object) (capi.Object, error)
 }

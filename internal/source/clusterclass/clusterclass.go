@@ -1,6 +1,6 @@
-// Package clusterclass moves a v1beta2 ClusterClass's references to kubeadm and Docker templates
-// from v1beta1 to v1beta2, each with the selectors and operations that match it, or leaves them
-// with an error. Package translate rewrites the patches, and package patching proves the result.
+// Package clusterclass converts a ClusterClass's references to old templates, each together with the
+// selectors and operations that match it. Where that fails it leaves them all, with an error.
+// Package translate rewrites the patches, and package patching verifies the result.
 package clusterclass
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
@@ -27,8 +28,8 @@ type Result struct {
 	TemplateSources []string
 }
 
-// Convert converts the classes in a stream of documents. A class that is itself still at v1beta1
-// is passed over: [manifest.Convert] comes first. Text that is not YAML as it stands may have a
+// Convert converts the classes in a stream of documents. A class that is itself still at an old
+// version is skipped: [manifest.Convert] comes first. Text that is not YAML as it stands may have a
 // ${VARIABLE} in the place of each expression.
 func Convert(file, text string, library *Library) Result {
 	var result Result
@@ -69,7 +70,7 @@ func Run(ctx context.Context, p *plan.Plan, files []*workspace.File, edited ...S
 			sources = append(sources, Source{Name: f.Name, Text: text, LastResort: !own[f]})
 		}
 	}
-	library := NewLibrary(sources...)
+	library := NewLibrary(p.Migrations, sources...)
 	p.Revise(ctx, mentionsClass, func(d plan.Document) plan.Revision {
 		isClass := func(o manifest.Outcome) bool { return o.Kind == capi.ClassKind && o.State != manifest.Left }
 		if !own[d.File] || !slices.ContainsFunc(p.Objects(d.File), isClass) {
@@ -90,8 +91,12 @@ func Run(ctx context.Context, p *plan.Plan, files []*workspace.File, edited ...S
 	})
 }
 
-func moved() report.Finding {
-	finding := catalog.NotConverted.Findingf("the class refers to templates at v1beta1, which is not served from Cluster API %s", capi.FirstWithoutV1Beta1)
+// pending is what `check` says of a class whose references `convert` would change.
+func pending(m *rules.Migration) report.Finding {
+	finding := catalog.NotConverted.Findingf("the class refers to templates at %s", m.From)
+	if m.From == capi.V1Beta1 && capi.IsClusterAPIGroup(m.Group) {
+		finding.Message += ", which is not served from Cluster API " + capi.FirstWithoutV1Beta1
+	}
 	finding.Fix = plan.RunConvert
 	return finding
 }

@@ -300,7 +300,7 @@ func TestChoosesAmongTemplatesOfOneName(t *testing.T) {
 		"a variable that only its file may have": {[]clusterclass.Source{{Name: "t.yaml",
 			Text: controlPlaneTemplate("{apiServer: {extraArgs: {a: '${A}', z: x}}}")}}, "class-argument-order"},
 	} {
-		result := clusterclass.Convert("a/class.yaml", text, clusterclass.NewLibrary(c.sources...))
+		result := clusterclass.Convert("a/class.yaml", text, clusterclass.NewLibrary(providers.Builtin(), c.sources...))
 		if got := fmt.Sprint(result.Text, result.Findings); !strings.Contains(got, c.want) {
 			t.Errorf("%s: want %q in\n%s", name, c.want, got)
 		}
@@ -335,10 +335,10 @@ func TestAnchorsStay(t *testing.T) {
 func TestProveFindsMistakes(t *testing.T) {
 	before := class(when("{{ .a }}", set(flagsAt+"/v", "high")), when(`{{ eq .word "rare" }}`, set(config+"/dns/imageTag", "tag"))) + controlPlaneTemplate(profiled)
 	after := convert(before).Text
-	if problems := patching.Prove(parse(before), parse(after)); len(problems) > 0 {
+	if problems := patching.Prove(providers.Builtin(), parse(before), parse(after)); len(problems) > 0 {
 		t.Fatalf("the good conversion: %v", problems)
 	}
-	if problems := verify.Compare(providers.Builtin().For(parse(before)[0].APIVersion(), parse(before)[0].Kind()), parse(before)[0], patching.Aligned(parse(before)[0], parse(after)[0])); len(problems) > 0 {
+	if problems := verify.Compare(providers.Builtin().For(parse(before)[0].APIVersion(), parse(before)[0].Kind()), parse(before)[0], patching.Aligned(providers.Builtin(), parse(before)[0], parse(after)[0])); len(problems) > 0 {
 		t.Fatalf("the rest of the class: %v", problems)
 	}
 	for name, c := range map[string]struct{ old, spoiled, want string }{
@@ -351,7 +351,7 @@ func TestProveFindsMistakes(t *testing.T) {
 		"a changed template":     {"here", "there", "class-patch-left"},
 		"the wrong end":          {"extraArgs/-", "extraArgs/0", "class-argument-order"},
 	} {
-		problems := patching.Prove(parse(before), parse(strings.Replace(after, c.old, c.spoiled, 1)))
+		problems := patching.Prove(providers.Builtin(), parse(before), parse(strings.Replace(after, c.old, c.spoiled, 1)))
 		if len(problems) != 1 || problems[0].Rule != c.want {
 			t.Errorf("%s: got %v, want %s in\n%s", name, problems, c.want, after)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/translate"
@@ -17,6 +18,8 @@ type conversion struct {
 	class      *patching.Class
 	groups     []*group
 	renderings []rendering
+	// converted is the migration of the first reference that was converted, or nil.
+	converted *rules.Migration
 }
 
 var errTryAgain = errors.New("a group failed")
@@ -26,7 +29,7 @@ func (c *conversion) leaveUnprovable() {
 	for _, g := range c.groups {
 		for _, r := range c.renderings {
 			for _, target := range g.Targets {
-				if problems := r.trial.Unprovable(r.trial.SlotAt(target.Path)); problems != nil {
+				if problems := r.trial.Unprovable(r.trial.RefAt(target.Path)); problems != nil {
 					g.leave(problems)
 				}
 			}
@@ -42,6 +45,7 @@ func (c *conversion) run() string {
 		}
 		text, err := c.try(moving)
 		if err == nil {
+			c.converted = moving[0].Migration
 			return text
 		}
 		if !errors.Is(err, errTryAgain) {
@@ -90,8 +94,8 @@ func (c *conversion) try(moving []*group) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		converted := patching.Read(rendered)
-		if violation := addedViolation(r.trial.Object, rendered); violation != nil {
+		converted := patching.Read(c.library.migrations, rendered)
+		if violation := c.addedViolation(r.trial.Object, rendered); violation != nil {
 			return "", violation
 		}
 		for _, g := range moving {
@@ -107,9 +111,10 @@ func (c *conversion) try(moving []*group) (string, error) {
 }
 
 // addedViolation finds a limit of the schema, such as a template's length, that the edits went past.
-func addedViolation(before, after capi.Object) error {
-	violations := after.Type().Violations(after)
-	if len(violations) > 0 && len(violations) > len(before.Type().Violations(before)) {
+func (c *conversion) addedViolation(before, after capi.Object) error {
+	schema := c.library.migrations.ForCurrent(after.APIVersion(), after.Kind()).NewSchema
+	violations := schema.Violations(after)
+	if len(violations) > 0 && len(violations) > len(schema.Violations(before)) {
 		return violations.ToAggregate()
 	}
 	return nil

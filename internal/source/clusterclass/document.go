@@ -3,13 +3,10 @@ package clusterclass
 import (
 	"slices"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
-	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/translate"
 )
@@ -28,7 +25,7 @@ func (d *document) open(text string, index int) (*manifest.Document, manifest.Ob
 	if err != nil {
 		return nil, manifest.Object{}, err
 	}
-	return opened, manifest.Objects(providers.Builtin(), opened.Root)[index], nil
+	return opened, manifest.Objects(d.library.migrations, opened.Root)[index], nil
 }
 
 func (d *document) convert() {
@@ -36,19 +33,19 @@ func (d *document) convert() {
 	if err != nil {
 		return // The conversion of manifests has reported it.
 	}
-	for i, o := range manifest.Objects(providers.Builtin(), original.Root) {
-		if o.APIVersion != capi.CoreGroup+"/"+capi.V1Beta2 || o.Kind != capi.ClassKind {
+	for i, o := range manifest.Objects(d.library.migrations, original.Root) {
+		if !patching.IsClass(o.APIVersion, o.Kind) || d.library.migrations.ForCurrent(o.APIVersion, o.Kind) == nil {
 			continue
 		}
-		before := d.part.Text
-		problems := d.convertClass(i, o, yamledit.Get(original.Root, "sops") != nil)
-		for _, problem := range problems {
-			if finding := original.Place(problem.Finding, o.Object, manifest.NodeAt(o.Node, problem.Path)); !slices.Contains(d.Findings, finding) {
+		c := &conversion{document: d, index: i}
+		for _, problem := range c.convertClass(o, yamledit.Get(original.Root, "sops") != nil) {
+			finding := original.Place(problem.Finding, o.Object, manifest.NodeAt(o.Node, problem.Path))
+			if !slices.Contains(d.Findings, finding) {
 				d.Findings = append(d.Findings, finding)
 			}
 		}
-		if d.part.Text != before {
-			d.Moved = append(d.Moved, original.Place(moved(), o.Object, o.Node))
+		if c.converted != nil {
+			d.Moved = append(d.Moved, original.Place(pending(c.converted), o.Object, o.Node))
 		}
 	}
 }
@@ -59,34 +56,37 @@ func failure(path fieldpath.Path, err error) patching.Problem {
 	return problem
 }
 
-func (d *document) convertClass(index int, o manifest.Object, encrypted bool) []patching.Problem {
+func (c *conversion) convertClass(o manifest.Object, encrypted bool) []patching.Problem {
 	decoded, err := yamledit.Decode(o.Node)
 	if err != nil {
 		return []patching.Problem{failure(nil, err)}
 	}
-	c := &conversion{document: d, index: index, class: patching.Read(decoded.(map[string]any))}
+	c.class = patching.Read(c.library.migrations, decoded.(map[string]any))
+	c.groups = findGroups(c.class)
 	problems := builtinProblems(c.class)
-	if c.groups = findGroups(c.class); len(c.groups) == 0 {
+	if len(c.groups) == 0 {
 		return problems
 	}
 	if encrypted {
-		problem := patching.Problem{Finding: catalog.EncryptedFile.Findingf("the class refers to templates at v1beta1, and any edit would break its SOPS signature")}
-		problem.Fix = "Decrypt the file, convert it, and encrypt it again."
-		return append(problems, problem)
+		finding := catalog.EncryptedFile.Findingf(
+			"the class refers to templates at %s, and any edit would break its SOPS signature",
+			c.groups[0].Migration.From)
+		finding.Fix = "Decrypt the file, convert it, and encrypt it again."
+		return append(problems, patching.Problem{Finding: finding})
 	}
-	external := externalProblems(c.class, c.groups)
-	if problems = append(problems, external...); verify.Blocks(external) {
+	problems = append(problems, externalProblems(c.class, c.groups)...)
+	if slices.ContainsFunc(c.class.Patches, isExternalGenerator) {
 		return problems
 	}
 	for _, g := range c.groups {
-		g.Targets = d.withTemplates(o, g.Targets)
+		g.Targets = c.withTemplates(o, g.Targets)
 	}
-	c.renderings, err = render(o.Node, c.groups, d.library.clusters(o), &d.library.proofs)
+	c.renderings, err = c.library.render(o, c.groups)
 	if err != nil {
 		return append(problems, failure(nil, err))
 	}
 	c.leaveUnprovable()
-	d.part.Text = c.run()
+	c.part.Text = c.run()
 	for _, g := range c.groups {
 		problems = slices.Concat(problems, g.left, g.notes)
 	}
@@ -96,10 +96,10 @@ func (d *document) convertClass(index int, o manifest.Object, encrypted bool) []
 	return problems
 }
 
-func (d *document) withTemplates(class manifest.Object, slots []translate.Target) []translate.Target {
+func (d *document) withTemplates(class manifest.Object, refs []translate.Target) []translate.Target {
 	var targets []translate.Target
-	for _, target := range slots {
-		templates := d.library.templates(d.file, class, target.Slot)
+	for _, target := range refs {
+		templates := d.library.templates(d.file, class, target.TemplateRef)
 		if len(templates) == 0 {
 			targets = append(targets, target)
 		}

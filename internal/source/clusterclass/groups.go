@@ -1,6 +1,7 @@
 package clusterclass
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,18 +23,19 @@ type group struct {
 // be meant for a worker that an overlay adds, joins all of its kind.
 func findGroups(class *patching.Class) []*group {
 	var groups []*group
-	for _, slot := range class.Slots {
-		if migration := slot.Migration(); migration != nil {
-			groups = append(groups, &group{Group: translate.Group{Migration: migration, Targets: []translate.Target{{Slot: slot}}}})
+	for _, ref := range class.Refs {
+		if ref.Migration != nil {
+			alone := translate.Group{Migration: ref.Migration, Targets: []translate.Target{{TemplateRef: ref}}}
+			groups = append(groups, &group{Group: alone})
 		}
 	}
 	for _, d := range class.Definitions() {
-		isStray := !slices.ContainsFunc(class.Slots, d.Selects)
+		isStray := !slices.ContainsFunc(class.Refs, d.Selects)
 		var joined *group
 		groups = slices.DeleteFunc(groups, func(g *group) bool {
 			ofKind := d.Selector.APIVersion() == g.Migration.OldAPIVersion() && d.Selector.Kind() == g.Migration.Kind
 			switch {
-			case !ofKind || !isStray && !slices.ContainsFunc(g.Targets, func(t translate.Target) bool { return d.Selects(t.Slot) }):
+			case !ofKind || !isStray && !slices.ContainsFunc(g.Targets, func(t translate.Target) bool { return d.Selects(t.TemplateRef) }):
 				return false
 			case joined == nil:
 				joined, g.Definitions = g, append(g.Definitions, d)
@@ -50,6 +52,7 @@ func findGroups(class *patching.Class) []*group {
 func (g *group) leave(problems []patching.Problem) {
 	g.left, g.notes = slices.DeleteFunc(problems, func(p patching.Problem) bool { return p.Severity != report.Error }), nil
 	for i := range g.left {
-		g.left[i].Message = "the reference to " + g.Migration.Kind + " stays at v1beta1: " + strings.ReplaceAll(g.left[i].Message, "spec.template.spec.", "")
+		cause := strings.ReplaceAll(g.left[i].Message, "spec.template.spec.", "")
+		g.left[i].Message = fmt.Sprintf("the reference to %s stays at %s: %s", g.Migration.Kind, g.Migration.From, cause)
 	}
 }

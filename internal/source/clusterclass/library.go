@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -26,7 +26,8 @@ type Source struct {
 
 // Library finds templates and Clusters. It may be used from several goroutines.
 type Library struct {
-	contents func() *contents
+	migrations *rules.Set
+	contents   func() *contents
 	// proofs is shared by the classes that are converted with this library.
 	proofs patching.Cache
 }
@@ -42,20 +43,20 @@ type entry struct {
 	source *Source
 }
 
-// NewLibrary reads its sources when it is first asked.
-func NewLibrary(sources ...Source) *Library {
-	return &Library{contents: sync.OnceValue(func() *contents {
+// NewLibrary returns a library for a run's migrations. It reads its sources when it is first asked.
+func NewLibrary(migrations *rules.Set, sources ...Source) *Library {
+	return &Library{migrations: migrations, contents: sync.OnceValue(func() *contents {
 		c := &contents{templates: map[string][]entry{}, clusters: map[string][]entry{}}
 		for i := range sources {
 			for _, part := range yamledit.Split(sources[i].Text) {
-				c.add(&sources[i], part)
+				c.add(migrations, &sources[i], part)
 			}
 		}
 		return c
 	})}
 }
 
-func (c *contents) add(source *Source, part yamledit.Part) {
+func (c *contents) add(migrations *rules.Set, source *Source, part yamledit.Part) {
 	if !strings.Contains(part.Text, "Template") && !strings.Contains(part.Text, "topology") {
 		return
 	}
@@ -64,31 +65,31 @@ func (c *contents) add(source *Source, part yamledit.Part) {
 		return
 	}
 	current, old := capi.ClassNamePaths()
-	for _, o := range manifest.Objects(providers.Builtin(), d.Root) {
-		migration := providers.Builtin().ForKind(o.Group(), o.Kind)
+	for _, o := range manifest.Objects(migrations, d.Root) {
+		status, _ := migrations.Classify(o.APIVersion, o.Kind)
 		class := placeholder.Restore(cmp.Or(yamledit.Text(o.Node, current...), yamledit.Text(o.Node, old...)))
 		switch {
-		case migration == nil || o.APIVersion != migration.OldAPIVersion() && o.APIVersion != migration.NewAPIVersion():
+		case status != rules.Old && status != rules.Current:
 		case o.Group() == capi.CoreGroup && class != "":
 			c.clusters[class] = append(c.clusters[class], entry{o, source})
-		case IsTemplate(o.Group(), o.Kind):
+		case IsTemplate(migrations, o.Group(), o.Kind):
 			c.templates[o.Name] = append(c.templates[o.Name], entry{o, source})
 		}
 	}
 }
 
 // IsTemplate reports whether a kind is one of the templates whose references move.
-func IsTemplate(group, kind string) bool {
-	return strings.HasSuffix(kind, "Template") && providers.Builtin().ForKind(group, kind) != nil
+func IsTemplate(migrations *rules.Set, group, kind string) bool {
+	return strings.HasSuffix(kind, "Template") && migrations.ForKind(group, kind) != nil
 }
 
 // templates returns the nearest objects that a reference may mean, without those that repeat another's spec.
-func (l *Library) templates(file string, class manifest.Object, slot patching.Slot) []entry {
+func (l *Library) templates(file string, class manifest.Object, ref patching.TemplateRef) []entry {
 	var nearest []entry
 	best := -1
-	slot.Name = placeholder.Restore(slot.Name)
-	for _, e := range l.contents().templates[slot.Name] {
-		if !slot.Names(e.APIVersion, e.Kind, e.Name) || apart(e.Namespace, class.Namespace) {
+	ref.Name = placeholder.Restore(ref.Name)
+	for _, e := range l.contents().templates[ref.Name] {
+		if !ref.Names(e.APIVersion, e.Kind, e.Name) || apart(e.Namespace, class.Namespace) {
 			continue
 		}
 		switch rank := e.nearness(file, class.Namespace); {

@@ -12,25 +12,37 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
+const generatorKey = "generatePatchesExtension"
+
+func isExternalGenerator(patch *patching.Patch) bool { return patch.External.Text(generatorKey) != "" }
+
 // externalProblems are about the Runtime Extensions that would get templates at a new version.
 func externalProblems(class *patching.Class, groups []*group) []patching.Problem {
-	var kinds []string
+	var kinds, from, to []string
 	for _, g := range groups {
 		kinds = append(kinds, g.Migration.Kind)
+		from = append(from, g.Migration.From)
+		to = append(to, g.Migration.To)
 	}
-	slices.Sort(kinds)
-	named := strings.Join(slices.Compact(kinds), ", ")
+	list := func(names []string) string {
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")
+	}
 
 	var problems []patching.Problem
 	for _, patch := range class.Patches {
 		var finding report.Finding
-		if extension := patch.External.Text("generatePatchesExtension"); extension != "" {
-			finding = catalog.ClassExternalPatch.Findingf("the extension %s may only patch v1beta1 templates, so the references to %s stay at v1beta1", extension, named)
-			finding.Fix = "Once the extension handles v1beta2 templates, take this patch out, convert, and put it back."
-		} else if extension = patch.External.Text("validateTopologyExtension"); extension != "" {
-			finding = catalog.ClassExternalPatch.Findingf("the extension %s now gets %s as v1beta2", extension, named)
-			finding.Severity, finding.Fix = report.Warning, "Make sure that it validates v1beta2 templates."
-		} else {
+		switch validator := patch.External.Text("validateTopologyExtension"); {
+		case isExternalGenerator(patch):
+			finding = catalog.ClassExternalPatch.Findingf(
+				"the extension %s may only patch %s templates, so the references to %s stay at %[2]s",
+				patch.External.Text(generatorKey), list(from), list(kinds))
+			finding.Fix = "Once the extension handles " + list(to) +
+				" templates, take this patch out, convert, and put it back."
+		case validator != "":
+			finding = catalog.ClassExternalPatch.Findingf("the extension %s now gets %s as %s",
+				validator, list(kinds), list(to))
+			finding.Severity, finding.Fix = report.Warning, "Make sure that it validates "+list(to)+" templates."
+		default:
 			continue
 		}
 		problems = append(problems, patching.Problem{Finding: finding, Path: patch.Path})

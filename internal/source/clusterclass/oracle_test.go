@@ -32,7 +32,7 @@ func must[T any](value T, err error) T {
 
 func convert(text string) clusterclass.Result {
 	plain := manifest.Convert(providers.Builtin(), "class.yaml", text, manifest.Options{})
-	result := clusterclass.Convert("class.yaml", plain.Text, clusterclass.NewLibrary(clusterclass.Source{Name: "class.yaml", Text: plain.Text}))
+	result := clusterclass.Convert("class.yaml", plain.Text, clusterclass.NewLibrary(providers.Builtin(), clusterclass.Source{Name: "class.yaml", Text: plain.Text}))
 	result.Findings = slices.DeleteFunc(append(plain.Findings, result.Findings...), func(f report.Finding) bool {
 		return f.Rule == catalog.ClassClustersUnseen.Name // Most tests have no Cluster.
 	})

@@ -7,7 +7,9 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/translate"
@@ -20,7 +22,8 @@ type rendering struct {
 }
 
 // render chooses values for a class, its templates and its Clusters at once, so that they agree.
-func render(root *yaml.Node, groups []*group, clusters []*yaml.Node, cache *patching.Cache) ([]rendering, error) {
+func (l *Library) render(class manifest.Object, groups []*group) ([]rendering, error) {
+	root, clusters := class.Node, l.clusters(class)
 	all, shape := yamledit.Mapping(), &crd.Shape{Form: crd.Struct, Fields: map[string]*crd.Shape{}}
 	add := func(n *yaml.Node, s *crd.Shape) {
 		if key := strconv.Itoa(len(all.Content)); n != nil {
@@ -39,10 +42,11 @@ func render(root *yaml.Node, groups []*group, clusters []*yaml.Node, cache *patc
 		}
 	}
 	for _, n := range objects {
-		if t := capi.Lookup(yamledit.Text(n, "apiVersion"), yamledit.Text(n, "kind")); t != nil {
-			add(n, t.Shape())
-		} else {
-			add(n, nil)
+		switch status, m := l.migrations.Classify(yamledit.Text(n, "apiVersion"), yamledit.Text(n, "kind")); status {
+		case rules.Old:
+			add(n, m.OldShape())
+		case rules.Current:
+			add(n, m.NewShape())
 		}
 	}
 
@@ -56,7 +60,8 @@ func render(root *yaml.Node, groups []*group, clusters []*yaml.Node, cache *patc
 			}
 			rendered = append(rendered, o)
 		}
-		renderings = append(renderings, rendering{sample, patching.NewTrial(rendered[0], rendered[1:], cache)})
+		trial := patching.NewTrial(l.migrations, rendered[0], rendered[1:], &l.proofs)
+		renderings = append(renderings, rendering{sample, trial})
 	}
 	return renderings, nil
 }
@@ -64,21 +69,21 @@ func render(root *yaml.Node, groups []*group, clusters []*yaml.Node, cache *patc
 // check proves one reference of a converted class.
 func (r rendering) check(target translate.Target, converted *patching.Class) []patching.Problem {
 	var problems []patching.Problem
-	slot := r.trial.SlotAt(target.Path)
-	slot.Name = target.Name // Findings name it as it is written, and not with a made-up value.
+	ref := r.trial.RefAt(target.Path)
+	ref.Name = target.Name // Findings name it as it is written, and not with a made-up value.
 	if target.Template == nil {
-		if len(r.trial.Operations(slot)) > 0 {
-			problems = append(problems, patching.Unseen(target.Slot))
+		if len(r.trial.Operations(ref)) > 0 {
+			problems = append(problems, patching.Unseen(target.TemplateRef))
 		}
-		return append(problems, r.trial.Check(slot, converted, nil, nil)...)
+		return append(problems, r.trial.Check(ref, converted, nil, nil)...)
 	}
 	template, err := r.Render(target.Template)
 	if err != nil {
 		return []patching.Problem{failure(target.Path, err)}
 	}
-	template, whole := patching.SeenThroughV1Beta1(template, slot.Migration())
+	template, whole := patching.VisibleAtOldVersion(template, ref.Migration)
 	if !whole {
-		problems = append(problems, patching.Differs(target.Slot))
+		problems = append(problems, patching.Differs(target.TemplateRef))
 	}
-	return append(problems, r.trial.Check(slot, converted, template, template)...)
+	return append(problems, r.trial.Check(ref, converted, template, template)...)
 }

@@ -82,7 +82,7 @@ const (
 // prove verifies a rewrite that is written by hand, and describes the findings.
 func prove(before, after workerClass, clusters string) string {
 	var found []string
-	for _, p := range patching.Prove(parse(before.at("v1beta1")+clusters), parse(after.at("v1beta2")+clusters)) {
+	for _, p := range patching.Prove(providers.Builtin(), parse(before.at("v1beta1")+clusters), parse(after.at("v1beta2")+clusters)) {
 		found = append(found, fmt.Sprintf("%s %s rolls=%t: %s", p.Severity, p.Rule, p.Rolls, p.Message))
 	}
 	return strings.Join(found, "\n")
@@ -242,11 +242,11 @@ func TestAControlPlaneKeepsItsOwnLabels(t *testing.T) {
 	const metadata = "/spec/template/metadata"
 	before := class(when("", set(metadata+"/labels/team", "a"))) + controlPlaneTemplate(profiled)
 	kept := strings.ReplaceAll(manifest.Convert(providers.Builtin(), "", before, manifest.Options{}).Text, "/v1beta1", "/v1beta2")
-	if problems := patching.Prove(parse(before), parse(kept)); len(problems) > 0 {
+	if problems := patching.Prove(providers.Builtin(), parse(before), parse(kept)); len(problems) > 0 {
 		t.Errorf("the operation as it was: %v", problems)
 	}
 	replaced := strings.Replace(kept, set(metadata+"/labels/team", "a"), set(metadata, "{labels: {team: a}}"), 1)
-	if problems := patching.Prove(parse(before), parse(replaced)); len(problems) != 1 || problems[0].Severity != report.Error {
+	if problems := patching.Prove(providers.Builtin(), parse(before), parse(replaced)); len(problems) != 1 || problems[0].Severity != report.Error {
 		t.Errorf("an operation that replaces the labels: got %v, want an error", problems)
 	}
 }
@@ -260,7 +260,7 @@ func TestAClassWithoutClustersSaysSo(t *testing.T) {
 		clusterWith("name: c, namespace: away", "", "name: w"):                     1,
 		clusterWith("name: c, namespace: away", "classNamespace: home", "name: w"): 0,
 	} {
-		library := clusterclass.NewLibrary(clusterclass.Source{Text: class + clusters})
+		library := clusterclass.NewLibrary(providers.Builtin(), clusterclass.Source{Text: class + clusters})
 		found := clusterclass.Convert("", class, library).Findings
 		found = slices.DeleteFunc(found, func(f report.Finding) bool { return f.Rule != "class-clusters-unseen" })
 		if len(found) != want {

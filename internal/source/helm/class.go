@@ -70,7 +70,7 @@ func (c *chart) library() (l library) {
 			}
 		}
 	}
-	l.Library = clusterclass.NewLibrary(sources...)
+	l.Library = clusterclass.NewLibrary(providers.Builtin(), sources...)
 	return l
 }
 
@@ -148,7 +148,7 @@ func oldReferences(o capi.Object) int {
 	if !patching.IsClass(o.APIVersion(), o.Kind()) {
 		return 0
 	}
-	return len(slices.DeleteFunc(patching.Read(o).Slots, func(s patching.Slot) bool { return s.Migration() == nil }))
+	return len(slices.DeleteFunc(patching.Read(providers.Builtin(), o).Refs, func(s patching.TemplateRef) bool { return s.Migration == nil }))
 }
 
 // hasMoved reports whether two objects are a class before and after its references moved.
@@ -162,7 +162,7 @@ func (t *trial) compareClasses() []fault {
 		return objects
 	}
 	var faults []fault
-	for _, problem := range patching.Prove(stream(t.before), stream(t.after)) {
+	for _, problem := range patching.Prove(providers.Builtin(), stream(t.before), stream(t.after)) {
 		if problem.Severity == report.Error {
 			faults = append(faults, fault{Finding: problem.Finding})
 		}

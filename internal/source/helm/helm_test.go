@@ -177,7 +177,7 @@ func compareObjects(t *testing.T, olds, news []capi.Object) {
 	if len(olds) != len(news) || len(olds) == 0 {
 		t.Fatalf("%d objects became %d", len(olds), len(news))
 	}
-	for _, problem := range patching.Prove(olds, news) {
+	for _, problem := range patching.Prove(providers.Builtin(), olds, news) {
 		if problem.Severity == report.Error {
 			t.Error(problem.Message)
 		}
@@ -191,7 +191,7 @@ func compareObjects(t *testing.T, olds, news []capi.Object) {
 			continue
 		}
 		if old.Kind() == capi.ClassKind {
-			converted = patching.Aligned(old, converted)
+			converted = patching.Aligned(providers.Builtin(), old, converted)
 		}
 		for _, problem := range verify.Compare(providers.Builtin().For(old.APIVersion(), old.Kind()), old, converted) {
 			t.Errorf("%s: %s", old.Identity(), problem.Message)

@@ -161,7 +161,7 @@ func (t *tree) newClass(from *origin) *class {
 			}
 		}
 	}
-	c.library = clusterclass.NewLibrary(append(distinct(all), c.files...)...)
+	c.library = clusterclass.NewLibrary(providers.Builtin(), append(distinct(all), c.files...)...)
 	return c
 }
 
@@ -171,7 +171,7 @@ func editedTemplates(roots []*kustomization) (sources []clusterclass.Source) {
 	for _, k := range roots {
 		for _, o := range k.traced.objects {
 			from := o.origin
-			if !from.isEdited || from.doc.file.writable == nil || !clusterclass.IsTemplate(o.Group(), o.Kind()) {
+			if !from.isEdited || from.doc.file.writable == nil || !clusterclass.IsTemplate(providers.Builtin(), o.Group(), o.Kind()) {
 				continue
 			}
 			text := printed(withMetadata(o.Object, func(metadata capi.Object) { metadata["namespace"] = from.identity.Namespace }))
@@ -234,7 +234,7 @@ func (c *class) move(o capi.Object) movedClass {
 	moved := moveIn(printed(o), o, c.library)
 	if in, known := c.settings[specOf(o)]; known && firstError(moved.findings) != nil {
 		whole := withList(o, variablesPath, in.variables)
-		moved = moveIn(printed(whole), whole, clusterclass.NewLibrary(slices.Concat(in.sources, c.files)...))
+		moved = moveIn(printed(whole), whole, clusterclass.NewLibrary(providers.Builtin(), slices.Concat(in.sources, c.files)...))
 		moved.object = withList(moved.object, variablesPath, o.List(variablesPath))
 	}
 	c.moved.Store(string(data), moved)

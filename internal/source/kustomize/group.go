@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -61,7 +62,7 @@ func (t *tree) classPaths(class *origin) []string {
 			continue
 		}
 		for _, o := range b.traced.objects {
-			if clusterclass.IsTemplate(o.Group(), o.Kind()) && isNamed[o.origin.identity.Name] {
+			if clusterclass.IsTemplate(providers.Builtin(), o.Group(), o.Kind()) && isNamed[o.origin.identity.Name] {
 				paths = append(paths, o.origin.doc.file.path)
 			}
 		}

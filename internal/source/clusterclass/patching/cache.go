@@ -7,7 +7,7 @@ import (
 )
 
 // Cache remembers verdicts by all that they depend on. Equal templates with equal operations are
-// then patched and compared once, in whichever slot, attempt or class they come up. The zero value
+// then patched and compared once, in whichever reference, attempt or class they come up. The zero value
 // is ready, and may be used from several goroutines.
 type Cache struct{ verdicts sync.Map }
 

@@ -12,7 +12,7 @@ import (
 
 // addClashes gives each map variable that fills an argument list the names that the patches also
 // set there. In v1beta1 the last one won, and v1beta2 refuses a name that comes twice.
-func (p *slotTrial) addClashes(explorers []*explorer, full *base) {
+func (p *refTrial) addClashes(explorers []*explorer, full *base) {
 	written := p.argumentNames(full)
 	seen := map[string]bool{}
 	for _, e := range explorers {
@@ -31,8 +31,8 @@ func (p *slotTrial) addClashes(explorers []*explorer, full *base) {
 }
 
 // argumentNames returns, for each argument list, the names that the operations write to it.
-func (p *slotTrial) argumentNames(b *base) [][]string {
-	paths := p.slot.Migration().ArgumentPaths()
+func (p *refTrial) argumentNames(b *base) [][]string {
+	paths := p.ref.Migration.ArgumentPaths()
 	names := make([][]string, len(paths))
 	for _, s := range p.run(p.operations, b.scenario()).steps {
 		var value any

@@ -22,11 +22,8 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
-	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 )
 
@@ -48,17 +45,19 @@ const (
 // Class is what a ClusterClass says about patching.
 type Class struct {
 	capi.Object
-	Slots   []Slot
+	Refs    []TemplateRef
 	Patches []*Patch
 }
 
-// Slot is a place in a class that refers to a template.
-type Slot struct {
+// TemplateRef is a place in a class that refers to a template.
+type TemplateRef struct {
 	// Path leads to the reference.
 	Path fieldpath.Path
-	// Holder is the key of matchResources that picks the slot, and Worker the name that it lists.
+	// Holder is the key of matchResources that picks the reference, and Worker the name that it lists.
 	Holder, Worker         string
 	APIVersion, Kind, Name string
+	// Migration converts the template. It is nil if the reference is not old.
+	Migration *rules.Migration
 }
 
 // Patch is an item of spec.patches.
@@ -92,36 +91,30 @@ func IsClass(apiVersion, kind string) bool {
 	return kind == capi.ClassKind && strings.HasPrefix(apiVersion, capi.CoreGroup+"/")
 }
 
-// Read takes a class at either version. Paths are those of v1beta2.
-func Read(o capi.Object) *Class {
-	if migration := providers.Builtin().For(o.APIVersion(), o.Kind()); migration != nil {
-		o = rewritten(o, migration)
+// Read takes a class at either version. Paths are those of the new one.
+func Read(migrations *rules.Set, o capi.Object) *Class {
+	if migration := migrations.For(o.APIVersion(), o.Kind()); migration != nil {
+		// This is only to read the class. Its own conversion is verified like any other object's.
+		o, _ = byRules{migration}.Up(o)
 	}
 	c := &Class{Object: o}
 	spec := o.Child("spec")
-	c.addSlot(spec, fieldpath.Path{"spec"}, InfrastructureCluster, "", "infrastructure")
-	c.addSlot(spec, fieldpath.Path{"spec"}, ControlPlane, "", "controlPlane")
-	c.addSlot(spec, fieldpath.Path{"spec"}, ControlPlane, "", "controlPlane", "machineInfrastructure")
+	c.addRef(spec, fieldpath.Path{"spec"}, InfrastructureCluster, "", "infrastructure")
+	c.addRef(spec, fieldpath.Path{"spec"}, ControlPlane, "", "controlPlane")
+	c.addRef(spec, fieldpath.Path{"spec"}, ControlPlane, "", "controlPlane", "machineInfrastructure")
 	for _, holder := range []string{MachineDeploymentClass, MachinePoolClass} {
 		each(o, nil, []string{"spec", "workers", workersKey(holder)}, func(worker capi.Object, path fieldpath.Path) {
-			c.addSlot(worker, path, holder, worker.Text("class"), "bootstrap")
-			c.addSlot(worker, path, holder, worker.Text("class"), "infrastructure")
+			c.addRef(worker, path, holder, worker.Text("class"), "bootstrap")
+			c.addRef(worker, path, holder, worker.Text("class"), "infrastructure")
 		})
+	}
+	for i, ref := range c.Refs {
+		c.Refs[i].Migration = migrations.For(ref.APIVersion, ref.Kind)
 	}
 	each(o, nil, []string{"spec", "patches"}, func(patch capi.Object, path fieldpath.Path) {
 		c.Patches = append(c.Patches, readPatch(patch, path))
 	})
 	return c
-}
-
-// rewritten runs the rules on a copy of a class. That is only to read it: the rules are proved on
-// the class as on any other object.
-func rewritten(o capi.Object, migration *rules.Migration) capi.Object {
-	root := yamledit.Encode(map[string]any(o))
-	rewrite.Object(root, migration, rewrite.Options{})
-	value, _ := yamledit.Decode(root) // It holds no aliases.
-	fields, _ := value.(map[string]any)
-	return fields
 }
 
 // workersKey names the list of a holder's workers, in a class and in a Cluster.
@@ -136,10 +129,13 @@ func each(o capi.Object, base fieldpath.Path, keys []string, visit func(capi.Obj
 	}
 }
 
-func (c *Class) addSlot(o capi.Object, base fieldpath.Path, holder, worker string, keys ...string) {
+func (c *Class) addRef(o capi.Object, base fieldpath.Path, holder, worker string, keys ...string) {
 	keys = append(keys, capi.TemplateRefKey)
 	if ref := o.Child(keys...); ref != nil {
-		c.Slots = append(c.Slots, Slot{slices.Concat(base, keys), holder, worker, ref.APIVersion(), ref.Kind(), ref.Text("name")})
+		c.Refs = append(c.Refs, TemplateRef{
+			Path: slices.Concat(base, keys), Holder: holder, Worker: worker,
+			APIVersion: ref.APIVersion(), Kind: ref.Kind(), Name: ref.Text("name"),
+		})
 	}
 }
 
@@ -161,12 +157,12 @@ func readPatch(o capi.Object, path fieldpath.Path) *Patch {
 	return p
 }
 
-// SlotAt returns the slot of a reference, or the zero Slot.
-func (c *Class) SlotAt(path fieldpath.Path) Slot {
-	if i := slices.IndexFunc(c.Slots, func(s Slot) bool { return slices.Equal(s.Path, path) }); i >= 0 {
-		return c.Slots[i]
+// RefAt returns the reference of a reference, or the zero TemplateRef.
+func (c *Class) RefAt(path fieldpath.Path) TemplateRef {
+	if i := slices.IndexFunc(c.Refs, func(s TemplateRef) bool { return slices.Equal(s.Path, path) }); i >= 0 {
+		return c.Refs[i]
 	}
-	return Slot{}
+	return TemplateRef{}
 }
 
 // Definitions returns those of every patch, in order.
@@ -178,8 +174,8 @@ func (c *Class) Definitions() []*Definition {
 	return all
 }
 
-// Operations returns those that apply to a slot, in order.
-func (c *Class) Operations(s Slot) []*Operation {
+// Operations returns those that apply to a reference, in order.
+func (c *Class) Operations(s TemplateRef) []*Operation {
 	var all []*Operation
 	for _, d := range c.Definitions() {
 		if d.Selects(s) {
@@ -189,11 +185,8 @@ func (c *Class) Operations(s Slot) []*Operation {
 	return all
 }
 
-// Table returns the rules for a slot's template, or nil if the reference has no need to move.
-func (s Slot) Migration() *rules.Migration { return providers.Builtin().For(s.APIVersion, s.Kind) }
-
-// Names reports whether a slot refers to an object, at whichever version.
-func (s Slot) Names(apiVersion, kind, name string) bool {
+// Names reports whether a reference refers to an object, at whichever version.
+func (s TemplateRef) Names(apiVersion, kind, name string) bool {
 	group, _, _ := strings.Cut(s.APIVersion, "/")
 	return kind == s.Kind && name == s.Name && strings.HasPrefix(apiVersion, group+"/")
 }

@@ -7,12 +7,14 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kjson "k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	hooks "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 	patchvariables "sigs.k8s.io/cluster-api/core/reconcilers/topology/cluster/patches/variables"
 	"sigs.k8s.io/cluster-api/exp/runtime/topologymutation"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 )
 
 const (
@@ -25,20 +27,22 @@ const (
 func uses(o capi.Object, class *Class) bool {
 	current, old := capi.ClassNamePaths()
 	name := cmp.Or(o.Text(current...), o.Text(old...))
-	return o.Kind() == "Cluster" && o.Type() != nil && name != "" && name == class.Name()
+	return o.Kind() == "Cluster" && o.Group() == capi.CoreGroup && name != "" && name == class.Name()
 }
 
 // readCluster takes a Cluster at either version.
-func readCluster(o capi.Object) (*clusterv1.Cluster, error) {
-	decode := o.Type().Decode
-	if o.Type().IsOld() {
-		decode = o.Type().UpTyped
+func readCluster(migrations *rules.Set, o capi.Object) (*clusterv1.Cluster, error) {
+	name, cluster := o.Name(), &clusterv1.Cluster{}
+	var err error
+	if m := migrations.For(o.APIVersion(), o.Kind()); m != nil {
+		o, err = converterOf(m).Up(o)
 	}
-	typed, err := decode(o)
+	if err == nil {
+		err = kjson.Unmarshal([]byte(toJSON(o)), cluster)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("its Cluster %s cannot be read: %w", o.Name(), err)
+		return nil, fmt.Errorf("its Cluster %s cannot be read: %w", name, err)
 	}
-	cluster := typed.(*clusterv1.Cluster)
 	cluster.Namespace = cmp.Or(cluster.Namespace, madeUp+"namespace")
 	cluster.UID = cmp.Or(cluster.UID, madeUp+"uid")
 	if !minorVersion.MatchString(cluster.Spec.Topology.Version) {
@@ -47,8 +51,8 @@ func readCluster(o capi.Object) (*clusterv1.Cluster, error) {
 	return cluster, nil
 }
 
-// sampleCluster has every field that a built-in variable is made from, and a pool for the slot.
-func sampleCluster(class *Class, slot Slot) *clusterv1.Cluster {
+// sampleCluster has every field that a built-in variable is made from, and a pool for the reference.
+func sampleCluster(class *Class, ref TemplateRef) *clusterv1.Cluster {
 	cluster := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{
 		Name: madeUp + "cluster", Namespace: madeUp + "namespace", UID: madeUp + "uid",
 		Annotations: map[string]string{madeUp + "key": madeUp + "value"},
@@ -65,24 +69,24 @@ func sampleCluster(class *Class, slot Slot) *clusterv1.Cluster {
 		ControlPlane: clusterv1.ControlPlaneTopology{Replicas: replicas},
 		Workers: clusterv1.WorkersTopology{
 			MachineDeployments: []clusterv1.MachineDeploymentTopology{
-				{Class: slot.Worker, Name: pool, Replicas: replicas},
+				{Class: ref.Worker, Name: pool, Replicas: replicas},
 			},
-			MachinePools: []clusterv1.MachinePoolTopology{{Class: slot.Worker, Name: pool, Replicas: replicas}},
+			MachinePools: []clusterv1.MachinePoolTopology{{Class: ref.Worker, Name: pool, Replicas: replicas}},
 		},
 	}
 	return cluster
 }
 
-// variablesOf returns the variables that the controller works out for each use of a slot in a
+// variablesOf returns the variables that the controller works out for each use of a reference in a
 // Cluster: the Cluster's own, the overrides and the built-in ones. They are JSON, by name.
-func (t *Trial) variablesOf(cluster *clusterv1.Cluster, slot Slot) ([]map[string]string, error) {
+func (t *Trial) variablesOf(cluster *clusterv1.Cluster, ref TemplateRef) ([]map[string]string, error) {
 	cluster = cluster.DeepCopy()
 	cluster.Labels = merged(cluster.Labels, map[string]string{clusterv1.ClusterNameLabel: cluster.Name})
 	global, err := patchvariables.Global(cluster.Spec.Topology, cluster, t.schemas.declared)
 	if err != nil {
 		return nil, err
 	}
-	holders, err := t.holderVariables(cluster, slot)
+	holders, err := t.holderVariables(cluster, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -101,14 +105,14 @@ func (t *Trial) variablesOf(cluster *clusterv1.Cluster, slot Slot) ([]map[string
 	return all, nil
 }
 
-// holderVariables returns the variables of the control plane, or of each pool of the slot's class.
-func (t *Trial) holderVariables(cluster *clusterv1.Cluster, slot Slot) ([][]hooks.Variable, error) {
+// holderVariables returns the variables of the control plane, or of each pool of the reference's class.
+func (t *Trial) holderVariables(cluster *clusterv1.Cluster, ref TemplateRef) ([][]hooks.Variable, error) {
 	topology, declared := &cluster.Spec.Topology, t.schemas.declared
 	machine := clusterv1.MachineTemplateSpec{Spec: clusterv1.MachineSpec{Version: topology.Version}}
 	var all [][]hooks.Variable
-	switch slot.Holder {
+	switch ref.Holder {
 	case ControlPlane:
-		meta := t.holderMeta(cluster, slot, "", topology.ControlPlane.Metadata)
+		meta := t.holderMeta(cluster, ref, "", topology.ControlPlane.Metadata)
 		object := named(meta)
 		spec := map[string]any{"version": topology.Version}
 		if replicas := topology.ControlPlane.Replicas; replicas != nil {
@@ -119,10 +123,10 @@ func (t *Trial) holderVariables(cluster *clusterv1.Cluster, slot Slot) ([][]hook
 		return append(all, own), err
 	case MachineDeploymentClass:
 		for _, pool := range topology.Workers.MachineDeployments {
-			if pool.Class != slot.Worker {
+			if pool.Class != ref.Worker {
 				continue
 			}
-			meta := t.holderMeta(cluster, slot, pool.Name, pool.Metadata)
+			meta := t.holderMeta(cluster, ref, pool.Name, pool.Metadata)
 			meta.Labels[clusterv1.ClusterTopologyMachineDeploymentNameLabel] = pool.Name
 			object := &clusterv1.MachineDeployment{ObjectMeta: meta}
 			object.Spec.Replicas, object.Spec.Template = pool.Replicas, machine
@@ -134,10 +138,10 @@ func (t *Trial) holderVariables(cluster *clusterv1.Cluster, slot Slot) ([][]hook
 		}
 	case MachinePoolClass:
 		for _, pool := range topology.Workers.MachinePools {
-			if pool.Class != slot.Worker {
+			if pool.Class != ref.Worker {
 				continue
 			}
-			meta := t.holderMeta(cluster, slot, pool.Name, pool.Metadata)
+			meta := t.holderMeta(cluster, ref, pool.Name, pool.Metadata)
 			meta.Labels[clusterv1.ClusterTopologyMachinePoolNameLabel] = pool.Name
 			object := &clusterv1.MachinePool{ObjectMeta: meta}
 			object.Spec.Replicas, object.Spec.Template = pool.Replicas, machine
@@ -155,11 +159,11 @@ func (t *Trial) holderVariables(cluster *clusterv1.Cluster, slot Slot) ([][]hook
 
 // holderMeta returns the metadata of a control plane or a pool: the class's, then the Cluster's.
 func (t *Trial) holderMeta(
-	cluster *clusterv1.Cluster, slot Slot, pool string, own clusterv1.ObjectMeta,
+	cluster *clusterv1.Cluster, ref TemplateRef, pool string, own clusterv1.ObjectMeta,
 ) metav1.ObjectMeta {
-	name, path := cluster.Name, slot.Path[:2] // spec.controlPlane
+	name, path := cluster.Name, ref.Path[:2] // spec.controlPlane
 	if pool != "" {
-		name, path = name+"-"+pool, slot.Path[:4] // spec.workers.machineDeployments[0]
+		name, path = name+"-"+pool, ref.Path[:4] // spec.workers.machineDeployments[0]
 	}
 	holder, _ := t.Lookup(path)
 	fields, _ := holder.(map[string]any)

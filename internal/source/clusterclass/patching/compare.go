@@ -11,16 +11,15 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// comparison is that of one slot's patches before and after.
+// comparison is that of one reference's patches before and after.
 type comparison struct {
-	*slotTrial
+	*refTrial
 	// name is the template's, as findings give it.
 	name                     string
 	migration                *rules.Migration
@@ -70,27 +69,30 @@ type reordering struct {
 	*scenario
 }
 
-func newComparison(p *slotTrial, slot Slot, after []*Operation) *comparison {
+func newComparison(p *refTrial, ref TemplateRef, after []*Operation) *comparison {
 	return &comparison{
-		slotTrial: p, name: slot.Name, migration: slot.Migration(), after: after,
+		refTrial: p, name: ref.Name, migration: ref.Migration, after: after,
 		bases: map[*scenario]*base{}, shown: map[*Operation]bool{}, reached: map[*branch]bool{},
 	}
 }
 
 func (c *comparison) readTemplates(old, current capi.Object) (err error) {
 	if old == nil || current == nil {
-		old = capi.Object{"apiVersion": c.migration.NewAPIVersion(), "kind": c.slot.Kind}
+		old = capi.Object{"apiVersion": c.migration.NewAPIVersion(), "kind": c.ref.Kind}
 		current, c.unseen = old, true
 	}
-	c.newTemplate, err = newView(current, capi.Lookup(c.migration.OldAPIVersion(), c.migration.Kind))
+	if c.migration.Converter == nil {
+		current = old // Both views must come from one object, since one of them may hold made-up values.
+	}
+	c.newTemplate, err = newView(current, c.migration)
 	if err != nil {
 		return err
 	}
-	c.oldTemplate, err = oldView(old, capi.Lookup(c.migration.OldAPIVersion(), c.migration.Kind))
+	c.oldTemplate, err = oldView(old, c.migration)
 	if err != nil {
 		return err
 	}
-	if c.slot.makesObject() {
+	if c.ref.makesObject() {
 		addOwnMetadata(c.oldTemplate, c.operations)
 		addOwnMetadata(c.newTemplate, c.operations)
 	}
@@ -105,7 +107,7 @@ func (c *comparison) compareAll() []Problem {
 		}
 		switch r := c.compareOnSomeBase(s); {
 		case errors.Is(r.oldErr, errLimit) && r.isReal():
-			return []Problem{*limitExceeded(c.slot.Path, r.scenario, r.oldErr)}
+			return []Problem{*limitExceeded(c.ref.Path, r.scenario, r.oldErr)}
 		case r.oldErr != nil:
 			c.refusal = cmp.Or(c.refusal, r.oldErr)
 		case r.fault != nil:
@@ -192,12 +194,14 @@ func (c *comparison) judge(old, converted run) *verdict {
 	}
 	if isLast := len(converted.steps) - 1; isLast >= 0 && converted.steps[isLast].removesSpec() {
 		// The controller copies the patched spec over the template's, and ignores one that is missing.
-		v.fault = new(notProved(nil, "the patches leave nothing of the template, and v1beta2 has no way to say that"))
+		v.fault = new(notProved(nil, "the patches leave nothing of the template, and %s has no way to say that",
+			c.migration.To))
 		v.fault.Fix = emptiedFix
 	}
-	v.oldErr = unwritable(want)
-	if v.oldErr == nil {
-		v.oldRefusal = c.violations(want)
+	normalized, err := c.asWritten(want)
+	v.oldErr = err
+	if err == nil {
+		v.oldRefusal = c.violations(normalized)
 	}
 	return v
 }
@@ -211,7 +215,13 @@ func (c *comparison) verdictOn(want, got capi.Object) *verdict {
 		// A template that is not known may hold the required fields that the result lacks.
 		return isMadeUp(value) || value == "" && c.unseen
 	}}
-	problems := options.Compare(providers.Builtin().For(want.APIVersion(), want.Kind()), want.Clone(), got.Clone())
+	problems := options.Compare(c.migration, want.Clone(), got.Clone())
+	if c.migration.Converter == nil && !verify.Blocks(problems) {
+		// The patched template must also be what the rules make of the old one.
+		withRules := *c.migration
+		withRules.Converter = byRules{c.migration}
+		problems = options.Compare(&withRules, want.Clone(), got.Clone())
+	}
 	i := slices.IndexFunc(problems, func(p Problem) bool { return p.Severity == report.Error })
 	if i < 0 {
 		return &verdict{warnings: problems}
@@ -232,25 +242,19 @@ func isMadeUp(value any) bool {
 
 var errUnwritable = errors.New("the patches write an unknown field or a null, which server-side apply refuses")
 
-// unwritable tells why the controller could not have written what the old patches made.
-func unwritable(old capi.Object) error {
+// asWritten returns what the controller would write for the result of the old patches, or why it cannot.
+func (c *comparison) asWritten(old capi.Object) (capi.Object, error) {
 	pruned := old.Clone()
-	old.Type().Prune(pruned)
+	c.migration.OldSchema.Prune(pruned)
 	if !reflect.DeepEqual(pruned["spec"], old["spec"]) {
-		return errUnwritable
+		return nil, errUnwritable
 	}
-	_, err := old.Type().Decode(old)
-	return err
+	return converterOf(c.migration).Normalize(old)
 }
 
-// violations returns what the v1beta1 schema refuses once the webhooks have dropped empty fields.
+// violations returns what the old schema refuses in a template.
 func (c *comparison) violations(old capi.Object) error {
-	t := old.Type()
-	normalized, err := t.Normalize(old)
-	if err != nil {
-		return err
-	}
-	violations := slices.DeleteFunc(t.Admit(normalized).Invalid, func(violation *field.Error) bool {
+	violations := slices.DeleteFunc(c.migration.OldSchema.Admit(old).Invalid, func(violation *field.Error) bool {
 		return isMadeUp(violation.BadValue) || c.unseen && violation.Type == field.ErrorTypeRequired
 	})
 	return violations.ToAggregate()

@@ -29,8 +29,8 @@ import (
 // quiet keeps the engine from logging.
 func quiet() context.Context { return logr.NewContext(context.Background(), logr.Discard()) }
 
-// Selects reports whether a definition applies to a slot.
-func (d *Definition) Selects(s Slot) bool {
+// Selects reports whether a definition applies to a reference.
+func (d *Definition) Selects(s TemplateRef) bool {
 	if d.Selector.APIVersion() != s.APIVersion || d.Selector.Kind() != s.Kind {
 		return false // Spares the engine most questions.
 	}
@@ -67,9 +67,9 @@ var holderReferences = map[string]hooks.HolderReference{
 	MachinePoolClass:       {Kind: "MachinePool", FieldPath: "spec.template.spec.infrastructureRef"},
 }
 
-// generate returns the JSON patch that a patch of one definition gives for a slot, or nil if it
+// generate returns the JSON patch that a patch of one definition gives for a reference, or nil if it
 // does not apply. The variables are JSON, by name.
-func generate(patch *clusterv1.ClusterClassPatch, s Slot, variables map[string]string) ([]byte, error) {
+func generate(patch *clusterv1.ClusterClassPatch, s TemplateRef, variables map[string]string) ([]byte, error) {
 	item := hooks.GeneratePatchesRequestItem{
 		HolderReference: holderReferences[s.Holder],
 		Object:          runtime.RawExtension{Object: emptyObject(s.APIVersion, s.Kind)},
@@ -88,8 +88,8 @@ func generate(patch *clusterv1.ClusterClassPatch, s Slot, variables map[string]s
 	return response.Items[0].Patch, nil
 }
 
-// anySlot stands for a template where it does not matter which is patched.
-var anySlot = Slot{Holder: ControlPlane, APIVersion: capi.InfrastructureGroup + "/" + capi.V1Beta2, Kind: "AnyTemplate"}
+// anyRef stands for a template where it does not matter which is patched.
+var anyRef = TemplateRef{Holder: ControlPlane, APIVersion: clusterv1.GroupVersion.String(), Kind: "AnyTemplate"}
 
 // patchFor returns a patch that selects a control plane's templates of one kind.
 func patchFor(apiVersion, kind string, operations ...clusterv1.JSONPatch) *clusterv1.ClusterClassPatch {
@@ -103,14 +103,14 @@ func patchFor(apiVersion, kind string, operations ...clusterv1.JSONPatch) *clust
 // A template must have been through [program.run], since the engine cannot be stopped.
 func evaluate(s source, variables map[string]string) (string, error) {
 	if s.isCondition {
-		patch := patchFor(anySlot.APIVersion, anySlot.Kind)
+		patch := patchFor(anyRef.APIVersion, anyRef.Kind)
 		patch.EnabledIf = s.template
-		generated, err := generate(patch, anySlot, variables)
+		generated, err := generate(patch, anyRef, variables)
 		return toJSON(generated != nil), err
 	}
 	from := &clusterv1.JSONPatchValue{Variable: s.variable, Template: s.template}
-	patch := patchFor(anySlot.APIVersion, anySlot.Kind, clusterv1.JSONPatch{Op: Add, ValueFrom: from})
-	generated, err := generate(patch, anySlot, variables)
+	patch := patchFor(anyRef.APIVersion, anyRef.Kind, clusterv1.JSONPatch{Op: Add, ValueFrom: from})
+	generated, err := generate(patch, anyRef, variables)
 	if err != nil {
 		return "", err
 	}
@@ -135,7 +135,7 @@ func apply(template capi.Object, steps []step) (capi.Object, error) {
 		last.JSONPatches = append(last.JSONPatches, operation)
 	}
 	class.Spec.ControlPlane.MachineInfrastructure.TemplateRef.Kind = template.Kind()
-	other := func() *unstructured.Unstructured { return emptyObject(anySlot.APIVersion, anySlot.Kind) }
+	other := func() *unstructured.Unstructured { return emptyObject(anyRef.APIVersion, anyRef.Kind) }
 	blueprint := &scope.ClusterBlueprint{
 		ClusterClass:                  class,
 		InfrastructureClusterTemplate: other(),
@@ -162,8 +162,8 @@ func apply(template capi.Object, steps []step) (capi.Object, error) {
 // contractClient answers the engine's only request: for the contract label of the control plane's CRD.
 type contractClient struct{ client.Client }
 
-func (contractClient) Get(_ context.Context, _ client.ObjectKey, crd client.Object, _ ...client.GetOption) error {
-	crd.SetLabels(map[string]string{clusterv1.GroupVersion.String(): capi.V1Beta2})
+func (contractClient) Get(_ context.Context, _ client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+	into.SetLabels(map[string]string{clusterv1.GroupVersion.String(): clusterv1.GroupVersion.Version})
 	return nil
 }
 

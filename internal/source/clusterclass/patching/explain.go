@@ -12,7 +12,7 @@ import (
 )
 
 // ByHand is the way out that is always open.
-const ByHand = "Or move the reference, its selectors and their operations to v1beta2 by hand."
+const ByHand = "Or move the reference, its selectors and their operations to the new version by hand."
 
 const (
 	leaveOut   = "Make the patch leave the field out in that case, with `{{ if }}` or an enabledIf"
@@ -64,15 +64,15 @@ func (c *comparison) placeOf(r result) fieldpath.Path {
 	if op := c.writer(r.fault.Path, r.old.enables); op != nil {
 		return op.Path
 	}
-	return c.slot.Path
+	return c.ref.Path
 }
 
 func (c *comparison) neverShown(op *Operation) Problem {
 	if i := slices.IndexFunc(c.assumed, func(r result) bool { return r.old.enables(op) }); i >= 0 {
 		return c.blame(c.assumed[i])
 	}
-	problem := notProved(op.Path, "no variables were found under which %s %s applies to the v1beta1 template",
-		op.Op, op.Pointer)
+	problem := notProved(op.Path, "no variables were found under which %s %s applies to the %s template",
+		op.Op, op.Pointer, c.migration.From)
 	if c.refusal != nil {
 		problem.Message += ": " + c.refusal.Error()
 	}
@@ -170,11 +170,11 @@ func (c *comparison) noteFailure(r result) {
 	if r.base == c.defaults.base && !errors.Is(r.oldErr, errUnwritable) {
 		return
 	}
-	finding := catalog.InvalidOriginal.Findingf("with %s, the class fails at v1beta1 too, so that was not proved: %v",
-		r.scenario, r.oldErr)
+	finding := catalog.InvalidOriginal.Findingf("with %s, the class fails at %s too, so that was not proved: %v",
+		r.scenario, c.migration.From, r.oldErr)
 	finding.Fix = "Nothing, if no Cluster runs with these values. " +
 		"Otherwise correct the patch, and convert the original again."
-	c.inherited = append(c.inherited, Problem{Finding: finding, Path: c.slot.Path})
+	c.inherited = append(c.inherited, Problem{Finding: finding, Path: c.ref.Path})
 }
 
 // noteInherited passes on a warning about what an operation wrote, if no value was made up for it.
@@ -213,7 +213,7 @@ func (c *comparison) orderProblems() []Problem {
 			continue
 		}
 		list := first.list[len(first.list)-min(3, len(first.list)):]
-		problem := Problem{Path: c.slot.Path, Finding: catalog.ClassArgumentOrder.Findingf(
+		problem := Problem{Path: c.ref.Path, Finding: catalog.ClassArgumentOrder.Findingf(
 			"Machines will roll: %s of %s changes its order with %s",
 			list, c.name, strings.Join(c.causesOf(first), ", or with "))}
 		problem.Fix = fmt.Sprintf("Make the patches give %s sorted by name, "+

@@ -9,6 +9,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 )
@@ -27,19 +28,21 @@ type Trial struct {
 	schemas    *schemas
 	cache      *Cache
 	programs   map[source]*program
-	// slots is by path.
-	slots map[string]*slotTrial
+	// references is by path.
+	refs map[string]*refTrial
 }
 
 // NewTrial takes a class at either version, and objects, of which its Clusters count.
-func NewTrial(class capi.Object, objects []capi.Object, cache *Cache) *Trial {
-	t := &Trial{Class: Read(class), cache: cache, programs: map[source]*program{}, slots: map[string]*slotTrial{}}
+func NewTrial(migrations *rules.Set, class capi.Object, objects []capi.Object, cache *Cache) *Trial {
+	t := &Trial{
+		Class: Read(migrations, class), cache: cache, programs: map[source]*program{}, refs: map[string]*refTrial{},
+	}
 	t.schemas = newSchemas(t.Class)
 	for _, o := range objects {
 		if !uses(o, t.Class) {
 			continue
 		}
-		if cluster, err := readCluster(o); err != nil {
+		if cluster, err := readCluster(migrations, o); err != nil {
 			t.unreadable = append(t.unreadable, err)
 		} else {
 			t.clusters = append(t.clusters, cluster)
@@ -63,10 +66,10 @@ func (o *Operation) source() source { return source{template: o.Template, variab
 
 func (o *Operation) isComputed() bool { return o.Op != Remove && o.source() != source{} }
 
-// slotTrial holds the scenarios for one slot of the old class.
-type slotTrial struct {
+// refTrial holds the scenarios for one reference of the old class.
+type refTrial struct {
 	*Trial
-	slot       Slot
+	ref        TemplateRef
 	operations []*Operation
 	// builtin is the schema of the built-in variable.
 	builtin   capi.Object
@@ -76,28 +79,28 @@ type slotTrial struct {
 	fallbacks []*base
 	// closed holds the names of the fields of which every possible value is tried.
 	closed map[string]bool
-	// stopped is why the slot cannot be proved at all, or nil.
+	// stopped is why the reference cannot be proved at all, or nil.
 	stopped *Problem
 }
 
-func (t *Trial) forSlot(slot Slot) *slotTrial {
-	key := slot.Path.String()
-	if t.slots[key] == nil {
-		p := &slotTrial{Trial: t, slot: slot, operations: t.Operations(slot), closed: map[string]bool{"class": true}}
+func (t *Trial) forRef(ref TemplateRef) *refTrial {
+	key := ref.Path.String()
+	if t.refs[key] == nil {
+		p := &refTrial{Trial: t, ref: ref, operations: t.Operations(ref), closed: map[string]bool{"class": true}}
 		if err := p.addRealScenarios(); err != nil {
-			p.stopped = new(notProved(slot.Path, "the variables cannot be worked out: %v", err))
+			p.stopped = new(notProved(ref.Path, "the variables cannot be worked out: %v", err))
 		} else {
 			p.search()
 		}
-		t.slots[key] = p
+		t.refs[key] = p
 	}
-	return t.slots[key]
+	return t.refs[key]
 }
 
 // addRealScenarios adds the default variables, and those of each Cluster. A required variable that
 // has no value is given a made-up one.
-func (p *slotTrial) addRealScenarios() error {
-	sampled, err := p.variablesOf(sampleCluster(p.Class, p.slot), p.slot)
+func (p *refTrial) addRealScenarios() error {
+	sampled, err := p.variablesOf(sampleCluster(p.Class, p.ref), p.ref)
 	if err != nil {
 		return err
 	}
@@ -118,7 +121,7 @@ func (p *slotTrial) addRealScenarios() error {
 	p.scenarios = []*scenario{p.defaults}
 
 	for _, cluster := range p.clusters {
-		uses, err := p.variablesOf(cluster, p.slot)
+		uses, err := p.variablesOf(cluster, p.ref)
 		if err != nil {
 			return err
 		}
@@ -134,48 +137,48 @@ func (p *slotTrial) addRealScenarios() error {
 }
 
 // schemaOf returns nil for a name that is no variable's.
-func (p *slotTrial) schemaOf(name string) capi.Object {
+func (p *refTrial) schemaOf(name string) capi.Object {
 	if name == builtinName {
 		return p.builtin
 	}
 	return p.schemas.byName[name]
 }
 
-// Unprovable returns the error that keeps any conversion of a slot from being proved, such as a
+// Unprovable returns the error that keeps any conversion of a reference from being proved, such as a
 // template that does not finish, or nil.
-func (t *Trial) Unprovable(slot Slot) []Problem {
-	if len(t.Operations(slot)) == 0 {
+func (t *Trial) Unprovable(ref TemplateRef) []Problem {
+	if len(t.Operations(ref)) == 0 {
 		return nil
 	}
-	if stopped := t.forSlot(slot).stopped; stopped != nil {
+	if stopped := t.forRef(ref).stopped; stopped != nil {
 		return []Problem{*stopped}
 	}
 	return nil
 }
 
-// Check compares what the two classes make of one slot's template, which is given at either
+// Check compares what the two classes make of one reference's template, which is given at either
 // version, as it was and as it is now. Where the template is not known both are nil.
-func (t *Trial) Check(slot Slot, converted *Class, oldTemplate, newTemplate capi.Object) []Problem {
-	now := converted.SlotAt(slot.Path)
+func (t *Trial) Check(ref TemplateRef, converted *Class, oldTemplate, newTemplate capi.Object) []Problem {
+	now := converted.RefAt(ref.Path)
 	if now.Path == nil {
-		return []Problem{notProved(slot.Path, "the reference to %s %s is gone", slot.Kind, slot.Name)}
+		return []Problem{notProved(ref.Path, "the reference to %s %s is gone", ref.Kind, ref.Name)}
 	}
-	before, after := t.Operations(slot), converted.Operations(now)
-	if slot.Migration() == nil || now.APIVersion == slot.APIVersion {
+	before, after := t.Operations(ref), converted.Operations(now)
+	if ref.Migration == nil || now.APIVersion == ref.APIVersion {
 		if !slices.EqualFunc(before, after, sameOperation) {
-			return []Problem{notProved(slot.Path, "%s %s keeps its version, but its patches change", slot.Kind, slot.Name)}
+			return []Problem{notProved(ref.Path, "%s %s keeps its version, but its patches change", ref.Kind, ref.Name)}
 		}
 		return nil
 	}
 	if len(before)+len(after) == 0 {
 		return nil
 	}
-	if problems := t.Unprovable(slot); problems != nil {
+	if problems := t.Unprovable(ref); problems != nil {
 		return problems
 	}
-	c := newComparison(t.forSlot(slot), slot, after)
+	c := newComparison(t.forRef(ref), ref, after)
 	if err := c.readTemplates(oldTemplate, newTemplate); err != nil {
-		return []Problem{notProved(slot.Path, "%s %s cannot be read: %v", slot.Kind, slot.Name, err)}
+		return []Problem{notProved(ref.Path, "%s %s cannot be read: %v", ref.Kind, ref.Name, err)}
 	}
 	return c.compareAll()
 }

@@ -12,7 +12,7 @@ type step struct {
 	value string
 }
 
-// run is what a slot's operations come to in one scenario.
+// run is what a reference's operations come to in one scenario.
 type run struct {
 	steps   []step
 	reached []*branch

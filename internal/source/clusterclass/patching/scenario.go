@@ -124,7 +124,7 @@ func (s *scenario) String() string {
 }
 
 // with returns a scenario with more settings, and with the defaults that the webhook adds to them.
-func (p *slotTrial) with(s *scenario, settings ...setting) *scenario {
+func (p *refTrial) with(s *scenario, settings ...setting) *scenario {
 	next := &scenario{variables: s.variables, base: s.base, forced: s.forced, from: s}
 	next.settings = slices.Clone(s.settings)
 	next.changed = merged(s.changed)
@@ -148,14 +148,14 @@ func (p *slotTrial) with(s *scenario, settings ...setting) *scenario {
 }
 
 // rebuilt returns a scenario with another base or other settings.
-func (p *slotTrial) rebuilt(s *scenario, b *base, settings []setting) *scenario {
+func (p *refTrial) rebuilt(s *scenario, b *base, settings []setting) *scenario {
 	next := p.with(b.scenario(), settings...)
 	next.forced, next.from = s.forced, s.from
 	return next
 }
 
 // replaced puts a value at a path, and makes up the parents that are missing. It changes parent.
-func (p *slotTrial) replaced(parent any, name string, schema capi.Object, path fieldpath.Path, value any) any {
+func (p *refTrial) replaced(parent any, name string, schema capi.Object, path fieldpath.Path, value any) any {
 	if len(path) == 0 {
 		return value
 	}

@@ -37,7 +37,7 @@ type trace struct {
 // setting from the defaults. One that reaches a new branch becomes a start from which each setting
 // is tried again. One that only prints something new is kept to be compared.
 type explorer struct {
-	*slotTrial
+	*refTrial
 	patch     *Patch
 	condition *program
 	programs  []*program
@@ -53,12 +53,12 @@ type explorer struct {
 }
 
 // search fills in the scenarios, with the simplest first.
-func (p *slotTrial) search() {
+func (p *refTrial) search() {
 	var explorers []*explorer
 	for _, op := range p.operations {
 		patch := op.Definition.Patch
 		if len(explorers) == 0 || explorers[len(explorers)-1].patch != patch {
-			explorers = append(explorers, &explorer{slotTrial: p, patch: patch, condition: p.program(patch.source())})
+			explorers = append(explorers, &explorer{refTrial: p, patch: patch, condition: p.program(patch.source())})
 		}
 		if e := explorers[len(explorers)-1]; op.isComputed() {
 			e.programs = append(e.programs, p.program(op.source()))
@@ -136,7 +136,7 @@ func (e *explorer) listSettings() {
 	}
 	seen := map[string]bool{}
 	for _, set := range s.settings {
-		// A slot's worker class is fixed.
+		// A reference's worker class is fixed.
 		isFixed := set.path[0] == builtinName && len(set.path) == 3 && set.path[2] == "class"
 		if key := set.path.String() + toJSON(set.value); !seen[key] && !isFixed {
 			seen[key] = true
@@ -306,7 +306,7 @@ func (e *explorer) isCovered() bool {
 }
 
 // reduced drops the settings of a scenario that are not needed for something to hold.
-func (p *slotTrial) reduced(s *scenario, holds func(*scenario) bool) *scenario {
+func (p *refTrial) reduced(s *scenario, holds func(*scenario) bool) *scenario {
 	for i := len(s.settings) - 1; i >= 0; i-- {
 		simpler := p.rebuilt(s, s.base, slices.Delete(slices.Clone(s.settings), i, i+1))
 		if holds(simpler) {
@@ -323,7 +323,7 @@ func (e *explorer) repair() []setting {
 }
 
 // fullBase sets every variable, and each string to the given text unless that is empty.
-func (p *slotTrial) fullBase(text string) *base {
+func (p *refTrial) fullBase(text string) *base {
 	values := merged(p.defaults.base.values)
 	for name, schema := range p.schemas.byName {
 		values[name] = toJSON(filler{schemas: p.schemas, optional: true, text: text}.value(name, schema))
@@ -332,7 +332,7 @@ func (p *slotTrial) fullBase(text string) *base {
 }
 
 // addFallbacks adds the bases on which a scenario is tried when the class fails with its defaults.
-func (p *slotTrial) addFallbacks(repairs []setting, bases ...*base) {
+func (p *refTrial) addFallbacks(repairs []setting, bases ...*base) {
 	if len(repairs) > 0 {
 		values := merged(p.defaults.base.values, p.with(p.defaults, repairs...).changed)
 		repaired := &base{name: "the variables that the patches need", values: values, isImplied: true}
@@ -345,7 +345,7 @@ func (p *slotTrial) addFallbacks(repairs []setting, bases ...*base) {
 }
 
 // mixEmptied empties several patches at once: a parent may be left to any one of them.
-func (p *slotTrial) mixEmptied(explorers []*explorer) {
+func (p *refTrial) mixEmptied(explorers []*explorer) {
 	if len(explorers) < 2 || !slices.ContainsFunc(explorers, func(e *explorer) bool { return e.emptied != nil }) {
 		return
 	}
@@ -366,7 +366,7 @@ func (p *slotTrial) mixEmptied(explorers []*explorer) {
 }
 
 // mix combines the starts of different patches, until each combination of them has been enabled.
-func (p *slotTrial) mix(explorers []*explorer) {
+func (p *refTrial) mix(explorers []*explorer) {
 	explorers = slices.DeleteFunc(explorers, func(e *explorer) bool { return len(e.starts) == 1 })
 	if len(explorers) < 2 {
 		return

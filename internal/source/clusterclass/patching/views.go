@@ -5,7 +5,6 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
@@ -22,35 +21,44 @@ func specOnly(template capi.Object) capi.Object {
 	return view.Clone()
 }
 
-// newView returns a template as the controller reads it through a v1beta2 reference. t is its old type.
-func newView(template capi.Object, t *capi.Type) (capi.Object, error) {
-	view := specOnly(template)
-	if template.APIVersion() != t.APIVersion() {
-		t.Current.Prune(view)
+// newView returns a template as the controller reads it through a new reference.
+func newView(template capi.Object, m *rules.Migration) (capi.Object, error) {
+	view, converter := specOnly(template), converterOf(m)
+	if template.APIVersion() != m.OldAPIVersion() {
+		m.NewSchema.Prune(view)
+		if m.Converter != nil {
+			return view, nil
+		}
+		// The old view holds made-up values, and this one must agree with it.
+		view, _ = converter.Down(view)
+	}
+	view, err := converter.Up(view)
+	if err != nil {
+		return nil, err
+	}
+	view, err = converter.NormalizeNew(view) // This drops the structs that came out empty.
+	return specOnly(view), err
+}
+
+// oldView returns a template as the controller reads it through an old reference. The annotation
+// with its new form never reaches the objects that are made from it.
+func oldView(template capi.Object, m *rules.Migration) (capi.Object, error) {
+	if m.Converter == nil && template.APIVersion() == m.OldAPIVersion() {
+		view := specOnly(template)
+		m.OldSchema.Prune(view)
 		return view, nil
 	}
-	view, err := t.Up(view)
+	current, err := newView(template, m)
 	if err != nil {
 		return nil, err
 	}
-	view, err = t.Current.Normalize(view) // This drops the structs that came out empty.
+	view, err := converterOf(m).Down(current)
 	return specOnly(view), err
 }
 
-// oldView returns a template as the controller reads it through a v1beta1 reference. The
-// annotation with its v1beta2 form never reaches the objects that are made from it.
-func oldView(template capi.Object, t *capi.Type) (capi.Object, error) {
-	current, err := newView(template, t)
-	if err != nil {
-		return nil, err
-	}
-	view, err := t.Down(current)
-	return specOnly(view), err
-}
-
-// makesObject reports whether the controller makes an object from a slot's template, and not
+// makesObject reports whether the controller makes an object from a reference's template, and not
 // another template.
-func (s Slot) makesObject() bool {
+func (s TemplateRef) makesObject() bool {
 	return s.Holder != MachineDeploymentClass && !slices.Contains(s.Path, "machineInfrastructure")
 }
 
@@ -70,19 +78,21 @@ func addOwnMetadata(template capi.Object, operations []*Operation) {
 	}
 }
 
-// SeenThroughV1Beta1 returns what is left of a template that a class reads through a v1beta1
-// reference, and whether that is all of it.
-func SeenThroughV1Beta1(template capi.Object, migration *rules.Migration) (seen capi.Object, whole bool) {
-	t := capi.Lookup(migration.OldAPIVersion(), migration.Kind)
-	old, err := oldView(template, t)
-	if err != nil || template.APIVersion() == t.APIVersion() {
-		return template, true // [Trial.Check] meets the same error.
+// VisibleAtOldVersion returns what a class sees of a template through an old reference, and
+// whether that is all of it. Only a converter can tell, so without one it returns the template.
+func VisibleAtOldVersion(template capi.Object, m *rules.Migration) (visible capi.Object, whole bool) {
+	if m.Converter == nil || template.APIVersion() == m.OldAPIVersion() {
+		return template, true
+	}
+	old, err := oldView(template, m)
+	if err != nil {
+		return template, true // [Trial.Check] reports the same error.
 	}
 	current := specOnly(template)
-	t.Current.Prune(current)
+	m.NewSchema.Prune(current)
 	// Whether the template is valid is not the question here.
 	options := verify.Options{Reordered: catalog.ClassArgumentOrder, MadeUp: func(any) bool { return true }}
-	differs := slices.ContainsFunc(options.Compare(providers.Builtin().For(old.APIVersion(), old.Kind()), old.Clone(), current), func(p Problem) bool {
+	differs := slices.ContainsFunc(options.Compare(m, old.Clone(), current), func(p Problem) bool {
 		return p.Severity == report.Error || p.Rule == catalog.ClassArgumentOrder.Name
 	})
 	if differs {

@@ -123,7 +123,7 @@ func (m *move) dropped(op *patching.Operation, d rewrite.Dropped) {
 
 // rewriteAt runs rules on an operation's value, and returns the object that was made up around it.
 func (m *move) rewriteAt(c *change, n *yaml.Node, migration *rules.Migration, opts rewrite.Options) *yaml.Node {
-	object := nest(c.Target(), 0, n)
+	object := yamledit.Nest(c.Target(), n)
 	result := rewrite.Object(object, migration, opts)
 	for _, finding := range result.Findings {
 		if finding.Severity == report.Error {

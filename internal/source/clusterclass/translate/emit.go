@@ -22,7 +22,7 @@ type emitter struct {
 
 // share is edits that some templates have in common.
 type share struct {
-	slots []patching.Slot
+	refs  []patching.TemplateRef
 	edits []edit
 }
 
@@ -70,16 +70,16 @@ func (e *emitter) shares(plans []*planner, editsOf func(*planner) []edit) []shar
 		if i < 0 {
 			i, all = len(all), append(all, share{edits: edits})
 		}
-		isSlot := func(s patching.Slot) bool { return slices.Equal(s.Path, p.target.Path) }
-		switch at := slices.IndexFunc(all, func(s share) bool { return slices.ContainsFunc(s.slots, isSlot) }); {
+		isRef := func(s patching.TemplateRef) bool { return slices.Equal(s.Path, p.target.Path) }
+		switch at := slices.IndexFunc(all, func(s share) bool { return slices.ContainsFunc(s.refs, isRef) }); {
 		case at < 0:
-			all[i].slots = append(all[i].slots, p.target.Slot)
+			all[i].refs = append(all[i].refs, p.target.TemplateRef)
 		case at != i:
 			e.refuse(slices.Concat(edits, all[at].edits)[0].at, "Convert the class together with just one of them. If an overlay makes them differ, have it add a patch to the class instead.",
 				"the rewrite depends on the template, and the input has several different %s named %s", p.target.Kind, p.target.Name)
 		}
 	}
-	return slices.DeleteFunc(all, func(s share) bool { return len(s.slots) == 0 })
+	return slices.DeleteFunc(all, func(s share) bool { return len(s.refs) == 0 })
 }
 
 // editsAt returns what stands in an old operation's place.
@@ -97,7 +97,7 @@ func (p *planner) editsAt(op *patching.Operation) []edit {
 
 // rewriteDefinition splits a definition around the operations that differ between its templates.
 func (e *emitter) rewriteDefinition(d *patching.Definition) {
-	plans := slices.DeleteFunc(slices.Clone(e.plans), func(p *planner) bool { return !d.Selects(p.target.Slot) })
+	plans := slices.DeleteFunc(slices.Clone(e.plans), func(p *planner) bool { return !d.Selects(p.target.TemplateRef) })
 	if len(plans) == 0 || len(d.Operations) == 0 {
 		return
 	}
@@ -128,7 +128,8 @@ func (e *emitter) rewriteDefinition(d *patching.Definition) {
 	comments := e.lostComments(d)
 	for _, op := range d.Operations {
 		if c := e.changes[op]; c.path != nil && c.value == nil && !c.isArgument && !e.used[e.node(op.Path)] {
-			e.report(op.Path, catalog.ClassOperationDropped.Findingf("in patch %s, %s %s was dropped: v1beta2 has no empty values", d.Patch.Name, op.Op, op.Pointer))
+			e.report(op.Path, catalog.ClassOperationDropped.Findingf(
+				"in patch %s, %s %s was dropped: %s has no empty values", d.Patch.Name, op.Op, op.Pointer, e.Migration.To))
 		}
 	}
 	at := slices.Index(definitions.Content, node)
@@ -140,10 +141,10 @@ func (e *emitter) rewriteDefinition(d *patching.Definition) {
 	}
 	list.Content = operations[0]
 	yamledit.KeepLines(list, len(list.Content), comments)
-	narrow(yamledit.Get(node, "selector"), parts[0].slots, d, e.class)
+	narrow(yamledit.Get(node, "selector"), parts[0].refs, d, e.class)
 	for i, part := range parts[1:] {
 		own := yamledit.Copy(selector)
-		narrow(own, part.slots, d, e.class)
+		narrow(own, part.refs, d, e.class)
 		definitions.Content = slices.Insert(definitions.Content, at+1+i, definition(own, operations[i+1]))
 	}
 }
@@ -165,16 +166,16 @@ func definition(selector *yaml.Node, operations []*yaml.Node) *yaml.Node {
 	return yamledit.Mapping(yamledit.String("selector"), selector, yamledit.String("jsonPatches"), yamledit.Sequence(operations...))
 }
 
-// narrow makes a definition's selector pick just the given slots.
-func narrow(selector *yaml.Node, slots []patching.Slot, d *patching.Definition, class *patching.Class) {
-	isGiven := func(s patching.Slot) bool {
-		return slices.ContainsFunc(slots, func(given patching.Slot) bool { return slices.Equal(given.Path, s.Path) })
+// narrow makes a definition's selector pick just the given references.
+func narrow(selector *yaml.Node, refs []patching.TemplateRef, d *patching.Definition, class *patching.Class) {
+	isGiven := func(s patching.TemplateRef) bool {
+		return slices.ContainsFunc(refs, func(given patching.TemplateRef) bool { return slices.Equal(given.Path, s.Path) })
 	}
-	if !slices.ContainsFunc(class.Slots, func(s patching.Slot) bool { return d.Selects(s) != isGiven(s) }) {
+	if !slices.ContainsFunc(class.Refs, func(s patching.TemplateRef) bool { return d.Selects(s) != isGiven(s) }) {
 		return
 	}
 	match := yamledit.Mapping()
-	for _, s := range slots {
+	for _, s := range refs {
 		if yamledit.Get(match, s.Holder) == nil {
 			picks := yamledit.Plain("true")
 			if s.Worker != "" {

@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	whyParents = "Adds the parents that the next patches write into. v1beta2 leaves out empty ones."
-	whyRemoval = "Removes what is there only under these conditions. v1beta2 refuses empty values."
+	whyParents = "Adds the parents that the next patches write into. %s leaves out empty ones."
+	whyRemoval = "Removes what is there only under these conditions. %s refuses empty values."
 )
 
-// added names and describes a patch by its purpose.
+// added names and describes a patch by its purpose. A %s stands for the new version.
 var added = map[purpose]struct{ suffix, description string }{
 	parentsBefore: {"Parents", whyParents},
 	parentsAfter:  {"Parents", whyParents},
@@ -26,7 +26,7 @@ var added = map[purpose]struct{ suffix, description string }{
 	removalBefore: {"Reset", whyRemoval},
 	removalAfter:  {"Cleanup", whyRemoval},
 	continued:     {"Continued", "Continues the patch above, after the values that may be empty."},
-	guarded:       {"IfSet", "Is skipped when its value would be empty, which v1beta2 would refuse or store."},
+	guarded:       {"IfSet", "Is skipped when its value would be empty, which %s would refuse or store."},
 }
 
 func (e *emitter) sectionsOf(patch *patching.Patch) []*section {
@@ -90,7 +90,7 @@ func (e *emitter) addPatches(patch *patching.Patch) {
 	for _, s := range distinct {
 		n := yamledit.Mapping()
 		setText(n, "name", freeName(patches, patch.Name, added[s.purpose].suffix))
-		setText(n, "description", added[s.purpose].description)
+		setText(n, "description", strings.ReplaceAll(added[s.purpose].description, "%s", e.Migration.To))
 		if text, _ := e.conditions.enabledIf(s.when); text != "" {
 			n.Content = append(n.Content, yamledit.String("enabledIf"), conditionNode(text))
 		}
@@ -119,7 +119,7 @@ func (e *emitter) definitionsFor(s *section) *yaml.Node {
 		if len(part.edits) > 0 {
 			d := part.edits[0].at.Definition
 			selector := yamledit.Copy(yamledit.Get(e.node(d.Path), "selector"))
-			narrow(selector, part.slots, d, e.class)
+			narrow(selector, part.refs, d, e.class)
 			list.Content = append(list.Content, definition(selector, e.operations(part.edits)))
 		}
 	}

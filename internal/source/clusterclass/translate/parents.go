@@ -101,7 +101,8 @@ func (p *planner) supply(path fieldpath.Path) bool {
 		parts = p.conditions.cover(cases[:1])
 	}
 	if parts == nil {
-		p.cannot(plainConditions, "%s is only there when another patch is enabled, and v1beta2 refuses an empty one", short(path))
+		p.cannot(plainConditions, "%s is only there when another patch is enabled, and %s refuses an empty one",
+			short(path), p.Migration.To)
 		return false
 	}
 	for _, when := range parts {

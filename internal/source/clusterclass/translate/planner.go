@@ -238,10 +238,10 @@ func (p *planner) set(w write, from *patching.Operation) {
 	if depth := p.firstMissing(w.path); e.op == patching.Add && depth > 0 {
 		parent := w.path[:depth]
 		if w.value.node != nil {
-			e.path, e.value = parent, literally(p.withDefaults(parent, nest(w.path, depth, w.value.node)))
+			e.path, e.value = parent, literally(p.withDefaults(parent, yamledit.Nest(w.path[depth:], w.value.node)))
 		} else {
-			empty := nest(w.path[:len(w.path)-1], depth, container(w.path.Last()))
-			comment := "# v1beta2 has no empty " + parent.Last() + " to write into.\n"
+			empty := yamledit.Nest(w.path[depth:len(w.path)-1], container(w.path.Last()))
+			comment := "# " + p.Migration.To + " has no empty " + parent.Last() + " to write into.\n"
 			p.write(edit{op: patching.Add, path: parent, value: literally(p.withDefaults(parent, empty)), comment: comment})
 		}
 	}
@@ -258,8 +258,9 @@ func (p *planner) firstMissing(path fieldpath.Path) int {
 			return depth
 		}
 	}
-	if parent := path[:len(path)-1]; p.target.Template == nil && p.at.Op == patching.Add && !isItem(path.Last()) && !p.when().Implies(p.field(parent).present) {
-		p.cannot("", "%s needs its parent, which v1beta2 leaves out if the template has nothing in it", short(path))
+	if parent := path[:len(path)-1]; p.target.Template == nil && p.at.Op == patching.Add && !fieldpath.IsItem(path.Last()) && !p.when().Implies(p.field(parent).present) {
+		p.cannot("", "%s needs its parent, which %s leaves out if the template has nothing in it",
+			short(path), p.Migration.To)
 	}
 	return 0
 }

@@ -3,6 +3,7 @@ package translate
 import (
 	"slices"
 
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 )
 
@@ -13,7 +14,7 @@ func (p *planner) findStages() []*stage {
 		var changes []*change
 		for _, d := range patch.Definitions {
 			for _, op := range d.Operations {
-				if d.Selects(p.target.Slot) && p.changes[op].path != nil {
+				if d.Selects(p.target.TemplateRef) && p.changes[op].path != nil {
 					changes = append(changes, new(*p.changes[op]))
 				}
 			}
@@ -102,5 +103,5 @@ func (p *planner) usesGuard(c *change, w write, when *logic.Formula, later []*ch
 
 // addsTo reports whether a change is sure to put an item into the list that an earlier write made.
 func (c *change) addsTo(list write) bool {
-	return c.value != nil && isItem(c.path.Last()) && slices.Equal(c.path[:len(c.path)-1], list.path)
+	return c.value != nil && fieldpath.IsItem(c.path.Last()) && slices.Equal(c.path[:len(c.path)-1], list.path)
 }

@@ -9,7 +9,6 @@ package translate
 
 import (
 	"slices"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -31,7 +30,7 @@ type Group struct {
 
 // Target is a reference with a template that it may mean, at either version, or with nil.
 type Target struct {
-	patching.Slot
+	patching.TemplateRef
 	Template *yaml.Node
 	// OtherFile is set for a template whose ${VARIABLES} may not be substituted in the class.
 	OtherFile bool
@@ -50,8 +49,8 @@ type Editor struct {
 func NewEditor(root *yaml.Node, class *patching.Class) *Editor {
 	e := &Editor{class: class, root: root, nodes: map[string]*yaml.Node{}, conditions: newConditions(class)}
 	remember := func(path fieldpath.Path) { e.nodes[path.String()] = nodeAt(root, path) }
-	for _, slot := range class.Slots {
-		remember(slot.Path)
+	for _, ref := range class.Refs {
+		remember(ref.Path)
 	}
 	for _, patch := range class.Patches {
 		remember(patch.Path)
@@ -76,11 +75,6 @@ func nodeAt(n *yaml.Node, path fieldpath.Path) *yaml.Node {
 		n = yamledit.At(n, []string{step})
 	}
 	return n
-}
-
-func isItem(step string) bool {
-	index, err := strconv.Atoi(step)
-	return step == "-" || err == nil && index >= 0
 }
 
 // move is one try at a group.

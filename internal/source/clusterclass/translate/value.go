@@ -9,7 +9,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
@@ -146,25 +145,8 @@ func rangeText(expression string) string {
 	return "{{- range $name, $value := " + expression + " }}\n- name: {{ $name | quote }}\n  value: {{ $value | quote }}\n{{- end }}\n"
 }
 
-// nest puts a node below the keys of a path, from the given depth on.
-func nest(path fieldpath.Path, depth int, n *yaml.Node) *yaml.Node {
-	for _, step := range slices.Backward(path[depth:]) {
-		if isItem(step) {
-			n = yamledit.Sequence(n)
-		} else {
-			n = yamledit.Mapping(yamledit.String(step), n)
-		}
-	}
-	return n
-}
-
-// newShape returns the shape of a v1beta2 field, or nil.
-func (m *move) newShape(path fieldpath.Path) *crd.Shape {
-	if t := capi.Lookup(m.Migration.OldAPIVersion(), m.Migration.Kind); t != nil {
-		return t.Current.Shape().At(path)
-	}
-	return nil
-}
+// newShape returns the shape of a field at the new version, or nil.
+func (m *move) newShape(path fieldpath.Path) *crd.Shape { return m.Migration.NewShape().At(path) }
 
 // withDefaults fills what v1beta2 requires into the parents that were made up for a node at a path.
 func (m *move) withDefaults(path fieldpath.Path, n *yaml.Node) *yaml.Node {
@@ -181,7 +163,7 @@ func (m *move) withDefaults(path fieldpath.Path, n *yaml.Node) *yaml.Node {
 
 // container returns an empty parent for a step.
 func container(step string) *yaml.Node {
-	if isItem(step) {
+	if fieldpath.IsItem(step) {
 		return yamledit.Sequence()
 	}
 	return yamledit.Mapping()

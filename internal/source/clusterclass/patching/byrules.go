@@ -1,0 +1,117 @@
+package patching
+
+import (
+	"errors"
+	"maps"
+	"strconv"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/changes"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/object/verify"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// byRules stands in for the converter of a migration that has none. A comparison with it shows that
+// the new patches do what the rules would do to the result of the old ones. It cannot show that the
+// rules are right.
+type byRules struct{ *rules.Migration }
+
+func converterOf(m *rules.Migration) rules.Converter {
+	if m.Converter != nil {
+		return m.Converter
+	}
+	return byRules{m}
+}
+
+func (byRules) Normalize(o capi.Object) (capi.Object, error)    { return o, nil }
+func (byRules) NormalizeNew(o capi.Object) (capi.Object, error) { return o, nil }
+
+// Up runs the rules on a copy. With an error it returns what they made of the rest.
+func (r byRules) Up(old capi.Object) (capi.Object, error) {
+	root := yamledit.Encode(map[string]any(old))
+	result := rewrite.Object(root, r.Migration, rewrite.Options{})
+	value, err := yamledit.Decode(root)
+	for _, finding := range result.Findings {
+		if err == nil && finding.Severity == report.Error {
+			err = errors.New(finding.Message)
+		}
+	}
+	fields, _ := value.(map[string]any)
+	return fields, err
+}
+
+// Down returns an old template with the same fields. A scalar whose form changed gets a made-up value.
+func (r byRules) Down(current capi.Object) (capi.Object, error) {
+	old := current.Clone()
+	old["apiVersion"] = r.OldAPIVersion()
+	old["spec"] = r.oldValue(old, fieldpath.Path{"spec"})
+	r.OldSchema.Prune(old)
+	return old, nil
+}
+
+// oldValue returns what a template had at an old path, or nil.
+func (r byRules) oldValue(current capi.Object, path fieldpath.Path) any {
+	target, shape := r.Map(path), r.OldShape().At(path)
+	if target.Path == nil {
+		return nil
+	}
+	value, _ := current.Lookup(target.Path)
+	switch {
+	case value != nil && target.Rule != nil && target.Rule.Change.MakesList:
+		return asMap(current.List(target.Path), shape)
+	case value != nil && target.Rule != nil && target.Rule.Change.ChangesValue():
+		return r.madeUpValue(path, shape)
+	case len(target.Below) == 0:
+		return value
+	case shape.Form == crd.List:
+		items := []any{}
+		for i := range current.List(target.Path) {
+			items = append(items, r.oldValue(current, path.Child(strconv.Itoa(i))))
+		}
+		if value == nil {
+			return nil
+		}
+		return items
+	}
+	fields := map[string]any{}
+	for key := range shape.Fields {
+		if field := r.oldValue(current, path.Child(key)); field != nil {
+			fields[key] = field
+		}
+	}
+	if value == nil && len(fields) == 0 {
+		return nil
+	}
+	return fields
+}
+
+// asMap turns a list of named items back into a map of the given shape.
+func asMap(items []any, shape *crd.Shape) map[string]any {
+	entries := map[string]any{}
+	for _, item := range items {
+		fields, _ := item.(map[string]any)
+		entries[changes.ItemName(item)] = maps.Clone(fields) // Pruning takes the name out.
+		if shape.Elem.Form == crd.String {
+			entries[changes.ItemName(item)] = fields[changes.ValueKey]
+		}
+	}
+	return entries
+}
+
+// madeUpValue returns a value that the rules accept at an old path, or nil.
+func (r byRules) madeUpValue(path fieldpath.Path, shape *crd.Shape) any {
+	sample := verify.SampleValue(path.Last(), shape, verify.Seed{Text: madeUp + "value", Number: "3"})
+	for _, text := range append([]string{sample}, formattedTexts...) {
+		n, err := yamledit.Read(text)
+		if err == nil && !rewrite.Object(yamledit.Nest(path, yamledit.Copy(n)), r.Migration, rewrite.Options{}).Stuck() {
+			value, _ := yamledit.Decode(n) // It holds no aliases.
+			return value
+		}
+	}
+	return nil
+}
