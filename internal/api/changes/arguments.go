@@ -17,6 +17,8 @@ var Arguments = &Change{
 	IsOld:     isMap,
 	MakesList: true,
 	Chart:     &Chart{Statements: listStatements, ScalarEntries: true},
+
+	IsArgumentList: true,
 }
 
 // ValueKey is the field that holds an argument's value.

@@ -24,6 +24,11 @@ type Change struct {
 
 	// Node rewrites a value in a YAML file. The value is never null.
 	Node func(*Edit)
+	// ClassTemplate returns the Go template for the new value, where a ClusterClass's patch computes the old
+	// one, or "" if it cannot. text is that scalar as the patch writes it, such as `{{ .minutes }}m`, and
+	// operand gives the same as a function's argument: `(printf "%vm" .minutes)`. A patch's variable
+	// arrives as `{{ .name }}` and `.name`, and its literal value goes through Node. Sprig is available.
+	ClassTemplate func(text, operand string) string
 	// IsOld recognises the old form in an object that already has the new version. If the value
 	// still stands under its old name, it may be taken for old where its form does not tell.
 	IsOld func(value *yaml.Node, hasOldName bool) bool
@@ -33,6 +38,8 @@ type Change struct {
 	// MakesList is set if a map becomes a list of items, each with a [NameKey], sorted by it. Paths
 	// into such a map no longer work, so patches need more than a new value.
 	MakesList bool
+	// IsArgumentList is set, with MakesList, if the map holds strings, which become each item's [ValueKey].
+	IsArgumentList bool
 }
 
 // ChangesValue reports whether the field's value gets another form.

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
@@ -33,6 +34,8 @@ var Seconds = &Change{
 		PipeKeepsEmpty: true,
 		NodeSuffices:   isActionInSeconds,
 	},
+
+	ClassTemplate: secondsInClass,
 }
 
 // ParseSeconds converts a duration as the webhook does, and reports whether nothing was cut off.
@@ -63,6 +66,19 @@ func toSeconds(e *Edit) {
 		e.Warn(catalog.DurationTruncated, e.Value, "", "%s was %s, and is now %ds", e.From, text, seconds)
 	}
 	yamledit.SetInt(e.Value, seconds)
+}
+
+func secondsInClass(text, operand string) string {
+	unit := text[len(text)-1:]
+	number := strings.TrimSuffix(text, unit)
+	switch count, factor := expr.Only(number), map[string]string{"m": "60", "h": "3600"}[unit]; {
+	case count != "" && unit == "s":
+		return number
+	case count != "" && factor != "":
+		return "{{ mulf " + expr.Operand(count) + " " + factor + " | int }}"
+	}
+	// Sprig has no other way to read a duration than to add it to a date.
+	return `{{ toDate "2006Z07" "1970Z" | mustDateModify ` + operand + " | unixEpoch }}"
 }
 
 // isWholeNumberVariable reports whether a text is one variable, whose default, if any, is a whole number.

@@ -17,6 +17,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
 const boxCRD = `
@@ -140,7 +141,29 @@ func TestAWrongRewriteIsRefusedWithoutAConverter(t *testing.T) {
 	} {
 		spoiled := strings.Replace(after, c.right, c.wrong, 1)
 		if problems := patching.Prove(migrations, parse(before), parse(spoiled)); !verify.Blocks(problems) {
-			t.Errorf("%s: got %v, want an error for\n%s", name, problems, spoiled)
+			t.Errorf("%s: got %v, want an error", name, problems)
+		}
+	}
+}
+
+func TestAChangeWithoutAClassPart(t *testing.T) {
+	change := *changes.Seconds
+	change.ClassTemplate = nil
+	const path = "/spec/template/spec/bootTimeout"
+	for operation, isRefused := range map[string]bool{
+		set(path, "2m"):                false,
+		write(path, "2m"):              false,
+		write(path, "{{ .minutes }}m"): true,
+		write("/spec/template/spec", "bootTimeout: {{ .minutes }}m"): true,
+		"{op: add, path: " + path + ", valueFrom: {variable: size}}": true,
+	} {
+		result := convertBoxes(boxMigrations(&change), boxClass("v1beta2", operation))
+		isLeft := strings.Contains(result.Text, "boxes.example.com/v1beta2")
+		hasHandEdit := slices.ContainsFunc(result.Findings, func(f report.Finding) bool {
+			return f.Severity == report.Error && strings.Contains(f.Fix, change.HandEdit)
+		})
+		if isLeft != isRefused || hasHandEdit != isRefused {
+			t.Errorf("%s: %v in\n%s", operation, result.Findings, result.Text)
 		}
 	}
 }

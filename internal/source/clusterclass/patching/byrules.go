@@ -63,7 +63,7 @@ func (r byRules) oldValue(current capi.Object, path fieldpath.Path) any {
 	value, _ := current.Lookup(target.Path)
 	switch {
 	case value != nil && target.Rule != nil && target.Rule.Change.MakesList:
-		return asMap(current.List(target.Path), shape)
+		return asMap(current.List(target.Path), target.Rule.Change)
 	case value != nil && target.Rule != nil && target.Rule.Change.ChangesValue():
 		return r.madeUpValue(path, shape)
 	case len(target.Below) == 0:
@@ -90,13 +90,13 @@ func (r byRules) oldValue(current capi.Object, path fieldpath.Path) any {
 	return fields
 }
 
-// asMap turns a list of named items back into a map of the given shape.
-func asMap(items []any, shape *crd.Shape) map[string]any {
+// asMap turns a list of named items back into the map that a change made it from.
+func asMap(items []any, change *changes.Change) map[string]any {
 	entries := map[string]any{}
 	for _, item := range items {
 		fields, _ := item.(map[string]any)
 		entries[changes.ItemName(item)] = maps.Clone(fields) // Pruning takes the name out.
-		if shape.Elem.Form == crd.String {
+		if change.IsArgumentList {
 			entries[changes.ItemName(item)] = fields[changes.ValueKey]
 		}
 	}

@@ -32,8 +32,8 @@ func (p *refTrial) addClashes(explorers []*explorer, full *base) {
 
 // argumentNames returns, for each argument list, the names that the operations write to it.
 func (p *refTrial) argumentNames(b *base) [][]string {
-	paths := p.ref.Migration.ArgumentPaths()
-	names := make([][]string, len(paths))
+	all := p.ref.Migration.Rules
+	names := make([][]string, len(all))
 	for _, s := range p.run(p.operations, b.scenario()).steps {
 		var value any
 		if kjson.Unmarshal([]byte(s.value), &value) != nil {
@@ -43,8 +43,10 @@ func (p *refTrial) argumentNames(b *base) [][]string {
 			value = map[string]any{key: value}
 		}
 		object, _ := value.(map[string]any)
-		for i, path := range paths {
-			names[i] = slices.AppendSeq(names[i], maps.Keys(capi.Object(object).Child(path...)))
+		for i, rule := range all {
+			if rule.Change.IsArgumentList {
+				names[i] = slices.AppendSeq(names[i], maps.Keys(capi.Object(object).Child(rule.From...)))
+			}
 		}
 	}
 	return names

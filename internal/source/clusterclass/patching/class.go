@@ -23,8 +23,8 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 )
 
 // The keys of a selector's matchResources.

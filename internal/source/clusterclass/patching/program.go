@@ -12,9 +12,9 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 )
 
 // errLimit is wrapped in the error for a template that does not finish within the limits.

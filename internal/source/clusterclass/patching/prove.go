@@ -10,8 +10,8 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 )
 
 // Problem is a finding about a class. Its path is in the class as it was before, named as in

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 )
 
 const (

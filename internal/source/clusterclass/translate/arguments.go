@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 )

@@ -5,7 +5,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
@@ -67,11 +66,12 @@ func (m *move) translate(op *patching.Operation) *change {
 			m.dropped(op, rewrite.Dropped{Rule: target.Rule, Key: yamledit.String(""), Value: yamledit.Plain(yamledit.Text(m.node(op.Path), "value"))})
 		}
 		return c
-	case target.Rule != nil && target.Rule.Change == changes.NamedList && len(target.Rest) > 0:
-		m.refuse(op, "Set the whole of "+target.Rule.From.Last()+" in one operation, and convert again.", "%s picks one entry of a map that becomes a list", op.Pointer)
+	case len(target.Rest) > 0 && target.Rule.Change.ChangesValue() && !target.Rule.Change.IsArgumentList:
+		m.refuse(op, "Set the whole of "+target.Rule.From.Last()+" in one operation, and convert again.",
+			"%s picks one entry of a field that must be %s", op.Pointer, target.Rule.Change.Form)
 		return c
 	}
-	c.isArgument = m.isArguments(old[:len(old)-1])
+	c.isArgument = stepAt(m.Migration, old[:len(old)-1]).Change().IsArgumentList
 	c.findNeighbours(m.Migration, old, target)
 	switch {
 	case op.Op == patching.Remove:
@@ -92,7 +92,7 @@ func (m *move) translate(op *patching.Operation) *change {
 // hidesRule reports whether a placeholder stands where a path's step decides which rule applies.
 func (m *move) hidesRule(old fieldpath.Path) bool {
 	i := slices.IndexFunc(old, placeholder.In)
-	return i >= 0 && (len(m.Migration.Map(old[:i]).Below) > 0 || m.isArguments(old[:i]))
+	return i >= 0 && (len(m.Migration.Map(old[:i]).Below) > 0 || stepAt(m.Migration, old[:i]).Change().IsArgumentList)
 }
 
 func (c *change) findNeighbours(migration *rules.Migration, old fieldpath.Path, target rules.Target) {

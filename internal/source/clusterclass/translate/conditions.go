@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 )
 
@@ -52,7 +52,7 @@ func (d destination) child(key string) destination {
 	if schema := d.shape.Schema; schema != nil && schema.ValueValidation != nil {
 		child.required = slices.Contains(schema.ValueValidation.Required, key)
 	}
-	omitsZero := child.step != nil && child.step.Rule != nil && child.step.Rule.Change == changes.OmitZero
+	omitsZero := child.step.Change() == changes.OmitZero
 	child.mustOmit = !child.required && (child.shape.OmitsEmpty || omitsZero || needsItems(child.shape))
 	return child
 }

@@ -11,8 +11,8 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/validate"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 )
 

@@ -9,10 +9,10 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 )
 
 // A guard goes around whole lines. This file gives a line of its own to each field that may need one.

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 )
 
 // The edits in this file change the text of lines, and never their number.

@@ -25,7 +25,7 @@ func findArgumentMaps(n *yaml.Node, step *rules.Step, first int) []argumentMap {
 	if step == nil || !yamledit.IsMapping(n) || n.Style&yaml.FlowStyle != 0 {
 		return nil
 	}
-	if step.Rule != nil && step.Rule.Change == changes.Arguments {
+	if step.Change().IsArgumentList {
 		return []argumentMap{{n, step.Rule, first}}
 	}
 	var found []argumentMap

@@ -7,7 +7,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -56,7 +55,7 @@ func (s *script) spellOutMaps(n *yaml.Node, step *rules.Step, indent int) {
 		s.spellOutMaps(content, step.Next(key.Value), key.Column+1)
 	}
 	source := encoded(placeholder.Restore(n.Value))
-	if source == "" || !yamledit.IsBare(n) || step.Rule == nil || step.Rule.Change != changes.Arguments {
+	if source == "" || !yamledit.IsBare(n) || !step.Change().IsArgumentList {
 		return
 	}
 	l := &s.lines[n.Line-1]

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"regexp"
@@ -10,16 +11,16 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 )
 
 const plainer = "Give each key and each {{ if }}, {{ range }} and {{ end }} a line of its own, or set that field in an operation of its own, and convert again."
@@ -41,14 +42,14 @@ func (m *move) fromTemplate(c *change, text string) {
 	old := c.Target()
 	step := stepAt(m.Migration, old)
 	c.value, c.content = &value{template: text}, opaque()
-	changesForm := step != nil && step.Rule != nil && step.Rule.Change != changes.Move
+	changesForm := step.Change().ChangesValue()
 	switch shape := m.newShape(c.path); {
 	case c.isArgument:
 		premise := m.conditions.premiseOf(c.Definition.Patch)
 		c.value.template = m.conditions.newTrace(premise).asString(text, premise)
 		c.content = known(c.value)
 		return
-	case m.isArguments(old) && encoded(text) != "":
+	case step.Change().IsArgumentList && encoded(text) != "":
 		m.fromMap(c, encoded(text))
 		return
 	case !changesForm && len(step.Below()) == 0 && (shape == nil || shape.Form != crd.Struct && shape.Form != crd.List):
@@ -92,7 +93,8 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 		return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 && s.hasControl() || s.depthAt(key.Line) > 0
 	}
 	migration := m.Migration.Only(func(r *rules.Rule) bool { return !listed.done[r] })
-	object := m.rewriteAt(c, document.Root, migration, rewrite.Options{Keep: keep, Defer: m.deferred})
+	computed := func(step *rules.Step, _, n *yaml.Node) bool { return m.convertComputed(c.Operation, step, n) }
+	object := m.rewriteAt(c, document.Root, migration, rewrite.Options{Keep: keep, Defer: computed})
 	movedOut := c.readSides(object, scriptScalar)
 	if nodeAt(object, c.path) == nil {
 		c.value, c.content = nil, nil
@@ -141,53 +143,45 @@ func scriptScalar(n *yaml.Node) *value {
 	return literally(twin)
 }
 
-// deferred converts a value that an action gives, by having the template convert it as it runs.
-func (m *move) deferred(step *rules.Step, _, n *yaml.Node) bool {
+// convertComputed makes a template convert, as it runs, a value that one of its actions gives. It
+// reports whether the value was dealt with, which includes refusing it.
+func (m *move) convertComputed(op *patching.Operation, step *rules.Step, n *yaml.Node) bool {
+	change := step.Change()
 	if n.Kind != yaml.ScalarNode {
-		// Either the order of an argument map depends on an action, which the proof reports, or a key does.
-		return step.Rule != nil && step.Rule.Change == changes.Arguments
+		// An action gives a key. If that decides the order of arguments, the verification reports it.
+		return change.IsArgumentList
 	}
 	text := placeholder.Restore(n.Value)
-	var converted string
-	switch source := encoded(text); {
-	case step.Rule != nil && step.Rule.Change == changes.Seconds:
-		converted = secondsTemplate(text)
-	case source == "":
-	case step.Rule != nil && step.Rule.Change == changes.Arguments:
-		converted = "[{{ range $name, $value := " + source + " }}{name: {{ $name | quote }}, value: {{ $value | quote }} }, {{ end }}]"
-	case step.Rule == nil || step.Rule.Change == changes.Move:
+	source, operand := encoded(text), valueOperand(text)
+	converted := ""
+	switch {
+	case !change.ChangesValue():
 		return expr.IsField(source) && !holdsOldFields(step, m.class.Schema(fieldpath.Parse(source)))
+	case expr.Actions(text) == nil:
+		return false // It holds a ${VARIABLE}, as a plain file may.
+	case change.IsArgumentList && source != "":
+		converted = "[{{ range $name, $value := " + source + " }}" +
+			"{name: {{ $name | quote }}, value: {{ $value | quote }} }, {{ end }}]"
+	case change.ClassTemplate != nil && operand != "":
+		converted = change.ClassTemplate(text, operand)
 	}
-	if converted != "" {
-		yamledit.Become(n, yamledit.Plain(placeholder.Token(converted)))
+	if converted == "" {
+		m.refuse(op, change.HandEdit, "%s is computed by %s, and %s must be %s",
+			short(step.Path), text, short(step.To), change.Form)
+		return true
 	}
-	return converted != ""
+	yamledit.Become(n, yamledit.Plain(placeholder.Token(converted)))
+	return true
 }
 
-// secondsTemplate returns "" for a duration whose form it does not know.
-func secondsTemplate(duration string) string {
-	for unit, factor := range map[string]string{"s": "", "m": "60", "h": "3600"} {
-		if number, ok := strings.CutSuffix(duration, unit); ok && expr.Only(number) != "" {
-			if factor == "" {
-				return number
-			}
-			return "{{ mulf " + expr.Operand(expr.Only(number)) + " " + factor + " | int }}"
-		}
+// valueOperand returns an operand that gives what a scalar's actions compute, or "" if there is none.
+func valueOperand(scalar string) string {
+	if body := cmp.Or(encoded(scalar), strings.TrimSuffix(expr.Only(scalar), " | quote")); body != "" {
+		return expr.Operand(body)
 	}
-	body := strings.TrimSuffix(expr.Only(duration), " | quote")
-	if source := encoded(duration); source != "" {
-		body = source
-	}
-	if text, ok := scalarOperand(duration); body == "" && ok && !strings.HasPrefix(text, `"`) {
-		return readDuration(text)
-	}
-	if body == "" {
+	operand, ok := scalarOperand(scalar)
+	if !ok || strings.HasPrefix(operand, `"`) {
 		return ""
 	}
-	return readDuration(expr.Operand(body))
-}
-
-func readDuration(operand string) string {
-	// Sprig has no other way to read a duration than to add it to a date.
-	return `{{ toDate "2006Z07" "1970Z" | mustDateModify ` + operand + " | unixEpoch }}"
+	return operand
 }

@@ -8,10 +8,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 )
 

@@ -11,11 +11,12 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 )
 
 // value is what an operation writes. It has one of node, variable and template.
@@ -169,8 +170,10 @@ func container(step string) *yaml.Node {
 	return yamledit.Mapping()
 }
 
-// isArguments takes a path of either version: argument lists keep their place.
+// isArguments reports whether a new path is that of an argument list.
 func (m *move) isArguments(path fieldpath.Path) bool {
-	target := m.Migration.Map(path)
-	return target.Rule != nil && target.Rule.Change == changes.Arguments && len(target.Rest) == 0
+	general := path.General()
+	return slices.ContainsFunc(m.Migration.Rules, func(r *rules.Rule) bool {
+		return r.Change.IsArgumentList && slices.Equal(r.To, general)
+	})
 }

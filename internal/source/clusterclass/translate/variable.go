@@ -4,10 +4,9 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/expr"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 )
 
@@ -17,9 +16,9 @@ func (m *move) fromVariable(c *change) {
 	switch step := stepAt(m.Migration, old); {
 	case c.isArgument:
 		c.content = known(c.value)
-	case m.isArguments(old):
+	case step.Change().IsArgumentList:
 		m.fromMap(c, lookup(c.Variable))
-	case step != nil && step.Rule != nil && step.Rule.Change != changes.Move:
+	case step.Change().ChangesValue():
 		m.fromTemplate(c, "{{ "+lookup(c.Variable)+" }}")
 	case holdsOldFields(step, m.class.Schema(path)):
 		m.fromTemplate(c, spellOut(step, m.class.Schema(path), path, ""))
