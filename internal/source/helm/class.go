@@ -70,7 +70,7 @@ func (c *chart) library() (l library) {
 			}
 		}
 	}
-	l.Library = clusterclass.NewLibrary(providers.Builtin(), sources...)
+	l.Library = clusterclass.NewLibrary(c.migrations, sources...)
 	return l
 }
 
@@ -139,20 +139,23 @@ func (c *chart) rendersOldReference(class *object) bool {
 	return slices.ContainsFunc(c.trials, func(t *trial) bool {
 		return slices.ContainsFunc(t.before, func(f output) bool {
 			return (f.Source == class.name || class.document.Define != "") &&
-				slices.ContainsFunc(f.objects, func(o capi.Object) bool { return oldReferences(o) > 0 })
+				slices.ContainsFunc(f.objects, func(o capi.Object) bool { return oldReferences(c.migrations, o) > 0 })
 		})
 	})
 }
 
-func oldReferences(o capi.Object) int {
+func oldReferences(migrations *rules.Set, o capi.Object) int {
 	if !patching.IsClass(o.APIVersion(), o.Kind()) {
 		return 0
 	}
-	return len(slices.DeleteFunc(patching.Read(providers.Builtin(), o).Refs, func(s patching.TemplateRef) bool { return s.Migration == nil }))
+	refs := patching.Read(migrations, o).Refs
+	return len(slices.DeleteFunc(refs, func(s patching.TemplateRef) bool { return s.Migration == nil }))
 }
 
 // hasMoved reports whether two objects are a class before and after its references moved.
-func hasMoved(old, converted capi.Object) bool { return oldReferences(converted) < oldReferences(old) }
+func hasMoved(migrations *rules.Set, old, converted capi.Object) bool {
+	return oldReferences(migrations, converted) < oldReferences(migrations, old)
+}
 
 func (t *trial) compareClasses() []fault {
 	stream := func(outputs []output) (objects []capi.Object) {
@@ -162,7 +165,7 @@ func (t *trial) compareClasses() []fault {
 		return objects
 	}
 	var faults []fault
-	for _, problem := range patching.Prove(providers.Builtin(), stream(t.before), stream(t.after)) {
+	for _, problem := range patching.Prove(t.migrations, stream(t.before), stream(t.after)) {
 		if problem.Severity == report.Error {
 			faults = append(faults, fault{Finding: problem.Finding})
 		}

@@ -70,8 +70,8 @@ func (t *trial) compare(objects []*object) []fault {
 		}
 		for j, old := range before.objects {
 			migration, converted := t.migrations.For(old.APIVersion(), old.Kind()), after[j]
-			if hasMoved(old, converted) {
-				converted = patching.Aligned(providers.Builtin(), old, converted)
+			if hasMoved(t.migrations, old, converted) {
+				converted = patching.Aligned(t.migrations, old, converted)
 			}
 			switch {
 			case reflect.DeepEqual(old, converted):
