@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/dump"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
@@ -52,13 +53,15 @@ and reports missing and Unknown conditions. It sends only reads and dry runs.`,
 	a.reporting.addFlags(cmd)
 
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&a.files, "from-file", "f", nil, "audit a dump instead of a cluster: a file, a folder, or - for stdin; may be repeated")
+	flags.StringArrayVarP(&a.files, "from-file", "f", nil,
+		"audit a dump instead of a cluster: a file, a folder, or - for stdin; may be repeated")
 	flags.StringVarP(&a.Namespace, "namespace", "n", "", "audit one namespace instead of all")
 	flags.StringVar(&a.Cluster, "cluster", "", "audit the Cluster API Cluster of this name, and what belongs to it")
-	flags.DurationVar(&a.Grace, "grace", 30*time.Minute, "how long an expected Unknown may last before it is a warning")
+	flags.DurationVar(&a.Grace, "grace", audit.DefaultGrace,
+		"how long an expected Unknown may last before it is a warning")
 	flags.BoolVar(&a.SkipDryRun, "skip-dry-run", false, "only read, for a user who may not patch")
 	flags.BoolVar(&a.SkipSecrets, "skip-secrets", false, "do not list the metadata of Secrets")
-	flags.IntVar(&a.Concurrency, "concurrency", 8, "how many dry runs are under way at once")
+	flags.IntVar(&a.Concurrency, "concurrency", audit.DefaultConcurrency, "how many dry runs are under way at once")
 	flags.Float32Var(&a.qps, "qps", 100, "most requests a second")
 	flags.DurationVar(&a.timeout, "timeout", time.Hour, "stop after this long and report what was seen; 0 is no limit")
 	// --cluster and --namespace are the audit's own, and it keeps no cache.
@@ -80,11 +83,11 @@ func (a *auditCommand) run(cmd *cobra.Command, _ []string) error {
 	case a.Grace < 0 || a.timeout < 0:
 		return errors.New("--grace and --timeout must not be negative")
 	}
-	audit := a.auditCluster
+	read := a.auditCluster
 	if len(a.files) > 0 {
-		audit = a.auditDump
+		read = a.auditDump
 	}
-	result, err := audit(cmd)
+	result, err := read(cmd)
 	if err != nil {
 		return err
 	}
@@ -100,7 +103,7 @@ func (a *auditCommand) auditDump(cmd *cobra.Command) (*audit.Result, error) {
 		}
 		objects = append(objects, read...)
 	}
-	return audit.Dump(strings.Join(a.files, ", "), objects, a.Options)
+	return audit.Dump(strings.Join(a.files, ", "), objects, providers.Builtin(), a.Options)
 }
 
 func (a *auditCommand) auditCluster(cmd *cobra.Command) (*audit.Result, error) {
@@ -122,7 +125,7 @@ func (a *auditCommand) auditCluster(cmd *cobra.Command) (*audit.Result, error) {
 	if isTerminal(cmd.ErrOrStderr()) {
 		defer a.showProgress(cmd.ErrOrStderr())()
 	}
-	return audit.Cluster(ctx, client, a.Options)
+	return audit.Cluster(ctx, client, providers.Builtin(), a.Options)
 }
 
 func (a *auditCommand) restConfig() (*rest.Config, error) {
@@ -131,9 +134,11 @@ func (a *auditCommand) restConfig() (*rest.Config, error) {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
 	// With nothing configured kubectl tries localhost:8080, and then reports that as the problem.
-	if raw, err := a.kubectl.ToRawKubeConfigLoader().RawConfig(); err == nil && config.Host == clientcmd.ClusterDefaults.Server &&
-		*a.kubectl.APIServer == "" && raw.Contexts[cmp.Or(*a.kubectl.Context, raw.CurrentContext)] == nil {
-		return nil, errors.New("no cluster is configured: pass --kubeconfig or --context, or audit a dump with --from-file")
+	raw, err := a.kubectl.ToRawKubeConfigLoader().RawConfig()
+	isDefaultServer := config.Host == clientcmd.ClusterDefaults.Server && *a.kubectl.APIServer == ""
+	if err == nil && isDefaultServer && raw.Contexts[cmp.Or(*a.kubectl.Context, raw.CurrentContext)] == nil {
+		return nil, errors.New("no cluster is configured: pass --kubeconfig or --context, " +
+			"or audit a dump with --from-file")
 	}
 	config.QPS, config.Burst = a.qps, a.Concurrency
 	return config, nil

@@ -145,6 +145,11 @@ func (t *Type) IsOld() bool { return t != t.Current }
 // New returns an empty value of the type's Go struct.
 func (t *Type) New() runtime.Object { return reflect.New(t.goType).Interface().(runtime.Object) }
 
+// IsOwnKind reports whether a kind is Cluster API's own, and not a provider's in one of its groups.
+func IsOwnKind(group, kind string) bool {
+	return group != InfrastructureGroup && Lookup(group+"/"+V1Beta2, kind) != nil
+}
+
 // IsCoreGroup reports whether only Cluster API itself has kinds in a group.
 func IsCoreGroup(group string) bool {
 	return slices.Contains([]string{CoreGroup, AddonsGroup, IPAMGroup, RuntimeGroup}, group)

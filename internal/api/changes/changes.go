@@ -21,6 +21,8 @@ type Change struct {
 	Outcome string
 	// HandEdit tells a person how to bring a value into the new form.
 	HandEdit string
+	// Loss, if set, tells the audit what the webhook will cut off a stored string, or "". It follows the field's path.
+	Loss func(value string) (loss, fix string)
 
 	// Node rewrites a value in a YAML file. The value is never null.
 	Node func(*Edit)

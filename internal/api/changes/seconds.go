@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ var Seconds = &Change{
 	Name:     "seconds",
 	Form:     "a whole number of seconds",
 	HandEdit: "Write the number alone, as in 300 for 5m.",
+	Loss:     lostFraction,
 	Node:     toSeconds,
 	IsOld:    isDuration,
 	Chart: &Chart{
@@ -43,6 +45,15 @@ func ParseSeconds(text string) (seconds int64, exact bool, err error) {
 	duration, err := time.ParseDuration(text)
 	seconds = min(int64(duration/time.Second), math.MaxInt32)
 	return seconds, time.Duration(seconds)*time.Second == duration, err
+}
+
+func lostFraction(text string) (loss, fix string) {
+	seconds, exact, err := ParseSeconds(text)
+	if err != nil || exact {
+		return "", ""
+	}
+	const wholeSeconds = "set it to whole seconds; for several timeouts 0 means no limit"
+	return fmt.Sprintf("will be cut from %s to %ds", text, seconds), wholeSeconds
 }
 
 func toSeconds(e *Edit) {

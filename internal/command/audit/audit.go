@@ -1,5 +1,12 @@
-// Package audit audits a management cluster, or a dump of one. It gathers the objects, hands them to
-// the checks in storage and health, and comes to a verdict on the next step of the migration.
+// Package audit audits a management cluster, or a dump of one, in three steps:
+//
+//  1. [Cluster] or [Dump] reads the objects. Checks that need a whole object run as it passes, and only
+//     a summary of it is kept, in a [fleet.Fleet].
+//  2. The checks in packages storage and health run on that fleet.
+//  3. The cluster's [Stage] decides which findings block the next upgrade, which gives the [Verdict].
+//
+// The stages are those of Cluster API's own kinds. The set of migrations also adds providers' kinds
+// to the audit, whose objects are then validated against the version that they move to.
 package audit
 
 import (
@@ -11,9 +18,17 @@ import (
 	"time"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/storage"
 	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// The values of [Options] for a caller that has no preference.
+const (
+	DefaultGrace       = 30 * time.Minute
+	DefaultConcurrency = 8
 )
 
 // Options say what to audit and how.
@@ -31,79 +46,94 @@ type Options struct {
 	Progress func(kind string, done, total int)
 }
 
-// audit is what has been gathered so far.
-type audit struct {
+// collector holds what has been read and found so far.
+type collector struct {
 	Options
 	fleet fleet.Fleet
 
-	mutex    sync.Mutex // guards the rest, which dry runs add to
-	findings []report.Finding
-	gaps     []*gap
-	tallies  map[*fleet.Kind]*tally
+	mutex     sync.Mutex // guards the rest, which dry runs add to
+	findings  []report.Finding
+	unchecked []*uncheckedPart
+	counts    map[*fleet.Kind]*kindCounts
 }
 
-// tally counts one kind's objects.
-type tally struct {
+// kindCounts counts one kind's objects and their dry runs.
+type kindCounts struct {
 	objects, passed, failed int
 	// listed is set once all objects have been seen.
 	listed    bool
 	storedOld *int
 }
 
-func newAudit(opts Options) *audit { return &audit{Options: opts, tallies: map[*fleet.Kind]*tally{}} }
+func newCollector(set *rules.Set, opts Options) *collector {
+	return &collector{Options: opts, fleet: fleet.Fleet{Migrations: set}, counts: map[*fleet.Kind]*kindCounts{}}
+}
 
-func (a *audit) setKinds(kinds []*fleet.Kind) {
+func (a *collector) setKinds(kinds []*fleet.Kind) {
 	slices.SortFunc(kinds, fleet.CompareKinds)
 	a.fleet.Kinds = kinds
 	for _, k := range kinds {
-		a.tallies[k] = &tally{}
+		a.counts[k] = &kindCounts{}
 	}
 }
 
-func (a *audit) report(findings ...report.Finding) {
+func (a *collector) report(findings ...report.Finding) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	a.findings = append(a.findings, findings...)
 }
 
-func (a *audit) inScope(o *fleet.Object) bool {
-	return (a.Namespace == "" || o.Namespace == a.Namespace) && (a.Cluster == "" || a.fleet.ClusterName(o) == a.Cluster)
+func (a *collector) inScope(o *fleet.Object) bool {
+	inNamespace := a.Namespace == "" || o.Namespace == a.Namespace
+	return inNamespace && (a.Cluster == "" || a.fleet.ClusterName(o) == a.Cluster)
 }
 
-// admit records an object, unless it is out of scope or known already.
-func (a *audit) admit(o *fleet.Object) bool { return a.inScope(o) && a.fleet.Add(o) }
+// record adds an object to the fleet, and reports whether it is new and in scope.
+func (a *collector) record(raw capi.Object, o *fleet.Object) bool {
+	if !a.inScope(o) || !a.fleet.Add(o) {
+		return false
+	}
+	if k := a.fleet.Kind(o.GroupKind); k != nil {
+		a.counts[k].objects++
+	}
+	a.report(storage.CheckDropped(&a.fleet, raw, o)...)
+	return true
+}
 
 // Cluster audits a live cluster. It fails only when it can say nothing at all: once the context
 // ends it returns what it has, with the rest marked as not checked.
-func Cluster(ctx context.Context, client *kube.Client, opts Options) (*Result, error) {
-	s := &scanner{audit: newAudit(opts), client: client}
+func Cluster(ctx context.Context, client *kube.Client, set *rules.Set, opts Options) (*Result, error) {
+	s := &scanner{collector: newCollector(set, opts), client: client}
 	s.fleet.Now = time.Now()
-	if err := s.discover(ctx); err != nil && ctx.Err() != nil {
+	err := s.discover(ctx)
+	if err != nil && ctx.Err() != nil {
 		why, fix := whyStopped(ctx)
 		return nil, fmt.Errorf("%s before it had read the CRDs of %s: %s", why, client.Host, fix)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	if s.fleet.Kind(fleet.ClusterKind) == nil {
-		return nil, fmt.Errorf("%s has no Cluster API: choose the management cluster with --context or --kubeconfig", client.Host)
+		const fix = "choose the management cluster with --context or --kubeconfig"
+		return nil, fmt.Errorf("%s has no Cluster API: %s", client.Host, fix)
 	}
 	s.scan(ctx)
 	if stageOf(&s.fleet) != BeforeUpgrade {
 		s.scanDependents(ctx)
 	}
-	if len(s.gaps) == 0 && len(s.fleet.Objects) == 0 && opts.scope() != "" {
+	if len(s.unchecked) == 0 && len(s.fleet.Objects) == 0 && opts.scope() != "" {
 		return nil, errors.New("no Cluster API objects in " + opts.scope())
 	}
 	if opts.SkipDryRun {
-		s.leftOut("the dry run was left out with --skip-dry-run")
+		s.skipped("the dry run was skipped with --skip-dry-run")
 	}
 	if opts.SkipSecrets && stageOf(&s.fleet) != BeforeUpgrade {
-		s.leftOut("the ownerReferences of Secrets were left out with --skip-secrets")
+		s.skipped("the ownerReferences of Secrets were skipped with --skip-secrets")
 	}
-	return s.conclude(client.Host), nil
+	return s.result(client.Host), nil
 }
 
-func hasAuditedOwner(o *fleet.Object) bool {
+func hasClusterAPIOwner(o *fleet.Object) bool {
 	return slices.ContainsFunc(o.Owners, func(owner fleet.Ref) bool { return capi.IsClusterAPIGroup(owner.Group) })
 }
 

@@ -135,7 +135,8 @@ func (s server) bareCalls(b *testing.B) func() time.Duration {
 	var all []capi.Object
 	must(b, list(capi.V1Beta2, &all))
 	calls := []func() error{func() error { return list(capi.V1Beta1, nil) }, func() error { return list(capi.V1Beta2, nil) }}
-	kind := &fleet.Kind{GroupKind: fleet.ObjectOf(all[0]).GroupKind, HasStatus: true, Served: []string{capi.V1Beta1, capi.V1Beta2}}
+	kind := &fleet.Kind{GroupKind: fleet.ObjectOf(all[0]).GroupKind, HasStatus: true,
+		Target: capi.V1Beta2, Served: []string{capi.V1Beta1, capi.V1Beta2}}
 	for _, machine := range all {
 		for _, step := range storage.Steps {
 			patch := step.Patch(kind, machine)

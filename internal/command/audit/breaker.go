@@ -28,7 +28,7 @@ func (b *breaker) call(do func() error) error {
 	err := do()
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if isShared(err) {
+	if affectsAllObjects(err) {
 		b.failures, b.last = b.failures+1, err
 	} else {
 		b.failures = 0
@@ -36,7 +36,7 @@ func (b *breaker) call(do func() error) error {
 	return err
 }
 
-// isShared reports whether a request failed for a cause that would fail those for other objects too.
-func isShared(err error) bool {
+// affectsAllObjects reports whether a request failed for a cause that would fail those for other objects too.
+func affectsAllObjects(err error) bool {
 	return kube.IsWebhookDown(err) || kube.IsUnanswered(err) || kube.IsUnauthorized(err)
 }

@@ -9,32 +9,32 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
 )
 
-// firstAnswer is how long a server has to show that it is there.
-const firstAnswer = 15 * time.Second
+// connectTimeout bounds the first request, which shows whether there is a server.
+const connectTimeout = 15 * time.Second
 
-var crdResource = kube.Resource{GroupVersionResource: schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}}
+var crdResource = resourceOf("apiextensions.k8s.io", "v1", "customresourcedefinitions", "")
 
 // discover finds the kinds to audit.
 func (s *scanner) discover(ctx context.Context) error {
-	probe, cancel := context.WithTimeout(ctx, firstAnswer)
+	probe, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	groups, err := s.client.GetPath(probe, "/apis")
 	if apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) {
 		return fmt.Errorf("%s does not accept the credentials: %w", s.client.Host, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("cannot reach a Kubernetes API server at %s: %w", s.client.Host, err)
 	}
 
 	kinds, err := s.kindsFromCRDs(ctx)
 	if kube.IsUnauthorized(err) {
-		s.missed(ctx, "read stored versions and provider contracts from", capi.CRDKind, err)
+		s.couldNot(ctx, "read stored versions and provider contracts from", capi.CRDKind, err)
 		kinds, err = s.kindsFromDiscovery(ctx, groups)
 	}
 	if err != nil {
@@ -47,8 +47,9 @@ func (s *scanner) discover(ctx context.Context) error {
 // kindsFromCRDs lists names first, since a cluster may hold thousands of large CRDs that are not ours.
 func (s *scanner) kindsFromCRDs(ctx context.Context) ([]*fleet.Kind, error) {
 	var names []string
-	err := s.client.List(ctx, kube.Listing{Resource: crdResource, MetadataOnly: true}, func(crd capi.Object, _ int) {
-		if _, group, _ := strings.Cut(crd.Name(), "."); fleet.IsAudited(group, crd) {
+	listing := kube.Listing{Resource: crdResource, MetadataOnly: true}
+	err := s.client.List(ctx, listing, func(crd capi.Object, _ int) {
+		if _, group, _ := strings.Cut(crd.Name(), "."); s.fleet.AuditsCRD(group, crd) {
 			names = append(names, crd.Name())
 		}
 	})
@@ -64,7 +65,7 @@ func (s *scanner) kindsFromCRDs(ctx context.Context) ([]*fleet.Kind, error) {
 			if apierrors.IsNotFound(err) {
 				return nil
 			}
-			kinds[i] = fleet.KindOf(crd)
+			kinds[i] = s.fleet.ReadCRD(crd)
 			return err
 		})
 	}
@@ -72,14 +73,14 @@ func (s *scanner) kindsFromCRDs(ctx context.Context) ([]*fleet.Kind, error) {
 	return slices.DeleteFunc(kinds, func(k *fleet.Kind) bool { return k == nil }), err
 }
 
-// kindsFromDiscovery serves a user who may not read CRDs. A group lists its preferred version
+// kindsFromDiscovery is for a user who may not read CRDs. A group lists its preferred version
 // first, which is taken for the storage version.
 func (s *scanner) kindsFromDiscovery(ctx context.Context, groups capi.Object) ([]*fleet.Kind, error) {
 	var kinds []*fleet.Kind
 	byName := map[string]*fleet.Kind{}
 	for _, group := range groups.Children("groups") {
 		name := group.Text("name")
-		if !capi.IsClusterAPIGroup(name) {
+		if !s.fleet.AuditsGroup(name) {
 			continue
 		}
 		for _, served := range group.Children("versions") {
@@ -96,12 +97,14 @@ func (s *scanner) kindsFromDiscovery(ctx context.Context, groups capi.Object) ([
 				}
 				k := byName[plural+"."+name]
 				if k == nil {
-					k = &fleet.Kind{
-						GroupKind: schema.GroupKind{Group: name, Kind: resource.Kind()},
-						Plural:    plural, Namespaced: resource["namespaced"] == true, Storage: version,
-						HasStatus: slices.ContainsFunc(resources, func(r capi.Object) bool { return r.Text("name") == plural+"/status" }),
-					}
-					kinds, byName[k.Name()] = append(kinds, k), k
+					k = s.fleet.NewKind(name, resource.Kind(), plural)
+					k.Namespaced = resource["namespaced"] == true
+					k.Storage = version
+					k.HasStatus = slices.ContainsFunc(resources, func(r capi.Object) bool {
+						return r.Text("name") == plural+"/status"
+					})
+					byName[k.Name()] = k
+					kinds = append(kinds, k)
 				}
 				k.Served = append(k.Served, version)
 			}

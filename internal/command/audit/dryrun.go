@@ -17,20 +17,20 @@ import (
 // conflictRetries is how often an object may change under a dry run before the audit gives up on it.
 const conflictRetries = 5
 
-// trial is the dry run of one kind's migration.
-type trial struct {
+// dryRunner dry-runs one kind's migration.
+type dryRunner struct {
 	*scanner
 	kind *fleet.Kind
 	// breakers has one for each step.
 	breakers []breaker
 }
 
-func newTrial(s *scanner, k *fleet.Kind) *trial {
-	return &trial{scanner: s, kind: k, breakers: make([]breaker, len(storage.Steps))}
+func (t *dryRunner) resource(o capi.Object) kube.Resource {
+	return resourceOf(t.kind.Group, t.kind.Storage, t.kind.Plural, o.Namespace())
 }
 
 // try sends an object both of the migrator's patches.
-func (t *trial) try(ctx context.Context, o capi.Object) {
+func (t *dryRunner) try(ctx context.Context, o capi.Object) {
 	var findings []report.Finding
 	complete := true
 	for i, step := range storage.Steps {
@@ -51,13 +51,15 @@ func (t *trial) try(ctx context.Context, o capi.Object) {
 			fallthrough
 		case !sent || kube.IsUnanswered(err) || kube.IsUnauthorized(err) || apierrors.IsConflict(err):
 			complete = false
-			t.missed(ctx, "dry-run", t.kind.Kind, err)
+			t.couldNot(ctx, "dry-run", t.kind.Kind, err)
 		default:
 			findings = append(findings, step.Refused(o, err))
 		}
 	}
-	// Where both steps fail alike, the object has one fault.
-	findings = slices.CompactFunc(findings, func(a, b report.Finding) bool { return a.Rule == b.Rule && a.Fix == b.Fix })
+	// Where both steps fail alike, the object has one problem.
+	findings = slices.CompactFunc(findings, func(a, b report.Finding) bool {
+		return a.Rule == b.Rule && a.Fix == b.Fix
+	})
 	t.report(findings...)
 	if failed := output.Count(findings, report.Error) > 0; failed || complete {
 		t.count(!failed)
@@ -65,13 +67,13 @@ func (t *trial) try(ctx context.Context, o capi.Object) {
 }
 
 // send returns the object that the patch was made for, which is newer than o after a conflict, and the reply.
-func (t *trial) send(ctx context.Context, step storage.Step, o capi.Object) (original, reply capi.Object, err error) {
-	resource := resourceOf(t.kind, t.kind.Storage, o.Namespace())
+func (t *dryRunner) send(ctx context.Context, step storage.Step, o capi.Object) (_, reply capi.Object, err error) {
 	for range conflictRetries {
-		if reply, err = t.client.DryRun(ctx, resource, o.Name(), step.Patch(t.kind, o)); !apierrors.IsConflict(err) {
+		reply, err = t.client.DryRun(ctx, t.resource(o), o.Name(), step.Patch(t.kind, o))
+		if !apierrors.IsConflict(err) {
 			break
 		}
-		fresh, err := t.client.Get(ctx, resource, o.Name())
+		fresh, err := t.client.Get(ctx, t.resource(o), o.Name())
 		if err != nil {
 			return o, nil, err
 		}
@@ -80,12 +82,12 @@ func (t *trial) send(ctx context.Context, step storage.Step, o capi.Object) (ori
 	return o, reply, err
 }
 
-func (t *trial) count(passed bool) {
+func (t *dryRunner) count(passed bool) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if passed {
-		t.tallies[t.kind].passed++
+		t.counts[t.kind].passed++
 	} else {
-		t.tallies[t.kind].failed++
+		t.counts[t.kind].failed++
 	}
 }

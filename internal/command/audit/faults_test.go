@@ -35,7 +35,7 @@ func TestFaults(t *testing.T) {
 		"error KubeadmConfig invalid/many-arguments: kubeletExtraArgs",
 	}
 
-	t.Run("foreseen before the upgrade", func(t *testing.T) {
+	t.Run("predicted before the upgrade", func(t *testing.T) {
 		got := s.auditAll(t)
 		got.want(t, "invalid-stored", invalid...)
 		got.want(t, "unconvertible", "error MachineSet blockers/unconvertible: a/b/c")
@@ -62,7 +62,7 @@ func TestFaults(t *testing.T) {
 		got.want(t, "invalid-stored", invalid...)
 		got.want(t, "not-checked")
 		if first := got.Findings[0]; first.Rule != "unconvertible" {
-			t.Errorf("the first thing to mend is %v", first)
+			t.Errorf("the first thing to fix is %v", first)
 		}
 	})
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/health"
@@ -29,7 +28,7 @@ type Result struct {
 	Writers  []storage.Writer `json:"oldWriters"`
 	Clusters []ClusterHealth  `json:"clusters"`
 
-	// Findings are in the order in which to mend them.
+	// Findings are in the order in which to fix them.
 	Findings []report.Finding `json:"-"`
 	Trees    []*health.Tree   `json:"-"`
 }
@@ -43,23 +42,23 @@ type CRD struct {
 	Storage       string         `json:"storage,omitempty"`
 	Stored        []string       `json:"stored,omitempty"`
 	Migrator      fleet.Migrator `json:"migrator,omitempty"`
-	Migration     Migration      `json:"migration"`
+	Migration     MigrationState `json:"migration"`
 	Objects       *int           `json:"objects,omitempty"`
 	StoredOld     *int           `json:"storedOld,omitempty"`
 	DryRunsPassed int            `json:"dryRunsPassed"`
 	DryRunsFailed int            `json:"dryRunsFailed"`
 }
 
-// Migration is a CRD's progress in one word.
-type Migration string
+// MigrationState is a CRD's progress in one word.
+type MigrationState string
 
 // The states of a CRD's migration.
 const (
-	// Ahead is one of Cluster API's kinds that has no v1beta2 yet.
-	Ahead            Migration = "not-started"
-	Pending          Migration = "pending"
-	Done             Migration = "done"
-	MigrationUnknown Migration = "unknown"
+	// NotStarted is one of Cluster API's kinds that is not stored at its new version yet.
+	NotStarted       MigrationState = "not-started"
+	Pending          MigrationState = "pending"
+	Done             MigrationState = "done"
+	MigrationUnknown MigrationState = "unknown"
 )
 
 // ClusterHealth is the state of one Cluster and all that belongs to it.
@@ -70,30 +69,33 @@ type ClusterHealth struct {
 	Replicas  fleet.Replicas `json:"replicas,omitzero"`
 }
 
-func (a *audit) conclude(source string) *Result {
+// result runs the checks on the whole fleet, and comes to the verdict.
+func (a *collector) result(source string) *Result {
 	a.fleet.Sort()
 	if scope := a.scope(); scope != "" {
-		a.leftOut("everything outside " + scope + " was left out")
+		a.skipped("everything outside " + scope + " was left out")
 	}
 	stage := stageOf(&a.fleet)
-	leftovers := storage.Leftovers{Fleet: &a.fleet, Upgraded: stage != BeforeUpgrade}
+	oldUses := storage.OldUses{Fleet: &a.fleet, Upgraded: stage != BeforeUpgrade}
 	r := &Result{
-		Source: source, Time: a.fleet.Now.UTC().Truncate(time.Second), Stage: stage, NextStep: stageTexts[stage].next,
-		Objects: len(a.fleet.Objects), Writers: leftovers.Writers(), Trees: health.Assess(&a.fleet, a.Grace),
+		Source: source, Time: a.fleet.Now.UTC().Truncate(time.Second), Objects: len(a.fleet.Objects),
+		Stage: stage, NextStep: stageTexts[stage].next,
+		Writers: oldUses.Writers(), Trees: health.Assess(&a.fleet, a.Grace),
 		CRDs: []CRD{}, Clusters: []ClusterHealth{},
 	}
-	r.Findings = slices.Concat(a.findings, leftovers.Check(), storage.CheckContracts(a.fleet.Kinds, contractStanding(stage)),
-		storage.CheckContractGaps(a.fleet.Kinds))
-	for _, g := range a.gaps {
+	r.Findings = slices.Concat(a.findings, oldUses.Check(),
+		storage.CheckContracts(a.fleet.Kinds, contractStatus[stage]), storage.CheckContractGaps(a.fleet.Kinds))
+	for _, g := range a.unchecked {
 		r.Findings = append(r.Findings, g.finding())
 	}
 	for _, k := range a.fleet.Kinds {
-		r.CRDs = append(r.CRDs, progressOf(k, a.tallies[k]))
+		r.CRDs = append(r.CRDs, progressOf(k, a.counts[k]))
 		r.Findings = append(r.Findings, storage.CheckCRD(k)...)
 	}
 	for _, tree := range r.Trees {
 		if cluster := tree.Cluster(); cluster != nil {
-			r.Clusters = append(r.Clusters, ClusterHealth{tree.Namespace, tree.Name, tree.State, cluster.Object.Replicas})
+			row := ClusterHealth{tree.Namespace, tree.Name, tree.State, cluster.Object.Replicas}
+			r.Clusters = append(r.Clusters, row)
 		}
 		for node := range tree.All() {
 			for _, note := range node.Notes {
@@ -106,9 +108,10 @@ func (a *audit) conclude(source string) *Result {
 	return r
 }
 
-func progressOf(k *fleet.Kind, t *tally) CRD {
+func progressOf(k *fleet.Kind, t *kindCounts) CRD {
 	crd := CRD{
-		Name: k.Name(), Kind: k.Kind, Provider: k.Provider, Served: k.Served, Storage: k.Storage, Stored: k.Stored, Migrator: k.Migrator,
+		Name: k.Name(), Kind: k.Kind, Provider: k.Provider,
+		Served: k.Served, Storage: k.Storage, Stored: k.Stored, Migrator: k.Migrator,
 		Migration: Done, StoredOld: t.storedOld, DryRunsPassed: t.passed, DryRunsFailed: t.failed,
 	}
 	if t.listed || t.objects > 0 {
@@ -120,8 +123,8 @@ func progressOf(k *fleet.Kind, t *tally) CRD {
 	switch {
 	case k.Stored == nil:
 		crd.Migration, crd.Storage = MigrationUnknown, ""
-	case fleet.IsOwn(k.GroupKind) && k.Storage != capi.V1Beta2:
-		crd.Migration, crd.StoredOld = Ahead, crd.Objects
+	case k.Target != "" && k.Storage != k.Target:
+		crd.Migration, crd.StoredOld = NotStarted, crd.Objects
 	case len(k.StoredOld()) > 0 || k.Migrator == fleet.MigratorBehind:
 		crd.Migration = Pending
 	}
@@ -148,8 +151,8 @@ func (r *Result) Answer() string {
 	return "Not known to be safe to " + r.NextStep + ": nothing in the way, but not all was checked."
 }
 
-// Census counts what was audited.
-func (r *Result) Census() string {
+// Counts counts what was audited.
+func (r *Result) Counts() string {
 	counts := map[health.State]int{}
 	for _, cluster := range r.Clusters {
 		counts[cluster.State]++
@@ -160,17 +163,17 @@ func (r *Result) Census() string {
 			states = append(states, fmt.Sprintf("%d %s", counts[state], state))
 		}
 	}
-	census := output.Plural(r.Objects, "object") + ", " + output.Plural(len(r.Clusters), "Cluster")
+	text := output.Plural(r.Objects, "object") + ", " + output.Plural(len(r.Clusters), "Cluster")
 	if len(states) > 0 {
-		census += " (" + strings.Join(states, ", ") + ")"
+		text += " (" + strings.Join(states, ", ") + ")"
 	}
-	return fmt.Sprintf("%s; %s, %s.", census,
-		output.Plural(output.Count(r.Findings, report.Error), "error"), output.Plural(output.Count(r.Findings, report.Warning), "warning"))
+	errors, warnings := output.Count(r.Findings, report.Error), output.Count(r.Findings, report.Warning)
+	return fmt.Sprintf("%s; %s, %s.", text, output.Plural(errors, "error"), output.Plural(warnings, "warning"))
 }
 
 // Lines is the verdict, the stage and the counts, with what was not checked.
 func (r *Result) Lines() []string {
-	lines := []string{r.Answer(), "Stage: " + r.Stage.Title() + "; " + r.Stage.Meaning() + ".", r.Census()}
+	lines := []string{r.Answer(), "Stage: " + r.Stage.Title() + "; " + r.Stage.Meaning() + ".", r.Counts()}
 	for _, f := range r.NotChecked() {
 		lines = append(lines, "Not checked: "+f.Message+".")
 	}
@@ -179,7 +182,9 @@ func (r *Result) Lines() []string {
 
 // NotChecked returns the findings that say what the audit left out.
 func (r *Result) NotChecked() []report.Finding {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return f.Rule != catalog.NotChecked.Name })
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool {
+		return f.Rule != catalog.NotChecked.Name
+	})
 }
 
 // Task is the findings of one rule and severity that have the same fix.
@@ -195,7 +200,8 @@ func (r *Result) Tasks() []Task {
 		}
 		key := [3]string{f.Rule, string(f.Severity), f.Fix}
 		if _, seen := index[key]; !seen {
-			index[key], tasks = len(tasks), append(tasks, nil)
+			index[key] = len(tasks)
+			tasks = append(tasks, nil)
 		}
 		tasks[index[key]] = append(tasks[index[key]], f)
 	}

@@ -18,10 +18,10 @@ import (
 
 // scanner lists kinds one after another, while workers send the dry runs.
 type scanner struct {
-	*audit
+	*collector
 	client *kube.Client
 	queue  chan func()
-	// These count objects for the progress bar, under the audit's mutex.
+	// These count objects for the progress bar, under the collector's mutex.
 	done, queued, remaining int
 }
 
@@ -45,49 +45,44 @@ func (s *scanner) scan(ctx context.Context) {
 	workers.Wait()
 }
 
-func resourceOf(k *fleet.Kind, version, namespace string) kube.Resource {
-	return kube.Resource{GroupVersionResource: schema.GroupVersionResource{Group: k.Group, Version: version, Resource: k.Plural}, Namespace: namespace}
+func resourceOf(group, version, plural, namespace string) kube.Resource {
+	resource := schema.GroupVersionResource{Group: group, Version: version, Resource: plural}
+	return kube.Resource{GroupVersionResource: resource, Namespace: namespace}
+}
+
+// listing selects a kind's objects in the audited namespace, at one version.
+func (s *scanner) listing(k *fleet.Kind, version string) kube.Listing {
+	return kube.Listing{Resource: resourceOf(k.Group, version, k.Plural, s.Namespace)}
 }
 
 func (s *scanner) scanKind(ctx context.Context, k *fleet.Kind) {
 	if !k.Serves(k.Storage) {
-		s.missed(ctx, "read", k.Kind, errors.New("its storage version is not served"))
+		s.couldNot(ctx, "read", k.Kind, errors.New("its storage version is not served"))
 		return
 	}
-	trial := newTrial(s, k)
-	err := s.client.List(ctx, kube.Listing{Resource: resourceOf(k, k.Storage, s.Namespace)}, func(raw capi.Object, remaining int) {
-		if s.take(k, raw) {
-			s.enqueue(ctx, trial, raw, remaining)
+	runner := &dryRunner{scanner: s, kind: k, breakers: make([]breaker, len(storage.Steps))}
+	err := s.client.List(ctx, s.listing(k, k.Storage), func(raw capi.Object, remaining int) {
+		if s.record(raw, fleet.ObjectOf(raw)) {
+			s.enqueue(ctx, runner, raw, remaining)
 		}
 	})
 	if err != nil && ctx.Err() == nil && !kube.IsUnauthorized(err) {
-		err = s.salvage(ctx, trial, err)
+		err = s.readOneByOne(ctx, runner, err)
 	}
 	if err != nil {
-		s.missed(ctx, "read", k.Kind, err)
+		s.couldNot(ctx, "read", k.Kind, err)
 		return
 	}
-	s.tallies[k].listed = true
+	s.counts[k].listed = true
 	s.fleet.AllClusters = s.fleet.AllClusters || k.GroupKind == fleet.ClusterKind
 	s.countStoredOld(ctx, k)
 }
 
-// take records an object, and reports whether it is new and in scope.
-func (s *scanner) take(k *fleet.Kind, raw capi.Object) bool {
-	o := fleet.ObjectOf(raw)
-	if !s.admit(o) {
-		return false
-	}
-	s.report(storage.CheckDropped(raw, o, s.fleet.ClusterOf(o))...)
-	s.tallies[k].objects++
-	return true
-}
-
-func (s *scanner) enqueue(ctx context.Context, t *trial, raw capi.Object, remaining int) {
+func (s *scanner) enqueue(ctx context.Context, t *dryRunner, raw capi.Object, remaining int) {
 	s.advance(t.kind, 0, 1, remaining)
 	s.queue <- func() {
-		s.report(storage.Predict(raw)...)
-		s.report(storage.CheckArguments(raw)...)
+		s.report(storage.Validate(s.fleet.Migrations, raw)...)
+		s.report(storage.CheckArguments(s.fleet.Migrations, raw)...)
 		if !s.SkipDryRun {
 			t.try(ctx, raw)
 		}
@@ -108,40 +103,18 @@ func (s *scanner) advance(k *fleet.Kind, done, queued, remaining int) {
 	}
 }
 
-// salvage reads a kind whose list failed. One object that cannot be converted fails a whole list
+// readOneByOne reads a kind whose list failed. One object that cannot be converted fails a whole list
 // without being named, so this lists at a stored version, which needs no conversion, and gets each
-// object at the new one. It returns an error if it could not list either.
-func (s *scanner) salvage(ctx context.Context, t *trial, listErr error) error {
+// object at the new one. It returns listErr if it could not list either.
+func (s *scanner) readOneByOne(ctx context.Context, t *dryRunner, listErr error) error {
 	k := t.kind
 	for _, version := range k.Served {
 		if version == k.Storage || k.Stored != nil && !slices.Contains(k.Stored, version) {
 			continue
 		}
 		var webhook breaker
-		err := s.client.List(ctx, kube.Listing{Resource: resourceOf(k, version, s.Namespace)}, func(old capi.Object, remaining int) {
-			if o := fleet.ObjectOf(old); s.fleet.Get(o.Key) != nil || !s.inScope(o) {
-				return
-			}
-			var current capi.Object
-			err := webhook.call(func() (err error) {
-				current, err = s.client.Get(ctx, resourceOf(k, k.Storage, old.Namespace()), old.Name())
-				return err
-			})
-			switch {
-			case err == nil:
-				s.take(k, current)
-				s.enqueue(ctx, t, current, remaining)
-			case apierrors.IsNotFound(err):
-			case isShared(err):
-				s.take(k, old) // its conditions can still be read
-				s.missed(ctx, "convert or dry-run", k.Kind, err)
-			default:
-				s.take(k, old)
-				f := catalog.Unconvertible.Findingf("cannot be read as %s, which fails every list of its kind: %v", k.Storage, err)
-				f.Object, f.Fix = old.Identity(), "go back to the earlier release to mend it, or remove it from etcd: every write needs the conversion too"
-				s.report(f)
-				t.count(false)
-			}
+		err := s.client.List(ctx, s.listing(k, version), func(old capi.Object, remaining int) {
+			s.readConverted(ctx, t, &webhook, old, remaining)
 		})
 		if err == nil {
 			return nil
@@ -150,16 +123,47 @@ func (s *scanner) salvage(ctx context.Context, t *trial, listErr error) error {
 	return listErr
 }
 
+// readConverted gets an object again at its kind's storage version, or reports that the server cannot convert it.
+func (s *scanner) readConverted(ctx context.Context, t *dryRunner, webhook *breaker, old capi.Object, remaining int) {
+	k, o := t.kind, fleet.ObjectOf(old)
+	if s.fleet.Get(o.Key) != nil || !s.inScope(o) {
+		return
+	}
+	var current capi.Object
+	err := webhook.call(func() (err error) {
+		current, err = s.client.Get(ctx, t.resource(old), o.Name)
+		return err
+	})
+	switch {
+	case err == nil:
+		s.record(current, fleet.ObjectOf(current))
+		s.enqueue(ctx, t, current, remaining)
+	case apierrors.IsNotFound(err):
+	case affectsAllObjects(err):
+		s.record(old, o) // its conditions can still be read
+		s.couldNot(ctx, "convert or dry-run", k.Kind, err)
+	default:
+		s.record(old, o)
+		const fix = "go back to the earlier release to fix it, or remove it from etcd: " +
+			"every write needs the conversion too"
+		f := catalog.Unconvertible.Findingf("cannot be read as %s, which fails every list of its kind: %v",
+			k.Storage, err)
+		s.report(o.About(f, fix))
+		t.count(false)
+	}
+}
+
 // countStoredOld tells how many objects the migrator has still to rewrite, where that can be known.
-// It is the audit's only use of an old version on a sound cluster.
+// It is the audit's only use of an old version on a healthy cluster.
 func (s *scanner) countStoredOld(ctx context.Context, k *fleet.Kind) {
-	t, count := s.tallies[k], 0
+	t, count := s.counts[k], 0
 	switch {
 	case len(k.StoredOld()) == 0:
 	case t.objects == 0:
 		t.storedOld = &count
 	case k.Storage == capi.V1Beta2 && storage.MarksConverted(k) && k.Serves(capi.V1Beta1):
-		listing := kube.Listing{Resource: resourceOf(k, capi.V1Beta1, s.Namespace), MetadataOnly: true}
+		listing := s.listing(k, capi.V1Beta1)
+		listing.MetadataOnly = true
 		err := s.client.List(ctx, listing, func(o capi.Object, _ int) {
 			key := fleet.Key{GroupKind: k.GroupKind, Namespace: o.Namespace(), Name: o.Name()}
 			if s.fleet.Get(key) != nil && o.At("metadata", "annotations", capi.ConversionData) == nil {
@@ -177,21 +181,23 @@ func (s *scanner) countStoredOld(ctx context.Context, k *fleet.Kind) {
 func (s *scanner) scanDependents(ctx context.Context) {
 	for _, dependent := range []struct{ kind, plural, selector string }{
 		{"ConfigMap", "configmaps", ""},
-		// Even metadata can hold a Secret's data, in kubectl's last-applied annotation, so ask for no more than a Cluster's own.
+		// Even metadata can hold a Secret's data, in kubectl's last-applied annotation, so ask only for
+		// the Secrets of Clusters.
 		{"Secret", "secrets", capi.ClusterLabel},
 	} {
 		if dependent.kind == "Secret" && s.SkipSecrets {
 			continue
 		}
-		resource := kube.Resource{GroupVersionResource: schema.GroupVersionResource{Version: "v1", Resource: dependent.plural}, Namespace: s.Namespace}
-		err := s.client.List(ctx, kube.Listing{Resource: resource, MetadataOnly: true, LabelSelector: dependent.selector}, func(raw capi.Object, _ int) {
+		resource := resourceOf("", "v1", dependent.plural, s.Namespace)
+		listing := kube.Listing{Resource: resource, MetadataOnly: true, LabelSelector: dependent.selector}
+		err := s.client.List(ctx, listing, func(raw capi.Object, _ int) {
 			raw["apiVersion"], raw["kind"] = "v1", dependent.kind
-			if o := fleet.ObjectOf(raw); hasAuditedOwner(o) {
-				s.admit(o)
+			if o := fleet.ObjectOf(raw); hasClusterAPIOwner(o) {
+				s.record(raw, o)
 			}
 		})
 		if err != nil {
-			s.missed(ctx, "read the ownerReferences of", dependent.kind, err)
+			s.couldNot(ctx, "read the ownerReferences of", dependent.kind, err)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
 	"github.com/capi-migrate/capi-migrate/internal/testutil/testcluster"
@@ -50,7 +51,7 @@ func auditWith(t testing.TB, config *rest.Config, opts audit.Options) outcome {
 	client, err := kube.New(config)
 	must(t, err)
 	opts.Concurrency = 4
-	result, err := audit.Cluster(t.Context(), client, opts)
+	result, err := audit.Cluster(t.Context(), client, providers.Builtin(), opts)
 	must(t, err)
 	return outcome{result}
 }

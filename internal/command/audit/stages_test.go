@@ -14,7 +14,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// TestStages follows a sound fleet from v1.10 to a release without v1beta1.
+// TestStages follows a healthy fleet from v1.10 to a release without v1beta1.
 func TestStages(t *testing.T) {
 	s := startServer(t)
 	s.InstallProvider(t, capi.V1Beta1, "OldCluster")
@@ -92,7 +92,7 @@ func TestStages(t *testing.T) {
 		old := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "controlplane.cluster.x-k8s.io/v1beta1", "kind": "KubeadmControlPlane"}}
 		must(t, s.Client.Get(t.Context(), client.ObjectKey{Namespace: "fleet", Name: "prod"}, old))
 		if subnet := capi.Object(old.Object).Text("spec", "kubeadmConfigSpec", "clusterConfiguration", "networking", "podSubnet"); subnet != "" {
-			t.Errorf("the audit foretold the loss of the subnet, but it is still %s", subnet)
+			t.Errorf("the audit predicted the loss of the subnet, but it is still %s", subnet)
 		}
 		for _, rule := range []string{"stored-version", "migrator-behind", "dry-run-failed", "condition-malformed"} {
 			got.want(t, rule)

@@ -1,19 +1,18 @@
 package explain
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 )
 
 // exampleDepth is how far a sample goes into a struct.
@@ -22,19 +21,23 @@ const exampleDepth = 2
 // example makes up an object with one old field, and converts it as `convert` would. Both texts
 // are empty where that shows nothing.
 func example(migration *rules.Migration, path fieldpath.Path) (before, after string) {
-	t := capi.Lookup(migration.OldAPIVersion(), migration.Kind)
-	if t.Shape().At(path) == nil {
+	shape := migration.OldShape().At(path)
+	if shape == nil {
 		return "", ""
 	}
-	root := yamledit.Nest(path, sample(migration, path, t.Shape().At(path), exampleDepth))
+	root := yamledit.Nest(path, sample(migration, path, shape, exampleDepth))
 	root.Content = slices.Insert(root.Content, 0, yamledit.String("kind"), yamledit.String(migration.Kind))
 	before = show(root)
-	if rewrite.Object(root, migration, rewrite.Options{Partial: true}).Stuck() || show(root) == before {
+	result := rewrite.Object(root, migration, rewrite.Options{Partial: true})
+	after = show(root)
+	if result.Stuck() || after == "" || after == before {
 		return "", ""
 	}
-	return before, show(root)
+	return before, after
 }
 
+// sample returns a value for a field. Unlike [verify.SampleValue], it fills structs and lists, so that
+// the example shows what happens inside them.
 func sample(migration *rules.Migration, path fieldpath.Path, shape *crd.Shape, depth int) *yaml.Node {
 	inside := func(key string, depth int) *yaml.Node {
 		return sample(migration, path.Child(key), shape.Field(key), depth)
@@ -57,31 +60,25 @@ func sample(migration *rules.Migration, path fieldpath.Path, shape *crd.Shape, d
 		}
 		return yamledit.Sequence()
 	case crd.Map:
-		return yamledit.Mapping(yamledit.String("zone"), inside("zone", depth), yamledit.String("other"), inside("other", depth))
-	case crd.Integer, crd.IntOrString:
-		return yamledit.Plain("1")
-	case crd.Boolean:
-		return yamledit.Plain("true")
-	case crd.Duration:
-		return yamledit.String("5m")
-	case crd.Time:
-		return yamledit.String("2027-04-01T00:00:00Z")
+		// Two keys out of order show any sorting.
+		return yamledit.Mapping(yamledit.String("zone"), inside("zone", depth),
+			yamledit.String("other"), inside("other", depth))
 	}
-	switch {
-	case path.Last() == "apiVersion":
-		return yamledit.String("example.com/v1")
-	case shape.Schema != nil && shape.Schema.ValueValidation != nil && len(shape.Schema.ValueValidation.Enum) > 0:
-		return yamledit.String(fmt.Sprint(shape.Schema.ValueValidation.Enum[0].Object))
+	seed := verify.Seed{Text: "example", Number: "5"}
+	if path.Last() == "apiVersion" {
+		seed.Text = "example.com/v1"
 	}
-	return yamledit.String("example")
+	// The way through Scalar gives each value its type, and a time its quotes.
+	return yamledit.Encode(yamledit.Scalar(yamledit.Plain(verify.SampleValue(path.Last(), shape, seed))))
 }
 
+// show returns "" for nodes that cannot be printed, which leaves the example out.
 func show(root *yaml.Node) string {
 	var b strings.Builder
 	encoder := yaml.NewEncoder(&b)
 	encoder.SetIndent(2)
-	if err := encoder.Encode(root); err != nil {
-		panic("explain: a made-up object cannot be printed: " + err.Error()) // A test makes every example.
+	if encoder.Encode(root) != nil {
+		return ""
 	}
 	return strings.TrimSuffix(b.String(), "\n")
 }

@@ -1,5 +1,5 @@
 // Package explain says what became of a field and what a finding means, on the command line and
-// in the reference pages. All that it says comes from the rule tables and the catalog.
+// in the reference pages. All that it says comes from a set of migrations and the catalog.
 package explain
 
 import (
@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
@@ -31,27 +30,34 @@ type Topic struct {
 
 // Name explains a rule, a kind, a condition, or a field by its path or the end of it. A kind and
 // a dot may come first.
-func Name(name string) (Answer, error) {
+func Name(set *rules.Set, name string) (Answer, error) {
 	if rule := catalog.Lookup(name); rule != nil {
 		title := fmt.Sprintf("%s (%s)", rule.Name, rule.Severity)
-		return Answer{[]Topic{{Title: title, Text: rule.Summary + "\n\n" + rule.Detail, Before: rule.Before, After: rule.After}}}, nil
+		topic := Topic{Title: title, Text: rule.Summary + "\n\n" + rule.Detail, Before: rule.Before, After: rule.After}
+		return Answer{[]Topic{topic}}, nil
 	}
 	path := fieldpath.Parse(strings.ReplaceAll(name, "/", ".")).General()
-	migrations := providers.Builtin().All()
-	if len(path) > 0 {
-		if ofKind := tablesOf(path[0]); len(ofKind) > 0 {
-			migrations, path = ofKind, path[1:]
-		}
-	}
+	// The kind's capital letter matters, because "machine" and "cluster" are also fields.
+	ofKind := slices.DeleteFunc(slices.Clone(set.All()), func(m *rules.Migration) bool {
+		return len(path) == 0 || m.Kind != path[0]
+	})
 	var topics []Topic
 	switch {
-	case len(path) > 0:
-		topics = slices.Concat(fieldTopics(migrations, path), conditionTopics(migrations, path))
-	case len(migrations) < len(providers.Builtin().All()):
-		topics = kindTopics(migrations)
+	case len(path) == 0:
+	case len(ofKind) == 0:
+		topics = slices.Concat(fieldTopics(set.All(), path), conditionTopics(set.All(), path))
+	case len(path) == 1:
+		topics = kindTopics(ofKind)
+	default:
+		path = path[1:]
+		topics = fieldTopics(ofKind, path)
+		if len(topics) == 0 {
+			topics = pathTopics(ofKind[len(ofKind)-1], path)
+		}
+		topics = append(topics, conditionTopics(ofKind, path)...)
 	}
 	if len(topics) == 0 {
-		return Answer{}, unknownName(name, path)
+		return Answer{}, unknownName(set, name, path)
 	}
 	return Answer{topics}, nil
 }
@@ -66,9 +72,9 @@ func Rules() Answer {
 }
 
 // Names returns what may be explained by one word.
-func Names() []string {
+func Names(set *rules.Set) []string {
 	names := catalog.Names()
-	for _, migration := range providers.Builtin().All() {
+	for _, migration := range set.All() {
 		names = append(names, migration.Kind)
 		for _, rule := range migration.Rules {
 			if rule.From != nil {
@@ -80,22 +86,17 @@ func Names() []string {
 	return slices.Compact(names)
 }
 
-// tablesOf wants the capital, because "machine" and "cluster" are also fields.
-func tablesOf(kind string) []*rules.Migration {
-	return slices.DeleteFunc(slices.Clone(providers.Builtin().All()), func(t *rules.Migration) bool { return t.Kind != kind })
-}
-
 const mostSuggestions = 5
 
-func unknownName(name string, path fieldpath.Path) error {
-	similar := slices.DeleteFunc(Names(), func(known string) bool {
+func unknownName(set *rules.Set, name string, path fieldpath.Path) error {
+	similar := slices.DeleteFunc(Names(set), func(known string) bool {
 		return len(path) == 0 || !strings.Contains(strings.ToLower(known), strings.ToLower(path.Last()))
 	})
 	hint := "`capi-migrate explain` lists the rules, and `capi-migrate explain KIND` a kind's fields"
 	if len(similar) > 0 {
 		hint = "try " + strings.Join(similar[:min(len(similar), mostSuggestions)], ", ")
 	}
-	return fmt.Errorf("%q is no rule, and no field that changed; %s", name, hint)
+	return fmt.Errorf("%q is not a rule or a field that changed; %s", name, hint)
 }
 
 // Lines implements [output.Summary].

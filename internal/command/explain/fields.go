@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
@@ -32,13 +30,18 @@ func (f field) String() string {
 // outcome says in a few words what becomes of a field.
 func outcome(rule *rules.Rule, show func(fieldpath.Path) string) string {
 	to := show(rule.To)
+	isMoved := !slices.Equal(rule.From, rule.To)
 	switch {
 	case rule.Also != nil:
 		return to + " and " + show(rule.Also)
 	case rule.Value != "":
 		return fmt.Sprintf(rule.Change.Outcome, rule.Value)
+	case rule.Change.Outcome != "" && isMoved && rule.Change.ChangesValue():
+		return to + ", as " + rule.Change.Outcome
 	case rule.Change.Outcome != "":
 		return rule.Change.Outcome
+	case rule.Change.Form != "" && !isMoved:
+		return rule.Change.Form
 	}
 	return to
 }
@@ -51,8 +54,7 @@ func endsIn(path, end fieldpath.Path) bool {
 	return len(end) > 0 && len(path) >= len(end) && slices.EqualFunc(path[len(path)-len(end):], end, strings.EqualFold)
 }
 
-// fieldTopics takes a path for an old one if it can, else for a new one, else for one that no
-// rule names.
+// fieldTopics explains the rules whose old path ends in a path, or else those whose new path does.
 func fieldTopics(migrations []*rules.Migration, path fieldpath.Path) []Topic {
 	for _, matches := range []func(*rules.Rule) bool{
 		func(r *rules.Rule) bool { return endsIn(r.From, path) },
@@ -70,10 +72,7 @@ func fieldTopics(migrations []*rules.Migration, path fieldpath.Path) []Topic {
 			return changeTopics(fields)
 		}
 	}
-	if len(migrations) == len(providers.Builtin().All()) {
-		return nil
-	}
-	return unnamedTopics(migrations[len(migrations)-1], path)
+	return nil
 }
 
 // changeTopics makes one topic of the fields that change for the same reason.
@@ -106,23 +105,28 @@ func listOf(migration *rules.Migration, all []*rules.Rule) []string {
 	return list
 }
 
-// unnamedTopics is for a whole path inside a field that moved, around some, or apart from all.
-func unnamedTopics(migration *rules.Migration, path fieldpath.Path) []Topic {
+// pathTopics explains a whole path that no rule names: it may lie inside a field that moved, hold
+// fields that change, or stay as it is.
+func pathTopics(migration *rules.Migration, path fieldpath.Path) []Topic {
 	title := migration.Kind + "." + path.String()
 	if migration.OldShape().At(path) == nil {
 		if migration.NewShape().At(path) == nil {
 			return nil
 		}
-		inside := slices.DeleteFunc(slices.Clone(migration.Rules), func(r *rules.Rule) bool { return r.From == nil || !r.To.HasPrefix(path) })
-		return []Topic{{Title: title, Text: "This is a v1beta2 path.", List: listOf(migration, inside)}}
+		inside := slices.DeleteFunc(slices.Clone(migration.Rules), func(r *rules.Rule) bool {
+			return r.From == nil || !r.To.HasPrefix(path)
+		})
+		return []Topic{{Title: title, Text: "This is a " + migration.To + " path.", List: listOf(migration, inside)}}
 	}
 	target := migration.Map(path)
-	topic := Topic{Title: title, Text: "The field is the same in v1beta2.", List: listOf(migration, target.Below)}
+	topic := Topic{Title: title, Text: "The field is the same in " + migration.To + "."}
+	topic.List = listOf(migration, target.Below)
 	switch {
 	case target.Rule != nil:
 		moved := *target.Rule
 		moved.From, moved.To = path, target.Path
-		topic.Text, topic.List = reason(target.Rule), slices.Concat([]string{field{migration, &moved}.String()}, topic.List)
+		topic.Text = reason(target.Rule)
+		topic.List = slices.Insert(topic.List, 0, field{migration, &moved}.String())
 		topic.Before, topic.After = example(migration, path)
 	case len(target.Below) > 0:
 		topic.Text = "The field stays, and these inside it change."
@@ -133,7 +137,8 @@ func unnamedTopics(migration *rules.Migration, path fieldpath.Path) []Topic {
 func kindTopics(migrations []*rules.Migration) []Topic {
 	var topics []Topic
 	for _, migration := range migrations {
-		topic := Topic{Title: fmt.Sprintf("%s, from %s to %s", migration.Kind, migration.OldAPIVersion(), capi.V1Beta2), List: listOf(migration, migration.Rules)}
+		title := fmt.Sprintf("%s, from %s to %s", migration.Kind, migration.OldAPIVersion(), migration.To)
+		topic := Topic{Title: title, List: listOf(migration, migration.Rules)}
 		if len(migration.Rules) == 0 {
 			topic.Text = "Only the apiVersion changes."
 		}
@@ -143,7 +148,8 @@ func kindTopics(migrations []*rules.Migration) []Topic {
 }
 
 func conditionTopics(migrations []*rules.Migration, path fieldpath.Path) []Topic {
-	topic := Topic{Title: "The " + path.Last() + " condition", Text: "These kinds no longer have it in status.conditions."}
+	const text = "These kinds no longer have it in status.conditions."
+	topic := Topic{Title: "The " + path.Last() + " condition", Text: text}
 	for _, migration := range migrations {
 		for _, c := range migration.RemovedConditions {
 			if c.Type == path.Last() {

@@ -1,4 +1,5 @@
-// Package dump reads the objects that `kubectl get -o yaml`, `-o json` or `clusterctl move --to-directory` wrote.
+// Package dump reads the objects that `kubectl get -o yaml`, `-o json` or `clusterctl move
+// --to-directory` wrote.
 package dump
 
 import (
@@ -74,10 +75,12 @@ func parse(name string, r io.Reader) ([]Item, error) {
 		return nil, err
 	}
 	if len(data) > maxMiB<<20 {
-		return nil, fmt.Errorf("%s is larger than %d MiB: dump one kind or namespace to a file, and name their folder", name, maxMiB)
+		const fix = "dump one kind or namespace to a file, and name their folder"
+		return nil, fmt.Errorf("%s is larger than %d MiB: %s", name, maxMiB, fix)
 	}
 	// PowerShell's > writes UTF-16.
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(unwrapList(data)), 4096)
@@ -127,6 +130,9 @@ func unwrapList(data []byte) []byte {
 }
 
 func appendItems(items []Item, document json.RawMessage) ([]Item, error) {
+	if string(document) == "null" {
+		return nil, errors.New("null is not a Kubernetes object: remove it from the list")
+	}
 	var o struct {
 		APIVersion, Kind string
 		Metadata         struct{ Name string }
@@ -139,14 +145,16 @@ func appendItems(items []Item, document json.RawMessage) ([]Item, error) {
 	err := json.Unmarshal(document, into)
 	if err == nil && strings.HasSuffix(o.Kind, "List") && o.Metadata.Name == "" {
 		for i, item := range o.Items {
-			if items, err = appendItems(items, item); err != nil {
+			items, err = appendItems(items, item)
+			if err != nil {
 				return nil, fmt.Errorf("item %d: %w", i+1, err)
 			}
 		}
 		return items, nil
 	}
 	if err != nil || o.APIVersion == "" || o.Kind == "" || o.Metadata.Name == "" {
-		return nil, errors.New("not a Kubernetes object with an apiVersion, a kind and a name; the dump may be cut short")
+		return nil, errors.New("not a Kubernetes object with an apiVersion, a kind and a name; " +
+			"the dump may be cut short")
 	}
 	return append(items, Item{schema.FromAPIVersionAndKind(o.APIVersion, o.Kind).GroupKind(), document}), nil
 }

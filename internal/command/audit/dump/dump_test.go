@@ -56,6 +56,7 @@ func TestBadDumpsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"NAME PHASE\nprod Provisioned":   "stdin: document 1: not a Kubernetes object",
 		list + "- apiVersion: v1":        "item 3: not a Kubernetes object",
+		"[" + a + ", null]":              "stdin: document 1: item 2: null is not a Kubernetes object",
 		list + "---\na: [":               "document 2",
 		"apiVersion: v1\nitems:\n- " + a: "cut short", // kubectl writes a List's kind after its items
 	} {
@@ -68,7 +69,7 @@ func TestBadDumpsAreNamed(t *testing.T) {
 	}
 }
 
-// FuzzUnwrapList holds the short cut against the YAML parser.
+// FuzzUnwrapList compares the shortcut with the YAML parser.
 func FuzzUnwrapList(f *testing.F) {
 	f.Add("a: |\n    text\n\n    - not an item\n    ---\n  b:\n  - 1\n")
 	f.Add("a: |+\r\n    text\r\n\r\n")

@@ -1,5 +1,5 @@
 // Package fleet is what an audit remembers of a management cluster: its kinds, and a few hundred
-// bytes of each object. It hides where each API version keeps things, and judges nothing.
+// bytes of each object. It hides where each API version keeps things, and checks nothing.
 package fleet
 
 import (
@@ -10,12 +10,15 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 )
 
 // Fleet is a management cluster, or the part of one that could be read.
 type Fleet struct {
-	Kinds   []*Kind
-	Objects []*Object
+	// Migrations say which version each kind moves to.
+	Migrations *rules.Set
+	Kinds      []*Kind
+	Objects    []*Object
 	// Now is the time from which ages are measured.
 	Now time.Time
 	// AllClusters is set when a Cluster that is not among the objects does not exist.
@@ -78,6 +81,7 @@ func (f *Fleet) Kind(kind schema.GroupKind) *Kind {
 func (f *Fleet) Sort() {
 	slices.SortFunc(f.Kinds, CompareKinds)
 	slices.SortFunc(f.Objects, func(a, b *Object) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group))
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind),
+			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group))
 	})
 }

@@ -8,12 +8,19 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/check/contract"
 )
 
 const (
 	providerLabel      = capi.CoreGroup + "/provider"
 	migratedAnnotation = "crd-migration.cluster.x-k8s.io/observed-generation"
+)
+
+// The versions of the provider contract. They are no API versions: a CRD's labels map them to those.
+const (
+	OldContract     = "v1beta1"
+	CurrentContract = "v1beta2"
 )
 
 // Migrator says how far Cluster API's CRD migrator is with a CRD.
@@ -37,7 +44,9 @@ type Kind struct {
 	// Versions are all those in the CRD, served or not.
 	Versions, Served, Stored []string
 	Storage                  string
-	Migrator                 Migrator
+	// Target is what [Fleet.Target] gives for the kind.
+	Target   string
+	Migrator Migrator
 	// Provider is the value of the provider label, and Contracts are the contract versions that have a label.
 	Provider  string
 	Contracts []string
@@ -45,22 +54,40 @@ type Kind struct {
 	Gaps []contract.Gap
 }
 
-// IsAudited reports whether a CRD in that group is Cluster API's or a provider's. It reads only the metadata.
-func IsAudited(group string, crd capi.Object) bool {
-	return capi.IsClusterAPIGroup(group) || crd.At("metadata", "labels", providerLabel) != nil
+// AuditsGroup reports whether a group is Cluster API's, shared by its providers, or in the set of migrations.
+func (f *Fleet) AuditsGroup(group string) bool {
+	inGroup := func(m *rules.Migration) bool { return m.Group == group }
+	return capi.IsClusterAPIGroup(group) || slices.ContainsFunc(f.Migrations.All(), inGroup)
 }
 
-// KindOf reads a CustomResourceDefinition. It returns nil for one that is not audited.
-func KindOf(crd capi.Object) *Kind {
-	k := &Kind{
-		GroupKind:  schema.GroupKind{Group: crd.Text("spec", "group"), Kind: crd.Text("spec", "names", "kind")},
-		Plural:     crd.Text("spec", "names", "plural"),
-		Namespaced: crd.Text("spec", "scope") != "Cluster",
-		Provider:   crd.Text("metadata", "labels", providerLabel),
+// AuditsCRD reports whether a CRD in that group is Cluster API's or a provider's. It reads only the metadata.
+func (f *Fleet) AuditsCRD(group string, crd capi.Object) bool {
+	return f.AuditsGroup(group) || crd.At("metadata", "labels", providerLabel) != nil
+}
+
+// Target returns the version that one of Cluster API's own kinds moves to. It is "" for a provider's
+// kind, whose old versions do not end with a release of Cluster API.
+func (f *Fleet) Target(kind schema.GroupKind) string {
+	if m := f.Migrations.ForKind(kind.Group, kind.Kind); m != nil && IsOwn(kind) {
+		return m.To
 	}
-	if !IsAudited(k.Group, crd) {
+	return ""
+}
+
+// NewKind returns a kind of which only the names are known.
+func (f *Fleet) NewKind(group, kind, plural string) *Kind {
+	name := schema.GroupKind{Group: group, Kind: kind}
+	return &Kind{GroupKind: name, Plural: plural, Target: f.Target(name)}
+}
+
+// ReadCRD reads a CustomResourceDefinition. It returns nil for one that is not audited.
+func (f *Fleet) ReadCRD(crd capi.Object) *Kind {
+	k := f.NewKind(crd.Text("spec", "group"), crd.Text("spec", "names", "kind"), crd.Text("spec", "names", "plural"))
+	if !f.AuditsCRD(k.Group, crd) {
 		return nil
 	}
+	k.Namespaced = crd.Text("spec", "scope") != "Cluster"
+	k.Provider = crd.Text("metadata", "labels", providerLabel)
 	for _, version := range crd.Children("spec", "versions") {
 		name := version.Text("name")
 		k.Versions = append(k.Versions, name)
@@ -72,7 +99,7 @@ func KindOf(crd capi.Object) *Kind {
 		}
 	}
 	k.Stored = texts(crd.At("status", "storedVersions"))
-	for _, version := range []string{capi.V1Beta1, capi.V1Beta2} {
+	for _, version := range []string{OldContract, CurrentContract} {
 		if crd.Text("metadata", "labels", capi.CoreGroup+"/"+version) != "" {
 			k.Contracts = append(k.Contracts, version)
 		}
@@ -103,9 +130,7 @@ func (k *Kind) StoredOld() []string {
 }
 
 // IsOwn reports whether a kind is Cluster API's own, and not a provider's in one of its groups.
-func IsOwn(kind schema.GroupKind) bool {
-	return kind.Group != capi.InfrastructureGroup && capi.Lookup(kind.Group+"/"+capi.V1Beta2, kind.Kind) != nil
-}
+func IsOwn(kind schema.GroupKind) bool { return capi.IsOwnKind(kind.Group, kind.Kind) }
 
 // CompareKinds puts Cluster first, then Cluster API's other kinds, then the providers'.
 func CompareKinds(a, b *Kind) int {
@@ -121,29 +146,33 @@ func CompareKinds(a, b *Kind) int {
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group))
 }
 
-// Standing is how near a version of a kind is to its end.
-type Standing int
+// VersionStatus is how close a version of a kind is to its removal.
+type VersionStatus int
 
-// The standings, in the order that a version passes through them.
+// The statuses, in the order that a version passes through them.
 const (
-	Current Standing = iota
-	// Retiring is an old version of one of Cluster API's kinds, served beside v1beta2.
-	Retiring
+	Current VersionStatus = iota
+	// A Deprecated version is an old version of one of Cluster API's kinds, served beside the new one.
+	Deprecated
 	Unserved
 	Removed
 )
 
-// Standing returns the standing of one of the kind's versions.
-func (k *Kind) Standing(version string) Standing {
+// VersionStatus returns the status of one of the kind's versions.
+func (k *Kind) VersionStatus(version string) VersionStatus {
 	switch {
 	case k.Versions != nil && !slices.Contains(k.Versions, version):
 		return Removed
 	case !k.Serves(version):
 		return Unserved
-	case IsOwn(k.GroupKind) && k.Serves(capi.V1Beta2) && version != capi.V1Beta2:
-		return Retiring
+	case k.Target != "" && k.Serves(k.Target) && version != k.Target:
+		return Deprecated
 	}
 	return Current
+}
+
+var featureGates = map[string]string{
+	"ClusterClass": "ClusterTopology", "MachinePool": "MachinePool", "ExtensionConfig": "RuntimeSDK",
 }
 
 // FeatureGate returns the gate without which Cluster API neither reconciles nor migrates a kind, or "".
@@ -151,5 +180,5 @@ func FeatureGate(kind schema.GroupKind) string {
 	if !IsOwn(kind) {
 		return ""
 	}
-	return map[string]string{"ClusterClass": "ClusterTopology", "MachinePool": "MachinePool", "ExtensionConfig": "RuntimeSDK"}[kind.Kind]
+	return featureGates[kind.Kind]
 }

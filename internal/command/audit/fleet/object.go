@@ -77,7 +77,8 @@ func ObjectOf(raw capi.Object) *Object {
 	o.Status = statusOf(raw, o.GroupKind)
 	o.Changed = Latest(o.Created, o.Deleted)
 	for _, entry := range raw.Children("metadata", "managedFields") {
-		o.Managers = append(o.Managers, Manager{entry.Text("manager"), VersionOf(entry.APIVersion()), entry.Text("operation") == "Apply"})
+		applies := entry.Text("operation") == "Apply"
+		o.Managers = append(o.Managers, Manager{entry.Text("manager"), VersionOf(entry.APIVersion()), applies})
 		o.Newest = Latest(o.Newest, timestamp(entry, "time"))
 		if entry.Text("subresource") != "status" {
 			o.Changed = Latest(o.Changed, timestamp(entry, "time"))
@@ -99,7 +100,8 @@ func ObjectOf(raw capi.Object) *Object {
 		o.Cluster = o.Name
 		o.PausesCluster = raw.At("spec", "paused") == true
 		o.Paused = o.Paused || o.PausesCluster
-		o.ControlPlane, o.Infrastructure = refOf(raw.Child("spec", "controlPlaneRef")), refOf(raw.Child("spec", "infrastructureRef"))
+		o.ControlPlane = refOf(raw.Child("spec", "controlPlaneRef"))
+		o.Infrastructure = refOf(raw.Child("spec", "infrastructureRef"))
 		o.Kubeadm = kubeadmValues(raw)
 		o.HasTopology = len(raw.Child("spec", "topology")) > 0
 	case o.Is("KubeadmControlPlane"):
@@ -140,7 +142,8 @@ func kubeadmValues(cluster capi.Object) map[string]string {
 }
 
 func refOf(ref capi.Object) Ref {
-	kind := schema.GroupVersionKind{Group: cmp.Or(ref.Text("apiGroup"), ref.Group()), Version: VersionOf(ref.APIVersion()), Kind: ref.Kind()}
+	group := cmp.Or(ref.Text("apiGroup"), ref.Group())
+	kind := schema.GroupVersionKind{Group: group, Version: VersionOf(ref.APIVersion()), Kind: ref.Kind()}
 	return Ref{kind, ref.Text("name"), ref["controller"] == true}
 }
 

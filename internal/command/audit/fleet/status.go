@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +20,7 @@ const (
 
 // Status is an object's status, the same at whichever version it was read.
 type Status struct {
-	// Conditions are of the v1beta2 sort, except on a provider's object that has only the other.
+	// Conditions are the v1beta2 conditions, or whichever a provider's object has. Legacy are the v1beta1 ones.
 	Conditions, Legacy Conditions
 	// ObservedGeneration is 0 where the controller does not set it.
 	ObservedGeneration int64
@@ -47,6 +48,9 @@ func (cs Conditions) Get(conditionType string) Condition {
 	return Condition{}
 }
 
+// Has reports whether there is a condition of that type.
+func (cs Conditions) Has(conditionType string) bool { return cs.Get(conditionType).Type != "" }
+
 // Replicas counts Machines. Desired is intent and the others are status; each is nil where it is not reported.
 type Replicas struct {
 	Desired  *int64 `json:"desired,omitempty"`
@@ -57,7 +61,7 @@ type Replicas struct {
 
 func statusOf(raw capi.Object, kind schema.GroupKind) Status {
 	status := raw.Child("status")
-	// Each version keeps its own fields at the top, and those of the other in a corner.
+	// Each version keeps its own fields at the top, and the other's under status.v1beta2 or status.deprecated.
 	current, legacy := status, status.Child("deprecated", capi.V1Beta1)
 	if IsOwn(kind) && VersionOf(raw.APIVersion()) != capi.V1Beta2 || status[capi.V1Beta2] != nil {
 		current, legacy = status.Child(capi.V1Beta2), status
@@ -66,16 +70,16 @@ func statusOf(raw capi.Object, kind schema.GroupKind) Status {
 		Conditions: conditionsOf(current), Legacy: conditionsOf(legacy),
 		ObservedGeneration: integer(status, "observedGeneration"),
 		HasNode:            status.Text("nodeRef", "name") != "",
-		Failure:            failureOf(legacy),
-	}
-	if s.Failure == "" {
-		s.Failure = failureOf(status) // a provider on the v1beta1 contract
+		// A provider on the v1beta1 contract has its failure at the top.
+		Failure: cmp.Or(failureOf(legacy), failureOf(status)),
 	}
 	if kind == ClusterKind {
 		parts := []capi.Object{current.Child("controlPlane"), current.Child("workers")}
-		s.Replicas = Replicas{sum("desiredReplicas", parts...), sum("replicas", parts...), sum("readyReplicas", parts...), sum("upToDateReplicas", parts...)}
+		s.Replicas = Replicas{sum("desiredReplicas", parts...), sum("replicas", parts...),
+			sum("readyReplicas", parts...), sum("upToDateReplicas", parts...)}
 	} else {
-		s.Replicas = Replicas{sum("replicas", raw.Child("spec")), sum("replicas", status), sum("readyReplicas", current), sum("upToDateReplicas", current)}
+		s.Replicas = Replicas{sum("replicas", raw.Child("spec")), sum("replicas", status),
+			sum("readyReplicas", current), sum("upToDateReplicas", current)}
 	}
 	return s
 }

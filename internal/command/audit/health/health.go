@@ -1,9 +1,10 @@
-// Package health judges the conditions of a fleet's objects, and arranges the objects as one tree
-// for each Cluster. Its care is to tell faults from what is normal for an object's stage of life.
+// Package health checks the conditions of a fleet's objects, and arranges the objects as one tree
+// for each Cluster. It tells faults from what is normal for an object's stage of life.
 package health
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -15,8 +16,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// settling is how long a working controller may take to get round to an object.
-const settling = 30 * time.Second
+// reconcileDelay is how long a working controller may take to reconcile an object.
+const reconcileDelay = 30 * time.Second
 
 type assessor struct {
 	fleet *fleet.Fleet
@@ -39,14 +40,15 @@ func Assess(f *fleet.Fleet, grace time.Duration) []*Tree {
 			a.pausedNamespaces[o.Namespace] = true
 		}
 	}
-	trees := plant(f)
+	trees := buildTrees(f)
 	for _, tree := range trees {
 		for _, root := range tree.Roots {
 			a.assess(root)
 			tree.State = max(tree.State, root.Worst)
 		}
 		slices.SortStableFunc(tree.Roots, worstFirst)
-		if cluster := tree.Cluster(); cluster != nil && tree.State < Warning && (tree.State != NotReady || cluster.State != Healthy) {
+		cluster := tree.Cluster()
+		if cluster != nil && tree.State < Warning && (tree.State != NotReady || cluster.State != Healthy) {
 			// One Machine that is coming up, going away or paused does not make its Cluster so.
 			tree.State = cluster.State
 		}
@@ -78,10 +80,10 @@ func (a *assessor) assess(n *Node) {
 		n.Worst = max(n.Worst, child.Worst)
 	}
 	slices.SortStableFunc(n.Children, worstFirst)
-	slices.SortStableFunc(n.Notes, func(x, y *Note) int { return gravity[y.Severity] - gravity[x.Severity] })
+	slices.SortStableFunc(n.Notes, func(x, y *Note) int { return severityRank[y.Severity] - severityRank[x.Severity] })
 }
 
-var gravity = map[report.Severity]int{report.Info: 0, report.Warning: 1, report.Error: 2}
+var severityRank = map[report.Severity]int{report.Info: 0, report.Warning: 1, report.Error: 2}
 
 func worstFirst(x, y *Node) int { return cmp.Compare(y.Worst, x.Worst) }
 
@@ -102,12 +104,12 @@ func (a *assessor) pause(o *fleet.Object) string {
 
 func (a *assessor) since(t time.Time) time.Duration {
 	if t.IsZero() {
-		return 1<<63 - 1
+		return math.MaxInt64
 	}
 	return max(0, a.fleet.Now.Sub(t))
 }
 
-func (a *assessor) settling(t time.Time) bool { return a.since(t) < min(settling, a.grace) }
+func (a *assessor) isRecent(t time.Time) bool { return a.since(t) < min(reconcileDelay, a.grace) }
 
 func (a *assessor) age(t time.Time) string {
 	if t.IsZero() {
@@ -119,6 +121,7 @@ func (a *assessor) age(t time.Time) string {
 func (a *assessor) checkFailure(n *Node) {
 	if failure := n.Object.Failure; failure != "" {
 		n.note(catalog.FailureIgnored.Findingf("has a failure on which v1beta2 does not act: %s", oneLine(failure)),
-			"mend the cause or replace the Machine yourself: from "+capi.FirstWithV1Beta2+" this no longer starts remediation")
+			"fix the cause or replace the Machine yourself: from "+capi.FirstWithV1Beta2+
+				" this no longer starts remediation")
 	}
 }

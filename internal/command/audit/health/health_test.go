@@ -27,7 +27,7 @@ func object(kind, name string, edits ...edit) *fleet.Object {
 	if kind == "Cluster" {
 		o.ControlPlane = ref("KubeadmControlPlane", "cp")
 	}
-	for _, conditionType := range alwaysOf(o) {
+	for _, conditionType := range requiredOf(o) {
 		status := fleet.True
 		if conditionType == "RollingOut" || strings.Contains(scaling, conditionType) {
 			status = fleet.False

@@ -18,26 +18,26 @@ func checkMalformed(n *Node) {
 	}
 	seen := map[string]bool{}
 	for _, c := range n.Object.Conditions {
-		var flaws []string
+		var problems []string
 		if !conditionType.MatchString(c.Type) {
-			flaws = append(flaws, "has a type that is not a CamelCase name")
+			problems = append(problems, "has a type that is not a CamelCase name")
 		}
 		if seen[c.Type] {
-			flaws = append(flaws, "is listed twice")
+			problems = append(problems, "is listed twice")
 		}
 		seen[c.Type] = true
 		if c.Status != fleet.True && c.Status != fleet.False && c.Status != fleet.Unknown {
-			flaws = append(flaws, fmt.Sprintf("has the status %q, not True, False or Unknown", c.Status))
+			problems = append(problems, fmt.Sprintf("has the status %q, not True, False or Unknown", c.Status))
 		}
 		if c.Reason == "" {
-			flaws = append(flaws, "has no reason")
+			problems = append(problems, "has no reason")
 		}
 		if c.Since.IsZero() {
-			flaws = append(flaws, "has no lastTransitionTime")
+			problems = append(problems, "has no lastTransitionTime")
 		}
-		if len(flaws) > 0 {
-			n.note(catalog.ConditionMalformed.Findingf("condition %q %s", c.Type, strings.Join(flaws, " and ")),
-				"mend the controller that writes it; the object's managedFields name it")
+		if len(problems) > 0 {
+			n.note(catalog.ConditionMalformed.Findingf("condition %q %s", c.Type, strings.Join(problems, " and ")),
+				"fix the controller that writes it; the object's managedFields name it")
 		}
 	}
 }

@@ -12,45 +12,51 @@ import (
 
 const scaling = " ScalingUp ScalingDown Remediating Deleting Paused"
 
-// always lists the conditions that every release from v1.10 sets in a full reconcile.
-var always = map[string][]string{
-	"Cluster": strings.Fields("Available RemoteConnectionProbe InfrastructureReady ControlPlaneInitialized ControlPlaneAvailable WorkersAvailable " +
-		"ControlPlaneMachinesReady WorkerMachinesReady ControlPlaneMachinesUpToDate WorkerMachinesUpToDate RollingOut" + scaling),
-	"ClusterClass":        strings.Fields("VariablesReady RefVersionsUpToDate Paused"),
-	"Machine":             strings.Fields("Available Ready BootstrapConfigReady InfrastructureReady NodeReady NodeHealthy Deleting Paused"),
-	"MachineSet":          strings.Fields("MachinesReady MachinesUpToDate" + scaling),
-	"MachineDeployment":   strings.Fields("Available MachinesReady MachinesUpToDate RollingOut" + scaling),
-	"MachinePool":         {"Paused"},
-	"MachineHealthCheck":  {"RemediationAllowed", "Paused"},
-	"KubeadmConfig":       {"Ready", "DataSecretAvailable", "Paused"},
-	"KubeadmControlPlane": strings.Fields("Available Initialized ControlPlaneComponentsHealthy MachinesReady MachinesUpToDate RollingOut" + scaling),
-	"ClusterResourceSet":  {"Paused"},
-	"ExtensionConfig":     {"Discovered", "Paused"},
+// requiredConditions lists the conditions that every release from v1.10 sets in a full reconcile.
+var requiredConditions = map[string][]string{
+	"Cluster": strings.Fields("Available RemoteConnectionProbe InfrastructureReady ControlPlaneInitialized " +
+		"ControlPlaneAvailable WorkersAvailable ControlPlaneMachinesReady WorkerMachinesReady " +
+		"ControlPlaneMachinesUpToDate WorkerMachinesUpToDate RollingOut" + scaling),
+	"ClusterClass": strings.Fields("VariablesReady RefVersionsUpToDate Paused"),
+	"Machine": strings.Fields("Available Ready BootstrapConfigReady InfrastructureReady " +
+		"NodeReady NodeHealthy Deleting Paused"),
+	"MachineSet":         strings.Fields("MachinesReady MachinesUpToDate" + scaling),
+	"MachineDeployment":  strings.Fields("Available MachinesReady MachinesUpToDate RollingOut" + scaling),
+	"MachinePool":        {"Paused"},
+	"MachineHealthCheck": {"RemediationAllowed", "Paused"},
+	"KubeadmConfig":      {"Ready", "DataSecretAvailable", "Paused"},
+	"KubeadmControlPlane": strings.Fields("Available Initialized ControlPlaneComponentsHealthy " +
+		"MachinesReady MachinesUpToDate RollingOut" + scaling),
+	"ClusterResourceSet": {"Paused"},
+	"ExtensionConfig":    {"Discovered", "Paused"},
 }
 
-// later lists the conditions that a kind always has, but only since a later release.
-var later = map[string]struct{ condition, release string }{"Machine": {"Updating", "v1.12"}}
+// addedLater lists the conditions that a kind always has, but only since a later release.
+var addedLater = map[string]struct{ condition, release string }{"Machine": {"Updating", "v1.12"}}
 
-func alwaysOf(o *fleet.Object) []string {
+func requiredOf(o *fleet.Object) []string {
 	switch {
 	case !fleet.IsOwn(o.GroupKind):
 		return nil
 	case o.HasTopology:
-		return append(slices.Clone(always[o.Kind]), "TopologyReconciled")
+		return append(slices.Clone(requiredConditions[o.Kind]), "TopologyReconciled")
 	case o.Is("KubeadmControlPlane") && !o.ExternalEtcd:
-		return append(slices.Clone(always[o.Kind]), "EtcdClusterHealthy")
+		return append(slices.Clone(requiredConditions[o.Kind]), "EtcdClusterHealthy")
 	}
-	return always[o.Kind]
+	return requiredConditions[o.Kind]
 }
 
 const readTheLog = "check that its controller runs, and read the controller's log"
 
 func (a *assessor) checkMissing(n *Node) {
 	o := n.Object
-	missing := slices.DeleteFunc(slices.Clone(alwaysOf(o)), func(wanted string) bool { return o.Conditions.Get(wanted).Type != "" })
+	missing := slices.DeleteFunc(slices.Clone(requiredOf(o)), o.Conditions.Has)
 	if len(missing) == 0 {
-		if added, ok := later[o.Kind]; ok && o.Is(o.Kind) && a.reported[[2]string{o.Kind, added.condition}] && o.Conditions.Get(added.condition).Type == "" {
-			n.note(info(catalog.ConditionMissing.Findingf("lacks %s: no controller of %s or later has reconciled it yet", added.condition, added.release)), "")
+		added, ok := addedLater[o.Kind]
+		othersHaveIt := ok && a.reported[[2]string{o.Kind, added.condition}]
+		if othersHaveIt && fleet.IsOwn(o.GroupKind) && !o.Conditions.Has(added.condition) {
+			const message = "lacks %s: no controller of %s or later has reconciled it yet"
+			n.note(info(catalog.ConditionMissing.Findingf(message, added.condition, added.release)), "")
 		}
 		return
 	}
@@ -67,9 +73,10 @@ func (a *assessor) checkMissing(n *Node) {
 		f.Message += fmt.Sprintf("; its Cluster %q does not exist", o.Cluster)
 		fix = "create the Cluster, or delete the object"
 	case len(o.Conditions) == 0 && len(o.Legacy) > 0:
-		f.Severity, f.Message = report.Warning, "has only v1beta1 conditions: no controller of v1.10 or later has reconciled it"
+		f.Severity = report.Warning
+		f.Message = "has only v1beta1 conditions: no controller of v1.10 or later has reconciled it"
 		fix = "upgrade to Cluster API v1.10 first; if it runs already, read the controller's log"
-	case a.settling(o.Created):
+	case a.isRecent(o.Created):
 		f = info(f)
 		f.Message += "; it is only " + a.age(o.Created) + " old"
 	case len(o.Owners) == 0 && o.Cluster == "" && (o.Is("KubeadmConfig") || o.Is("KubeadmControlPlane")):
@@ -91,11 +98,12 @@ func (a *assessor) checkStale(n *Node) {
 			observed = max(observed, c.ObservedGeneration)
 		}
 	}
-	if observed == 0 || observed >= o.Generation || len(alwaysOf(o)) == 0 {
+	if observed == 0 || observed >= o.Generation || len(requiredOf(o)) == 0 {
 		return
 	}
-	f := catalog.ConditionStale.Findingf("its status is of generation %d, and its spec of generation %d", observed, o.Generation)
-	if a.settling(o.Changed) {
+	f := catalog.ConditionStale.Findingf("its status is of generation %d, and its spec of generation %d",
+		observed, o.Generation)
+	if a.isRecent(o.Changed) {
 		f = info(f)
 		f.Message += "; it changed only " + a.age(o.Changed) + " ago"
 	}

@@ -54,10 +54,14 @@ func (a *assessor) state(n *Node, paused bool) State {
 	return NotReady
 }
 
-// readiness returns the condition that sums an object up.
+var readinessTypes = []string{
+	"Ready", "Available", "MachinesReady", "VariablesReady", "Discovered", "ResourcesApplied", "RemediationAllowed",
+}
+
+// readiness returns the condition that summarizes an object.
 func readiness(o *fleet.Object) fleet.Condition {
-	for _, summary := range []string{"Ready", "Available", "MachinesReady", "VariablesReady", "Discovered", "ResourcesApplied", "RemediationAllowed"} {
-		if c := o.Conditions.Get(summary); c.Status != "" {
+	for _, conditionType := range readinessTypes {
+		if c := o.Conditions.Get(conditionType); c.Status != "" {
 			return c
 		}
 	}
@@ -78,15 +82,15 @@ func isProvisioning(n *Node) bool {
 	case n.parent != nil && isProvisioning(n.parent):
 		return true
 	}
-	// A set of Machines is provisioning when some are, and none that came up has gone bad.
-	coming := false
+	// A set of Machines is provisioning when some are, and none is not ready.
+	someAre := false
 	for _, child := range n.Children {
 		if child.State == NotReady {
 			return false
 		}
-		coming = coming || child.State == Provisioning
+		someAre = someAre || child.State == Provisioning
 	}
-	return coming
+	return someAre
 }
 
 // Waiting says, in its controller's words, what keeps a node from being healthy. It is empty where
@@ -98,7 +102,8 @@ func (n *Node) Waiting() string {
 	case Deleting:
 		return oneLine(o.Conditions.Get("Deleting").Message)
 	case Provisioning:
-		causes = append(causes, o.Conditions.Get("InfrastructureReady"), o.Conditions.Get("ControlPlaneInitialized"), readiness(o))
+		causes = append(causes, o.Conditions.Get("InfrastructureReady"), o.Conditions.Get("ControlPlaneInitialized"),
+			readiness(o))
 	case NotReady:
 		causes = append(causes, readiness(o))
 	}

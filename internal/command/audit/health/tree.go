@@ -29,9 +29,9 @@ type Node struct {
 // Note is a finding about a node.
 type Note struct {
 	report.Finding
-	// Heirs are the conditions, here and above, that are Unknown only because of this note.
-	Heirs []string
-	// Source is the note that has this one among its heirs, or nil.
+	// InheritedBy are the conditions, here and above, that are Unknown only because of this note.
+	InheritedBy []string
+	// Source is the note that has this one in its InheritedBy, or nil.
 	Source *Note
 
 	// unknown has the types of the conditions, if the note is about Unknown ones.
@@ -74,11 +74,11 @@ func walk(nodes []*Node, yield func(*Node) bool) bool {
 	return true
 }
 
-// plant arranges the objects that have, or should have, something to say of their health.
-func plant(f *fleet.Fleet) []*Tree {
+// buildTrees arranges the objects that report their health, or should.
+func buildTrees(f *fleet.Fleet) []*Tree {
 	nodes := map[*fleet.Object]*Node{}
 	for _, o := range f.Objects {
-		if len(o.Conditions) > 0 || len(alwaysOf(o)) > 0 || o.Failure != "" {
+		if len(o.Conditions) > 0 || len(requiredOf(o)) > 0 || o.Failure != "" {
 			nodes[o] = &Node{Object: o}
 		}
 	}
@@ -89,7 +89,8 @@ func plant(f *fleet.Fleet) []*Tree {
 		if n == nil {
 			continue
 		}
-		if n.parent = parentOf(n, f, nodes); n.parent != nil {
+		n.parent = parentOf(n, f, nodes)
+		if n.parent != nil {
 			n.parent.Children = append(n.parent.Children, n)
 			continue
 		}
@@ -119,7 +120,7 @@ func parentOf(n *Node, f *fleet.Fleet, nodes map[*fleet.Object]*Node) *Node {
 	return nodes[f.ClusterOf(n.Object)]
 }
 
-// isBelow guards against owners that form a circle, which the API server allows.
+// isBelow guards against owners that form a cycle, which the API server allows.
 func (n *Node) isBelow(other *Node) bool {
 	for ; n != nil; n = n.parent {
 		if n == other {

@@ -41,7 +41,7 @@ func New(config *rest.Config) (*Client, error) {
 	config = dynamic.ConfigFor(config)
 	config.UserAgent, config.WarningHandler = userAgent, rest.NoWarnings{}
 	config.ContentType, config.AcceptContentTypes = "application/json", "application/json"
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return guard{patient{next}} })
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return guard{retryThrottled{next}} })
 	client, err := rest.UnversionedRESTClientFor(config)
 	if err != nil {
 		return nil, err
@@ -110,7 +110,8 @@ func (c *Client) List(ctx context.Context, l Listing, visit func(o capi.Object, 
 		}
 		for i, item := range page.Items {
 			var o map[string]any
-			if err := errors.Join(ctx.Err(), kjson.Unmarshal(item, &o)); err != nil {
+			err := errors.Join(ctx.Err(), kjson.Unmarshal(item, &o))
+			if err != nil {
 				return err
 			}
 			if key := [2]string{capi.Object(o).Namespace(), capi.Object(o).Name()}; !visited[key] {
@@ -118,7 +119,8 @@ func (c *Client) List(ctx context.Context, l Listing, visit func(o capi.Object, 
 				visit(o, later+len(page.Items)-1-i)
 			}
 		}
-		if token = page.Metadata.Continue; token == "" {
+		token = page.Metadata.Continue
+		if token == "" {
 			return nil
 		}
 	}
@@ -180,7 +182,8 @@ func IsUnauthorized(err error) bool {
 }
 
 // The server reports a webhook that did not answer, and one that answered no, with the same status.
-var webhookDown = regexp.MustCompile(`failed calling webhook|conversion webhook for .* failed: (Post "|an error on the server|the server )`)
+var webhookDown = regexp.MustCompile(
+	`failed calling webhook|conversion webhook for .* failed: (Post "|an error on the server|the server )`)
 
 // IsWebhookDown reports whether the server could not get an answer from a webhook.
 func IsWebhookDown(err error) bool { return err != nil && webhookDown.MatchString(err.Error()) }
@@ -188,7 +191,8 @@ func IsWebhookDown(err error) bool { return err != nil && webhookDown.MatchStrin
 // IsUnanswered reports whether a request failed for a reason that says nothing of its object.
 func IsUnanswered(err error) bool {
 	switch statusOf(err).Code {
-	case 0, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+	case 0, http.StatusTooManyRequests,
+		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return err != nil
 	}
 	return false

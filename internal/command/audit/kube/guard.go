@@ -9,7 +9,7 @@ import (
 
 var secretsPath = regexp.MustCompile(`/api/v1/(watch/)?(namespaces/[^/]+/)?secrets(/|$)`)
 
-// guard is the transport through which every request passes, so that no fault in the code above it
+// guard is the transport through which every request passes, so that no bug in the code above it
 // can write to a cluster or fetch a Secret's data.
 type guard struct{ next http.RoundTripper }
 
@@ -26,20 +26,21 @@ func (g guard) RoundTrip(r *http.Request) (*http.Response, error) {
 func refusal(r *http.Request) string {
 	reads := r.Method == http.MethodGet && r.Header.Get("Upgrade") == ""
 	dryRun := r.Method == http.MethodPatch && slices.Equal(r.URL.Query()["dryRun"], []string{"All"})
+	readsMetadata := reads && slices.Equal(r.Header.Values("Accept"), []string{acceptMetadata})
 	switch {
 	case !reads && !dryRun:
 		return "an audit sends only reads and dry runs of patches"
-	case secretsPath.MatchString(r.URL.Path) && (!reads || !slices.Equal(r.Header.Values("Accept"), []string{acceptMetadata})):
+	case secretsPath.MatchString(r.URL.Path) && !readsMetadata:
 		return "an audit reads only the metadata of Secrets"
 	}
 	return ""
 }
 
-// patient makes client-go retry every 429. By itself it retries only those with a Retry-After
+// retryThrottled makes client-go retry every 429. By itself it retries only those with a Retry-After
 // header, which proxies in front of an API server leave out.
-type patient struct{ next http.RoundTripper }
+type retryThrottled struct{ next http.RoundTripper }
 
-func (p patient) RoundTrip(r *http.Request) (*http.Response, error) {
+func (p retryThrottled) RoundTrip(r *http.Request) (*http.Response, error) {
 	response, err := p.next.RoundTrip(r)
 	if err == nil && response.StatusCode == http.StatusTooManyRequests && response.Header.Get("Retry-After") == "" {
 		response.Header.Set("Retry-After", "1")

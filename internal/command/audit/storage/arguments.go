@@ -8,24 +8,25 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
 // CheckArguments reports the kubeadm arguments whose value a server-side apply cannot change. While
 // an object has managedFields at v1beta1 the server passes each apply through that version's map,
-// which hides the fault, so this judges the object as it will be: its appliers converted, and the
+// which hides the fault, so this checks the object as it will be: its appliers converted, and the
 // other old entries dropped.
-func CheckArguments(o capi.Object) []report.Finding {
+func CheckArguments(set *rules.Set, o capi.Object) []report.Finding {
 	// Nobody applies a Machine's own KubeadmConfig, and Cluster API gives up its fields on purpose.
-	t := o.Type()
-	if t == nil || t.Kind == "KubeadmConfig" && len(o.Children("metadata", "ownerReferences")) > 0 {
+	isGenerated := o.Kind() == "KubeadmConfig" && len(o.Children("metadata", "ownerReferences")) > 0
+	status, migration := set.Classify(o.APIVersion(), o.Kind())
+	if status == rules.Foreign || status == rules.Unsupported || isGenerated {
 		return nil
 	}
 	entries := o.Children("metadata", "managedFields")
 	var lost []string
 	shared := map[string][]string{}
-	eachArgument(o, func(list []string, name string) {
+	eachArgument(migration, o, func(list []string, name string) {
 		argument := list[len(list)-2] + " " + name
 		var owners []string
 		var owned, applied bool
@@ -35,7 +36,7 @@ func CheckArguments(o capi.Object) []report.Finding {
 			}
 			applies := entry.Text("operation") == "Apply"
 			owned, applied = true, applied || applies
-			if applies || entry.APIVersion() == t.Current.APIVersion() {
+			if applies || entry.APIVersion() == migration.NewAPIVersion() {
 				owners = append(owners, entry.Text("manager"))
 			}
 		}
@@ -49,22 +50,21 @@ func CheckArguments(o capi.Object) []report.Finding {
 	})
 
 	var findings []report.Finding
-	add := func(f report.Finding, fix string) {
-		f.Object, f.Fix = o.Identity(), fix+`, or an apply that changes one will fail with "name must be unique"`
-		findings = append(findings, f)
-	}
+	const orElse = `, or an apply that changes one will fail with "name must be unique"`
 	if len(lost) > 0 {
-		add(catalog.ArgumentOwnership.Findingf("no field manager owns the arguments %s", firstOf(lost)), "apply it once as v1beta2 with the values unchanged")
+		f := catalog.ArgumentOwnership.Findingf("no field manager owns the arguments %s", firstOf(lost))
+		findings = append(findings, about(o, f, "apply it once as "+migration.To+" with the values unchanged"+orElse))
 	}
 	for _, managers := range slices.Sorted(maps.Keys(shared)) {
-		add(catalog.ArgumentOwnership.Findingf("%s share the arguments %s", managers, firstOf(shared[managers])), "leave each argument to one manager")
+		f := catalog.ArgumentOwnership.Findingf("%s share the arguments %s", managers, firstOf(shared[managers]))
+		findings = append(findings, about(o, f, "leave each argument to one manager"+orElse))
 	}
 	return findings
 }
 
-// eachArgument visits an object's arguments, which are a map in v1beta1 and a list in v1beta2.
-func eachArgument(o capi.Object, visit func(list []string, name string)) {
-	lists := providers.Builtin().ForKind(o.Group(), o.Kind()).ArgumentPaths()
+// eachArgument visits an object's arguments, which are a map at the old version and a list at the new.
+func eachArgument(migration *rules.Migration, o capi.Object, visit func(list []string, name string)) {
+	lists := migration.ArgumentPaths()
 	slices.SortFunc(lists, slices.Compare)
 	for _, list := range lists {
 		for _, name := range slices.Sorted(maps.Keys(o.Child(list...))) {
@@ -84,7 +84,8 @@ func owns(entry capi.Object, list []string, name string) bool {
 	}
 	for field := range fields {
 		var item struct{ Name string }
-		if key, isItem := strings.CutPrefix(field, "k:"); field == "f:"+name || isItem && json.Unmarshal([]byte(key), &item) == nil && item.Name == name {
+		key, isItem := strings.CutPrefix(field, "k:")
+		if field == "f:"+name || isItem && json.Unmarshal([]byte(key), &item) == nil && item.Name == name {
 			return true
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
@@ -30,13 +29,13 @@ type losses struct {
 	harmless []string
 }
 
-// CheckDropped reports the values in the spec of an object, stored at an old version, that v1beta2 has no place for.
-func CheckDropped(raw capi.Object, o, cluster *fleet.Object) []report.Finding {
-	migration := providers.Builtin().For(raw.APIVersion(), raw.Kind())
+// CheckDropped reports the values in an old object's spec that the new version has no place for.
+func CheckDropped(all *fleet.Fleet, raw capi.Object, o *fleet.Object) []report.Finding {
+	migration := all.Migrations.For(raw.APIVersion(), raw.Kind())
 	if migration == nil || o.Converted {
 		return nil
 	}
-	l := &losses{object: o, cluster: cluster}
+	l := &losses{object: o, cluster: all.ClusterOf(o)}
 	l.walk(migration.Old().Next("spec"), "spec", raw["spec"])
 	if len(l.harmless) > 0 {
 		f := catalog.ValueDropped.Findingf("will lose %s, to no effect", strings.Join(l.harmless, ", "))
@@ -64,10 +63,11 @@ func (l *losses) walk(step *rules.Step, path string, value any) {
 			l.walk(step.Next(fieldpath.Item), fmt.Sprintf("%s[%d]", path, i), item)
 		}
 	case string:
-		if step.Rule != nil && step.Rule.Change == changes.Seconds {
-			if seconds, exact, err := changes.ParseSeconds(value); err == nil && !exact {
-				l.warn(fmt.Sprintf("%s will be cut from %s to %ds", path, value, seconds), "set it to whole seconds; for several timeouts 0 means no limit")
-			}
+		if step.Rule == nil || step.Rule.Change.Loss == nil {
+			return
+		}
+		if loss, fix := step.Rule.Change.Loss(value); loss != "" {
+			l.warn(path+" "+loss, fix)
 		}
 	}
 }
@@ -90,14 +90,16 @@ func (l *losses) removed(rule *rules.Rule, path string, value any) {
 		case l.cluster == nil:
 			l.warn(lost, "make sure that each Cluster that uses it has the same value")
 		case l.cluster.Kubeadm[name] != text:
-			l.warn(lost+", and new Machines will get its Cluster's value, "+cmp.Or(l.cluster.Kubeadm[name], "which is not set"), "give the Cluster the value that its nodes should have")
+			l.warn(lost+", and new Machines will get its Cluster's value, "+cmp.Or(l.cluster.Kubeadm[name], "which is not set"),
+				"give the Cluster the value that its nodes should have")
 		default:
 			l.harmless = append(l.harmless, path)
 		}
 		return
 	}
 	// Whether a value has an effect is decided as it is for a file.
-	asFile := manifest.DroppedFinding(rewrite.Dropped{Rule: rule, Key: &yaml.Node{}, Value: &yaml.Node{Value: text}}, l.object.Namespace)
+	dropped := rewrite.Dropped{Rule: rule, Key: &yaml.Node{}, Value: &yaml.Node{Value: text}}
+	asFile := manifest.DroppedFinding(dropped, l.object.Namespace)
 	if asFile.Severity == report.Info {
 		l.harmless = append(l.harmless, path)
 	} else {

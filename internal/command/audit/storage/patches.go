@@ -40,13 +40,14 @@ func storeAgain(k *fleet.Kind, o capi.Object) kube.Patch {
 
 // cleanUp is the patch as the migrator will send it once the old versions are not served.
 func cleanUp(k *fleet.Kind, o capi.Object) kube.Patch {
-	operations := []capi.Object{{"op": "replace", "path": "/metadata/resourceVersion", "value": o.Text("metadata", "resourceVersion")}}
+	version := o.Text("metadata", "resourceVersion")
+	operations := []capi.Object{{"op": "replace", "path": "/metadata/resourceVersion", "value": version}}
 	if entries := o.Children("metadata", "managedFields"); len(entries) > 0 {
 		kept := slices.DeleteFunc(slices.Clone(entries), func(entry capi.Object) bool {
-			return k.Standing(fleet.VersionOf(entry.APIVersion())) != fleet.Current
+			return k.VersionStatus(fleet.VersionOf(entry.APIVersion())) != fleet.Current
 		})
 		if len(kept) == 0 {
-			// The migrator leaves a token entry, so that the next apply does not invent an owner for everything.
+			// The migrator leaves one minimal entry, so that the next apply does not invent an owner for everything.
 			kept = append(kept, capi.Object{
 				"manager": entries[0]["manager"], "operation": entries[0]["operation"], "apiVersion": o.APIVersion(),
 				"fieldsType": "FieldsV1", "fieldsV1": capi.Object{"f:metadata": capi.Object{"f:name": capi.Object{}}},
@@ -65,11 +66,11 @@ func encode(value any) []byte {
 // Refused is the finding for a dry run that the server refused.
 func (s Step) Refused(o capi.Object, err error) report.Finding {
 	f := catalog.DryRunFailed.Findingf("the dry run of %s was refused: %v", s.Name, err)
-	f.Object, f.Fix = o.Identity(), "mend the object or the policy; if the policy exempts the migrator, audit --as its service account"
 	if kube.IsWebhookDown(err) {
-		f.Fix = "bring the webhook back: the migrator needs it too"
+		return about(o, f, "bring the webhook back: the migrator needs it too")
 	}
-	return f
+	const fix = "fix the object or the policy; if the policy exempts the migrator, audit --as its service account"
+	return about(o, f, fix)
 }
 
 // Compare reports the damage that a successful dry run shows.
@@ -77,13 +78,13 @@ func (s Step) Compare(o, reply capi.Object) []report.Finding {
 	var findings []report.Finding
 	if len(o.Children("metadata", "managedFields")) > 0 && len(reply.Children("metadata", "managedFields")) == 0 {
 		f := catalog.DryRunFailed.Findingf("the dry run of %s passed, but wiped all managedFields", s.Name)
-		f.Object, f.Fix = o.Identity(), "check that each kind that it refers to has a CRD, and that the conversion webhook is up"
-		findings = append(findings, f)
+		const fix = "check that each kind that it refers to has a CRD, and that the conversion webhook is up"
+		findings = append(findings, about(o, f, fix))
 	}
 	if paths := differences("spec", o["spec"], reply["spec"]); len(paths) > 0 {
 		f := catalog.DryRunChanged.Findingf("the dry run of %s changed %s", s.Name, firstOf(paths))
-		f.Object, f.Fix = o.Identity(), "a mutating webhook sets these on any write: set them yourself, when a rollout would suit you"
-		findings = append(findings, f)
+		const fix = "a mutating webhook sets these on any write: set them yourself, when a rollout would suit you"
+		findings = append(findings, about(o, f, fix))
 	}
 	return findings
 }

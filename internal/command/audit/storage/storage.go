@@ -1,4 +1,4 @@
-// Package storage judges how a fleet's objects are stored: whether the migration to v1beta2 can
+// Package storage checks how a fleet's objects are stored: whether the migration to v1beta2 can
 // finish, what it will cost, and what will break when v1beta1 goes.
 package storage
 
@@ -16,6 +16,12 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
+// about returns the finding with an object as its subject, and a fix.
+func about(o capi.Object, f report.Finding, fix string) report.Finding {
+	f.Object, f.Fix = o.Identity(), fix
+	return f
+}
+
 // aboutCRD returns the finding with a kind's CRD as its subject, and a fix.
 func aboutCRD(k *fleet.Kind, f report.Finding, fix string) report.Finding {
 	f.Object = report.Object{APIVersion: "apiextensions.k8s.io/v1", Kind: capi.CRDKind, Name: k.Name()}
@@ -25,10 +31,9 @@ func aboutCRD(k *fleet.Kind, f report.Finding, fix string) report.Finding {
 
 // CheckCRD reports a CRD whose migration has not finished.
 func CheckCRD(k *fleet.Kind) []report.Finding {
-	old := k.StoredOld()
-	switch {
-	case len(old) > 0:
-		f := catalog.StoredVersion.Findingf("storedVersions still has %s beside the storage version %s", strings.Join(old, ", "), k.Storage)
+	switch old := strings.Join(k.StoredOld(), ", "); {
+	case old != "":
+		f := catalog.StoredVersion.Findingf("storedVersions still has %s beside the storage version %s", old, k.Storage)
 		return []report.Finding{aboutCRD(k, f, migrationAdvice(k))}
 	case k.Migrator == fleet.MigratorBehind:
 		f := catalog.MigratorBehind.Findingf("the migrator has not finished with this generation of the CRD")
@@ -39,12 +44,15 @@ func CheckCRD(k *fleet.Kind) []report.Finding {
 
 func migrationAdvice(k *fleet.Kind) string {
 	if gate := fleet.FeatureGate(k.GroupKind); gate != "" {
-		return "the migrator skips this kind unless the " + gate + " feature gate is on; if it is, wait, then read the controller's log"
+		return "the migrator skips this kind unless the " + gate + " feature gate is on; " +
+			"if it is, wait, then read the controller's log"
 	}
 	if fleet.IsOwn(k.GroupKind) || k.Migrator != fleet.MigratorNotSeen {
-		return "mend any dry-run-failed or unconvertible object and wait for the migrator; if it stays, read the controller's log"
+		return "fix any dry-run-failed or unconvertible object and wait for the migrator; " +
+			"if it stays, read the controller's log"
 	}
-	return "clusterctl no longer migrates providers' CRDs: upgrade to a release of the provider that does, or rewrite each object and then trim status.storedVersions"
+	return "clusterctl no longer migrates providers' CRDs: upgrade to a release of the provider that does, " +
+		"or rewrite each object and then trim status.storedVersions"
 }
 
 // MarksConverted reports whether an old view of the kind's objects has the conversion-data
@@ -56,22 +64,24 @@ func MarksConverted(k *fleet.Kind) bool {
 	}, k.Kind)
 }
 
-// CheckContracts reports each provider that has CRDs for the v1beta1 contract only. The standing is
+// CheckContracts reports each provider that has CRDs for the v1beta1 contract only. The status is
 // that of Cluster API's own v1beta1, with which the contract ends.
-func CheckContracts(kinds []*fleet.Kind, standing fleet.Standing) []report.Finding {
+func CheckContracts(kinds []*fleet.Kind, status fleet.VersionStatus) []report.Finding {
 	behind := map[string][]*fleet.Kind{}
 	for _, k := range kinds {
-		if !fleet.IsOwn(k.GroupKind) && slices.Equal(k.Contracts, []string{capi.V1Beta1}) {
+		if !fleet.IsOwn(k.GroupKind) && slices.Equal(k.Contracts, []string{fleet.OldContract}) {
 			provider := cmp.Or(k.Provider, k.Group)
 			behind[provider] = append(behind[provider], k)
 		}
 	}
 	var findings []report.Finding
 	for _, provider := range slices.Sorted(maps.Keys(behind)) {
-		first := behind[provider][0]
-		f := catalog.OldProviderContract.Findingf("provider %s has %s for the v1beta1 contract only", provider, output.Plural(len(behind[provider]), "CRD"))
-		f.Severity = severityAt(standing)
-		findings = append(findings, aboutCRD(first, f, "upgrade the provider to a release for the v1beta2 contract"))
+		crds := behind[provider]
+		f := catalog.OldProviderContract.Findingf("provider %s has %s for the %s contract only",
+			provider, output.Plural(len(crds), "CRD"), fleet.OldContract)
+		f.Severity = severityAt(status)
+		fix := "upgrade the provider to a release for the " + fleet.CurrentContract + " contract"
+		findings = append(findings, aboutCRD(crds[0], f, fix))
 	}
 	return findings
 }
@@ -82,11 +92,12 @@ func CheckContractGaps(kinds []*fleet.Kind) []report.Finding {
 	var findings []report.Finding
 	for _, k := range kinds {
 		for _, gap := range k.Gaps {
-			claimed := slices.Contains(k.Contracts, capi.V1Beta2)
+			claimed := slices.Contains(k.Contracts, fleet.CurrentContract)
 			if !claimed && gap.Path[0] == "metadata" {
 				continue // CheckContracts reports the label.
 			}
-			if gap.Severity = report.Info; claimed && gap.Rule == catalog.ContractMandatory.Name {
+			gap.Severity = report.Info
+			if claimed && gap.Rule == catalog.ContractMandatory.Name {
 				gap.Severity = report.Warning
 			}
 			findings = append(findings, aboutCRD(k, gap.Finding, gap.Fix))
@@ -95,12 +106,12 @@ func CheckContractGaps(kinds []*fleet.Kind) []report.Finding {
 	return findings
 }
 
-// severityAt is the severity of something that needs a version with that standing.
-func severityAt(standing fleet.Standing) report.Severity {
-	switch standing {
+// severityAt is the severity of something that needs a version with that status.
+func severityAt(status fleet.VersionStatus) report.Severity {
+	switch status {
 	case fleet.Current:
 		return report.Info
-	case fleet.Retiring:
+	case fleet.Deprecated:
 		return report.Warning
 	}
 	return report.Error

@@ -69,9 +69,10 @@ func HTML(w io.Writer, r output.Report, _ output.Options) error {
 	result := r.Summary.(*audit.Result)
 	tasks := result.Tasks()
 	p := page{
-		Result: result, Stages: audit.Stages, First: tasks[:min(firstTasks, len(tasks))], Kinds: gridKinds(result.Trees),
-		Style: template.CSS(pageStyle), Script: template.JS(pageScript),
-		Policy: fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'", digest(pageStyle), digest(pageScript)),
+		Result: result, Stages: audit.Stages, First: tasks[:min(firstTasks, len(tasks))],
+		Kinds: gridKinds(result.Trees), Style: template.CSS(pageStyle), Script: template.JS(pageScript),
+		Policy: fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'",
+			digest(pageStyle), digest(pageScript)),
 	}
 	treeOf := map[report.Object]int{}
 	for i, tree := range result.Trees {
@@ -88,7 +89,8 @@ func HTML(w io.Writer, r output.Report, _ output.Options) error {
 	p.Rules = slices.Sorted(maps.Keys(rules))
 
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"text": output.Printable, "join": strings.Join, "count": count[int], "dryRuns": dryRuns, "headline": headline, "percent": percentMigrated,
+		"text": output.Printable, "join": strings.Join, "count": count[int], "dryRuns": dryRuns,
+		"headline": headline, "percent": percentMigrated,
 		"words": func(kind string) []string { return camelWord.FindAllString(kind, -1) },
 	}).Parse(pageSource)
 	if err != nil {
@@ -112,7 +114,8 @@ func gridKinds(trees []*health.Tree) []string {
 		}
 	}
 	var kinds []string
-	for _, kind := range []string{"Cluster", "KubeadmControlPlane", "MachineDeployment", "MachineSet", "MachinePool", "Machine"} {
+	first := []string{"Cluster", "KubeadmControlPlane", "MachineDeployment", "MachineSet", "MachinePool", "Machine"}
+	for _, kind := range first {
 		if present[kind] {
 			kinds = append(kinds, kind)
 			delete(present, kind)
@@ -144,7 +147,7 @@ func percentMigrated(crd audit.CRD) int {
 	switch {
 	case crd.Migration == audit.Done:
 		return 100
-	case crd.Migration == audit.Ahead:
+	case crd.Migration == audit.NotStarted:
 		return 0
 	case crd.Objects == nil || crd.StoredOld == nil || *crd.Objects == 0:
 		return -1

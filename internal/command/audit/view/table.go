@@ -15,8 +15,8 @@ type table []row
 type row struct {
 	cells []string
 	line  string
-	// tone colours the second cell.
-	tone report.Severity
+	// color colours the second cell.
+	color report.Severity
 }
 
 func (t table) write(p *printer) {
@@ -30,8 +30,8 @@ func (t table) write(p *printer) {
 		line := r.line
 		for i, cell := range r.cells {
 			padding := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)+2)
-			if i == 1 && r.tone != "" {
-				cell = output.Paint(cell, r.tone, p.Options)
+			if i == 1 && r.color != "" {
+				cell = output.Paint(cell, r.color, p.Options)
 			}
 			line += cell + padding
 		}

@@ -28,15 +28,15 @@ type printer struct {
 	result *audit.Result
 }
 
-// Text writes an audit's report: the verdict and what to mend first, then storage, then the Clusters.
+// Text writes an audit's report: the verdict and what to fix first, then storage, then the Clusters.
 func Text(w io.Writer, r output.Report, opts output.Options) error {
 	p := &printer{Options: opts, result: r.Summary.(*audit.Result)}
 	p.verdict()
 	p.linef("Stage: %s; %s.", p.result.Stage.Title(), p.result.Stage.Meaning())
-	p.linef("Read from %s: %s", output.Printable(p.result.Source), p.result.Census())
+	p.linef("Read from %s: %s", output.Printable(p.result.Source), p.result.Counts())
 	tasks := p.result.Tasks()
 	first := tasks[:min(firstTasks, len(tasks))]
-	p.tasks("Mend first", first, 0)
+	p.tasks("Fix first", first, 0)
 	p.notChecked()
 	p.tasks("Then", tasks[len(first):], len(first))
 	p.storage()
@@ -73,8 +73,10 @@ func (p *printer) limit(n, most int) int {
 }
 
 func (p *printer) verdict() {
-	tone := map[audit.Verdict]report.Severity{audit.Safe: report.Info, audit.Unchecked: report.Warning, audit.NotSafe: report.Error}
-	p.linef("%s", output.Paint(p.result.Answer(), tone[p.result.Verdict], p.Options))
+	color := map[audit.Verdict]report.Severity{
+		audit.Safe: report.Info, audit.Unchecked: report.Warning, audit.NotSafe: report.Error,
+	}
+	p.linef("%s", output.Paint(p.result.Answer(), color[p.result.Verdict], p.Options))
 }
 
 func (p *printer) tasks(heading string, tasks []audit.Task, before int) {
@@ -132,15 +134,17 @@ func (p *printer) notChecked() {
 
 func (p *printer) storage() {
 	rows := table{{cells: strings.Fields("KIND SERVED STORAGE STORED MIGRATOR OBJECTS STORED-OLD DRY-RUN")}}
-	folded := map[audit.Migration]int{}
+	folded := map[audit.MigrationState]int{}
 	for _, crd := range p.result.CRDs {
-		quiet := crd.Migration == audit.Done || crd.Migration != audit.Pending && (crd.Objects == nil || *crd.Objects == 0)
+		isEmpty := crd.Objects == nil || *crd.Objects == 0
+		quiet := crd.Migration == audit.Done || crd.Migration != audit.Pending && isEmpty
 		if quiet && crd.DryRunsFailed == 0 && !p.Verbose {
 			folded[crd.Migration]++
 			continue
 		}
 		rows = append(rows, row{cells: []string{
-			p.text(crd.Kind), p.text(strings.Join(crd.Served, ",")), p.text(crd.Storage), p.text(strings.Join(crd.Stored, ",")),
+			p.text(crd.Kind), p.text(strings.Join(crd.Served, ",")), p.text(crd.Storage),
+			p.text(strings.Join(crd.Stored, ",")),
 			string(crd.Migrator), count(crd.Objects, "?"), count(crd.StoredOld, "?"), dryRuns(crd),
 		}})
 	}
@@ -153,7 +157,7 @@ func (p *printer) storage() {
 	if n := folded[audit.Done]; n > 0 {
 		p.linef("  %s with nothing to migrate.", output.Plural(n, "CRD"))
 	}
-	if n := folded[audit.Ahead] + folded[audit.MigrationUnknown]; n > 0 {
+	if n := folded[audit.NotStarted] + folded[audit.MigrationUnknown]; n > 0 {
 		p.linef("  %s of which no objects were read.", output.Plural(n, "CRD"))
 	}
 	var writers []string

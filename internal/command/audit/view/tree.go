@@ -16,10 +16,12 @@ const (
 	siblingsShown = 3  // of each kind and state
 )
 
-var tones = map[health.State]report.Severity{health.Fault: report.Error, health.Warning: report.Warning, health.NotReady: report.Warning}
+var stateColors = map[health.State]report.Severity{
+	health.Fault: report.Error, health.Warning: report.Warning, health.NotReady: report.Warning,
+}
 
-// forest draws the trees into one table.
-type forest struct {
+// treePrinter draws the trees into one table.
+type treePrinter struct {
 	*printer
 	rows table
 }
@@ -29,10 +31,10 @@ func (p *printer) trees() {
 		return
 	}
 	p.linef("\nClusters (DESIRED is intent; CURRENT, READY and UP-TO-DATE are status)")
-	f := &forest{p, table{{cells: strings.Fields("NAME STATE DESIRED CURRENT READY UP-TO-DATE")}}}
+	f := &treePrinter{p, table{{cells: strings.Fields("NAME STATE DESIRED CURRENT READY UP-TO-DATE")}}}
 	byState := map[health.State][]*health.Tree{}
 	for _, tree := range p.result.Trees {
-		// Classes and resource sets belong to no Cluster, and are worth a row only when they need care.
+		// Classes and resource sets belong to no Cluster, and get a row only when something is wrong.
 		if tree.Name != "" || tree.State >= health.NotReady || p.Verbose {
 			byState[tree.State] = append(byState[tree.State], tree)
 		}
@@ -44,18 +46,22 @@ func (p *printer) trees() {
 			f.tree(tree)
 		}
 		if rest := len(trees) - shown; rest > 0 {
-			f.rows = append(f.rows, row{cells: []string{fmt.Sprintf("and %d more", rest), state.String()}, tone: tones[state]})
+			f.addRow(fmt.Sprintf("and %d more", rest), state)
 		}
 	}
 	f.rows.write(p)
 }
 
-func (f *forest) tree(t *health.Tree) {
+func (f *treePrinter) addRow(title string, state health.State, counts ...string) {
+	f.rows = append(f.rows, row{cells: append([]string{title, state.String()}, counts...), color: stateColors[state]})
+}
+
+func (f *treePrinter) tree(t *health.Tree) {
 	if cluster := t.Cluster(); cluster != nil {
 		f.node(cluster, treeTitle(t), t.State, "")
 		return
 	}
-	f.rows = append(f.rows, row{cells: []string{f.text(treeTitle(t)), t.State.String()}, tone: tones[t.State]})
+	f.addRow(f.text(treeTitle(t)), t.State)
 	f.children(f.worthShowing(t.Roots), "")
 }
 
@@ -69,21 +75,19 @@ func treeTitle(t *health.Tree) string {
 	return t.Namespace + "/" + t.Name
 }
 
-func (f *forest) node(n *health.Node, title string, state health.State, indent string) {
+func (f *treePrinter) node(n *health.Node, title string, state health.State, indent string) {
 	replicas := n.Object.Replicas
-	f.rows = append(f.rows, row{tone: tones[state], cells: []string{
-		f.text(title), state.String(),
-		count(replicas.Desired, ""), count(replicas.Current, ""), count(replicas.Ready, ""), count(replicas.UpToDate, ""),
-	}})
+	f.addRow(f.text(title), state, count(replicas.Desired, ""), count(replicas.Current, ""),
+		count(replicas.Ready, ""), count(replicas.UpToDate, ""))
 	children := f.worthShowing(n.Children)
-	margin := indent + "   "
+	prefix := indent + "   "
 	if len(children) > 0 {
-		margin = indent + "│  "
+		prefix = indent + "│  "
 	}
 	linef := func(format string, args ...any) {
-		f.rows = append(f.rows, row{line: margin + fmt.Sprintf(format, args...)})
+		f.rows = append(f.rows, row{line: prefix + fmt.Sprintf(format, args...)})
 	}
-	// An owner that is not ready repeats what its children say, so only the last in line speaks.
+	// An owner that is not ready repeats what its children say, so only the deepest one says why.
 	if waiting := n.Waiting(); waiting != "" && (len(children) == 0 || n.State != health.NotReady || f.Verbose) {
 		linef("%s", f.text(waiting))
 	}
@@ -92,28 +96,31 @@ func (f *forest) node(n *health.Node, title string, state health.State, indent s
 			continue
 		}
 		linef("%s: %s [%s]", f.severity(note.Severity), f.text(note.Message), note.Rule)
-		if len(note.Heirs) > 0 {
-			linef("  inherited by %s", f.text(strings.Join(note.Heirs, "; ")))
+		if len(note.InheritedBy) > 0 {
+			linef("  inherited by %s", f.text(strings.Join(note.InheritedBy, "; ")))
 		}
 	}
 	f.children(children, indent)
 }
 
-func (f *forest) worthShowing(nodes []*health.Node) []*health.Node {
-	return slices.DeleteFunc(slices.Clone(nodes), func(n *health.Node) bool { return n.Worst < health.NotReady && !f.Verbose })
+func (f *treePrinter) worthShowing(nodes []*health.Node) []*health.Node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(n *health.Node) bool {
+		return n.Worst < health.NotReady && !f.Verbose
+	})
 }
 
-func (f *forest) children(nodes []*health.Node, indent string) {
-	type sort struct {
+func (f *treePrinter) children(nodes []*health.Node, indent string) {
+	type group struct {
 		kind  string
 		state health.State
 	}
 	var shown []*health.Node
-	var folded []sort
-	seen := map[sort]int{}
+	var folded []group
+	seen := map[group]int{}
 	for _, n := range nodes {
-		s := sort{n.Object.Kind, n.Worst}
-		if seen[s]++; seen[s] <= siblingsShown || f.Verbose {
+		s := group{n.Object.Kind, n.Worst}
+		seen[s]++
+		if seen[s] <= siblingsShown || f.Verbose {
 			shown = append(shown, n)
 		} else if seen[s] == siblingsShown+1 {
 			folded = append(folded, s)
@@ -121,7 +128,8 @@ func (f *forest) children(nodes []*health.Node, indent string) {
 	}
 	left := len(shown) + len(folded)
 	branch := func() (here, below string) {
-		if left--; left == 0 {
+		left--
+		if left == 0 {
 			return indent + "└─ ", indent + "   "
 		}
 		return indent + "├─ ", indent + "│  "
@@ -132,7 +140,6 @@ func (f *forest) children(nodes []*health.Node, indent string) {
 	}
 	for _, s := range folded {
 		here, _ := branch()
-		title := here + "and " + output.Plural(seen[s]-siblingsShown, "more "+f.text(s.kind))
-		f.rows = append(f.rows, row{cells: []string{title, s.state.String()}, tone: tones[s.state]})
+		f.addRow(here+"and "+output.Plural(seen[s]-siblingsShown, "more "+f.text(s.kind)), s.state)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/dump"
 	"github.com/capi-migrate/capi-migrate/internal/run/output"
@@ -22,7 +23,7 @@ func render(t *testing.T, write output.Writer, opts output.Options, source strin
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := audit.Dump("dump", objects, audit.Options{})
+	result, err := audit.Dump("dump", objects, providers.Builtin(), audit.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

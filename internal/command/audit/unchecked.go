@@ -11,21 +11,25 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// gap is a part of the audit that did not run, with all the kinds that it did not run on for one cause.
-type gap struct {
+// uncheckedPart is a part of the audit that failed, with all the kinds that it failed on for one cause.
+type uncheckedPart struct {
 	what, why, fix string
 	kinds          []string
 	// example is the server's own words for the first of them.
 	example string
-	chosen  bool
 }
 
-// leftOut records a part that the user chose to do without.
-func (a *audit) leftOut(what string) { a.gaps = append(a.gaps, &gap{what: what, chosen: true}) }
+// skipped records a part that the user chose to do without.
+func (a *collector) skipped(what string) {
+	f := catalog.NotChecked.Findingf("%s", what)
+	f.Severity = report.Info
+	a.report(f)
+}
 
-// missed records that an error kept the audit from doing something, such as "read", to a kind.
-func (a *audit) missed(ctx context.Context, what, kind string, err error) {
-	g := &gap{what: "could not " + what, why: "a request failed", fix: "run the audit again", example: err.Error()}
+// couldNot records that an error kept the audit from doing something, such as "read", to a kind.
+func (a *collector) couldNot(ctx context.Context, what, kind string, err error) {
+	g := &uncheckedPart{what: "could not " + what, why: "a request failed", fix: "run the audit again"}
+	g.example = err.Error()
 	switch {
 	case ctx.Err() != nil:
 		g.why, g.fix = whyStopped(ctx)
@@ -40,10 +44,13 @@ func (a *audit) missed(ctx context.Context, what, kind string, err error) {
 
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	if i := slices.IndexFunc(a.gaps, func(known *gap) bool { return known.what == g.what && known.why == g.why && known.fix == g.fix }); i >= 0 {
-		g = a.gaps[i]
+	i := slices.IndexFunc(a.unchecked, func(known *uncheckedPart) bool {
+		return known.what == g.what && known.why == g.why && known.fix == g.fix
+	})
+	if i >= 0 {
+		g = a.unchecked[i]
 	} else {
-		a.gaps = append(a.gaps, g)
+		a.unchecked = append(a.unchecked, g)
 	}
 	if !slices.Contains(g.kinds, kind) {
 		g.kinds = append(g.kinds, kind)
@@ -58,15 +65,11 @@ func whyStopped(ctx context.Context) (why, fix string) {
 	return "the audit was interrupted", "run the audit again"
 }
 
-func (g *gap) finding() report.Finding {
-	if g.chosen {
-		f := catalog.NotChecked.Findingf("%s", g.what)
-		f.Severity = report.Info
-		return f
-	}
+func (g *uncheckedPart) finding() report.Finding {
 	slices.Sort(g.kinds)
 	f := catalog.NotChecked.Findingf("%s %s: %s", g.what, strings.Join(g.kinds, ", "), g.why)
-	if f.Fix = g.fix; g.example != "" {
+	f.Fix = g.fix
+	if g.example != "" {
 		f.Message += " (" + g.example + ")"
 	}
 	return f

@@ -17,6 +17,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/health"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
@@ -40,8 +41,8 @@ metadata: {name: prod-ca, namespace: fleet, labels: {cluster.x-k8s.io/cluster-na
 data: {key: c2VjcmV0LWRhdGE=}
 `
 
-// TestSoundCluster starts from a cluster that is safe, so that each obstacle shows in the verdict.
-func TestSoundCluster(t *testing.T) {
+// TestHealthyCluster starts from a cluster that is safe, so that each obstacle shows in the verdict.
+func TestHealthyCluster(t *testing.T) {
 	s := startServer(t, "watch-cache", "false", "etcd-compaction-interval", "1s") // so that continue tokens expire
 	s.Upgrade(t)
 	s.MustApply(t, gitops, newFleet)
@@ -129,7 +130,7 @@ func TestSoundCluster(t *testing.T) {
 			return next.RoundTrip(r)
 		}))
 		must(t, err)
-		result, err := audit.Cluster(ctx, c, audit.Options{Grace: time.Hour, Concurrency: 1})
+		result, err := audit.Cluster(ctx, c, providers.Builtin(), audit.Options{Grace: time.Hour, Concurrency: 1})
 		must(t, err)
 		outcome{result}.wantVerdict(t, audit.Migrated, audit.Unchecked)
 		if gaps := fmt.Sprint(result.NotChecked()); len(result.Clusters) != 1 || !strings.Contains(gaps, "MachineSet") || !strings.Contains(gaps, "interrupted") {
