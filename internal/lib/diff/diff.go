@@ -38,7 +38,7 @@ func Unified(name, before, after string) string {
 
 var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
 
-// header writes a file's name as git does, so that its end can be told.
+// header writes a file's name as git does, so that it is clear where it ends.
 func header(name string) string {
 	if escaped := escapes.Replace(name); escaped != name {
 		return `"` + escaped + `"`
@@ -63,7 +63,9 @@ func compare(before, after string) []line {
 	return lines
 }
 
-var marks = map[diffmatchpatch.Operation]byte{diffmatchpatch.DiffEqual: ' ', diffmatchpatch.DiffDelete: '-', diffmatchpatch.DiffInsert: '+'}
+var marks = map[diffmatchpatch.Operation]byte{
+	diffmatchpatch.DiffEqual: ' ', diffmatchpatch.DiffDelete: '-', diffmatchpatch.DiffInsert: '+',
+}
 
 func compareLines(lines []line, before, after string) []line {
 	differ := diffmatchpatch.New()

@@ -21,7 +21,7 @@ var sshHosts = map[string]string{
 
 const azureDevOps = "dev.azure.com"
 
-// ParseAddress returns false for a local path, and for what is no URL.
+// ParseAddress returns false for a local path, and for anything else that is not a URL.
 func ParseAddress(url string) (Address, bool) {
 	endpoint, err := transport.NewEndpoint(strings.ToLower(strings.TrimSpace(url)))
 	if err != nil || endpoint.Host == "" {

@@ -66,7 +66,7 @@ func relativeTo(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// readOptional takes anything but a regular file for an empty one.
+// readOptional treats anything but a regular file as empty.
 func readOptional(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {

@@ -8,17 +8,17 @@ import (
 )
 
 // Each calls work for every index below count, and returns when all calls have. A panic in one
-// is raised again in the caller, who can then confine it.
+// is raised again in the caller, which can then recover from it.
 func Each(count int, work func(i int)) { With(runtime.GOMAXPROCS(0), count, work) }
 
 // With is [Each] with a given number of workers.
 func With(limit, count int, work func(i int)) {
 	var next atomic.Int64
-	var fault atomic.Pointer[any]
+	var panicked atomic.Pointer[any]
 	run := func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				fault.Store(&cause)
+				panicked.Store(&cause)
 			}
 		}()
 		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
@@ -31,7 +31,7 @@ func With(limit, count int, work func(i int)) {
 	}
 	run()
 	workers.Wait()
-	if cause := fault.Load(); cause != nil {
+	if cause := panicked.Load(); cause != nil {
 		panic(*cause)
 	}
 }

@@ -30,7 +30,7 @@ func MaskSplices(masked string) string {
 	var b strings.Builder
 	for line, inScalar := range yamledit.Lines(masked) {
 		code, _, _ := strings.Cut(line, " #")
-		if !inScalar && In(code) && strings.TrimSpace(token.ReplaceAllString(code, "")) == "" {
+		if !inScalar && Only(code) {
 			line = strings.Replace(line, opener, spliceOpener, 1)
 		}
 		b.WriteString(line)
@@ -47,7 +47,8 @@ func Splices(masked string) []Splice {
 	var open []OpenLine
 	number := 0
 	for line, inScalar := range yamledit.Lines(masked) {
-		if number++; inScalar {
+		number++
+		if inScalar {
 			continue
 		}
 		content := strings.TrimSpace(line)

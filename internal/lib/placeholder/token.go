@@ -53,6 +53,11 @@ func In(text string) bool { return strings.Contains(text, opener) && token.Match
 // Is reports whether a text is one token and nothing else.
 func Is(text string) bool { return strings.HasPrefix(text, opener) && token.FindString(text) == text }
 
+// Only reports whether a text holds tokens, and otherwise only blanks.
+func Only(text string) bool {
+	return In(text) && strings.TrimSpace(token.ReplaceAllString(text, "")) == ""
+}
+
 // Prefix returns the text before the first token, or all of it.
 func Prefix(text string) string {
 	prefix, _, _ := strings.Cut(text, opener)

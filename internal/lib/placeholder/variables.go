@@ -46,7 +46,8 @@ func variableLength(text string) int {
 	if !strings.HasPrefix(text, "${") {
 		return 0
 	}
-	if text = text[:min(len(text), maxVariableLength)]; !strings.Contains(text, "}") {
+	text = text[:min(len(text), maxVariableLength)]
+	if !strings.Contains(text, "}") {
 		return 0
 	}
 	depth := 0
@@ -57,7 +58,8 @@ func variableLength(text string) int {
 		if text[i] != '}' {
 			continue
 		}
-		if depth--; depth > 0 {
+		depth--
+		if depth > 0 {
 			continue
 		}
 		if spaced.MatchString(text[:i+1]) {

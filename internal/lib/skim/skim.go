@@ -12,7 +12,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
-// action matches those of Go templates and Jinja, also with brackets for delimiters.
+// action matches an action of a Go template or Jinja, also with [[ and ]] for delimiters.
 var action = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}|\[\[[- ][^\n]*?\]\]`)
 
 // Read parses one document, with its expressions as placeholder tokens and its lines as they are.
@@ -27,7 +27,7 @@ func ReadCached(cache *yamledit.Cache, text string) *yaml.Node {
 	}
 	var b strings.Builder
 	for line := range strings.Lines(MaskActions(masked)) {
-		if placeholder.In(line) && strings.TrimSpace(placeholder.Replace(line, func(string) string { return "" })) == "" {
+		if placeholder.Only(line) {
 			line = "\n"
 		}
 		b.WriteString(line)

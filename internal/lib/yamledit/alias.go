@@ -3,6 +3,7 @@ package yamledit
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -33,9 +34,10 @@ func Expand(root *yaml.Node) (*Expansion, error) {
 // Any reports whether anything was written out.
 func (x *Expansion) Any() bool { return x != nil && len(x.aliases)+len(x.merges) > 0 }
 
-func (x *Expansion) expand(n *yaml.Node, open []*yaml.Node) error {
+// expand is given the anchored nodes that enclose n, to which no alias inside it may refer.
+func (x *Expansion) expand(n *yaml.Node, enclosing []*yaml.Node) error {
 	if n.Anchor != "" {
-		open = append(open, n)
+		enclosing = append(enclosing, n)
 	}
 	for i := 0; i < len(n.Content); i++ {
 		child := n.Content[i]
@@ -43,12 +45,12 @@ func (x *Expansion) expand(n *yaml.Node, open []*yaml.Node) error {
 		switch {
 		case IsMapping(n) && i%2 == 0 && child.Tag == mergeTag:
 			var added int
-			added, err = x.expandMerge(n, i, open)
+			added, err = x.expandMerge(n, i, enclosing)
 			i += added - 1
 		case child.Kind == yaml.AliasNode:
-			n.Content[i], err = x.expandAlias(child, open)
+			n.Content[i], err = x.expandAlias(child, enclosing)
 		default:
-			err = x.expand(child, open)
+			err = x.expand(child, enclosing)
 		}
 		if err != nil {
 			return err
@@ -57,33 +59,34 @@ func (x *Expansion) expand(n *yaml.Node, open []*yaml.Node) error {
 	return nil
 }
 
-func (x *Expansion) expandAlias(alias *yaml.Node, open []*yaml.Node) (*yaml.Node, error) {
-	if slices.Contains(open, alias.Alias) {
+func (x *Expansion) expandAlias(alias *yaml.Node, enclosing []*yaml.Node) (*yaml.Node, error) {
+	if slices.Contains(enclosing, alias.Alias) {
 		return nil, errAliases
 	}
 	Walk(alias.Alias, func(n *yaml.Node) { x.nodes, x.bytes = x.nodes+1, x.bytes+len(n.Value) })
 	if x.nodes > MaxAliasNodes || x.bytes > maxAliasBytes {
 		return nil, errAliases
 	}
-	twin := Copy(alias.Alias)
-	twin.HeadComment, twin.LineComment, twin.Line, twin.Column = alias.HeadComment, alias.LineComment, alias.Line, alias.Column
+	copied := Copy(alias.Alias)
+	copied.HeadComment, copied.LineComment = alias.HeadComment, alias.LineComment
+	copied.Line, copied.Column = alias.Line, alias.Column
 	if x.aliases == nil {
 		x.aliases = map[*yaml.Node]*yaml.Node{}
 	}
-	x.aliases[twin] = alias
-	return twin, nil
+	x.aliases[copied] = alias
+	return copied, nil
 }
 
 // expandMerge returns how many nodes now stand where the merge key and its value stood.
-func (x *Expansion) expandMerge(n *yaml.Node, i int, open []*yaml.Node) (int, error) {
+func (x *Expansion) expandMerge(n *yaml.Node, i int, enclosing []*yaml.Node) (int, error) {
 	m := merge{key: n.Content[i], value: n.Content[i+1], index: i}
 	added, seen := Mapping(), map[string]bool{}
 	for _, source := range mergeSources(m.value) {
 		var err error
 		if source.Kind == yaml.AliasNode {
-			source, err = x.expandAlias(source, open)
+			source, err = x.expandAlias(source, enclosing)
 		} else {
-			err = x.expand(source, open)
+			err = x.expand(source, enclosing)
 		}
 		if err != nil {
 			return 0, err
@@ -92,7 +95,8 @@ func (x *Expansion) expandMerge(n *yaml.Node, i int, open []*yaml.Node) (int, er
 			own := Index(n, key.Value)
 			if own >= 0 && own < i && !Equal(n.Content[own+1], value) {
 				problem := fmt.Sprintf("YAML readers disagree on whether this merge key overrides %q", key.Value)
-				return 0, &SyntaxError{Line: m.key.Line, Problem: problem, Fix: "Move it above that key if the key should win, or else take the key out"}
+				const fix = "Move it above that key if the key should win, or else take the key out"
+				return 0, &SyntaxError{Line: m.key.Line, Problem: problem, Fix: fix}
 			}
 			if own < 0 && !seen[key.Value] {
 				seen[key.Value] = true
@@ -123,21 +127,22 @@ func (x *Expansion) Fold() {
 		return
 	}
 	// Compare first and replace afterwards, while every anchored node is still written out.
-	f := &folder{Expansion: x, anchored: map[string]*yaml.Node{}}
+	f := &foldPlan{Expansion: x, anchored: map[string]*yaml.Node{}}
 	f.plan(x.root)
 	for _, step := range f.steps {
 		step()
 	}
 }
 
-type folder struct {
+// foldPlan collects the steps that put aliases and merge keys back.
+type foldPlan struct {
 	*Expansion
 	// anchored holds the nodes that an alias can name at the point reached.
 	anchored map[string]*yaml.Node
 	steps    []func()
 }
 
-func (f *folder) plan(n *yaml.Node) {
+func (f *foldPlan) plan(n *yaml.Node) {
 	if n.Anchor != "" {
 		f.anchored[n.Anchor] = n
 	}
@@ -159,7 +164,7 @@ func (f *folder) plan(n *yaml.Node) {
 	}
 }
 
-func (f *folder) planMerge(n *yaml.Node, m merge) {
+func (f *foldPlan) planMerge(n *yaml.Node, m merge) {
 	supplied := map[string]bool{}
 	var redundant []*yaml.Node
 	for _, source := range mergeSources(m.value) {
@@ -186,9 +191,7 @@ func foldMerge(n *yaml.Node, m merge, redundant []*yaml.Node, supplied map[strin
 	at := min(m.index, len(n.Content))
 	for i := len(n.Content) - 2; i >= 0; i -= 2 {
 		key := n.Content[i]
-		if comments := m.comments(); comments != "" && len(key.HeadComment) >= len(comments) && key.HeadComment[:len(comments)] == comments {
-			key.HeadComment = key.HeadComment[len(comments):]
-		}
+		key.HeadComment = strings.TrimPrefix(key.HeadComment, m.comments())
 		if supplied[key.Value] {
 			at = min(at, i) // The merge key goes above whatever overrides it.
 		}

@@ -1,14 +1,3 @@
-// Package yamledit edits YAML and JSON without disturbing what was not edited. It knows nothing
-// of Kubernetes.
-//
-// Parse a document, change its nodes in any way, and print it. A node that was parsed keeps its
-// source bytes, shifted if it moved; only new and changed nodes are written afresh, in the
-// document's own layout.
-//
-// Comments are attached more simply than the YAML library does it. HeadComment, on a key or a
-// list item, holds the comment and blank lines above it, each ending in "\n". LineComment, on a
-// value, ends the value's line, or the line that opens it. FootComment, on a collection, holds
-// the comment lines that are indented under its last entry.
 package yamledit
 
 import (
@@ -24,7 +13,7 @@ type Document struct {
 	// Root is nil in a document that holds only comments.
 	Root *yaml.Node
 
-	// source always ends in a line break, which unterminated says was added here.
+	// source always ends in a line break. If the text had none, unterminated is set.
 	source       string
 	unterminated bool
 	// The root's text lies between these offsets.
@@ -37,6 +26,7 @@ type Document struct {
 
 // origin is where a node stood in the source, and what it held.
 type origin struct {
+	// was is a snapshot of the node as it was parsed.
 	was yaml.Node
 	// A node's anchor and tag begin at start, and its content lies between body and end.
 	start, body, end int
@@ -64,7 +54,7 @@ type entry struct {
 // ErrUnsupported is returned for valid YAML whose text cannot be edited safely.
 var ErrUnsupported = errors.New("this YAML cannot be edited without changing other text")
 
-// Parse reads one document. The layout is used where the document itself shows no habit.
+// Parse reads one document. The layout is used where the document itself has no example to follow.
 func Parse(text string, fallback Layout) (*Document, error) {
 	return (*Cache)(nil).Parse(text, fallback)
 }
@@ -73,38 +63,43 @@ func Parse(text string, fallback Layout) (*Document, error) {
 func (c *Cache) Parse(text string, fallback Layout) (*Document, error) {
 	root, err := c.Read(text)
 	if err != nil {
-		return nil, locate(text, err)
+		return nil, locateError(text, err)
 	}
 	d := &Document{Root: root, source: text, layout: fallback, cache: c}
 	if crlf, all := strings.Count(text, "\r\n"), strings.Count(text, "\n"); all > 0 {
 		d.layout.crlf = 2*crlf > all
 	}
-	if d.unterminated = !strings.HasSuffix(text, "\n"); d.unterminated {
+	d.unterminated = !strings.HasSuffix(text, "\n")
+	if d.unterminated {
 		d.source += d.layout.newline()
 	}
 	if root == nil {
 		return d, nil
 	}
-	return d, unscannable(text, d.scan())
+	if !d.scan() {
+		return d, whyNotScanned(text)
+	}
+	return d, nil
 }
 
 // Print returns the document's text as its nodes now stand, and the tree that this text parses
 // to. It fails rather than return text that means something else or has lost a comment.
 func (d *Document) Print() (string, *yaml.Node, error) {
 	if d.Root == nil {
-		return d.terminate(d.source), nil, nil
+		return d.restoreEnding(d.source), nil, nil
 	}
-	text := d.terminate(d.print(false))
+	text := d.restoreEnding(d.print(false))
 	root, err := d.verify(text)
 	if err != nil && d.unterminated {
-		// The last line break belongs to a block scalar, or its absence did.
+		// In a block scalar, a final line break is part of the value. Try again with that scalar rewritten.
 		text = d.print(true)
 		root, err = d.verify(text)
 	}
 	return text, root, err
 }
 
-func (d *Document) terminate(text string) string {
+// restoreEnding takes off the final line break if the source had none.
+func (d *Document) restoreEnding(text string) string {
 	if !d.unterminated {
 		return text
 	}

@@ -24,13 +24,13 @@ func (l Layout) newline() string {
 	return "\n"
 }
 
-// layoutSample is how much of a file shows its habits.
+// layoutSample is how much of a file is enough to tell its layout.
 const layoutSample = 32 << 10
 
-// GuessLayout reads a file's habits from its lines, without parsing it.
+// GuessLayout reads a file's layout from its lines, without parsing it.
 func GuessLayout(text string) Layout {
 	text = text[:min(len(text), layoutSample)]
-	var seen habits
+	var seen indentCounts
 	keyIndent, scalarIndent := -1, -1
 	for line := range strings.Lines(text) {
 		content := strings.TrimSpace(line)
@@ -46,32 +46,36 @@ func GuessLayout(text string) Layout {
 			seen.step.add(indent - keyIndent)
 		}
 		keyIndent, scalarIndent = -1, -1
-		if opener := strings.TrimRight(content, "+-"); strings.HasSuffix(opener, " |") || strings.HasSuffix(opener, " >") {
+		opener := strings.TrimRight(content, "+-")
+		if strings.HasSuffix(opener, " |") || strings.HasSuffix(opener, " >") {
 			scalarIndent = indent
 		} else if strings.HasSuffix(content, ":") {
 			keyIndent = indent + len(content) - len(strings.TrimLeft(item, " "))
 		}
 	}
-	return seen.over(Layout{crlf: strings.Contains(text, "\r\n")})
+	return seen.applyTo(Layout{crlf: strings.Contains(text, "\r\n")})
 }
 
-// habits counts the indentations that a text uses.
-type habits struct{ step, listStep, dashWidth votes }
+// indentCounts counts the indentations that a text uses.
+type indentCounts struct{ step, listStep, dashWidth widthCounts }
 
-func (h *habits) over(l Layout) Layout {
-	l.step, l.listStep, l.dashWidth = h.step.winner(l.step), h.listStep.winner(l.listStep), h.dashWidth.winner(l.dashWidth)
+// applyTo gives a layout the most common of each indentation.
+func (c *indentCounts) applyTo(l Layout) Layout {
+	l.step = c.step.mostCommon(l.step)
+	l.listStep = c.listStep.mostCommon(l.listStep)
+	l.dashWidth = c.dashWidth.mostCommon(l.dashWidth)
 	return l
 }
 
-type votes [9]int
+type widthCounts [9]int
 
-func (v *votes) add(width int) {
+func (v *widthCounts) add(width int) {
 	if width >= 0 && width < len(v) {
 		v[width]++
 	}
 }
 
-func (v *votes) winner(fallback int) int {
+func (v *widthCounts) mostCommon(fallback int) int {
 	best := fallback
 	for width, count := range v {
 		if count > v[best] {

@@ -99,18 +99,15 @@ func Get(n *yaml.Node, keys ...string) *yaml.Node {
 // At is like [Get], but also takes list indexes.
 func At(n *yaml.Node, steps []string) *yaml.Node {
 	for _, step := range steps {
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(Items(n)) {
-			n = Items(n)[i]
-		} else {
-			n = Get(n, step)
-		}
+		n = Child(n, step)
 	}
 	return n
 }
 
 // Text returns the scalar below the given keys, or "".
 func Text(n *yaml.Node, keys ...string) string {
-	if n = Get(n, keys...); n == nil || n.Kind != yaml.ScalarNode || IsNull(n) {
+	n = Get(n, keys...)
+	if n == nil || n.Kind != yaml.ScalarNode || IsNull(n) {
 		return ""
 	}
 	return n.Value
@@ -127,14 +124,15 @@ func IsBare(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Style == 
 
 // Copy returns a deep copy without anchors and comments.
 func Copy(n *yaml.Node) *yaml.Node {
-	twin := &yaml.Node{Kind: n.Kind, Style: n.Style, Tag: n.Tag, Value: n.Value, Alias: n.Alias, Line: n.Line, Column: n.Column}
+	copied := &yaml.Node{Kind: n.Kind, Style: n.Style, Tag: n.Tag, Value: n.Value, Alias: n.Alias}
+	copied.Line, copied.Column = n.Line, n.Column
 	if n.Tag == strTag && n.Style == 0 && !IsString(n.Value) {
-		twin.Tag = "" // A bare "yes" must stay bare.
+		copied.Tag = "" // A bare "yes" must stay bare.
 	}
 	for _, child := range n.Content {
-		twin.Content = append(twin.Content, Copy(child))
+		copied.Content = append(copied.Content, Copy(child))
 	}
-	return twin
+	return copied
 }
 
 // Equal reports whether two trees hold the same values in the same order.
@@ -159,7 +157,7 @@ func Walk(n *yaml.Node, visit func(*yaml.Node)) {
 }
 
 func resolve(n *yaml.Node) *yaml.Node {
-	if n.Kind == yaml.AliasNode {
+	if n != nil && n.Kind == yaml.AliasNode {
 		return n.Alias
 	}
 	return n
@@ -178,9 +176,7 @@ func isAbsent(n *yaml.Node) bool {
 
 // Child returns the value under a mapping's key or at a list's index, or nil. It follows an alias.
 func Child(n *yaml.Node, step string) *yaml.Node {
-	if n != nil && n.Kind == yaml.AliasNode {
-		n = n.Alias
-	}
+	n = resolve(n)
 	items := Items(n)
 	if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(items) {
 		return items[i]

@@ -32,7 +32,7 @@ func (d *Document) print(rewriteLast bool) string {
 // The node's own HeadComment lies outside its text.
 func (p *printer) markChanges(n *yaml.Node) bool {
 	o := p.origins[n]
-	changed := o == nil || !sameOutside(n, &o.was) || !slices.Equal(n.Content, o.was.Content) ||
+	changed := o == nil || !sameOwnText(n, &o.was) || !slices.Equal(n.Content, o.was.Content) ||
 		p.rewriteLast && isBlockScalar(n) && o.end == len(p.source)
 	for _, child := range n.Content {
 		changed = p.markChanges(child) || changed || child.HeadComment != p.origins[child].was.HeadComment
@@ -43,31 +43,34 @@ func (p *printer) markChanges(n *yaml.Node) bool {
 	return changed
 }
 
-func sameHead(a, b *yaml.Node) bool {
+// sameValue compares two nodes without their children.
+func sameValue(a, b *yaml.Node) bool {
 	return a.Kind == b.Kind && a.Style == b.Style && a.Tag == b.Tag && a.Value == b.Value
 }
 
-func sameOutside(a, b *yaml.Node) bool {
-	return sameHead(a, b) && a.Anchor == b.Anchor && a.LineComment == b.LineComment && a.FootComment == b.FootComment
+// sameOwnText compares all that a node prints, but for its children and the comments above it.
+func sameOwnText(a, b *yaml.Node) bool {
+	return sameValue(a, b) && a.Anchor == b.Anchor &&
+		a.LineComment == b.LineComment && a.FootComment == b.FootComment
 }
 
-func (p *printer) isClean(n *yaml.Node) bool { return p.origins[n] != nil && !p.changed[n] }
+func (p *printer) isUnchanged(n *yaml.Node) bool { return p.origins[n] != nil && !p.changed[n] }
 
-// value prints what follows a ":" or "-", to the end of its last line. A value is at home under
-// the key or dash that it was parsed with.
-func (p *printer) value(n *yaml.Node, base int, isItem, atHome bool) {
+// value prints what follows a ":" or "-", to the end of its last line. base is the indentation of its
+// key or dash, or -1 for the root. sameOwner is set if it was parsed with that same key or dash.
+func (p *printer) value(n *yaml.Node, base int, isItem, sameOwner bool) {
 	o := p.origins[n]
 	if o != nil && o.inFlow {
 		o = nil
 	}
 	if p.printsAsBlock(n) {
-		p.blockValue(n, o, base, isItem, atHome)
+		p.blockValue(n, o, base, isItem, sameOwner)
 		return
 	}
 	wasInline := o != nil && !isBlock(&o.was)
 	switch {
 	case isAbsent(n) && !isItem && base >= 0:
-	case wasInline && o.gap < o.start && (atHome || strings.Contains(p.source[o.gap:o.start], "\n")):
+	case wasInline && o.gap < o.start && (sameOwner || strings.Contains(p.source[o.gap:o.start], "\n")):
 		p.shifted(p.source[o.gap:o.start], base-o.base)
 	case !isAbsent(n) && p.out.Len() > 0:
 		p.out.WriteByte(' ')
@@ -75,7 +78,8 @@ func (p *printer) value(n *yaml.Node, base int, isItem, atHome bool) {
 	if p.inline(n, base, flowStyle{}) {
 		return
 	}
-	if wasInline && !isBlockScalar(&o.was) && n.LineComment == o.was.LineComment && (n.LineComment == "" || isSpace(p.source[o.end])) {
+	keepsComment := wasInline && !isBlockScalar(&o.was) && n.LineComment == o.was.LineComment
+	if keepsComment && (n.LineComment == "" || isSpace(p.source[o.end])) {
 		p.out.WriteString(p.source[o.end:o.lineEnd])
 		return
 	}
@@ -91,14 +95,15 @@ func (p *printer) printsAsBlock(n *yaml.Node) bool {
 	return isBlock(n) || o != nil && !o.inFlow && len(o.was.Content) == 0 && n != p.Root
 }
 
-func (p *printer) blockValue(n *yaml.Node, o *origin, base int, isItem, atHome bool) {
+func (p *printer) blockValue(n *yaml.Node, o *origin, base int, isItem, sameOwner bool) {
 	wasBlock := o != nil && isBlock(&o.was)
 	indent := p.indentUnder(n, o, base, isItem)
 	compact := p.isCompact(n, isItem)
+	sameOpening := wasBlock && n.Kind == o.was.Kind && n.Anchor == o.was.Anchor && n.LineComment == o.was.LineComment
 	switch {
 	case compact:
 		p.pad(indent - base - 1)
-	case wasBlock && o.ownLines && (atHome || o.base >= 0) && n.Anchor == o.was.Anchor && n.LineComment == o.was.LineComment && n.Kind == o.was.Kind:
+	case sameOpening && o.ownLines && (sameOwner || o.base >= 0):
 		p.shifted(p.source[o.gap:o.lineEnd], base-o.base)
 	case p.out.Len() > 0:
 		if properties := propertiesOf(n); properties != "" {
@@ -123,8 +128,10 @@ func (p *printer) isCompact(n *yaml.Node, isItem bool) bool {
 	return isItem && propertiesOf(n) == "" && n.LineComment == "" && (o == nil || o.entry == nil || !o.ownLines)
 }
 
+// indentUnder returns the indentation of a block collection's entries, which is as it was where possible.
 func (p *printer) indentUnder(n *yaml.Node, o *origin, base int, isItem bool) int {
-	samePlace := o != nil && isBlock(&o.was) && o.was.Kind == n.Kind && isItem == (o.entry != nil) && (base < 0) == (o.base < 0)
+	sameKind := o != nil && isBlock(&o.was) && o.was.Kind == n.Kind
+	samePlace := sameKind && isItem == (o.entry != nil) && (base < 0) == (o.base < 0)
 	switch {
 	case samePlace:
 		return base + o.inner - o.base
@@ -138,7 +145,8 @@ func (p *printer) indentUnder(n *yaml.Node, o *origin, base int, isItem bool) in
 	return base + p.layout.mappingStep()
 }
 
-// entry prints a key and its value, or a list item, which is its own owner.
+// entry prints a key and its value, or a list item, for which owner and value are the same node.
+// afterDash is set for the first entry of a compact collection, whose line has been begun.
 func (p *printer) entry(owner, value *yaml.Node, indent int, afterDash bool) {
 	isItem := owner == value
 	var e *entry
@@ -146,7 +154,8 @@ func (p *printer) entry(owner, value *yaml.Node, indent int, afterDash bool) {
 		e = o.entry
 	}
 	if !afterDash {
-		p.head(owner, e, indent)
+		p.headComment(owner, e, indent)
+		// Comments above an entry that shares the line of a dash go above that dash.
 		for first := value; isItem && p.printsAsBlock(first) && p.isCompact(first, true); first = first.Content[0] {
 			p.commentLines(first.Content[0].HeadComment, indent)
 			if first.Kind != yaml.SequenceNode {
@@ -155,24 +164,25 @@ func (p *printer) entry(owner, value *yaml.Node, indent int, afterDash bool) {
 		}
 		p.pad(indent)
 	}
-	atHome := e != nil && e.value == value
+	sameOwner := e != nil && e.value == value
 	switch {
-	case atHome && p.isClean(owner) && p.isClean(value):
+	case sameOwner && p.isUnchanged(owner) && p.isUnchanged(value):
 		p.shifted(p.source[e.start:e.end], indent-e.indent)
 		return
 	case isItem:
 		p.out.WriteByte('-')
-	case e != nil && p.isClean(owner):
+	case e != nil && p.isUnchanged(owner):
 		p.shifted(p.source[e.start:p.origins[e.value].gap], indent-e.indent)
 	default:
 		p.inline(owner, indent, flowStyle{isKey: true})
 		p.out.WriteByte(':')
 	}
-	p.value(value, indent, isItem, atHome)
+	p.value(value, indent, isItem, sameOwner)
 }
 
-func (p *printer) head(owner *yaml.Node, e *entry, indent int) {
-	if e != nil && (e.indent > 0 || indent == 0) && owner.HeadComment != "" && owner.HeadComment == p.origins[owner].was.HeadComment {
+func (p *printer) headComment(owner *yaml.Node, e *entry, indent int) {
+	sameComment := e != nil && owner.HeadComment != "" && owner.HeadComment == p.origins[owner].was.HeadComment
+	if sameComment && (e.indent > 0 || indent == 0) {
 		p.shiftedLines(p.source[e.lead:e.start-e.indent], indent-e.indent)
 		return
 	}
@@ -181,7 +191,8 @@ func (p *printer) head(owner *yaml.Node, e *entry, indent int) {
 
 func (p *printer) commentLines(comment string, indent int) {
 	for line := range strings.Lines(comment) {
-		if line = strings.TrimRight(line, "\n"); line != "" {
+		line = strings.TrimRight(line, "\n")
+		if line != "" {
 			p.pad(indent)
 		}
 		p.out.WriteString(line)
@@ -212,7 +223,7 @@ func (p *printer) shifted(text string, by int) {
 	p.shiftedLines(text[firstEnd:], by)
 }
 
-// shiftedLines leaves empty lines, and comments at the margin, where they are.
+// shiftedLines leaves empty lines, and comments in the first column, where they are.
 func (p *printer) shiftedLines(text string, by int) {
 	if by == 0 {
 		p.out.WriteString(text)

@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// flowStyle is the manner of the flow collection that a node is printed in, which new
+// flowStyle is the style of the flow collection that a node is printed in, which new
 // collections inside it follow.
 type flowStyle struct {
 	inFlow, isKey bool
@@ -26,7 +26,7 @@ type flowStyle struct {
 // inline prints a scalar, an alias or a flow collection, and reports whether that ended the line.
 func (p *printer) inline(n *yaml.Node, base int, style flowStyle) (endedLine bool) {
 	o := p.origins[n]
-	if p.isClean(n) && fits(n, o, style) {
+	if p.isUnchanged(n) && canCopy(n, o, style) {
 		p.shifted(p.source[o.start:o.end], base-o.base)
 		return isBlockScalar(n)
 	}
@@ -44,8 +44,8 @@ func (p *printer) inline(n *yaml.Node, base int, style flowStyle) (endedLine boo
 	return false
 }
 
-// fits reports whether a node's source text means the same in the place where it is printed.
-func fits(n *yaml.Node, o *origin, style flowStyle) bool {
+// canCopy reports whether a node's source text means the same in the place where it is printed.
+func canCopy(n *yaml.Node, o *origin, style flowStyle) bool {
 	switch {
 	case isBlock(n), isBlockScalar(n) && style.isKey:
 		return false
@@ -97,7 +97,8 @@ func (p *printer) sameEntries(n *yaml.Node, o *origin) bool {
 		strings.IndexByte("{[", p.source[o.body]) >= 0 &&
 		!slices.ContainsFunc(n.Content, func(child *yaml.Node) bool {
 			was := &p.origins[child].was
-			return child.HeadComment != was.HeadComment || child.LineComment != was.LineComment || isAbsent(was) && !isAbsent(child)
+			return child.HeadComment != was.HeadComment || child.LineComment != was.LineComment ||
+				isAbsent(was) && !isAbsent(child)
 		})
 }
 
@@ -158,14 +159,14 @@ func (p *printer) flowEntry(n *yaml.Node, i, base int, style flowStyle) {
 	}
 	value := n.Content[i]
 	if o := p.origins[value]; style.blank == "\t" && o != nil && o.base != base {
-		p.retab(value, base, style)
+		p.reindentWithTabs(value, base, style)
 		return
 	}
 	p.inline(value, base, style)
 }
 
-// retab prints a moved value in JSON that is indented with tabs.
-func (p *printer) retab(n *yaml.Node, base int, style flowStyle) {
+// reindentWithTabs prints a moved value in JSON that is indented with tabs.
+func (p *printer) reindentWithTabs(n *yaml.Node, base int, style flowStyle) {
 	p.changed[n] = true
 	o := p.origins[n]
 	if len(n.Content) == 0 || !o.ownLines {

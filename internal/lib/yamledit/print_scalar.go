@@ -11,22 +11,27 @@ import (
 
 // scalar writes a new or changed scalar in its own style, or in one that can hold its value.
 func (p *printer) scalar(n *yaml.Node, o *origin, base int, style flowStyle) (endedLine bool) {
-	if o != nil && !isBlockScalar(n) && sameHead(n, &o.was) && fits(n, o, style) {
+	if o != nil && !isBlockScalar(n) && sameValue(n, &o.was) && canCopy(n, o, style) {
 		p.shifted(p.source[o.body:o.end], base-o.base)
 		return false
 	}
-	switch value := n.Value; {
-	case n.ShortTag() != strTag && n.Style&^yaml.TaggedStyle == 0:
+	value := n.Value
+	isUnquoted := n.Style&^yaml.TaggedStyle == 0
+	// Without quotes, a new string such as "1" would change its type.
+	keepsType := IsString(value) || n.Tag == "" || o != nil && o.was.Value == value
+	switch {
+	case n.ShortTag() != strTag && isUnquoted:
 		if value == "" && style.inFlow {
 			value = "null"
 		}
 		p.out.WriteString(value)
-	case isBlockScalar(n) && !style.inFlow && !style.isKey && strings.TrimSpace(value) != "" && isPrintable(value, "\n\t"):
+	case isBlockScalar(n) && !style.inFlow && !style.isKey &&
+		strings.TrimSpace(value) != "" && isPrintable(value, "\n\t"):
 		p.literal(n, o, base)
 		return true
 	case n.Style&yaml.SingleQuotedStyle != 0 && isPrintable(value, ""):
 		p.out.WriteString("'" + strings.ReplaceAll(value, "'", "''") + "'")
-	case n.Style&^yaml.TaggedStyle == 0 && !style.json && isPlain(value, style.inFlow) && (IsString(value) || n.Tag == "" || o != nil && o.was.Value == value):
+	case isUnquoted && keepsType && !style.json && isPlain(value, style.inFlow):
 		p.out.WriteString(value)
 	default:
 		p.out.WriteString(doubleQuoted(value))
@@ -78,7 +83,9 @@ func isPlain(text string, inFlow bool) bool {
 }
 
 func isPrintable(text, also string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) && !strings.ContainsRune(also, r) })
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.IsPrint(r) && !strings.ContainsRune(also, r)
+	})
 }
 
 // doubleQuoted uses only the escapes that YAML and JSON share.

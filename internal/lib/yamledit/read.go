@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -19,19 +17,6 @@ var ErrLimit = errors.New("limit exceeded")
 
 var errTooDeep = fmt.Errorf("%w: collections nest more than %d deep", ErrLimit, MaxDepth)
 
-// SyntaxError is text that is not YAML.
-type SyntaxError struct {
-	// Line counts from 1 within the text that was given.
-	Line    int
-	Problem string
-	// Fix is set where the cause is known. It has no full stop.
-	Fix string
-}
-
-func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Problem) }
-
-var parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-
 // Read parses one document that will not be printed again. It returns nil for one that holds
 // only comments.
 func Read(text string) (*yaml.Node, error) {
@@ -39,8 +24,9 @@ func Read(text string) (*yaml.Node, error) {
 	var document, more yaml.Node
 	err := decoder.Decode(&document)
 	if err == nil {
-		if err = decoder.Decode(&more); err == nil {
-			return nil, (&SyntaxError{Line: more.Line, Problem: "a second document begins here"}).explain(text)
+		err = decoder.Decode(&more)
+		if err == nil {
+			return nil, (&SyntaxError{Line: more.Line, Problem: "a second document begins here"}).withCause(text)
 		}
 	}
 	if !errors.Is(err, io.EOF) {
@@ -55,18 +41,9 @@ func Read(text string) (*yaml.Node, error) {
 	return document.Content[0], nil
 }
 
-func syntaxError(err error, text string) error {
-	parts := parserMessage.FindStringSubmatch(err.Error())
-	if strings.Contains(parts[2], "exceeded max depth") {
-		return errTooDeep
-	}
-	line, _ := strconv.Atoi(parts[1])
-	return (&SyntaxError{Line: max(line, 1), Problem: parts[2]}).explain(text)
-}
-
-func tooDeep(n *yaml.Node, room int) bool {
+func tooDeep(n *yaml.Node, depthLeft int) bool {
 	for _, child := range n.Content {
-		if room == 0 || tooDeep(child, room-1) {
+		if depthLeft == 0 || tooDeep(child, depthLeft-1) {
 			return true
 		}
 	}

@@ -7,19 +7,20 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// scanner walks the parsed tree and its text side by side, to learn which bytes are whose.
+// scanner walks the parsed tree and its text side by side, to learn which bytes belong to each node.
 // The parser has already accepted the text, so the scanner only has to keep in step.
 type scanner struct {
 	*Document
-	pos    int
-	habits habits
-	// lost is set once text and tree disagree.
-	lost bool
+	pos     int
+	indents indentCounts
+	// outOfStep is set once text and tree disagree.
+	outOfStep bool
 	// spare is allocated in bulk, and handed out one origin at a time.
 	spare []origin
 }
 
-func (d *Document) scan() error {
+// scan records the origin of every node, and reports whether it could.
+func (d *Document) scan() bool {
 	count := prepare(d.Root)
 	d.origins = make(map[*yaml.Node]*origin, count)
 	s := &scanner{Document: d, spare: make([]origin, count)}
@@ -28,18 +29,18 @@ func (d *Document) scan() error {
 	s.value(d.Root, -1)
 	d.rootEnd = s.pos
 	s.skip()
-	if s.lost || s.pos < len(d.source) && !isMarker(d.source[s.pos:], "...") {
-		return ErrUnsupported
+	if s.outOfStep || s.pos < len(d.source) && !isMarker(d.source[s.pos:], "...") {
+		return false
 	}
 	for n, o := range d.origins {
 		o.was = *n
 		o.was.Content = slices.Clone(n.Content)
 	}
-	d.layout = s.habits.over(d.layout)
-	return nil
+	d.layout = s.indents.applyTo(d.layout)
+	return true
 }
 
-// prepare clears the parser's placing of comments, and counts the nodes.
+// prepare clears the comments that the parser attached, and counts the nodes.
 func prepare(n *yaml.Node) int {
 	n.HeadComment, n.LineComment, n.FootComment = "", "", ""
 	count := 1
@@ -47,6 +48,12 @@ func prepare(n *yaml.Node) int {
 		count += prepare(child)
 	}
 	return count
+}
+
+// expect notes whether the text is as the tree says, and reports whether it has been so far.
+func (s *scanner) expect(agrees bool) bool {
+	s.outOfStep = s.outOfStep || !agrees
+	return !s.outOfStep
 }
 
 // skipOpening moves past directives and the "---" marker, if there is one.
@@ -83,7 +90,8 @@ func (s *scanner) value(n *yaml.Node, base int) {
 	}
 	o := s.newOrigin(n, base)
 	s.properties(n, o)
-	if o.ownLines = s.pos == 0 || s.atLineEnd(); o.ownLines && s.pos > 0 {
+	o.ownLines = s.pos == 0 || s.atLineEnd()
+	if o.ownLines && s.pos > 0 {
 		n.LineComment = s.finishLine()
 	}
 	o.lineEnd = s.pos
@@ -103,7 +111,7 @@ func (s *scanner) mapping(n *yaml.Node, o *origin) {
 	for key, value := range Entries(n) {
 		e, head := s.openEntry(o, key == n.Content[0], value)
 		explicit := s.indicator('?')
-		if s.lost = s.lost || isBlock(key) || isBlockScalar(key) || isAbsent(key); s.lost {
+		if !s.expect(!isBlock(key) && !isBlockScalar(key) && !isAbsent(key)) {
 			return
 		}
 		s.inline(key, e.indent, false).entry = e
@@ -111,18 +119,20 @@ func (s *scanner) mapping(n *yaml.Node, o *origin) {
 		afterKey, known := s.pos, len(s.comments)
 		s.skip()
 		if !s.indicator(':') {
-			s.pos, s.comments, s.lost = afterKey, s.comments[:known], s.lost || !explicit
+			// Only a key after "?" may lack its ":".
+			s.expect(explicit)
+			s.pos, s.comments = afterKey, s.comments[:known]
 		}
 		s.value(value, e.indent)
 		e.end = s.pos
-		if s.lost {
+		if s.outOfStep {
 			return
 		}
 		if inner := s.origins[value]; inner.ownLines && isBlock(value) {
 			if value.Kind == yaml.MappingNode {
-				s.habits.step.add(inner.inner - e.indent)
+				s.indents.step.add(inner.inner - e.indent)
 			} else {
-				s.habits.listStep.add(inner.inner - e.indent)
+				s.indents.listStep.add(inner.inner - e.indent)
 			}
 		}
 	}
@@ -131,7 +141,7 @@ func (s *scanner) mapping(n *yaml.Node, o *origin) {
 func (s *scanner) sequence(n *yaml.Node, o *origin) {
 	for i, item := range n.Content {
 		e, head := s.openEntry(o, i == 0, item)
-		if s.lost = s.lost || !s.indicator('-'); s.lost {
+		if !s.expect(s.indicator('-')) {
 			return
 		}
 		s.value(item, e.indent)
@@ -139,7 +149,7 @@ func (s *scanner) sequence(n *yaml.Node, o *origin) {
 		inner := s.origins[item]
 		inner.entry, item.HeadComment = e, head
 		if isBlock(item) && !inner.ownLines {
-			s.habits.dashWidth.add(inner.inner - e.indent)
+			s.indents.dashWidth.add(inner.inner - e.indent)
 		}
 	}
 }
@@ -214,7 +224,7 @@ func (s *scanner) atLineEnd() bool {
 
 // finishLine moves past the end of the line, and returns the comment there.
 func (s *scanner) finishLine() string {
-	s.lost = s.lost || !s.atLineEnd()
+	s.expect(s.atLineEnd())
 	rest := s.restOfLine()
 	s.pos += len(rest)
 	comment := strings.TrimSpace(rest)

@@ -10,7 +10,7 @@ import (
 func (s *scanner) inline(n *yaml.Node, base int, inFlow bool) *origin {
 	o := s.newOrigin(n, base)
 	o.inFlow = inFlow
-	if s.lost || isAbsent(n) {
+	if s.outOfStep || isAbsent(n) {
 		return o
 	}
 	s.skip()
@@ -40,7 +40,8 @@ func (s *scanner) inline(n *yaml.Node, base int, inFlow bool) *origin {
 
 // properties moves past a node's anchor and tag.
 func (s *scanner) properties(n *yaml.Node, o *origin) {
-	for anchor, tag := n.Anchor != "", n.Style&yaml.TaggedStyle != 0; anchor || tag; o.body = s.pos {
+	anchor, tag := n.Anchor != "", n.Style&yaml.TaggedStyle != 0
+	for anchor || tag {
 		s.skip()
 		switch c := s.peek(); {
 		case c == '&' && anchor:
@@ -52,9 +53,10 @@ func (s *scanner) properties(n *yaml.Node, o *origin) {
 				s.pos++
 			}
 		default:
-			s.lost = true
+			s.outOfStep = true
 			return
 		}
+		o.body = s.pos
 	}
 }
 
@@ -68,7 +70,7 @@ func (s *scanner) plain(value string) {
 		for isSpace(s.peek()) {
 			s.pos++
 		}
-		if s.lost = s.lost || !strings.HasPrefix(s.source[s.pos:], word); s.lost {
+		if !s.expect(strings.HasPrefix(s.source[s.pos:], word)) {
 			return
 		}
 		s.pos += len(word)
@@ -87,12 +89,12 @@ func (s *scanner) quoted(quote byte) {
 			}
 		}
 	}
-	s.lost = true
+	s.outOfStep = true
 }
 
 func (s *scanner) blockScalar(n *yaml.Node, o *origin) {
 	if c := s.peek(); c != '|' && c != '>' {
-		s.lost = true
+		s.outOfStep = true
 		return
 	}
 	keepsBlanks := false
@@ -133,7 +135,7 @@ func (s *scanner) flow(n *yaml.Node, o *origin) {
 	open, closing := brackets(n)
 	// A list may hold a single pair without braces.
 	bare := s.peek() != open
-	if s.lost = s.lost || bare && (!o.inFlow || len(n.Content) != 2); s.lost {
+	if !s.expect(!bare || o.inFlow && len(n.Content) == 2) {
 		return
 	}
 	if !bare {
@@ -141,35 +143,37 @@ func (s *scanner) flow(n *yaml.Node, o *origin) {
 	}
 	f := &flowScan{scanner: s}
 	base, width := o.base, entryWidth(n)
-	for i := 0; i < len(n.Content) && !s.lost; i += width {
-		if f.skipPast(','); s.startsLine() {
+	for i := 0; i < len(n.Content) && !s.outOfStep; i += width {
+		f.skipComma()
+		if s.startsLine() {
 			base = s.column()
 			if i == 0 {
 				o.ownLines, o.inner = true, base
 			}
 		}
-		n.Content[i].HeadComment, f.pending, f.last = f.pending, "", nil
+		n.Content[i].HeadComment = f.pending
+		f.pending, f.last = "", nil
 		if width == 2 {
 			s.indicator('?')
 			s.inline(n.Content[i], base, true)
-			f.skipTo(':', n.Content[i+1])
+			f.skipToValue(n.Content[i+1])
 		}
 		f.last = n.Content[i+width-1]
 		s.inline(f.last, base, true)
 	}
 	if !bare {
-		f.skipPast(',')
+		f.skipComma()
 		n.FootComment = f.pending
-		if s.lost = s.lost || s.peek() != closing; !s.lost {
+		if s.expect(s.peek() == closing) {
 			s.pos++
 		}
 	}
 }
 
-// skipTo moves from a key to its value.
-func (f *flowScan) skipTo(colon byte, value *yaml.Node) {
+// skipToValue moves from a key to its value.
+func (f *flowScan) skipToValue(value *yaml.Node) {
 	f.skipBlanks()
-	if f.peek() == colon {
+	if f.peek() == ':' {
 		f.pos++
 	}
 	if !isAbsent(value) {
@@ -177,8 +181,9 @@ func (f *flowScan) skipTo(colon byte, value *yaml.Node) {
 	}
 }
 
-func (f *flowScan) skipPast(separator byte) {
-	if f.skipBlanks(); f.peek() == separator {
+func (f *flowScan) skipComma() {
+	f.skipBlanks()
+	if f.peek() == ',' {
 		f.pos++
 		f.skipBlanks()
 	}

@@ -15,7 +15,8 @@ const MaxAliasNodes = 200_000
 
 const maxAliasBytes = 16 << 20
 
-var errAliases = fmt.Errorf("%w: aliases expand to more than %d nodes or %d MiB", ErrLimit, MaxAliasNodes, maxAliasBytes>>20)
+var errAliases = fmt.Errorf("%w: aliases expand to more than %d nodes or %d MiB",
+	ErrLimit, MaxAliasNodes, maxAliasBytes>>20)
 
 // yaml11Booleans are strings in YAML 1.2, but not to kubectl.
 var yaml11Booleans = map[string]bool{
@@ -119,7 +120,8 @@ func Scalar(n *yaml.Node) any {
 		if n.Decode(&number) != nil || math.IsInf(number, 0) || math.IsNaN(number) {
 			break
 		}
-		if whole = int64(number); float64(whole) == number {
+		whole = int64(number)
+		if float64(whole) == number {
 			return whole
 		}
 		return number
