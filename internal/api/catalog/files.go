@@ -63,13 +63,14 @@ var (
 			"terraform state rm kubernetes_manifest.demo\n" +
 			"terraform import kubernetes_manifest.demo 'apiVersion=cluster.x-k8s.io/v1beta2,kind=Cluster,namespace=fleet,name=demo'",
 	})
-	TerraformUnknownPath = define(Rule{
-		Name: "terraform-unknown-path", Severity: report.Warning,
-		Summary: "Terraform applies a manifest from a path that cannot be worked out.",
-		Detail: "The files in the root module's folder and below are not converted. Files elsewhere are, so make sure " +
-			"that `terraform plan` replaces no object.",
-		Before: "manifest = yamldecode(file(var.path))",
-		After:  `manifest = yamldecode(file("${path.module}/manifests/${var.name}.yaml"))`,
+	TerraformMayApply = define(Rule{
+		Name: "terraform-may-apply", Severity: report.Error,
+		Summary: "Terraform, OpenTofu or Terragrunt may apply the file, so it is not converted.",
+		Detail: "A configuration passes the file or its folder to something that cannot be followed, such as a remote " +
+			"module or a command, or it applies a manifest from an unknown path. If a resource applies the file, see " +
+			"`terraform-managed`. If none does, ignore this rule, and the file is converted.",
+		Before: "capi-migrate convert clusters/",
+		After:  "capi-migrate convert --ignore terraform-may-apply clusters/",
 	})
 	EditedFile = define(Rule{
 		Name: "edited-file", Severity: report.Error,

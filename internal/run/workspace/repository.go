@@ -2,10 +2,10 @@ package workspace
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 const (
@@ -18,34 +18,51 @@ const (
 // downloadFolders hold copies of other projects.
 var downloadFolders = []string{".git", ".terraform", ".terragrunt-cache", "node_modules"}
 
-// FindInRepository is [Tree.FindFunc] for the whole of the repositories that the paths given are in,
-// whatever was excluded. It lists no folder again that the first walk has, and skips what Git ignores.
-func (t *Tree) FindInRepository(ctx context.Context, test func(baseName string) bool) []string {
-	s := &search{tree: t, test: test, found: t.FindFunc(test)}
-	for _, link := range t.links {
-		if test(filepath.Base(link)) {
-			s.found = append(s.found, link)
-		}
-	}
-	isSearched := map[string]bool{}
-	for _, root := range t.Roots {
-		top, isRepository := surroundingFolder(root)
-		if !isSearched[top] {
-			s.isLimited = !isRepository
-			s.walk(ctx, top, filter{})
-		}
-		isSearched[top] = true
-	}
-	slices.Sort(s.found)
-	return slices.DeleteFunc(slices.Compact(s.found), func(path string) bool {
-		return slices.ContainsFunc(t.Roots, func(root string) bool { return isDownloaded(path, root) })
-	})
+// Repository lists the whole of the repositories that the paths given are in.
+type Repository struct {
+	// Tops are their top folders.
+	Tops []string
+	// Files is sorted, and includes Links, the symbolic links.
+	Files, Links []string
 }
 
-func isDownloaded(path, root string) bool {
-	return IsBelow(path, root) && slices.ContainsFunc(steps(strings.TrimPrefix(path, root)), func(step string) bool {
-		return slices.Contains(downloadFolders, step)
-	})
+// ListRepository also lists what is excluded and what Git ignores, since other tools still read it.
+func (t *Tree) ListRepository(ctx context.Context) *Repository {
+	r := &Repository{}
+	for _, root := range t.Roots {
+		top, isRepository := surroundingFolder(root)
+		if slices.Contains(r.Tops, top) {
+			continue
+		}
+		r.Tops = append(r.Tops, top)
+		entries := 0
+		// What cannot be read is skipped, so the walk has no error to return.
+		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, _ error) error {
+			entries++
+			switch {
+			case ctx.Err() != nil || entry == nil:
+				return fs.SkipAll
+			case !entry.IsDir():
+				r.Files = append(r.Files, path)
+				if entry.Type()&fs.ModeSymlink != 0 {
+					r.Links = append(r.Links, path)
+				}
+			case t.leadsToRoot(path):
+			case slices.Contains(downloadFolders, entry.Name()):
+				return fs.SkipDir
+			case !isRepository && entries > entriesWithoutGit && !t.Covers(path):
+				return fs.SkipDir
+			}
+			return nil
+		})
+	}
+	slices.Sort(r.Files)
+	r.Files = slices.Compact(r.Files)
+	return r
+}
+
+func (t *Tree) leadsToRoot(dir string) bool {
+	return slices.ContainsFunc(t.Roots, func(root string) bool { return IsBelow(root, dir) })
 }
 
 // surroundingFolder returns the top of the repository that holds a path, or else a folder a little above it.
@@ -67,39 +84,4 @@ func surroundingFolder(path string) (dir string, isRepository bool) {
 		}
 	}
 	return dir, false
-}
-
-type search struct {
-	tree  *Tree
-	test  func(baseName string) bool
-	found []string
-
-	isLimited bool
-	entries   int
-}
-
-func (s *search) walk(ctx context.Context, dir string, filter filter) {
-	if ctx.Err() != nil || !s.tree.hasExclusions && slices.Contains(s.tree.Roots, dir) {
-		return
-	}
-	isFar := s.isLimited && !s.tree.Covers(dir) &&
-		!slices.ContainsFunc(s.tree.Roots, func(root string) bool { return IsBelow(root, dir) })
-	if isFar && s.entries > entriesWithoutGit {
-		return
-	}
-	entries, _ := os.ReadDir(dir) // What may not be read outside the paths given is not the run's concern.
-	s.entries += len(entries)
-	filter = filter.within(place{path: dir}, entries)
-	for _, entry := range entries {
-		if !entry.IsDir() && !s.test(entry.Name()) || slices.Contains(downloadFolders, entry.Name()) {
-			continue
-		}
-		switch path := filepath.Join(dir, entry.Name()); {
-		case filter.skips(place{path: path}, entry.IsDir()):
-		case entry.IsDir():
-			s.walk(ctx, path, filter)
-		default:
-			s.found = append(s.found, path)
-		}
-	}
 }

@@ -39,9 +39,6 @@ type Tree struct {
 
 	// names holds every regular file that the walk saw, by path.
 	names map[string]string
-	// links holds the paths of the symbolic links that it saw.
-	links         []string
-	hasExclusions bool
 
 	mu     sync.Mutex
 	opened map[string]*File

@@ -48,7 +48,6 @@ type walker struct {
 // follows no link but a path that was itself given.
 func Load(ctx context.Context, paths []string, opts Options) (*Tree, error) {
 	w := &walker{Options: opts, tree: &Tree{names: map[string]string{}, opened: map[string]*File{}}}
-	w.tree.hasExclusions = len(opts.Exclude) > 0
 	for _, given := range paths {
 		if err := w.addRoot(ctx, given); err != nil {
 			return nil, err
@@ -122,7 +121,6 @@ func (w *walker) walk(ctx context.Context, dir place, filter filter) error {
 			w.add(child, HasExtension(entry.Name(), w.Extensions...))
 		case entry.Type()&fs.ModeSymlink != 0:
 			w.links = append(w.links, child)
-			w.tree.links = append(w.tree.links, child.path)
 		}
 	}
 	return nil

@@ -14,8 +14,13 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
-func isConfig(name string) bool {
+func isModuleFile(name string) bool {
 	return workspace.HasExtension(name, ".tf", ".tofu", ".tf.json", ".tofu.json")
+}
+
+// IsConfig reports whether a file is Terraform's, OpenTofu's or Terragrunt's, by its name.
+func IsConfig(name string) bool {
+	return isModuleFile(name) || isVariableFile(name) || isTerragrunt(name)
 }
 
 func isVariableFile(name string) bool { return workspace.HasExtension(name, ".tfvars", ".tfvars.json") }
@@ -34,7 +39,7 @@ type module struct {
 }
 
 type block struct {
-	// kind is "resource", "data", "module", "variable" or "output".
+	// kind is "resource", "data", "module", "variable", "output" or "terragrunt".
 	kind, address string
 	labels        []string
 	place         hcl.Range
@@ -60,13 +65,17 @@ var settingsSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 
 var addressPrefixes = map[string]string{"data": "data.", "module": "module.", "variable": "var.", "output": "output."}
 
-func loadModule(dir string) *module {
-	m := &module{
+func newModule(dir string) *module {
+	return &module{
 		dir: dir, blocks: map[string]*block{}, locals: map[string][]hcl.Expression{}, unreadable: map[string]error{},
 	}
+}
+
+func loadModule(dir string) *module {
+	m := newModule(dir)
 	entries, _ := os.ReadDir(dir) // A module that is missing applies nothing.
 	for _, entry := range entries {
-		if !isConfig(entry.Name()) || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+		if !isModuleFile(entry.Name()) || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
@@ -75,12 +84,16 @@ func loadModule(dir string) *module {
 			m.unreadable[path] = err
 			continue
 		}
-		content, _, _ := body.PartialContent(fileSchema) // Terraform itself refuses a block with other labels.
-		for _, b := range content.Blocks {
-			m.add(b)
-		}
+		m.addFile(body)
 	}
 	return m
+}
+
+func (m *module) addFile(body hcl.Body) {
+	content, _, _ := body.PartialContent(fileSchema) // Terraform itself refuses a block with other labels.
+	for _, b := range content.Blocks {
+		m.add(b)
+	}
 }
 
 func parseFile(path string) (hcl.Body, error) {
@@ -131,11 +144,11 @@ func addArguments(arguments map[string][]hcl.Expression, prefix string, body hcl
 	}
 }
 
-// blocksOf returns the blocks of one kind, in the order of their addresses.
-func (m *module) blocksOf(kind string) []*block {
+// blocksOf returns the blocks of some kinds, or else all, in the order of their addresses.
+func (m *module) blocksOf(kinds ...string) []*block {
 	var blocks []*block
 	for _, address := range slices.Sorted(maps.Keys(m.blocks)) {
-		if b := m.blocks[address]; b.kind == kind {
+		if b := m.blocks[address]; len(kinds) == 0 || slices.Contains(kinds, b.kind) {
 			blocks = append(blocks, b)
 		}
 	}

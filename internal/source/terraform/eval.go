@@ -24,7 +24,7 @@ func (s scope) eval(expr hcl.Expression) *value {
 	case *hclsyntax.TemplateExpr:
 		return concatenated(s.evalNative(e.Parts)...)
 	case *hclsyntax.TemplateJoinExpr:
-		return unknown(s.eval(e.Tuple))
+		return computedFrom(s.eval(e.Tuple))
 	case *hclsyntax.ConditionalExpr:
 		return either(s.eval(e.TrueResult), s.eval(e.FalseResult))
 	case *hclsyntax.ScopeTraversalExpr:

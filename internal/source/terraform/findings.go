@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -20,22 +19,28 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// heldFile is a file that Terraform applies, before its change is withdrawn.
+// heldFile is a file that Terraform applies or may apply, before its change is withdrawn.
 type heldFile struct {
 	*workspace.File
-	matches []match
-	group   workspace.Group
-	objects []manifest.Outcome
+	// uses are either all doubtful, or none is.
+	uses       []use
+	group      workspace.Group
+	objects    []manifest.Outcome
+	migrations *rules.Set
 }
 
 // findings has one for each old object, or else one for the file.
 func (h heldFile) findings() []report.Finding {
-	first := h.matches[max(slices.IndexFunc(h.matches, match.isSure), 0)]
-	reader := "Terraform applies this file"
-	if !first.isSure() {
-		reader = "Terraform may apply this file"
+	first := h.uses[max(slices.IndexFunc(h.uses, func(u use) bool { return isExact(u.pattern) }), 0)]
+	rule, verb, firstStep := catalog.TerraformManaged, "may apply", ""
+	switch {
+	case first.isDoubtful():
+		rule, firstStep = catalog.TerraformMayApply, ifNotApplied
+		h.uses = []use{first}
+	case isExact(first.pattern):
+		verb = "applies"
 	}
-	reader += " (" + first.describe() + ")"
+	reader := fmt.Sprintf("Terraform %s this file (%s)", verb, first.describe())
 
 	var findings []report.Finding
 	parts := yamledit.Split(h.Original)
@@ -43,40 +48,41 @@ func (h heldFile) findings() []report.Finding {
 		if o.State == manifest.Current {
 			continue
 		}
-		finding := catalog.TerraformManaged.Findingf(
-			"%s, and would destroy and re-create the object if its apiVersion changed", reader)
-		finding.File, finding.Line, finding.Column, finding.Object = h.Name, o.Line, o.Column, named(o, parts)
-		finding.Fix = h.fixFor(finding.Object)
+		finding := rule.Findingf("%s, and would destroy and re-create the object if its apiVersion changed", reader)
+		finding.File, finding.Line, finding.Column, finding.Object = h.Name, o.Line, o.Column, h.named(o, parts)
+		finding.Fix = firstStep + h.fixFor(finding.Object)
 		findings = append(findings, finding)
 	}
 	if len(findings) == 0 && h.Changed() {
-		finding := catalog.TerraformManaged.Findingf("%s, so it is not changed", reader)
+		finding := rule.Findingf("%s, so it is not changed", reader)
 		finding.File = h.Name
-		finding.Fix = h.howToConvert("Convert the file, and make sure that `terraform plan` replaces no object")
+		finding.Fix = firstStep + h.howToConvert("Convert the file, and make sure that `terraform plan` replaces no object")
 		findings = append(findings, finding)
 	}
 	return findings
 }
 
-func (m match) isSure() bool { return m.isCertain && !m.isRemote }
+var ifNotApplied = fmt.Sprintf("If no resource such as kubernetes_manifest gets this file, add the comment "+
+	"`# capi-migrate: ignore %[1]s` to it, or pass `--ignore %[1]s`. Otherwise:\n", catalog.TerraformMayApply.Name)
 
-func (m match) describe() string {
-	place := fromHere(m.place.Filename)
-	if m.problem != "" {
-		return place + " may apply manifests, and " + m.problem
+func (u use) describe() string {
+	description := fromHere(u.place.Filename)
+	if u.address != "" {
+		description = fmt.Sprintf("%s at %s:%d", u.address, description, u.place.Start.Line)
 	}
-	description := fmt.Sprintf("%s at %s:%d", unknownRun.ReplaceAllString(m.address, "*"), place, m.place.Start.Line)
 	switch {
-	case m.isRemote:
-		return description + " passes it to a module that cannot be seen"
-	case !m.isCertain:
-		return description + " reads " + unknownRun.ReplaceAllString(m.pattern, "*") + ", where * is not known"
+	case u.problem != "":
+		description += " " + u.problem
+	case u.applier == nil:
+		description += " names " + u.pattern + ", and what becomes of it cannot be followed"
+	case !isExact(u.pattern):
+		description += " reads " + u.pattern + ", where * is not known"
 	}
-	return description
+	return unknownRun.ReplaceAllString(description, "*")
 }
 
 // named completes an object that was only scanned, since its file does not convert.
-func named(o manifest.Outcome, parts []yamledit.Part) report.Object {
+func (h heldFile) named(o manifest.Outcome, parts []yamledit.Part) report.Object {
 	i, _ := slices.BinarySearchFunc(parts, o.Line+1, func(part yamledit.Part, line int) int { return part.Line - line })
 	if o.Name != "" || i == 0 {
 		return o.Object
@@ -87,19 +93,23 @@ func named(o manifest.Outcome, parts []yamledit.Part) report.Object {
 			document.WriteString(line)
 		}
 	}
-	if objects := manifest.Objects(providers.Builtin(), skim.Read(document.String())); len(objects) == 1 && objects[0].Kind == o.Kind {
+	objects := manifest.Objects(h.migrations, skim.Read(document.String()))
+	if len(objects) == 1 && objects[0].Kind == o.Kind {
 		o.Name, o.Namespace = placeholder.Restore(objects[0].Name), placeholder.Restore(objects[0].Namespace)
 	}
 	return o.Object
 }
 
+func (h heldFile) isBuilt() bool {
+	return slices.ContainsFunc(h.uses, func(u use) bool { return u.kind == built })
+}
+
 // howToConvert ends an instruction with the way to convert the file, which Terraform then has no say in.
 func (h heldFile) howToConvert(instruction string) string {
-	isBuilt := slices.ContainsFunc(h.matches, func(m match) bool { return m.isBuilt })
 	switch {
-	case !h.Changed() || slices.ContainsFunc(h.objects, isLeft):
+	case !h.Changed() || slices.ContainsFunc(h.objects, isNotConverted):
 		return instruction + ". It must be converted by hand, or its other findings fixed first:"
-	case len(h.group.Files) == 1 && len(h.group.Inputs) == 0 && !isBuilt:
+	case len(h.group.Files) == 1 && len(h.group.Inputs) == 0 && !h.isBuilt():
 		name := shellQuoted(h.Name)
 		draft := shellQuoted(h.Name + ".new")
 		return fmt.Sprintf("%s:\ncapi-migrate convert - < %s > %s && mv -- %[3]s %[2]s", instruction, name, draft)
@@ -110,23 +120,30 @@ func (h heldFile) howToConvert(instruction string) string {
 
 func (h heldFile) fixFor(o report.Object) string {
 	var commands []string
-	for _, m := range h.matches {
-		commands = append(commands, m.commands(o))
+	current := o.APIVersion
+	if _, migration := h.migrations.Classify(o.APIVersion, o.Kind); migration != nil {
+		current = migration.NewAPIVersion()
+	}
+	for _, u := range h.uses {
+		commands = append(commands, u.commands(o, current))
 	}
 	all := strings.Join(distinct(commands), "\n")
 	instruction := "Convert the file once, import each of its objects again, " +
 		"and make sure that the next plan replaces none"
-	if strings.Contains(all, wildcard) || slices.ContainsFunc(h.matches, func(m match) bool { return m.isBuilt }) {
+	if strings.Contains(all, wildcard) || h.isBuilt() {
 		instruction += " (`terraform state list` and `terraform state show` give the names as they are applied)"
+	}
+	if len(h.uses[0].root.units) > 0 {
+		instruction += ". With Terragrunt, run `terragrunt` in the unit's folder in the place of `terraform`"
 	}
 	return h.howToConvert(instruction) + "\n" + strings.ReplaceAll(all, wildcard, "")
 }
 
 // commands has a word in capitals, after a wildcard, in the place of what is not known.
-func (m match) commands(o report.Object) string {
-	namespace := m.render(o.Namespace)
-	if m.namespaceOverride != nil {
-		namespace = m.namespaceOverride.single()
+func (u use) commands(o report.Object, current string) string {
+	namespace := u.render(o.Namespace)
+	if u.namespaceOverride != nil {
+		namespace = u.namespaceOverride.single()
 	}
 	group, _, _ := strings.Cut(o.APIVersion, "/")
 	resource := strings.ToLower(o.Kind) + "s"
@@ -136,38 +153,32 @@ func (m match) commands(o report.Object) string {
 	fill := func(text, apiVersion string) string {
 		return strings.NewReplacer(
 			wildcard, wildcard+"KEY", objectAPIVersion, apiVersion, objectGroup, group, objectKind, o.Kind,
-			objectResource, resource, objectName, orPlaceholder(m.render(o.Name), "NAME"),
+			objectResource, resource, objectName, orPlaceholder(u.render(o.Name), "NAME"),
 			objectNamespace, orPlaceholder(namespace, "NAMESPACE"),
 		).Replace(text)
 	}
-	address := m.address
-	if m.isRemote || address == "" {
-		address = strings.TrimPrefix(address+".RESOURCE", ".")
+	address, id := "RESOURCE", wildcard+"IMPORT_ID"
+	if u.applier != nil && u.address != "" {
+		address, id = u.address, cmp.Or(fill(u.importID, current), id)
 	}
-	current := group + "/" + capi.V1Beta2
 	before, after := fill(address, o.APIVersion), fill(address, current)
 	terraform := "terraform"
-	if dir := fromHere(m.root.dir); dir != "." {
+	if dir := fromHere(u.root.dir); dir != "." {
 		terraform += " -chdir=" + shellQuoted(dir)
 	}
-	id := cmp.Or(fill(m.importID, current), wildcard+"IMPORT_ID")
 	remove := terraform + " state rm " + shellQuoted(before)
 	return remove + "\n" + terraform + " import " + shellQuoted(after) + " " + shellQuoted(id)
 }
 
 // render gives a field of the file as Terraform applies it.
-func (m match) render(field string) string {
-	if m.variables == nil {
+func (u use) render(field string) string {
+	if u.variables == nil {
 		if strings.Contains(field, "${") || strings.Contains(field, "{{") {
 			return wildcard
 		}
 		return field
 	}
-	names := map[string]*value{}
-	for _, it := range m.variables.items {
-		names[it.key] = m.variables.index(it.key)
-	}
-	return scope{m.instance, names}.template(field).single()
+	return u.inTemplate(u.variables).template(field).single()
 }
 
 func orPlaceholder(field, word string) string {
@@ -175,17 +186,6 @@ func orPlaceholder(field, word string) string {
 		return wildcard + word
 	}
 	return field
-}
-
-func unknownPathFinding(u use) report.Finding {
-	problem := cmp.Or(u.problem, "the path that it reads is not known")
-	finding := catalog.TerraformUnknownPath.Findingf(
-		"this may apply a manifest, and %s; files in %s and below are not converted, but others are",
-		problem, fromHere(u.root.dir))
-	finding.File, finding.Line = fromHere(u.place.Filename), u.place.Start.Line
-	finding.Fix = "Make sure that `terraform plan` replaces no object. To have the path followed, " +
-		"write its folder out, or give its variable a default or a value in a .tfvars file."
-	return finding
 }
 
 var needsNoQuotes = regexp.MustCompile(`^[\w./-]+$`)

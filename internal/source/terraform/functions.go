@@ -11,28 +11,32 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
 // call follows the functions that read files, or that commonly carry paths. The result of any other
-// is unknown, and holds the content of its arguments.
+// is unknown, and holds what its arguments do.
 func (s scope) call(e *hclsyntax.FunctionCallExpr) *value {
 	args := s.evalNative(e.Args)
-	if len(args) == 0 {
-		return unknown()
-	}
-	if e.ExpandFinal {
-		args[len(args)-1] = args[len(args)-1].index(wildcard)
-		if e.Name != "merge" && e.Name != "concat" && e.Name != "setunion" {
-			return unknown(args...)
-		}
-	}
 	name := strings.TrimPrefix(e.Name, "core::")
-	for _, follow := range []func(string, []*value) *value{s.fileFunction, collectionFunction, stringFunction} {
-		if result := follow(name, args); result != nil {
-			return result
+	switch {
+	case name == "get_terragrunt_dir":
+		return s.root.terragruntDir()
+	case len(args) == 0:
+		return unknown()
+	case e.ExpandFinal:
+		args[len(args)-1] = args[len(args)-1].index(wildcard)
+	}
+	if !e.ExpandFinal || name == "merge" || name == "concat" || name == "setunion" {
+		for _, follow := range []func(string, []*value) *value{s.fileFunction, collectionFunction, stringFunction} {
+			if result := follow(name, args); result != nil {
+				return result
+			}
 		}
 	}
-	return unknown(args...)
+	// A dot alone is more often a separator than a folder.
+	return computedFrom(slices.DeleteFunc(args, func(v *value) bool { return v.single() == "." })...)
 }
 
 // argumentAt lets a call with too few arguments pass, which Terraform would refuse.
@@ -46,13 +50,17 @@ func argumentAt(args []*value, i int) *value {
 func (s scope) fileFunction(name string, args []*value) *value {
 	switch name {
 	case "file", "filebase64":
-		return contentOf(args[0], read{})
+		return contentOf(args[0], readAsText)
 	case "templatefile":
-		return contentOf(args[0], read{variables: argumentAt(args, 1)})
+		return s.rendered(contentOf(args[0], readAsText), argumentAt(args, 1))
 	case "templatestring":
-		return rendered(args[0], argumentAt(args, 1))
+		return s.rendered(args[0], argumentAt(args, 1))
 	case "fileset":
 		return s.root.fileSet(args[0], argumentAt(args, 1))
+	case "pathexpand":
+		return mapTexts(args[0], func(p string) string { return strings.Replace(p, "~", wildcard, 1) })
+	case "find_in_parent_folders":
+		return concatenated(text(wildcard+"/"), args[0])
 	case "abspath":
 		return mapTexts(args[0], func(p string) string {
 			if filepath.IsAbs(p) || strings.HasPrefix(p, wildcard) {
@@ -69,30 +77,51 @@ func (s scope) fileFunction(name string, args []*value) *value {
 }
 
 // contentOf reads each path that a value may be.
-func contentOf(paths *value, how read) *value {
+func contentOf(paths *value, kind readKind) *value {
 	content := unknown()
-	if how.variables != nil {
-		content = unknown(how.variables)
-	}
 	for _, pattern := range paths.strings() {
-		content.reads = append(content.reads, &read{pattern, how.variables, how.isBuilt})
+		content.reads = append(content.reads, &read{pattern: pattern, kind: kind})
 	}
 	return content
 }
 
-// rendered treats content that was read already as a template.
-func rendered(template, variables *value) *value {
-	result := unknown(variables)
+// rendered treats content as a template, which may read more files.
+func (s scope) rendered(template, variables *value) *value {
+	result := computedFrom(variables, text(template.texts...))
 	for _, r := range template.everyRead() {
-		result.reads = append(result.reads, &read{r.pattern, variables, r.isBuilt})
+		result.reads = append(result.reads, &read{r.pattern, variables, r.kind})
+		if r.kind != readAsText {
+			continue
+		}
+		for _, path := range s.root.filesOf(r.pattern) {
+			result.reads = append(result.reads, s.readsOfTemplate(path, variables)...)
+		}
 	}
 	return result
+}
+
+var readsFile = regexp.MustCompile(`file\w*\s*\(`)
+
+func (s scope) readsOfTemplate(path string, variables *value) []*read {
+	source, isRead := s.root.templates[path]
+	if !isRead {
+		if workspace.Glimpse(path, readsFile.Match) {
+			source = readText(path)
+		}
+		s.root.templates[path] = source
+	}
+	if source == "" || s.root.isRendering[path] {
+		return nil
+	}
+	s.root.isRendering[path] = true
+	defer delete(s.root.isRendering, path)
+	return s.inTemplate(variables).template(source).everyRead()
 }
 
 // decoded is a document, of which only the fields that name an object are told apart.
 func decoded(content *value) *value {
 	field := func(key, part string) item { return item{key, known(text(part))} }
-	document, metadata, apiVersion := unknown(content), unknown(content), unknown(content)
+	document, metadata, apiVersion := computedFrom(content), computedFrom(content), unknown(content)
 	document.hasFields, metadata.hasFields, apiVersion.texts = true, true, []string{objectAPIVersion}
 	metadata.items = []item{field("name", objectName), field("namespace", objectNamespace)}
 	document.items = []item{{"apiVersion", known(apiVersion)}, field("kind", objectKind), {"metadata", known(metadata)}}
@@ -212,6 +241,8 @@ func stringFunction(name string, args []*value) *value {
 	switch {
 	case name == "format":
 		return formatted(args[0].single(), args[1:])
+	case name == "formatlist":
+		return formattedList(args[0].single(), args[1:])
 	case name == "join":
 		return joined(args[0], argumentAt(args, 1))
 	case name == "trimspace", name == "chomp":
@@ -253,6 +284,18 @@ func formatted(format string, args []*value) *value {
 		parts = append(parts, arg, text(literals[i+1]))
 	}
 	return concatenated(parts...)
+}
+
+func formattedList(format string, args []*value) *value {
+	elements := make([]*value, len(args))
+	for i, arg := range args {
+		elements[i] = either(text(arg.texts...), arg.index(wildcard), &value{reads: arg.reads})
+	}
+	element := formatted(format, elements)
+	if element == nil {
+		return nil
+	}
+	return &value{items: []item{{wildcard, known(element)}}}
 }
 
 func joined(separator, list *value) *value {

@@ -5,6 +5,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
 // No expression may make the evaluation or the matching of its paths panic.
@@ -22,9 +24,10 @@ func FuzzEval(f *testing.F) {
 		if problems.HasErrors() {
 			return
 		}
-		r := &root{project: &project{modules: map[string]*module{}}, dir: dir}
-		for _, found := range (scope{instance: r.instance()}).eval(expr).everyRead() {
-			locate(dir, found.pattern).among([]string{dir})
+		in := newProject(&workspace.Repository{Tops: []string{dir}}).instantiateRoot(newModule(dir))
+		s := scope{instance: in}
+		for _, found := range computedFrom(s.eval(expr)).everyRead() {
+			matching(use{read: found, scope: s}.location(), []string{dir})
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -31,31 +32,25 @@ var unknownRun = regexp.MustCompile("[" + unknownParts + "]+")
 
 func isExact(s string) bool { return !strings.Contains(s, unknownStart) || !unknownRun.MatchString(s) }
 
-// location is where a path may lead. It has forward slashes, and links are resolved up to its first wildcard.
-type location struct {
-	pattern string
-	// isUnknown is set if nothing but an extension is known. The pattern then covers the root module's folder.
-	isUnknown bool
-}
+// anyPath matches a pattern of wildcards, with at most an extension.
+var anyPath = regexp.MustCompile("^[/" + wildcard + "]*" + wildcard + `(\.[a-zA-Z]+)*$`)
 
-// saysNothing matches a path of wildcards, with at most an extension.
-var saysNothing = regexp.MustCompile("^[/" + wildcard + "]*" + wildcard + `(\.[a-zA-Z]+)*$`)
-
-// locate resolves a path as Terraform does, from the folder of the root module.
-func locate(root, pattern string) location {
+// cleanPattern gives a path forward slashes, and a wildcard for each unknown part.
+func cleanPattern(pattern string) string {
 	pattern = unknownRun.ReplaceAllString(filepath.ToSlash(pattern), wildcard)
-	if up := strings.LastIndex(pattern, "/../"); up >= 0 && !isExact(pattern[:up]) {
+	if up := strings.LastIndex(pattern+"/", "/../"); up >= 0 && !isExact(pattern[:up]) {
 		pattern = wildcard + pattern[up+len("/.."):] // Above an unknown folder may be any other.
 	}
-	pattern = path.Clean(pattern)
-	isUnknown := saysNothing.MatchString(pattern)
-	switch {
-	case isUnknown:
-		pattern = path.Join(filepath.ToSlash(root), pattern[strings.LastIndex(pattern, wildcard):])
-	case strings.HasPrefix(pattern, wildcard):
-		// It may begin anywhere, also in the root module's own folder.
-		return location{pattern: pattern}
-	case !filepath.IsAbs(pattern):
+	return path.Clean(pattern)
+}
+
+// locate makes a clean pattern absolute as Terraform does, from the folder of the root module, and
+// resolves the links before its first wildcard. One whose start is not known may begin anywhere.
+func locate(root, pattern string, startIsKnown bool) string {
+	if !startIsKnown {
+		return pattern
+	}
+	if !filepath.IsAbs(pattern) {
 		pattern = path.Join(filepath.ToSlash(root), pattern)
 	}
 	exact, _, isPartial := strings.Cut(pattern, wildcard)
@@ -63,25 +58,41 @@ func locate(root, pattern string) location {
 		exact = path.Dir(exact)
 	}
 	if resolved, err := filepath.EvalSymlinks(exact); err == nil {
-		pattern = path.Join(filepath.ToSlash(resolved), strings.TrimPrefix(pattern, exact))
+		return path.Join(filepath.ToSlash(resolved), strings.TrimPrefix(pattern, exact))
 	}
-	return location{pattern, isUnknown}
+	return pattern
 }
 
-// among returns the paths that a location may lead to.
-func (l location) among(paths []string) []string {
-	parts := strings.Split(l.pattern, wildcard)
-	for i := range parts {
-		parts[i] = regexp.QuoteMeta(strings.ToValidUTF8(parts[i], ""))
-	}
-	matcher := regexp.MustCompile("(?s)^" + strings.Join(parts, ".*") + "$")
+// matching returns those of some sorted paths that fit a pattern.
+func matching(pattern string, paths []string) []string {
+	parts := strings.Split(filepath.FromSlash(pattern), wildcard)
+	first, _ := slices.BinarySearch(paths, parts[0])
 	var found []string
-	for _, p := range paths {
-		if matcher.MatchString(filepath.ToSlash(p)) {
+	for _, p := range paths[first:] {
+		rest, hasPrefix := strings.CutPrefix(p, parts[0])
+		if !hasPrefix {
+			break
+		}
+		if fitsAfterWildcards(rest, parts[1:]) {
 			found = append(found, p)
 		}
 	}
 	return found
+}
+
+// fitsAfterWildcards reports whether a text consists of some parts, with any text before each.
+func fitsAfterWildcards(s string, parts []string) bool {
+	if len(parts) == 0 {
+		return s == ""
+	}
+	for _, part := range parts[:len(parts)-1] {
+		_, after, found := strings.Cut(s, part)
+		if !found {
+			return false
+		}
+		s = after
+	}
+	return strings.HasSuffix(s, parts[len(parts)-1])
 }
 
 // globSyntax matches what is not literal in a pattern of fileset. A ** takes its slash along,

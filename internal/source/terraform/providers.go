@@ -1,8 +1,7 @@
 package terraform
 
 import (
-	"maps"
-	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -34,55 +33,82 @@ var appliers = map[string]applier{
 	"kustomization_resource": {manifest: "manifest", importID: kustomizationID},
 }
 
-// applierSuffix ends the names of most such types, so one that is not listed is taken to be one too.
-const applierSuffix = "_manifest"
+// applierName matches the types above, and those that are named like them.
+var applierName = regexp.MustCompile(`\w*(?:kube|k8s)\w*_manifest\b|kustomization_resource`)
 
-func applierOf(resourceType string) (applier, bool) {
-	if a, isListed := appliers[resourceType]; isListed {
-		return a, true
+// applierOf returns nil for a block that is no applier.
+func applierOf(b *block) *applier {
+	if b.kind != "resource" || !applierName.MatchString(b.labels[0]) {
+		return nil
 	}
-	isOfKubernetes := strings.Contains(resourceType, "kube") || strings.Contains(resourceType, "k8s")
-	return applier{}, isOfKubernetes && strings.HasSuffix(resourceType, applierSuffix)
+	a := appliers[b.labels[0]]
+	return &a
+}
+
+// harmlessType matches the resources and data sources that manage no Kubernetes object from a file.
+// Helm, Flux and Argo CD update an object in place when its apiVersion changes, and Kubernetes'
+// provider has no other type for a custom resource.
+var harmlessType = regexp.MustCompile(`^(?:helm_release$|(?:kubernetes|flux|argocd|github|gitlab|vault|archive|` +
+	`cloudinit|random|tls|aws|azurerm|azuread|google|hcloud|openstack|proxmox|vsphere)_)`)
+
+// mayApply reports whether a block's arguments go where they cannot be followed.
+func (in *instance) mayApply(b *block) bool {
+	switch b.kind {
+	case "variable":
+		return false
+	case "output":
+		return in.parent == nil // Another configuration may read it from the state.
+	case "module":
+		return in.sourceOf(b) == ""
+	case "data":
+		return !harmlessType.MatchString(b.labels[0]) && !slices.Contains(readers, b.labels[0])
+	case "resource":
+		for name := range b.arguments {
+			if strings.HasPrefix(name, "provisioner") {
+				return true
+			}
+		}
+		return !harmlessType.MatchString(b.labels[0]) && applierOf(b) == nil
+	}
+	return true
 }
 
 // selfLink is the key under which the kubectl provider's data sources list a document.
 const selfLink = "/apis/" + objectAPIVersion + "/namespaces/" + objectNamespace +
 	"/" + objectResource + "/" + objectName
 
+// readers are the data sources that [scope.dataSource] follows.
+var readers = []string{
+	"local_file", "local_sensitive_file", "template_file", "kubectl_filename_list", "kubectl_path_documents",
+	"kubectl_file_documents", "kubectl_kustomize_documents", "kustomization", "kustomization_build",
+}
+
 // dataSource gives the attributes of a data source. Any that it does not know passes on what it is given.
 func (s scope) dataSource(b *block) *value {
 	argument := func(name string) *value { return either(s.evalAll(b.arguments[name])...) }
 	switch b.labels[0] {
 	case "local_file", "local_sensitive_file":
-		content := known(contentOf(argument("filename"), read{}))
+		content := known(contentOf(argument("filename"), readAsText))
 		filename := known(argument("filename"))
 		return &value{items: []item{{"content", content}, {"content_base64", content}, {"filename", filename}}}
 	case "template_file":
-		return rendered(argument("template"), argument("vars"))
+		return s.rendered(argument("template"), argument("vars"))
 	case "kubectl_filename_list":
 		names := known(listOf(s.root.fileSet(text("."), argument("pattern")).items))
 		return &value{items: []item{{"matches", names}, {"basenames", known(unknown())}}}
 	case "kubectl_path_documents":
-		how := read{variables: either(argument("vars"), argument("sensitive_vars"))}
 		var contents []*value
 		for _, name := range s.root.fileSet(text("."), argument("pattern")).items {
-			contents = append(contents, contentOf(name.value(), how))
+			contents = append(contents, contentOf(name.value(), readAsText))
 		}
-		return documents(unknown(contents...), selfLink)
+		variables := either(argument("vars"), argument("sensitive_vars"))
+		return documents(s.rendered(unknown(contents...), variables), selfLink)
 	case "kubectl_file_documents":
 		return documents(unknown(argument("content")), selfLink)
 	case "kubectl_kustomize_documents":
-		return documents(contentOf(argument("target"), read{isBuilt: true}), selfLink)
+		return documents(contentOf(argument("target"), built), selfLink)
 	case "kustomization", "kustomization_build":
-		return documents(contentOf(argument("path"), read{isBuilt: true}), kustomizationID)
-	case "kustomization_overlay":
-		return documents(s.overlay(b), kustomizationID)
-	case "helm_template":
-		files := mapTexts(argument("chart"), func(dir string) string { return path.Join(dir, wildcard) })
-		if b.arguments["repository"] == nil {
-			return contentOf(files, read{isBuilt: true})
-		}
-		return unknown()
+		return documents(contentOf(argument("path"), built), kustomizationID)
 	}
 	return s.allArguments(b)
 }
@@ -96,22 +122,4 @@ func documents(content *value, key string) *value {
 		{"ids", ids},
 		{"ids_prio", known(&value{items: []item{{wildcard, ids}}})},
 	}}
-}
-
-// overlay is the content of a kustomization that is written in HCL.
-func (s scope) overlay(b *block) *value {
-	contents := []*value{s.allArguments(b)}
-	for _, name := range slices.Sorted(maps.Keys(b.arguments)) {
-		var paths []item
-		switch name {
-		case "resources", "components", "transformers", "generators":
-			paths = s.argument(b, name).elements()
-		case "patches.path", "replacements.path":
-			paths = []item{{value: known(s.argument(b, name))}}
-		}
-		for _, p := range paths {
-			contents = append(contents, contentOf(p.value(), read{isBuilt: true}))
-		}
-	}
-	return unknown(contents...)
 }

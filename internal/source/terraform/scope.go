@@ -18,6 +18,11 @@ type root struct {
 	*project
 	dir   string
 	steps int
+	// isLibrary is set for an uncalled module in a folder of modules. Its callers are elsewhere, and
+	// are taken to give it files of their own.
+	isLibrary bool
+	// isRendering holds the paths of the templates that are being evaluated.
+	isRendering map[string]bool
 }
 
 func (r *root) isExhausted() bool { return r.steps > maxSteps }
@@ -47,6 +52,15 @@ func (s scope) with(name string, v *value) scope {
 	names := map[string]*value{}
 	maps.Copy(names, s.names)
 	names[name] = v
+	return scope{s.instance, names}
+}
+
+// inTemplate returns the scope of a template with some variables.
+func (s scope) inTemplate(variables *value) scope {
+	names := map[string]*value{}
+	for _, it := range variables.items {
+		names[it.key] = variables.index(it.key)
+	}
 	return scope{s.instance, names}
 }
 
@@ -177,10 +191,9 @@ func (in *instance) valueOf(address string) *value {
 func (in *instance) variable(b *block) *value {
 	values := in.inputs(b.labels[0])
 	fallback := scope{instance: in}.argument(b, "default")
-	isEmpty := func(v *value) bool { return len(v.items) == 0 && strings.Join(v.texts, "") == "" }
-	isSet := slices.ContainsFunc(values, func(v *value) bool { return !isEmpty(v) })
+	isSet := slices.ContainsFunc(values, func(v *value) bool { return !v.isEmpty() })
 	switch {
-	case in.parent == nil && len(values) == 0 && (fallback == nil || isEmpty(fallback)):
+	case in.parent == nil && len(values) == 0 && (fallback == nil || fallback.isEmpty()):
 		return unknown() // It is given on the command line, if at all.
 	case fallback != nil && (in.parent == nil || !isSet):
 		values = append(values, fallback)
@@ -195,14 +208,14 @@ func (r repetition) attributes(b *block, index int) *value {
 	case b.kind == "data":
 		return r.dataSource(b)
 	case b.kind == "resource":
-		// What a provider computes is taken to hold no file, or a release's namespace would hold its values.
+		// What a harmless resource computes holds no file, or a release's namespace would hold its values.
 		result = unknown()
+		if r.mayApply(b) {
+			result = r.allArguments(b)
+		}
 		result.hasFields = true
 		for name := range b.arguments {
 			result.items = append(result.items, item{name, lazy(func() *value { return r.argument(b, name) })})
-		}
-		if b.labels[0] == "terraform_data" {
-			result.items = append(result.items, item{"output", lazy(func() *value { return result.index("input") })})
 		}
 	case index < len(r.called(b)):
 		child := r.called(b)[index]
@@ -216,20 +229,23 @@ func (r repetition) attributes(b *block, index int) *value {
 	return result
 }
 
-// allArguments is an unknown value with the content of every file that a block is given.
+// metaArguments are for Terraform itself, or for people.
+var metaArguments = []string{"depends_on", "for_each", "count", "description", "version"}
+
+// allArguments is an unknown value with all that a block is given.
 func (s scope) allArguments(b *block) *value {
 	var values []*value
 	for _, name := range slices.Sorted(maps.Keys(b.arguments)) {
-		if name != "depends_on" && name != "for_each" && name != "count" {
+		if !slices.Contains(metaArguments, name) {
 			values = append(values, s.argument(b, name))
 		}
 	}
-	return unknown(values...)
+	return computedFrom(values...)
 }
 
-// called returns an instance for each repetition of a call, and none for a remote module.
+// called returns an instance for each repetition of a call of a local module, and none for any other block.
 func (in *instance) called(call *block) []*instance {
-	if children, isKnown := in.children[call]; isKnown {
+	if children, isKnown := in.children[call]; isKnown || call.kind != "module" {
 		return children
 	}
 	in.children[call] = nil
@@ -240,7 +256,8 @@ func (in *instance) called(call *block) []*instance {
 		}
 	}
 	for _, r := range in.repetitions(call) {
-		child := in.root.instantiate(dir, func(name string) []*value { return r.evalAll(call.arguments[name]) })
+		child := in.root.instantiate(in.root.module(dir))
+		child.inputs = func(name string) []*value { return r.evalAll(call.arguments[name]) }
 		child.parent, child.address = in, in.address+call.address+r.suffix+"."
 		in.children[call] = append(in.children[call], child)
 	}
@@ -250,10 +267,7 @@ func (in *instance) called(call *block) []*instance {
 // instanceSteps is what a module's instance costs, beside an expression.
 const instanceSteps = 20
 
-func (r *root) instantiate(dir string, inputs func(name string) []*value) *instance {
+func (r *root) instantiate(m *module) *instance {
 	r.steps += instanceSteps
-	return &instance{
-		module: r.module(dir), root: r, inputs: inputs,
-		values: map[string]func() *value{}, children: map[*block][]*instance{},
-	}
+	return &instance{module: m, root: r, values: map[string]func() *value{}, children: map[*block][]*instance{}}
 }

@@ -18,6 +18,9 @@ import (
 
 type files map[string]string
 
+// linkTo begins the text of a file that is a symbolic link.
+const linkTo = "-> "
+
 func cluster(name string) string {
 	return "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata:\n  name: " + name +
 		"\n  namespace: fleet\nspec:\n  paused: true\n"
@@ -38,7 +41,13 @@ func planFor(t *testing.T, more files, exclude []string, paths ...string) *plan.
 		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+		var err error
+		if target, isLink := strings.CutPrefix(text, linkTo); isLink {
+			err = os.Symlink(target, name)
+		} else {
+			err = os.WriteFile(name, []byte(text), 0o644)
+		}
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -61,6 +70,10 @@ func appliesEach(collection, expression string) string {
 	return "resource \"kubectl_manifest\" \"x\" {\n  for_each = " + collection + "\n  yaml_body = " + expression + "\n}\n"
 }
 
+func remote(argument string) string {
+	return "module \"m\" {\n  source = \"acme/apply/kubernetes\"\n  " + argument + "\n}\n"
+}
+
 func inInfra(config string) files { return files{"infra/main.tf": config} }
 
 func TestWhichFilesAreHeld(t *testing.T) {
@@ -71,7 +84,7 @@ func TestWhichFilesAreHeld(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		files files
-		// held has the letter of each manifest that is held, and a question mark for the warning.
+		// held has the letter of each manifest that is held: a capital if Terraform only may apply it.
 		held string
 	}{
 		"file":          {inInfra(applies(`yamldecode(file("${path.module}/../fleet/a.yaml"))`)), "a"},
@@ -89,9 +102,9 @@ func TestWhichFilesAreHeld(t *testing.T) {
 		}, "ab"},
 		"unknown name":   {inInfra(applies(`yamldecode(file("../fleet/${terraform.workspace}.yaml"))`)), "abc"},
 		"unknown folder": {inInfra(reusable + applies(`yamldecode(file("${var.dir}/b.yaml"))`)), "b"},
-		"unknown path":   {inInfra(reusable + applies(`yamldecode(file(var.dir))`)), "d?"},
-		"no valid HCL":   {inInfra(applies(`yamldecode(`)), "d?"},
-		"doubling":       {inInfra(doubling + "}\n" + appliesEach(`toset(local.l60)`, `file("${each.key}.yaml")`)), "d?"},
+		"unknown path":   {inInfra(reusable + applies(`yamldecode(file(var.dir))`)), "ABCD"},
+		"no valid HCL":   {inInfra(applies(`yamldecode(`)), "ABCD"},
+		"doubling":       {inInfra(doubling + "}\n" + appliesEach(`toset(local.l60)`, `file("${each.key}.yaml")`)), "ABCD"},
 		"cycle":          {inInfra("locals {\n  a = [local.b]\n  b = [local.a, file(\"d.yaml\")]\n}\n" + applies("local.a")), "d"},
 		"path into a module": {files{
 			"infra/main.tf":   "module \"m\" {\n  source = \"../modules/m\"\n  dir = \"${path.root}/../fleet/old\"\n}\n",
@@ -107,7 +120,7 @@ func TestWhichFilesAreHeld(t *testing.T) {
 			"fleet/out.tf": `output "a" { value = yamldecode(file("${path.module}/a.yaml")) }` + "\n" +
 				`output "b" { value = file("${path.module}/b.yaml") }`,
 		}, "a"},
-		"remote module": {inInfra("module \"m\" {\n  source = \"acme/apply/kubernetes\"\n  yaml = file(\"d.yaml\")\n}\n"), "d"},
+		"remote module": {inInfra("module \"m\" {\n  source = \"acme/apply/kubernetes\"\n  yaml = file(\"d.yaml\")\n}\n"), "D"},
 		"path documents": {inInfra(`data "kubectl_path_documents" "d" { pattern = "../fleet/*.yaml" }` + "\n" +
 			appliesEach("toset(data.kubectl_path_documents.d.documents)", "each.key")), "ab"},
 		"local file": {inInfra(`data "local_file" "f" { filename = "d.yaml" }` + "\n" +
@@ -123,6 +136,65 @@ func TestWhichFilesAreHeld(t *testing.T) {
 			`resource "aws_s3_object" "o" { content = file("../fleet/a.yaml") }` + "\n" +
 			`data "kubectl_path_documents" "unused" { pattern = "../fleet/*.yaml" }` + "\n" +
 			applies(`{metadata = {namespace = helm_release.r.namespace, name = aws_s3_object.o.id}}`)), ""},
+		"formatlist":                   {inInfra(appliesEach(`toset(formatlist("../fleet/%s.yaml", ["a", "b"]))`, `file(each.value)`)), "ab"},
+		"pathexpand":                   {inInfra(applies(`file(pathexpand("~/fleet/a.yaml"))`)), "a"},
+		"path from a file":             {inInfra(applies(`file("${path.module}/${yamldecode(file("list.txt")).path}")`)), "ABCD"},
+		"path from a remote module":    {inInfra(remote("") + applies(`file(module.m.path)`)), "ABCD"},
+		"unknown path of another type": {inInfra(reusable + applies(`file("${var.dir}.json")`)), ""},
+		"unknown path in a library":    {files{"modules/m/main.tf": reusable + applies(`file(var.dir)`)}, ""},
+		"file in a template": {files{
+			"infra/main.tf": applies(`templatefile("t.tftpl", {dir = "../fleet"})`),
+			"infra/t.tftpl": `${file("${dir}/a.yaml")}${templatefile("t.tftpl", {})}`,
+		}, "a"},
+		"wildcard through links": {files{
+			"infra/main.tf":        reusable + applies(`file("${path.module}/links/${var.dir}.yaml")`),
+			"infra/links/one.yaml": linkTo + "../../fleet/a.yaml",
+			"infra/links/more":     linkTo + "../../fleet/old",
+		}, "ac"},
+		"glob through a link": {files{
+			"infra/main.tf": appliesEach(`fileset(path.module, "*/*.yaml")`, `file(each.key)`),
+			"infra/link":    linkTo + "../fleet",
+		}, "ab"},
+		"ignored by Git": {files{
+			".gitignore":    "tf/\n*.tfvars\n",
+			"tf/main.tf":    reusable + applies(`file("${var.dir}/c.yaml")`) + strings.ReplaceAll(applies(`file(var.dir)`), `"x"`, `"y"`),
+			"secret.tfvars": `dir = "../fleet/b.yaml"`,
+		}, "b"},
+		"folder for a remote module": {inInfra(remote(`dir = "${path.module}/../fleet/old"`)), "C"},
+		"glob for a remote module":   {inInfra(remote(`in = jsonencode({files = ["*.yaml"]})`)), "D"},
+		"output for a remote module": {files{
+			"infra/main.tf": "module \"l\" { source = \"../fleet\" }\n" + remote("yaml = module.l.a"),
+			"fleet/out.tf":  `output "a" { value = file("${path.module}/a.yaml") }`,
+		}, "A"},
+		"strings that name nothing": {inInfra(reusable + remote(`all = ["/", "*", "", "${var.dir}-a", "${var.dir}/*", `+
+			`file(var.dir), split(".", var.dir), "https://example.com/fleet", "jq -r . fleet"]`)), ""},
+		"written to another file": {inInfra(`resource "local_file" "f" { content = templatefile("d.yaml", {}) }`), "D"},
+		"command": {inInfra("resource \"null_resource\" \"n\" {\n  provisioner \"local-exec\" {\n" +
+			"    command = \"kubectl apply -f ${path.module}/../fleet/a.yaml\"\n  }\n}\n"), "A"},
+		"script": {files{
+			"infra/main.tf": `data "external" "e" { program = ["sh", "../fleet/show.sh"] }`,
+			"fleet/show.sh": "cat \"$(dirname \"$0\")/b.yaml\" old/*\n",
+		}, "BC"},
+		"output for another state": {inInfra(`output "o" { value = file("d.yaml") }`), "D"},
+		"chart values": {inInfra("data \"helm_template\" \"t\" {\n  repository = \"r\"\n  values = [file(\"d.yaml\")]\n}\n" +
+			applies("data.helm_template.t.manifest")), "d"},
+		"overlay in HCL": {files{
+			"infra/main.tf":           `data "kustomization_overlay" "o" { resources = ["../prod"] }`,
+			"prod/kustomization.yaml": "resources: [../fleet/a.yaml]\n",
+		}, "A"},
+		"sibling that does not parse": {files{
+			"infra/main.tf": applies(`file("d.yaml")`), "infra/broken.tf": `module "m" { yaml = file("../fleet/a.yaml"`,
+		}, "Ad"},
+		"Terragrunt reads": {files{
+			"live/terragrunt.hcl": `inputs = {yaml = file("${get_terragrunt_dir()}/../fleet/a.yaml"), dir = "../fleet/old"}`,
+		}, "AC"},
+		"Terragrunt overrides a default": {files{
+			"live/terragrunt.hcl": "terraform { source = \"..//infra\" }\n" + `inputs = {n = "b"}`,
+			"infra/main.tf":       `variable "n" { default = "a" }` + "\n" + applies(`file("../fleet/${var.n}.yaml")`),
+		}, "ab"},
+		"another tool's HCL": {files{"image.pkr.hcl": `source = "fleet"`}, ""},
+		"paths for Flux": {inInfra(`resource "flux_bootstrap_git" "f" { path = "../fleet" }` + "\n" +
+			applies(`yamlencode({spec = {path = "../fleet"}})`)), ""},
 		"downloaded module": {files{"infra/.terraform/modules/m/main.tf": applies(`file("${var.dir}/a.yaml")`)}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -133,17 +205,16 @@ func TestWhichFilesAreHeld(t *testing.T) {
 					unchanged += strings.TrimSuffix(filepath.Base(f.Name), ".yaml")
 				}
 			}
-			warning := ""
 			for _, f := range p.Check() {
 				switch f.Rule {
 				case catalog.TerraformManaged.Name:
 					reported += f.Object.Name
-				case catalog.TerraformUnknownPath.Name:
-					warning = "?"
+				case catalog.TerraformMayApply.Name:
+					reported += strings.ToUpper(f.Object.Name)
 				}
 			}
-			if unchanged+warning != c.held || reported != unchanged {
-				t.Errorf("%q are unchanged, want %q; findings: %v", unchanged+warning, c.held, p.Findings())
+			if reported != c.held || unchanged != strings.ToLower(c.held) {
+				t.Errorf("%q are unchanged and %q reported, want %q; findings: %v", unchanged, reported, c.held, p.Findings())
 			}
 		})
 	}
@@ -156,6 +227,18 @@ func TestAModuleOutsideThePathsGivenHoldsToo(t *testing.T) {
 		if summary := p.Summarize(p.Findings()); slices.Contains(summary.Files, "fleet/a.yaml") || summary.Left != 1 || summary.Errors != 1 {
 			t.Errorf("%s: %+v", path, summary)
 		}
+	}
+}
+
+func TestOnlyADoubtfulHoldCanBeLifted(t *testing.T) {
+	comment := "# capi-migrate: ignore terraform-may-apply, terraform-managed\n"
+	p := planFor(t, files{
+		"infra/main.tf": remote(`dir = "../fleet"`) + applies(`file("../fleet/a.yaml")`),
+		"fleet/a.yaml":  comment + cluster("a"),
+		"fleet/b.yaml":  comment + cluster("b"),
+	}, nil, "fleet")
+	if got := p.Summarize(nil).Files; !slices.Equal(got, []string{"fleet/b.yaml"}) {
+		t.Errorf("%v change, with %v", got, p.Findings())
 	}
 }
 

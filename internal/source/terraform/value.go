@@ -41,9 +41,18 @@ type read struct {
 	pattern string
 	// variables is set for a template.
 	variables *value
-	// isBuilt is set where kustomize or Helm makes the objects, and the pattern may name a folder.
-	isBuilt bool
+	kind      readKind
 }
+
+type readKind int
+
+const (
+	readAsText readKind = iota
+	// built is for the folder of a kustomization, and covers all that goes into its build.
+	built
+	// mentioned is for a string that may be a path. It covers all that is in a folder, and its builds.
+	mentioned
+)
 
 func text(texts ...string) *value { return &value{texts: texts} }
 
@@ -54,6 +63,13 @@ func unknown(sources ...*value) *value {
 		v.reads = append(v.reads, source.everyRead()...)
 	}
 	v.reads = distinct(v.reads)
+	return v
+}
+
+// computedFrom is an unknown value that may also contain the strings of its sources.
+func computedFrom(sources ...*value) *value {
+	v := unknown(sources...)
+	v.reads = append(v.reads, mentions(sources...)...)
 	return v
 }
 
@@ -84,7 +100,7 @@ func either(values ...*value) *value {
 		result.reads = append(result.reads, v.reads...)
 	}
 	if len(result.items) > maxItems {
-		return unknown(values...)
+		return computedFrom(values...)
 	}
 	result.texts, result.reads = limited(result.texts), distinct(result.reads)
 	return result
@@ -92,7 +108,7 @@ func either(values ...*value) *value {
 
 // concatenated joins each text that a value may be to each that the next may be.
 func concatenated(parts ...*value) *value {
-	texts := []string{""}
+	texts, reads := []string{""}, unknown(parts...).reads
 	for _, part := range parts {
 		var longer []string
 		for _, head := range texts {
@@ -101,8 +117,11 @@ func concatenated(parts ...*value) *value {
 			}
 		}
 		texts = limited(longer)
+		if !slices.Contains(longer, texts[0]) {
+			reads = append(reads, mentions(text(longer...))...) // They were cut short.
+		}
 	}
-	return &value{texts: texts, reads: unknown(parts...).reads}
+	return &value{texts: texts, reads: reads}
 }
 
 // limited replaces too many texts, or too long a one, by their common beginning and a wildcard.
@@ -147,6 +166,8 @@ func (v *value) single() string {
 	}
 	return v.texts[0]
 }
+
+func (v *value) isEmpty() bool { return len(v.items) == 0 && strings.Join(v.texts, "") == "" }
 
 // isOpen reports whether the value may have elements besides its items.
 func (v *value) isOpen() bool { return slices.Contains(v.texts, wildcard) }
