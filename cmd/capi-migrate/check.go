@@ -27,7 +27,8 @@ the document that it is in.`,
 				return err
 			}
 			findings := p.Check()
-			return reporting.print(cmd.OutOrStdout(), output.Report{Findings: findings, Summary: p.SummarizeCheck(findings)})
+			summary := p.SummarizeCheck(findings)
+			return reporting.print(cmd.OutOrStdout(), output.Report{Findings: findings, Summary: summary})
 		},
 	}
 	sources.addFlags(cmd)

@@ -31,7 +31,7 @@ func newConvertCommand() *cobra.Command {
 v1beta2, in place. A PATH of - reads stdin and writes stdout.
 
 Each conversion is checked against Cluster API's own converters before it is written. What
-cannot be proved stays as it is, with a finding, and the exit status is 1.`,
+cannot be proved is not converted: it gets a finding, and the exit status is 1.`,
 		Example: `  capi-migrate convert --diff clusters/
   capi-migrate convert clusters/
   kubectl get machinedeployments.v1beta1.cluster.x-k8s.io -o yaml | capi-migrate convert -`,
@@ -60,7 +60,8 @@ func (c *convertCommand) run(cmd *cobra.Command, paths []string) error {
 		err = writeStream(cmd.OutOrStdout(), p)
 	default:
 		isWriting.Store(true)
-		reportTo, err = cmd.OutOrStdout(), convert.Write(cmd.Context(), p)
+		reportTo = cmd.OutOrStdout()
+		err = convert.Write(cmd.Context(), p)
 	}
 	findings := p.Findings()
 	summary := p.Summarize(findings)
@@ -95,15 +96,15 @@ func writeDiff(w io.Writer, files []*workspace.File) error {
 		if err := errors.Join(beforeErr, afterErr); err != nil {
 			return err
 		}
-		if _, err := io.WriteString(w, diff.Unified(fromHere(f), before, after)); err != nil {
+		if _, err := io.WriteString(w, diff.Unified(relativeName(f), before, after)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// fromHere names a file from the working directory, where a diff will be applied.
-func fromHere(f *workspace.File) string {
+// relativeName names a file from the working directory, where a diff will be applied.
+func relativeName(f *workspace.File) string {
 	dir, err := os.Getwd()
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)

@@ -31,7 +31,7 @@ rules that are not reported.`,
 	return cmd
 }
 
-// runBare serves a container, which gets no arguments.
+// runBare runs the KRM function if there is input, since a container gets no arguments.
 func runBare(cmd *cobra.Command, _ []string) error {
 	input := bufio.NewReader(stdin(cmd))
 	if isTerminal(os.Stdin) {
@@ -41,9 +41,7 @@ func runBare(cmd *cobra.Command, _ []string) error {
 		return cmd.Help()
 	}
 	cmd.SetIn(input)
-	reporting := newReporting()
-	reporting.format = "text"
-	return runFunction(cmd, reporting)
+	return runFunction(cmd, newReporting())
 }
 
 // runFunction also prints the findings, since kustomize shows stderr and ignores results.
@@ -68,5 +66,6 @@ type functionSummary struct {
 }
 
 func (s functionSummary) Lines() []string {
-	return []string{fmt.Sprintf("capi-migrate: %s, %s.", output.Plural(s.Errors, "error"), output.Plural(s.Warnings, "warning"))}
+	counts := output.Plural(s.Errors, "error") + ", " + output.Plural(s.Warnings, "warning")
+	return []string{"capi-migrate: " + counts + "."}
 }

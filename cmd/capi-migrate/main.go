@@ -28,7 +28,7 @@ const (
 )
 
 // errFindings ends a command whose report, already printed, holds an error.
-var errFindings = errors.New("something needs a person")
+var errFindings = errors.New("the report has errors")
 
 var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
 

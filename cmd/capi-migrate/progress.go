@@ -11,8 +11,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/run/output"
 )
 
-// patience is how long a run may take before it shows progress.
-const patience = 700 * time.Millisecond
+// progressDelay is how long a run may take before it shows progress.
+const progressDelay = 700 * time.Millisecond
 
 // fileProgress counts files on a terminal, and spins while one of them takes long.
 type fileProgress struct {
@@ -36,7 +36,7 @@ func (p *fileProgress) show(w io.Writer) (erase func()) {
 	drawing.Go(func() {
 		select {
 		case <-stop:
-		case <-time.After(patience):
+		case <-time.After(progressDelay):
 			p.draw(w, stop)
 		}
 	})

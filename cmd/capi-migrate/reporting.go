@@ -26,16 +26,16 @@ type reporting struct {
 }
 
 func newReporting() *reporting {
-	return &reporting{formats: map[string]output.Writer{
+	return &reporting{format: "text", formats: map[string]output.Writer{
 		"text": output.Text, "json": output.JSON, "sarif": output.SARIF, "markdown": output.Markdown,
 	}}
 }
 
 func (r *reporting) addFlags(cmd *cobra.Command) {
 	names := slices.Sorted(maps.Keys(r.formats))
-	cmd.Flags().StringVarP(&r.format, "output", "o", "text", "format of the report: "+strings.Join(names, ", "))
+	cmd.Flags().StringVarP(&r.format, "output", "o", r.format, "format of the report: "+strings.Join(names, ", "))
 	cmd.Flags().BoolVarP(&r.verbose, "verbose", "v", false, "show info findings, and every place of a repeated one")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
+	completeFlag(cmd, "output", names)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if r.formats[r.format] == nil {
 			return fmt.Errorf("unknown output format %q: choose one of %s", r.format, strings.Join(names, ", "))
@@ -44,14 +44,20 @@ func (r *reporting) addFlags(cmd *cobra.Command) {
 	}
 }
 
+func completeFlag(cmd *cobra.Command, flag string, choices []string) {
+	complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))
+}
+
 // print writes the report, and returns errFindings if it holds an error.
 func (r *reporting) print(w io.Writer, result output.Report) error {
 	opts := output.Options{Verbose: r.verbose, Color: isTerminal(w) && os.Getenv("NO_COLOR") == ""}
 	if err := r.formats[r.format](w, result, opts); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Rule == catalog.InternalError.Name }) {
-		return errors.New("an internal fault left some files unchanged")
+	isInternalError := func(f report.Finding) bool { return f.Rule == catalog.InternalError.Name }
+	if slices.ContainsFunc(result.Findings, isInternalError) {
+		return errors.New("some files were not converted because of an internal error")
 	}
 	if output.Count(result.Findings, report.Error) > 0 {
 		return errFindings

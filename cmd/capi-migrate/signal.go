@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// grace is how long a command gets to end by itself after a signal, and to reap its Helm workers.
-const grace = 100 * time.Millisecond
+// gracePeriod is how long a command gets to end by itself after a signal, and to reap its Helm workers.
+const gracePeriod = 100 * time.Millisecond
 
 // isWriting is set before a command first changes a file. From then on it is never abandoned: it
 // stops by itself between two groups of files, and keeps its journal.
@@ -26,7 +26,7 @@ func untilSignal(ctx context.Context, command func(context.Context) error) error
 	select {
 	case err := <-done:
 		return err
-	case <-time.After(grace):
+	case <-time.After(gracePeriod):
 	}
 	if isWriting.Load() {
 		return <-done

@@ -16,7 +16,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
-// isStdin includes the device, which as a path would lead to the file that the shell opened.
+// isStdin includes /dev/stdin: as a path, it would make convert rewrite the file that the shell opened.
 func isStdin(path string) bool { return path == "-" || path == "/dev/stdin" }
 
 // sources holds the flags that say which files a command reads, and how.
@@ -26,10 +26,12 @@ type sources struct {
 }
 
 func (s *sources) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&s.exclude, "exclude", nil, "skip what matches this `PATTERN`, written as in .gitignore (repeatable)")
-	cmd.Flags().StringArrayVar(&s.options.Values, "values", nil, "also prove Helm charts with this values `FILE` (repeatable)")
+	cmd.Flags().StringArrayVar(&s.exclude, "exclude", nil,
+		"skip what matches this `PATTERN`, written as in .gitignore (repeatable)")
+	cmd.Flags().StringArrayVar(&s.options.Values, "values", nil,
+		"also prove Helm charts with this values `FILE` (repeatable)")
 	cmd.Flags().StringSliceVar(&s.options.Ignore, "ignore", nil, "do not report this `RULE` (repeatable)")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("ignore", cobra.FixedCompletions(catalog.Names(), cobra.ShellCompDirectiveNoFileComp)))
+	completeFlag(cmd, "ignore", catalog.Names())
 }
 
 func needsPaths(_ *cobra.Command, paths []string) error {

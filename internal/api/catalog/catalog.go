@@ -13,7 +13,7 @@ import (
 // Rule is one kind of finding.
 type Rule struct {
 	Name string
-	// Severity is the usual one; a single finding may be milder or graver.
+	// Severity is the usual one; a single finding may have another.
 	Severity report.Severity
 	// Rolls is set if every finding of the rule predicts a rollout. Other rules' findings may set their own.
 	Rolls bool
@@ -21,7 +21,7 @@ type Rule struct {
 	Summary string
 	// Detail says why it matters and what to do, in Markdown paragraphs.
 	Detail string
-	// Before and After are an optional example of the fault and its mending.
+	// Before and After are an optional example of the problem and its fix.
 	Before, After string
 }
 

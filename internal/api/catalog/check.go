@@ -7,66 +7,68 @@ var (
 	HalfMigrated = define(Rule{
 		Name: "half-migrated", Severity: report.Error,
 		Summary: "Something is labelled v1beta2, but is not written as v1beta2.",
-		Detail: "The API server refuses an old or half-renamed field, or drops it without a word. The same goes for what a " +
-			"ClusterClass patch or a kustomize overlay writes, and a selector or target at the wrong version matches nothing.\n\n" +
-			"`convert` finishes an object when the meaning of every such field is certain. A field that neither " +
-			"version has, or a value that both refuse, is only a warning.",
+		Detail: "The API server refuses an old or half-renamed field, or silently drops it. The same goes for what " +
+			"a ClusterClass patch or a kustomize overlay writes, and a selector or target at the wrong version " +
+			"matches nothing.\n\n`convert` finishes an object when the meaning of every such field is certain. A " +
+			"field that neither version has, or a value that both refuse, is only a warning.",
 		Before: "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Machine\nspec:\n  nodeDrainTimeoutSeconds: 300",
-		After:  "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Machine\nspec:\n  deletion:\n    nodeDrainTimeoutSeconds: 300",
+		After: "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Machine\nspec:\n  deletion:\n" +
+			"    nodeDrainTimeoutSeconds: 300",
 	})
 	MigrationFinished = define(Rule{
 		Name: "migration-finished", Severity: report.Warning, Rolls: true,
-		Summary: "`convert` mended a half-migrated field.",
-		Detail: "Until now the API server refused the object, or dropped the field. If it dropped the field, the value " +
-			"takes effect when you next apply the object, and that may roll Machines. Make sure that you still want it.",
+		Summary: "`convert` fixed a half-migrated field.",
+		Detail: "Until now the API server refused the object, or dropped the field. If it dropped the field, the " +
+			"value takes effect when you next apply the object, and that may roll Machines. Make sure that you still " +
+			"want it.",
 		Before: "rolloutStrategy:\n  type: RollingUpdate",
 		After:  "rollout:\n  strategy:\n    type: RollingUpdate",
 	})
 	OldReference = define(Rule{
 		Name: "old-reference", Severity: report.Error,
 		Summary: "Another tool's configuration names one of Cluster API's kinds at an old version.",
-		Detail: "Once the version is not served, a health check or an API call fails, and a policy stops matching without " +
-			"an error. `convert` leaves these, since the tool may also read fields that moved. It is a warning in a " +
-			"provider's object, whose controller may look the version up by itself.",
+		Detail: "Once the version is not served, a health check or an API call fails, and a policy stops matching " +
+			"without an error. `convert` does not change these, since the tool may also read fields that moved. It " +
+			"is a warning in a provider's object, whose controller may look the version up by itself.",
 		Before: "urlPath: /apis/cluster.x-k8s.io/v1beta1/clusters",
 		After:  "urlPath: /apis/cluster.x-k8s.io/v1beta2/clusters",
 	})
 	EmbeddedObject = define(Rule{
 		Name: "embedded-object", Severity: report.Error,
-		Summary: "An object at an old version is held inside another object, or in a string.",
-		Detail: "`convert` leaves it, since the tool that holds it may fill in or patch its fields. " +
-			"Pipe the object through `capi-migrate convert -` and put the result back.",
+		Summary: "An object at an old version is embedded in another object, or in a string.",
+		Detail: "`convert` skips it, since the tool that holds it may fill in or patch its fields. Pipe the object " +
+			"through `capi-migrate convert -` and put the result back.",
 		Before: "kind: ConfigMap\ndata:\n  cluster.yaml: |\n    apiVersion: cluster.x-k8s.io/v1beta1",
 		After:  "kind: ConfigMap\ndata:\n  cluster.yaml: |\n    apiVersion: cluster.x-k8s.io/v1beta2",
 	})
 	OldFieldPath = define(Rule{
 		Name: "old-field-path", Severity: report.Warning,
 		Summary: "An expression, a script or a pointer names a field that v1beta2 does not have.",
-		Detail: "It finds nothing once the tool reads v1beta2. It is an error where the tool is set to v1beta2 already, " +
-			"and in Argo CD's `ignoreDifferences`, which follow the version of the manifests.",
+		Detail: "It finds nothing once the tool reads v1beta2. It is an error where the tool is set to v1beta2 " +
+			"already, and in Argo CD's `ignoreDifferences`, which follow the version of the manifests.",
 		Before: "expression: object.spec.topology.class == 'prod'",
 		After:  "expression: object.spec.topology.classRef.name == 'prod'",
 	})
 	MeaningChanged = define(Rule{
 		Name: "meaning-changed", Severity: report.Warning,
 		Summary: "A tool relies on a condition or a counter that means something else in v1beta2.",
-		Detail: "A Cluster has no Ready condition in v1beta2, so a test that all of its Ready conditions are true always " +
-			"passes. Replica counters keep their names, and now count Machines by their conditions.",
+		Detail: "A Cluster has no Ready condition in v1beta2, so a test that all of its Ready conditions are true " +
+			"always passes. Replica counters keep their names, and now count Machines by their conditions.",
 		Before: "current: status.conditions.filter(e, e.type == 'Ready').all(e, e.status == 'True')",
 		After:  "current: status.conditions.exists(e, e.type == 'Available' && e.status == 'True')",
 	})
 	MetricChanged = define(Rule{
 		Name: "metric-changed", Severity: report.Warning,
-		Summary: "A kube-state-metrics metric changes its unit or meaning, or reads a field that will go.",
-		Detail: "Look at the dashboards and alerts that read the metric. `convert` keeps a metric's meaning where it can, " +
-			"by reading `status.deprecated.v1beta1`; that struct is removed together with v1beta1. It is an error, and the " +
-			"resource stays at its old version, when a path has no v1beta2 form.",
+		Summary: "A kube-state-metrics metric changes its unit or meaning, or reads a field that will be removed.",
+		Detail: "Look at the dashboards and alerts that read the metric. `convert` keeps a metric's meaning where " +
+			"it can, by reading `status.deprecated.v1beta1`; that struct is removed together with v1beta1. It is an " +
+			"error, and the resource stays at its old version, when a path has no v1beta2 form.",
 		Before: "path: [status, deprecated, v1beta1, updatedReplicas]",
 		After:  "path: [status, upToDateReplicas]",
 	})
 	IdleIgnore = define(Rule{
 		Name: "idle-ignore", Severity: report.Warning,
-		Summary: "An ignore comment names no known rule, or stands outside any document.",
+		Summary: "An ignore comment names no known rule, or is outside any document.",
 		Detail:  "The comment silences the document that it is in, so it belongs below that document's `---` line.",
 		Before:  "# capi-migrate: ignore\n---\nkind: Cluster",
 		After:   "---\n# capi-migrate: ignore\nkind: Cluster",
@@ -78,23 +80,24 @@ var (
 	ContractMandatory = define(Rule{
 		Name: "contract-mandatory", Severity: report.Error,
 		Summary: "A provider lacks something that the v1beta2 contract requires.",
-		Detail: "Cluster API supports the v1beta1 contract for as long as it serves v1beta1. A provider need not have " +
-			"a version named v1beta2: its label says which of its own versions fulfil the contract. In `audit` it is a " +
-			"warning for a CRD that claims the contract, and otherwise info.",
+		Detail: "Cluster API supports the v1beta1 contract for as long as it serves v1beta1. A provider need not " +
+			"have a version named v1beta2: its label says which of its own versions fulfil the contract. In `audit` " +
+			"it is a warning for a CRD that claims the contract, and otherwise info.",
 		Before: "status:\n  ready: true",
 		After:  "status:\n  initialization:\n    provisioned: true",
 	})
 	ContractOptional = define(Rule{
 		Name: "contract-optional", Severity: report.Warning,
 		Summary: "A provider has an optional part of the contract in its v1beta1 form.",
-		Detail:  "The provider works without it, but Cluster API no longer acts on the old form, or will stop reading it.",
-		Before:  "status:\n  failureReason: CreateError",
-		After:   "status:\n  conditions:\n  - {type: Ready, status: \"False\", reason: CreateError}",
+		Detail: "The provider works without it, but Cluster API no longer acts on the old form, or will stop " +
+			"reading it.",
+		Before: "status:\n  failureReason: CreateError",
+		After:  "status:\n  conditions:\n  - {type: Ready, status: \"False\", reason: CreateError}",
 	})
 	ContractAdvice = define(Rule{
 		Name: "contract-advice", Severity: report.Info,
 		Summary: "A provider's CRD could follow Cluster API's conventions more closely.",
-		Detail:  "The conventions are a Paused condition, and print columns that tell what was asked for from what is there.",
+		Detail:  "The conventions are a Paused condition, and print columns that tell desired from current replicas.",
 		Before:  "- {name: Replicas, jsonPath: .status.replicas}",
 		After:   "- {name: Desired, jsonPath: .spec.replicas}\n- {name: Current, jsonPath: .status.replicas}",
 	})

@@ -7,24 +7,26 @@ var (
 	ParseError = define(Rule{
 		Name: "parse-error", Severity: report.Error,
 		Summary: "A file that mentions Cluster API is not valid YAML or JSON.",
-		Detail:  "The file stays as it is, and the other files are still converted. Mend the line that the finding names.",
-		Before:  "metadata:\n  name: demo\n   namespace: fleet",
-		After:   "metadata:\n  name: demo\n  namespace: fleet",
+		Detail: "The file stays as it is, and the other files are still converted. Fix the line that the finding " +
+			"names.",
+		Before: "metadata:\n  name: demo\n   namespace: fleet",
+		After:  "metadata:\n  name: demo\n  namespace: fleet",
 	})
 	LimitExceeded = define(Rule{
 		Name: "limit-exceeded", Severity: report.Error,
 		Summary: "A file is larger or deeper than capi-migrate reads, or a template runs for too long.",
-		Detail:  "The finding names the limit. The file stays as it is: split it, or leave it out with `--exclude`.",
+		Detail:  "The finding names the limit. The file stays as it is: split it, or skip it with `--exclude`.",
 	})
 	UnreadablePath = define(Rule{
 		Name: "unreadable-path", Severity: report.Error,
-		Summary: "A file or folder below the paths given may not be read.",
-		Detail:  "The rest is still converted. If it holds old objects or patches, make it readable and run the command again. If not, leave it out with `--exclude`.",
+		Summary: "A file or folder below the paths given cannot be read.",
+		Detail: "The rest is still converted. If it holds old objects or patches, make it readable and run the " +
+			"command again. If not, skip it with `--exclude`.",
 	})
 	EncryptedFile = define(Rule{
 		Name: "encrypted-file", Severity: report.Error,
 		Summary: "The file is encrypted with SOPS.",
-		Detail:  "Any edit breaks the file's message authentication code, also an edit to a part in clear text.",
+		Detail:  "Any edit breaks the file's message authentication code, also an edit to an unencrypted part.",
 		Before:  "capi-migrate convert cluster.yaml",
 		After:   "sops decrypt -i cluster.yaml && capi-migrate convert cluster.yaml && sops encrypt -i cluster.yaml",
 	})
@@ -39,25 +41,27 @@ var (
 	OutsidePaths = define(Rule{
 		Name: "outside-paths", Severity: report.Error,
 		Summary: "A file that must change is outside the paths given.",
-		Detail:  "capi-migrate writes only below the paths on its command line. Name a link's target too, and a kustomize base together with its overlays.",
-		Before:  "capi-migrate convert clusters/",
-		After:   "capi-migrate convert clusters/ ../shared-templates/",
+		Detail: "capi-migrate writes only below the paths on its command line. Name a link's target too, and a " +
+			"kustomize base together with its overlays.",
+		Before: "capi-migrate convert clusters/",
+		After:  "capi-migrate convert clusters/ ../shared-templates/",
 	})
 	InterruptedRun = define(Rule{
 		Name: "interrupted-run", Severity: report.Warning,
 		Summary: "An earlier `convert` stopped before it had written all of its files.",
-		Detail: "Until the rest are written, a base may not fit its overlays, or a template its chart. The earlier run " +
-			"left `.capi-migrate-journal`, from which the next `convert` finishes the job and shows that run's warnings. " +
-			"`--dry-run`, `--diff` and `check` count what is still to be written.",
+		Detail: "Until the rest are written, a base may not fit its overlays, or a template its chart. The earlier " +
+			"run left `.capi-migrate-journal`, from which the next `convert` finishes the job and shows that run's " +
+			"warnings. `--dry-run`, `--diff` and `check` count what is still to be written.",
 		Before: "capi-migrate convert clusters/ # stopped by a full disk",
 		After:  "capi-migrate convert clusters/",
 	})
 	TerraformManaged = define(Rule{
 		Name: "terraform-managed", Severity: report.Error,
 		Summary: "Terraform or OpenTofu applies the file, so it is not converted.",
-		Detail: "`kubernetes_manifest` and its kin destroy and re-create an object whose `apiVersion` changes, and " +
-			"destroying a Cluster deletes its Machines. Convert the file through stdin, then remove each of its " +
-			"objects from the state and import it again before the next plan. The finding has the commands.",
+		Detail: "`kubernetes_manifest` and similar resources destroy and re-create an object whose `apiVersion` " +
+			"changes, and destroying a Cluster deletes its Machines. Convert the file through stdin, then remove " +
+			"each of its objects from the state and import it again before the next plan. The finding has the " +
+			"commands.",
 		Before: "capi-migrate convert cluster.yaml",
 		After: "capi-migrate convert - < cluster.yaml > cluster.yaml.new && mv cluster.yaml.new cluster.yaml\n" +
 			"terraform state rm kubernetes_manifest.demo\n" +
@@ -86,7 +90,8 @@ var (
 	})
 	InternalError = define(Rule{
 		Name: "internal-error", Severity: report.Error,
-		Summary: "capi-migrate failed on a file through a fault of its own.",
-		Detail:  "The file stays as it is and the command exits with status 2. Please report it, with the file if you can.",
+		Summary: "capi-migrate failed on a file because of a bug in capi-migrate.",
+		Detail: "The file stays as it is and the command exits with status 2. Please report it, with the file if " +
+			"you can.",
 	})
 )

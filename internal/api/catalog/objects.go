@@ -15,14 +15,15 @@ var (
 		Name: "unsupported-version", Severity: report.Error,
 		Summary: "The object is at a version that cannot be converted.",
 		Detail: "Cluster API no longer serves v1alpha3 or v1alpha4 and has no converter for them. Bring the object " +
-			"to v1beta1 first. A version that is itself a variable hides which fields the object should have, so write it out.",
+			"to v1beta1 first. A version that is itself a variable hides which fields the object should have, so " +
+			"write it out.",
 		Before: "apiVersion: cluster.x-k8s.io/${VERSION}",
 		After:  "apiVersion: cluster.x-k8s.io/v1beta1",
 	})
 	VariableValue = define(Rule{
 		Name: "variable-value", Severity: report.Error,
-		Summary: "A variable stands where v1beta2 needs a value of another form.",
-		Detail: "Substitution has no arithmetic and no loops, and changing what a variable means would break whoever " +
+		Summary: "A variable is used where v1beta2 needs a value of another form.",
+		Detail: "Substitution cannot do arithmetic or loops, and changing what a variable means would break whoever " +
 			"sets it. The object stays as it is. Give the variable a new name and the new form, then convert again.",
 		Before: "nodeDrainTimeout: ${DRAIN_TIMEOUT:=5m}",
 		After:  "nodeDrainTimeout: ${DRAIN_TIMEOUT_SECONDS:=300}s",
@@ -31,7 +32,8 @@ var (
 		Name: "spliced-text", Severity: report.Warning,
 		Summary: "A variable alone on a line adds YAML to a converted object.",
 		Detail: "What the variable holds is not in the file, so it was not converted. Whoever sets it must now use " +
-			"v1beta2 fields. It is an error, and the object stays, when converting would change where that YAML lands.",
+			"v1beta2 fields. It is an error, and the object stays, when converting would change which field that " +
+			"YAML belongs to.",
 		Before: "KUBEADM_EXTRA='    useExperimentalRetryJoin: true'",
 		After:  "KUBEADM_EXTRA=''",
 	})
@@ -75,7 +77,7 @@ var (
 	InvalidOriginal = define(Rule{
 		Name: "invalid-original", Severity: report.Warning,
 		Summary: "The object was already invalid before it was converted.",
-		Detail: "The converted object has the same fault. That is harmless where an admission webhook fills the " +
+		Detail: "The converted object has the same problem. That is harmless where an admission webhook fills the " +
 			"field in, or where another tool completes the object before it is applied.",
 		Before: "spec:\n  replicas: 3",
 		After:  "spec:\n  clusterName: demo\n  replicas: 3",
@@ -83,10 +85,11 @@ var (
 	InvalidResult = define(Rule{
 		Name: "invalid-result", Severity: report.Error,
 		Summary: "The API server would refuse the converted object.",
-		Detail: "v1beta2 validates more strictly than v1beta1. The object stays as it is: mend the value that the " +
+		Detail: "v1beta2 validates more strictly than v1beta1. The object stays as it is: fix the value that the " +
 			"finding names, then convert again.",
 		Before: "infrastructureRef: {kind: AWSCluster, name: demo}",
-		After:  "infrastructureRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSCluster, name: demo}",
+		After: "infrastructureRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSCluster, name: " +
+			"demo}",
 	})
 	NotProved = define(Rule{
 		Name: "not-proved", Severity: report.Error,
@@ -100,32 +103,34 @@ var (
 	DependsOnRelease = define(Rule{
 		Name: "depends-on-release", Severity: report.Warning,
 		Summary: "What applying the converted object does depends on the release of Cluster API.",
-		Detail: "The proof uses v1.14's converters. Some fields came to v1beta1 later than to v1beta2, so an earlier " +
-			"release has been dropping them, and they take effect once converted. And v1.11.0 to v1.11.3 roll a control " +
-			"plane that has `timeoutForControlPlane`. The finding names the release from which nothing changes.",
+		Detail: "The proof uses v1.14's converters. Some fields came to v1beta1 later than to v1beta2, so an " +
+			"earlier release has been dropping them, and they take effect once converted. And v1.11.0 to v1.11.3 " +
+			"roll a control plane that has `timeoutForControlPlane`. The finding names the release from which " +
+			"nothing changes.",
 	})
 	DurationSpelling = define(Rule{
 		Name: "duration-spelling", Severity: report.Warning, Rolls: true,
-		Summary: "A template's duration is stored in another spelling, which a ClusterClass takes for a change.",
-		Detail: "The v1beta1 webhook stored `10m` as `10m0s`, and v1beta2 stores what you write. The topology controller " +
-			"compares templates as text, and replaces the Machines. Nothing rolls if no ClusterClass uses the template.",
+		Summary: "A template's duration is stored in another spelling, which a ClusterClass treats as a change.",
+		Detail: "The v1beta1 webhook stored `10m` as `10m0s`, and v1beta2 stores what you write. The topology " +
+			"controller compares templates as text, and replaces the Machines. Nothing rolls if no ClusterClass uses " +
+			"the template.",
 		Before: "bootstrapTimeout: 10m",
 		After:  "bootstrapTimeout: 10m0s",
 	})
 	VariableNotEmpty = define(Rule{
 		Name: "variable-not-empty", Severity: report.Warning,
 		Summary: "A variable could be empty at v1beta1, and no longer may be.",
-		Detail: "The v1beta1 webhook dropped an empty value. v1beta2 refuses it, or stores it as a change. Substitution " +
-			"cannot leave a field out, so the result is right only while the variable has a value. Where it has none, " +
-			"take the field out.",
+		Detail: "The v1beta1 webhook dropped an empty value. v1beta2 refuses it, or stores it as a change. " +
+			"Substitution cannot leave a field out, so the result is right only while the variable has a value. " +
+			"Where it has none, take the field out.",
 		Before: "PRE_KUBEADM_COMMANDS=",
 		After:  "PRE_KUBEADM_COMMANDS=sync",
 	})
 	SetterComment = define(Rule{
 		Name: "setter-comment", Severity: report.Error,
 		Summary: "A kpt or Flux setter writes a value whose form changes.",
-		Detail: "The setter would put the old form into the new field on its next run. Take the comment off, " +
-			"convert, and put it back with a setter that holds the new form.",
+		Detail: "The setter would put the old form into the new field on its next run. Remove the comment, convert, " +
+			"and put it back with a setter that holds the new form.",
 		Before: "nodeDrainTimeout: 5m # kpt-set: ${drain}",
 		After:  "deletion:\n  nodeDrainTimeoutSeconds: 300 # kpt-set: ${drain-seconds}",
 	})

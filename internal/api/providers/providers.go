@@ -27,6 +27,7 @@ func builtin(group, from, kind string, lists ...rules.List) *rules.Migration {
 		OldSchema:         old.Schema,
 		NewSchema:         old.Current.Schema,
 		Converter:         old,
+		RemovedIn:         "Cluster API " + capi.FirstWithoutV1Beta1,
 		Caveats:           caveats(kind),
 		RemovedConditions: removedConditions[kind],
 	}

@@ -22,6 +22,8 @@ type Migration struct {
 	// one, a result is only validated against NewSchema.
 	Converter Converter
 
+	// RemovedIn names the first release that does not serve From, if it is known: "Cluster API v1.16".
+	RemovedIn string
 	// Caveats are the old fields whose outcome depends on the release that the user runs.
 	Caveats []Caveat
 	// RemovedConditions are the condition types that the new version no longer reports.

@@ -14,10 +14,10 @@ import (
 func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (*workspace.Tree, error) {
 	dataExtensions := []string{".yaml", ".yml", ".json"}
 	return workspace.Load(ctx, paths, workspace.Options{
-		Exclude:    exclude,
-		Extensions: slices.Concat(dataExtensions, manifest.TemplateExtensions(), manifest.ScriptExtensions()),
-		Domains:    migrations.Domains(),
-		Note:       kustomize.HasController,
-		HasWork:    func(text string) bool { return len(manifest.ScanOld(migrations, text)) > 0 },
+		Exclude:       exclude,
+		Extensions:    slices.Concat(dataExtensions, manifest.TemplateExtensions(), manifest.ScriptExtensions()),
+		Domains:       migrations.Domains(),
+		Note:          kustomize.HasController,
+		HasOldObjects: func(text string) bool { return len(manifest.ScanOld(migrations, text)) > 0 },
 	})
 }

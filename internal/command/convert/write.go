@@ -27,7 +27,7 @@ func (e *WriteFailedError) Error() string {
 // Write puts a plan's files on disk, so that the next run finishes the job if this one cannot.
 // A group with a file that was edited meanwhile, or that cannot be written, is taken out of the plan.
 func Write(ctx context.Context, p *plan.Plan) error {
-	// An error is about something that is not converted, which the next run finds again.
+	// The journal keeps the warnings and notes. It needs no errors: the next run finds those again.
 	notes := slices.DeleteFunc(p.Findings(), func(f report.Finding) bool {
 		return f.Severity == report.Error || f.Rule == catalog.InterruptedRun.Name
 	})
@@ -42,7 +42,7 @@ func Write(ctx context.Context, p *plan.Plan) error {
 		finding.Fix = "Run the command again."
 		if !errors.Is(failure.Cause, workspace.ErrEdited) {
 			finding = catalog.WriteFailed.Findingf("%v", failure.Cause)
-			finding.Fix = "Make its folder writable and run the command again, or leave it out with --exclude."
+			finding.Fix = "Make its folder writable and run the command again, or skip it with --exclude."
 			causes = append(causes, failure.Cause)
 		}
 		finding.File = failure.Cause.File.Name

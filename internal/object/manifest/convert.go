@@ -18,98 +18,100 @@ import (
 
 type documentResult struct {
 	Result
-	// unreadable holds back the whole file.
+	// unreadable is the finding for a document that does not parse. Nothing in its file is converted.
 	unreadable  *report.Finding
 	clusters    []cluster
-	fromCluster []clusterValue
+	fromCluster []droppedClusterValue
 }
 
-// attempt is one try at a document. An object that gets stuck leaves its nodes half rewritten, so
-// the document is then opened again for the others.
+// attempt is one try at a document. Refusing an object leaves its nodes half rewritten, so the
+// attempt fails, and the next one skips that object.
 type attempt struct {
 	*Document
-	Options
+	fileConverter
 	documentResult
-	migrations *rules.Set
-	objects    []Object
-	// stuck holds, by object, why it is left. It outlives the attempt.
-	stuck map[int][]report.Finding
-	// claim is nil if nothing is proved. claimed holds the index of the object that is each of its subjects.
+	objects []Object
+	// refused holds the errors of each refused object, by its index. All attempts share it.
+	refused map[int][]report.Finding
+	// claim is nil if nothing is proved. claimed holds the index of each of its subjects.
 	claim   *verify.Claim
 	claimed []int
+	// changed holds the indexes of the objects that were edited, in order.
 	changed []int
 	failed  bool
 }
 
-func convertDocument(migrations *rules.Set, file string, part yamledit.Part, layout yamledit.Layout, opts Options) documentResult {
-	stuck := map[int][]report.Finding{}
+func (c fileConverter) convertDocument(part yamledit.Part) documentResult {
+	isRelevant := c.migrations.Mentions(part.Text)
+	refused := map[int][]report.Finding{}
 	for {
-		d, err := OpenCached(opts.Cache, file, part, layout)
-		if err != nil && (migrations.Mentions(part.Text) || !errors.Is(err, yamledit.ErrUnsupported)) {
-			failure := Failure(file, part, err)
-			return documentResult{unreadable: &failure}
+		d, err := OpenCached(c.Cache, c.name, part, c.layout)
+		if err != nil && (isRelevant || !errors.Is(err, yamledit.ErrUnsupported)) {
+			return documentResult{unreadable: new(Failure(c.name, part, err))}
 		}
-		if err != nil || !migrations.Mentions(part.Text) {
+		if !isRelevant {
 			return documentResult{Result: Result{Text: part.Text}}
 		}
-		a := &attempt{Document: d, Options: opts, migrations: migrations, objects: Objects(migrations, d.Root), stuck: stuck}
+		a := &attempt{Document: d, fileConverter: c, objects: Objects(c.migrations, d.Root), refused: refused}
 		a.Text = part.Text
-		if a.run(); !a.failed {
+		a.run()
+		if !a.failed {
 			return a.documentResult
 		}
 	}
 }
 
 func (a *attempt) run() {
-	if a.leaveJoined() {
+	if a.refuseJoined() {
 		return
 	}
-	held := make([]bool, len(a.objects))
+	skipped := make([]bool, len(a.objects))
 	for i, o := range a.objects {
-		_, isStuck := a.stuck[i]
-		held[i] = isStuck || a.Hold != nil && a.Hold(o)
+		_, isRefused := a.refused[i]
+		skipped[i] = isRefused || a.Hold != nil && a.Hold(o)
 	}
-	if a.readOriginal(held); a.failed {
+	a.readOriginal(skipped)
+	if a.failed {
 		return
 	}
 	for i, o := range a.objects {
-		a.rewriteObject(i, o, held[i])
+		a.rewriteObject(i, o, skipped[i])
 	}
 	if a.failed || len(a.changed) == 0 {
 		return
 	}
-	a.raiseLists()
+	a.updateListVersions()
 	masked, printed, err := a.PrintMasked()
 	if err != nil {
-		a.leaveChanged(Failure(a.file, a.part, err))
+		a.refuseChanged(Failure(a.file, a.part, err))
 		return
 	}
-	if a.checkSplices(masked); a.failed {
+	a.checkSplices(masked)
+	if a.failed {
 		return
 	}
 	a.prove(masked, printed)
 	a.Text = placeholder.Restore(masked)
 }
 
-func (a *attempt) rewriteObject(i int, o Object, held bool) {
+func (a *attempt) rewriteObject(i int, o Object, skipped bool) {
 	if o.Kind == "Cluster" && o.Group() == capi.CoreGroup {
 		a.clusters = append(a.clusters, readCluster(o))
 	}
-	migration := o.Migration
-	findings := a.stuck[i]
+	findings := a.refused[i]
 	switch {
-	case migration != nil && held:
+	case o.Migration != nil && skipped:
 		a.record(o, Left, findings...)
-	case migration != nil:
-		a.convertObject(i, o, migration)
-	case a.noteOtherVersion(o) || held:
+	case o.Migration != nil:
+		a.convertObject(i, o)
+	case a.noteOtherVersion(o) || skipped:
 		a.Findings = append(a.Findings, findings...)
 	case rewrite.RaiseOwners(a.migrations, o.Node):
 		a.changed = append(a.changed, i)
 	}
 }
 
-// noteOtherVersion records one of Cluster API's objects that has no table, and reports whether it is left.
+// noteOtherVersion records an object that is current or at an unsupported version, and reports the latter.
 func (a *attempt) noteOtherVersion(o Object) bool {
 	finding, unsupported := UnsupportedVersion(a.migrations, o.Object)
 	if unsupported {
@@ -120,36 +122,36 @@ func (a *attempt) noteOtherVersion(o Object) bool {
 	return unsupported
 }
 
-func (a *attempt) convertObject(i int, o Object, migration *rules.Migration) {
+func (a *attempt) convertObject(i int, o Object) {
 	var opts rewrite.Options
 	if a.Rewrite != nil {
 		opts = a.Rewrite(o)
 	}
 	a.keepSpliceParents(&opts)
-	aside := readSideData(o, migration)
-	result := rewrite.Object(o.Node, migration, opts)
+	annotated := readConversionData(o)
+	result := rewrite.Object(o.Node, o.Migration, opts)
 	findings := make([]report.Finding, len(result.Findings))
 	for j, finding := range result.Findings {
 		findings[j] = a.Place(finding, o.Object, nil)
 	}
 	if result.Stuck() {
-		a.leave(i, findings...)
+		a.refuse(i, findings...)
 		return
 	}
 	if !opts.Partial {
-		aside.restore(o.Node)
+		annotated.restore(o.Node)
 	}
 	a.noteDropped(o, result.Dropped)
 	a.record(o, Converted, findings...)
 	a.changed = append(a.changed, i)
 }
 
-// raiseLists gives a typed list the version of its items, once they all have it.
-func (a *attempt) raiseLists() {
-	behind := map[*yaml.Node]bool{}
+// updateListVersions gives a typed list the version of its items, once they all have it.
+func (a *attempt) updateListVersions() {
+	hasOldItem := map[*yaml.Node]bool{}
 	for i, o := range a.objects {
 		if _, changed := slices.BinarySearch(a.changed, i); !changed {
-			behind[o.typedList] = true
+			hasOldItem[o.typedList] = true
 		}
 	}
 	for _, i := range a.changed {
@@ -157,35 +159,38 @@ func (a *attempt) raiseLists() {
 		version := yamledit.Get(o.typedList, "apiVersion")
 		switch {
 		case version == nil || o.Migration == nil:
-		case !behind[o.typedList]:
+		case !hasOldItem[o.typedList]:
 			version.Value = o.Migration.NewAPIVersion()
 		case yamledit.Get(o.Node, "apiVersion") == nil:
-			finding := catalog.NotProved.Findingf("the object takes its version from a list in which another object is left")
-			finding.Fix = "Mend the other object, and convert again."
-			a.leave(i, a.Place(finding, o.Object, o.head()))
+			finding := catalog.NotProved.Findingf(
+				"the object takes its version from a list in which another object is not converted")
+			finding.Fix = "Fix the other object, and convert again."
+			a.refuse(i, a.Place(finding, o.Object, o.head()))
 		}
 	}
 }
 
 func (a *attempt) record(o Object, state State, findings ...report.Finding) {
 	head := o.head()
-	a.Objects = append(a.Objects, Outcome{Object: o.Object, Line: head.Line + a.part.Line - 1, Column: head.Column, State: state})
+	line := head.Line + a.part.Line - 1
+	a.Objects = append(a.Objects, Outcome{Object: o.Object, Line: line, Column: head.Column, State: state})
 	a.Findings = append(a.Findings, findings...)
 }
 
-// leave keeps the errors only: the rest is about a conversion that will not be written.
-func (a *attempt) leave(i int, findings ...report.Finding) {
-	a.failed, a.stuck[i] = true, nil
+// refuse keeps only the errors: the other findings are about a conversion that will not be written.
+func (a *attempt) refuse(i int, findings ...report.Finding) {
+	a.failed = true
+	a.refused[i] = nil
 	for _, finding := range findings {
 		if finding.Severity == report.Error {
 			finding.Object = a.objects[i].Object
-			a.stuck[i] = append(a.stuck[i], finding)
+			a.refused[i] = append(a.refused[i], finding)
 		}
 	}
 }
 
-func (a *attempt) leaveChanged(finding report.Finding) {
+func (a *attempt) refuseChanged(finding report.Finding) {
 	for _, i := range a.changed {
-		a.leave(i, finding)
+		a.refuse(i, finding)
 	}
 }

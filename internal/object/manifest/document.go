@@ -115,13 +115,13 @@ func collectionKey(n *yaml.Node) *yaml.Node {
 // HasSplices reports whether a variable alone on a line adds YAML to the document.
 func (d *Document) HasSplices() bool { return len(d.splices) > 0 }
 
-// Print returns the document's text as its nodes now stand. No edit may follow.
+// Print returns the document's text, with the edits to its nodes. No edit may follow.
 func (d *Document) Print() (string, error) {
 	masked, _, err := d.PrintMasked()
 	return placeholder.Restore(masked), err
 }
 
-// PrintMasked is [Document.Print] with the tokens left in. It also returns what the text parses to.
+// PrintMasked is [Document.Print] without putting the variables back. It also returns what the text parses to.
 func (d *Document) PrintMasked() (string, *yaml.Node, error) {
 	if d.expansion != nil {
 		d.expansion.Fold()
@@ -133,8 +133,8 @@ func (d *Document) PrintMasked() (string, *yaml.Node, error) {
 	return text, root, err
 }
 
-// Place completes a finding whose line counts within the document, or is that of a node, if one
-// is given.
+// Place gives a finding its file and object, and turns its line in the document into one in the
+// file. If a node is given, the finding points to it.
 func (d *Document) Place(finding report.Finding, object report.Object, at *yaml.Node) report.Finding {
 	if at != nil {
 		finding.Line, finding.Column = at.Line, at.Column
@@ -152,10 +152,12 @@ func Failure(file string, part yamledit.Part, err error) report.Finding {
 	switch {
 	case errors.Is(err, yamledit.ErrLimit):
 		finding = catalog.LimitExceeded.Findingf("%s", strings.TrimPrefix(err.Error(), yamledit.ErrLimit.Error()+": "))
-		finding.Fix = "Simplify the file, or leave it out with --exclude."
+		finding.Fix = "Simplify the file, or skip it with --exclude."
 	case errors.As(err, &syntax):
-		finding, line = catalog.ParseError.Findingf("not valid YAML: %s", placeholder.Restore(syntax.Problem)), syntax.Line
-		finding.Fix = cmp.Or(syntax.Fix, "Mend this line or the one before it") + ", and convert again. The file is unchanged."
+		line = syntax.Line
+		finding = catalog.ParseError.Findingf("not valid YAML: %s", placeholder.Restore(syntax.Problem))
+		finding.Fix = cmp.Or(syntax.Fix, "Fix this line or the one before it") +
+			", and convert again. The file is unchanged."
 	default:
 		finding = catalog.NotProved.Findingf("%s", placeholder.Restore(err.Error()))
 		finding.Fix = "Write this document in plain block style, or convert it by hand."

@@ -58,12 +58,13 @@ type clusters struct {
 func indexClusters(list []cluster) clusters {
 	all := clusters{map[string]cluster{}, map[string]cluster{}}
 	for _, c := range list {
-		all.byName[placeholder.Restore(c.values["clusterName"])], all.byControlPlane[c.controlPlane] = c, c
+		all.byName[placeholder.Restore(c.values["clusterName"])] = c
+		all.byControlPlane[c.controlPlane] = c
 	}
 	return all
 }
 
-func (all clusters) of(v clusterValue) (cluster, bool) {
+func (all clusters) of(v droppedClusterValue) (cluster, bool) {
 	if c, ok := all.byName[v.clusterName]; ok {
 		return c, true
 	}
@@ -76,25 +77,28 @@ func (all clusters) of(v clusterValue) (cluster, bool) {
 	return cluster{}, false
 }
 
-// clusterValue is a dropped field whose effect depends on a Cluster elsewhere in the file.
-type clusterValue struct {
+// droppedClusterValue is a dropped field whose effect depends on a Cluster elsewhere in the file.
+type droppedClusterValue struct {
 	report.Finding
 	clusterName string
 	values      map[string]string
 }
 
-func (v clusterValue) finding(all clusters) report.Finding {
+// finding is a warning if a value differs from the Cluster's, or may.
+func (v droppedClusterValue) finding(all clusters) report.Finding {
 	c, found := all.of(v)
 	for _, name := range slices.Sorted(maps.Keys(v.values)) {
-		value, theirs := v.values[name], c.values[name]
+		value, inCluster := v.values[name], c.values[name]
 		switch {
-		case value == theirs, value == "", !found && value == defaultDomain, !found && name == "clusterName" && v.namesOwnCluster(value):
+		case value == inCluster || value == "":
+			continue
+		case !found && (value == defaultDomain || name == "clusterName" && v.namesOwnCluster(value)):
 			continue
 		case !found:
 			v.Message += fmt.Sprintf(" Here %s was %s.", name, value)
 			v.Fix = "Make sure that the Cluster has the same value."
 		default:
-			v.Message += fmt.Sprintf(" Here %s was %s, and the Cluster has %s.", name, value, cmp.Or(theirs, "none"))
+			v.Message += fmt.Sprintf(" Here %s was %s, and the Cluster has %s.", name, value, cmp.Or(inCluster, "none"))
 			v.Fix = "Give the Cluster the value that its nodes should have."
 		}
 		v.Severity = report.Warning
@@ -103,8 +107,8 @@ func (v clusterValue) finding(all clusters) report.Finding {
 	return v.Finding
 }
 
-// namesOwnCluster goes by the habit of naming a Cluster's parts after it.
-func (v clusterValue) namesOwnCluster(name string) bool {
+// namesOwnCluster relies on the convention that a Cluster's parts are named after it.
+func (v droppedClusterValue) namesOwnCluster(name string) bool {
 	name = placeholder.Restore(name)
 	return name == v.clusterName || strings.HasPrefix(v.Object.Name, name)
 }
@@ -125,7 +129,7 @@ func (a *attempt) noteDropped(o Object, dropped []rewrite.Dropped) {
 			values[key.Value] = value.Value
 		}
 		clusterName := placeholder.Restore(yamledit.Text(o.Node, "metadata", "labels", capi.ClusterLabel))
-		a.fromCluster = append(a.fromCluster, clusterValue{finding, clusterName, values})
+		a.fromCluster = append(a.fromCluster, droppedClusterValue{finding, clusterName, values})
 	}
 }
 

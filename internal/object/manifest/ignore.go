@@ -10,7 +10,8 @@ import (
 )
 
 // ignoreComment captures the rule names, which end at the line's end or where a reason begins.
-var ignoreComment = regexp.MustCompile(`(?m)(?:^|[ \t])#[ \t]*capi-migrate:[ \t]*ignore(?:[ \t]+(\w[\w, \t-]*?))?[ \t]*(?:(?:[ \t]--|[#(]).*)?\r?$`)
+var ignoreComment = regexp.MustCompile(`(?m)(?:^|[ \t])#[ \t]*capi-migrate:[ \t]*ignore` +
+	`(?:[ \t]+(\w[\w, \t-]*?))?[ \t]*(?:(?:[ \t]--|[#(]).*)?\r?$`)
 
 var contentLine = regexp.MustCompile(`(?m)^[ \t]*[^#\s]`)
 
@@ -49,7 +50,7 @@ func Ignores(text string) []Ignore {
 	return found
 }
 
-// Ignored reports whether a comment in a document's text asks that it be left as it is. Findings
+// Ignored reports whether a comment in a document's text asks to skip it. Findings
 // need no such test: the plan drops those that a comment silences.
 func Ignored(document string) bool { return Silenced(document, catalog.NotConverted) }
 

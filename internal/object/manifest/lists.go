@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
@@ -19,50 +17,61 @@ const (
 	MaxDocumentSize = 4 << 20
 )
 
-var errDocumentSize = fmt.Errorf("%w: one object, or a list whose items share anchors, is larger than %d MiB", yamledit.ErrLimit, MaxDocumentSize>>20)
+var errDocumentSize = fmt.Errorf("%w: one object, or a list whose items share anchors, is larger than %d MiB",
+	yamledit.ErrLimit, MaxDocumentSize>>20)
+
+// alias matches where a YAML alias may stand.
+var alias = regexp.MustCompile(`[ \[{,]\*[\w-]`)
 
 // convertPart converts a document of any size.
-func convertPart(migrations *rules.Set, file string, part yamledit.Part, layout yamledit.Layout, opts Options) documentResult {
-	if Ignored(part.Text) || len(part.Text) > MaxDocumentSize && !migrations.Mentions(part.Text) {
+func (c fileConverter) convertPart(part yamledit.Part) documentResult {
+	if Ignored(part.Text) || len(part.Text) > MaxDocumentSize && !c.migrations.Mentions(part.Text) {
 		return documentResult{Result: Result{Text: part.Text}}
 	}
-	if result, encrypted := refuseEncrypted(migrations, file, part); encrypted {
+	if result, encrypted := c.refuseEncrypted(part); encrypted {
 		return documentResult{Result: result}
 	}
 	if list := CutList(part); list != nil {
-		if result, ok := list.convert(migrations, file, layout, opts); ok {
+		if result, ok := c.convertList(list); ok {
 			return result
 		}
 	}
-	return convertDocument(migrations, file, part, layout, opts)
+	return c.convertDocument(part)
 }
 
-// convert gives up, and leaves it to the whole document, at anything unusual.
-func (l *List) convert(migrations *rules.Set, file string, layout yamledit.Layout, opts Options) (documentResult, bool) {
+// convertList converts a list in batches. It returns false if the list has to be converted as one document.
+func (c fileConverter) convertList(l *List) (documentResult, bool) {
 	results := make([]documentResult, len(l.Batches))
 	parallel.Each(len(results), func(i int) {
-		result := convertDocument(migrations, file, l.Wrap(l.Batches[i]), layout, opts)
-		text, isWhole := l.Unwrap(result.Text)
-		if result.Text = text; result.unreadable == nil && !isWhole {
-			result.unreadable = new(Failure(file, l.Batches[i], yamledit.ErrUnsupported))
+		result := c.convertDocument(l.Wrap(l.Batches[i]))
+		var isIntact bool
+		result.Text, isIntact = l.Unwrap(result.Text)
+		if !isIntact && !result.isUnreadable() {
+			result.unreadable = new(Failure(c.name, l.Batches[i], yamledit.ErrUnsupported))
 		}
 		results[i] = result
 	})
-	if i := slices.IndexFunc(results, func(r documentResult) bool { return r.unreadable != nil }); i >= 0 {
-		return results[i], l.end+len(l.Tail) > MaxDocumentSize && !strings.Contains(results[i].unreadable.Message, "anchor")
+	if i := slices.IndexFunc(results, documentResult.isUnreadable); i >= 0 {
+		// A list that is too large to try as a whole gets the batch's error, unless the cause may be an
+		// anchor in another batch.
+		isTooLarge := l.end+len(l.Tail) > MaxDocumentSize
+		return results[i], isTooLarge && !alias.MatchString(l.Batches[i].Text)
 	}
-	migration := migrations.For(l.apiVersion, l.itemKind)
+	migration := c.migrations.For(l.apiVersion, l.itemKind)
 	head, tail := l.Head, l.Tail
-	if migration != nil && !slices.ContainsFunc(results, documentResult.leavesAny) {
-		version := regexp.MustCompile(`(?m)^([^#\n]*apiVersion["']?\s*:\s*["']?)` + regexp.QuoteMeta(migration.OldAPIVersion()))
-		raised := "${1}" + migration.NewAPIVersion()
-		head, tail = version.ReplaceAllString(head, raised), version.ReplaceAllString(tail, raised)
+	if migration != nil && !slices.ContainsFunc(results, documentResult.hasRefusal) {
+		const key = `(?m)^([^#\n]*apiVersion["']?\s*:\s*["']?)`
+		old := regexp.MustCompile(key + regexp.QuoteMeta(migration.OldAPIVersion()))
+		head = old.ReplaceAllString(head, "${1}"+migration.NewAPIVersion())
+		tail = old.ReplaceAllString(tail, "${1}"+migration.NewAPIVersion())
 	}
 	whole := join(results, head, tail)
-	// With fewer objects than items, those take their kind from the list.
+	// If there are fewer objects than items, some items take their kind from the list, which no batch has.
 	return whole, migration == nil || len(whole.Objects) == len(l.starts)
 }
 
-func (r documentResult) leavesAny() bool {
+func (r documentResult) isUnreadable() bool { return r.unreadable != nil }
+
+func (r documentResult) hasRefusal() bool {
 	return slices.ContainsFunc(r.Objects, func(o Outcome) bool { return o.State == Left })
 }

@@ -1,5 +1,8 @@
 // Package manifest converts the objects in the text of one YAML or JSON file, each whole or not
-// at all, and proves each conversion before it keeps it.
+// at all.
+//
+// For each document it masks ${VARIABLES}, parses, lets package rewrite edit the nodes, prints them, and
+// gives the original and the printed text to package verify. An object that fails any step keeps its text.
 package manifest
 
 import (
@@ -19,25 +22,25 @@ type Options struct {
 	Cache *yamledit.Cache
 	// SkipProof is for objects that are proved through what they build.
 	SkipProof bool
-	// Hold leaves an object as it is, without a finding. It may be called from several goroutines.
+	// Hold picks objects to skip, without a finding. It may be called from several goroutines.
 	Hold func(Object) bool
 	// Rewrite gives the options for an object. It may be called from several goroutines.
 	Rewrite func(Object) rewrite.Options
 }
 
-// State is what became of one of Cluster API's objects.
+// State is what became of an object of a known kind.
 type State int
 
 // The states of an object.
 const (
-	// Current was at v1beta2 already.
+	// Current was at the new version already.
 	Current State = iota
 	Converted
 	// Left stays at an old version.
 	Left
 )
 
-// Outcome is one of Cluster API's objects, named as it was before the run.
+// Outcome is an object of a known kind, named as it was before the run.
 type Outcome struct {
 	report.Object
 	Line, Column int
@@ -53,20 +56,29 @@ type Result struct {
 	Objects  []Outcome
 }
 
+// fileConverter holds what all documents of a file are converted with.
+type fileConverter struct {
+	Options
+	migrations *rules.Set
+	name       string
+	layout     yamledit.Layout
+}
+
 // Convert converts a stream of documents. The file's name goes into findings, and tells
 // templates in other languages apart.
 func Convert(migrations *rules.Set, file, text string, opts Options) Result {
-	if !migrations.Mentions(text) {
+	if !migrations.Mentions(text) || IsScript(file, text) {
 		return Result{Text: text}
 	}
-	if result, refused := refuseFile(migrations, file, text); refused {
-		return result
+	c := fileConverter{Options: opts, migrations: migrations, name: file, layout: yamledit.GuessLayout(text)}
+	if language := templateLanguage(file, text); language != "" {
+		return c.refuseTemplate(text, language)
 	}
-	layout, parts := yamledit.GuessLayout(text), yamledit.Split(text)
+	parts := yamledit.Split(text)
 	results := make([]documentResult, len(parts))
-	parallel.Each(len(parts), func(i int) { results[i] = convertPart(migrations, file, parts[i], layout, opts) })
-	if i := slices.IndexFunc(results, func(r documentResult) bool { return r.unreadable != nil }); i >= 0 {
-		return leaveFile(migrations, file, text, *results[i].unreadable)
+	parallel.Each(len(parts), func(i int) { results[i] = c.convertPart(parts[i]) })
+	if i := slices.IndexFunc(results, documentResult.isUnreadable); i >= 0 {
+		return c.refuseUnreadable(text, *results[i].unreadable)
 	}
 	whole := join(results, "", "")
 	clusters := indexClusters(whole.clusters)

@@ -32,43 +32,46 @@ type Object struct {
 func Objects(migrations *rules.Set, root *yaml.Node) []Object {
 	items := yamledit.Items(root)
 	if items == nil {
-		return appendObjects(migrations, nil, root, nil, nil)
+		return objectsAt(migrations, Object{Node: root})
 	}
 	// An array, as `jq .items` prints it, is a list. Items without metadata are references, or something else.
 	var objects []Object
 	for i, item := range items {
 		if yamledit.Get(item, "metadata") != nil || yamledit.Get(item, "items") != nil {
-			objects = appendObjects(migrations, objects, item, fieldpath.Path{strconv.Itoa(i)}, nil)
+			path := fieldpath.Path{strconv.Itoa(i)}
+			objects = append(objects, objectsAt(migrations, Object{Node: item, path: path})...)
 		}
 	}
 	return objects
 }
 
-func appendObjects(migrations *rules.Set, objects []Object, n *yaml.Node, path fieldpath.Path, typedList *yaml.Node) []Object {
-	if n != nil && n.Kind == yaml.AliasNode {
-		n = n.Alias
+// objectsAt fills in an object of which only the node and its place are known. For a list it returns the items.
+func objectsAt(migrations *rules.Set, o Object) []Object {
+	if o.Node != nil && o.Node.Kind == yaml.AliasNode {
+		o.Node = o.Node.Alias
 	}
-	itemKind, isList := strings.CutSuffix(yamledit.Text(n, "kind"), "List")
-	if items := yamledit.Get(n, "items"); isList && items != nil {
-		if typedList = nil; itemKind != "" {
-			typedList = n
-		}
-		for i, item := range yamledit.Items(items) {
-			objects = appendObjects(migrations, objects, item, path.Child("items", strconv.Itoa(i)), typedList)
+	itemKind, isList := strings.CutSuffix(yamledit.Text(o.Node, "kind"), "List")
+	if items := yamledit.Get(o.Node, "items"); isList && items != nil {
+		var objects []Object
+		for i, node := range yamledit.Items(items) {
+			item := Object{Node: node, path: o.path.Child("items", strconv.Itoa(i))}
+			if itemKind != "" {
+				item.typedList = o.Node
+			}
+			objects = append(objects, objectsAt(migrations, item)...)
 		}
 		return objects
 	}
-	o := Object{Node: n, path: path, typedList: typedList}
-	o.APIVersion = placeholder.Restore(cmp.Or(yamledit.Text(n, "apiVersion"), yamledit.Text(typedList, "apiVersion")))
-	o.Kind = placeholder.Restore(cmp.Or(yamledit.Text(n, "kind"), strings.TrimSuffix(yamledit.Text(typedList, "kind"), "List")))
-	if !yamledit.IsMapping(n) || o.APIVersion == "" || o.Kind == "" {
-		return objects
+	text := func(n *yaml.Node, path ...string) string { return placeholder.Restore(yamledit.Text(n, path...)) }
+	o.APIVersion = cmp.Or(text(o.Node, "apiVersion"), text(o.typedList, "apiVersion"))
+	o.Kind = cmp.Or(text(o.Node, "kind"), strings.TrimSuffix(text(o.typedList, "kind"), "List"))
+	if !yamledit.IsMapping(o.Node) || o.APIVersion == "" || o.Kind == "" {
+		return nil
 	}
+	o.Name, o.Namespace = text(o.Node, "metadata", "name"), text(o.Node, "metadata", "namespace")
 	o.Status, _ = migrations.Classify(o.APIVersion, o.Kind)
 	o.Migration = migrations.For(o.APIVersion, o.Kind)
-	o.Name = placeholder.Restore(yamledit.Text(n, "metadata", "name"))
-	o.Namespace = placeholder.Restore(yamledit.Text(n, "metadata", "namespace"))
-	return append(objects, o)
+	return []Object{o}
 }
 
 // Group returns the group in the object's apiVersion.
@@ -85,14 +88,18 @@ func (o Object) head() *yaml.Node {
 	return o.Node
 }
 
-// NodeAt returns the last node on the way along a path that was in the source.
+// NodeAt returns the node that a finding about a path points to: the deepest key or item on the
+// path that has a line in the source.
 func NodeAt(root *yaml.Node, path fieldpath.Path) *yaml.Node {
 	found, n := root, root
 	for _, step := range path {
 		at := yamledit.Child(n, step)
 		if i := yamledit.Index(n, step); i >= 0 {
 			at, n = n.Content[i], n.Content[i+1]
-		} else if n = at; n == nil {
+		} else {
+			n = at
+		}
+		if at == nil {
 			break
 		}
 		if at.Line > 0 {

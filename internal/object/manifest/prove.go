@@ -11,27 +11,28 @@ import (
 )
 
 // readOriginal gives the verifier the objects that are about to be rewritten.
-func (a *attempt) readOriginal(held []bool) {
+func (a *attempt) readOriginal(skipped []bool) {
 	var subjects []verify.Subject
 	for i, o := range a.objects {
-		if migration := o.Migration; migration != nil && !held[i] && !a.SkipProof {
+		if o.Migration != nil && !skipped[i] && !a.SkipProof {
 			a.claimed = append(a.claimed, i)
-			subjects = append(subjects, verify.Subject{Migration: migration, Path: o.path})
+			subjects = append(subjects, verify.Subject{Migration: o.Migration, Path: o.path})
 		}
 	}
 	if len(subjects) == 0 {
 		return
 	}
+	original := verify.Document{Text: a.masked, Root: a.Root, Expanded: a.expansion.Any()}
 	var err error
-	a.claim, err = verify.NewClaim(verify.Document{Text: a.masked, Root: a.Root, Expanded: a.expansion.Any()}, subjects)
+	a.claim, err = verify.NewClaim(original, subjects)
 	if err != nil {
 		for _, i := range a.claimed {
-			a.leave(i, Failure(a.file, a.part, err))
+			a.refuse(i, Failure(a.file, a.part, err))
 		}
 	}
 }
 
-// prove takes the text that will be written, and what the YAML library made of it.
+// prove gives the verifier the text that will be written, and the nodes that it parses to.
 func (a *attempt) prove(masked string, printed *yaml.Node) {
 	if a.claim == nil {
 		return
@@ -47,7 +48,7 @@ func (a *attempt) prove(masked string, printed *yaml.Node) {
 			findings[j] = a.Place(problem.Finding, o.Object, NodeAt(o.Node, problem.Path))
 		}
 		if verify.Blocks(problems) {
-			a.leave(i, findings...)
+			a.refuse(i, findings...)
 		}
 		a.Findings = append(a.Findings, findings...)
 	}

@@ -16,7 +16,7 @@ import (
 type language struct {
 	name       string
 	extensions []string
-	// hint is a cheap test that spares most files the pattern.
+	// hint opens an expression. pattern is for a language whose expressions are YAML comments.
 	hint    string
 	pattern *regexp.Regexp
 }
@@ -39,42 +39,46 @@ func TemplateExtensions() []string {
 
 var sopsMAC = regexp.MustCompile(`(?:^|[{,])\s*"?mac"?: *"?ENC\[`)
 
+// ScriptExtensions lists the endings of programs that often hold objects or call the API. They are
+// searched and never edited.
+func ScriptExtensions() []string {
+	return []string{".sh", ".bash", ".tf", ".jsonnet", ".libsonnet", ".cue"}
+}
+
+// IsScript reports whether a file is a program, even if parts of it parse as YAML.
+func IsScript(file, text string) bool {
+	return slices.Contains(ScriptExtensions(), filepath.Ext(file)) || filepath.Base(file) == "Makefile" ||
+		strings.HasPrefix(text, "#!/")
+}
+
 // IsUneditable reports whether text is a script, or a template in another language.
 func IsUneditable(file, text string) bool {
 	return IsScript(file, text) || templateLanguage(file, text) != ""
 }
 
-// refuseFile leaves a file that parses, but must not be edited.
-func refuseFile(migrations *rules.Set, file, text string) (Result, bool) {
-	if IsScript(file, text) {
-		return Result{Text: text}, true
-	}
-	if name := templateLanguage(file, text); name != "" {
-		return leaveTemplate(migrations, file, text, name), true
-	}
-	return Result{}, false
-}
-
 // templateLanguage names the language that a file's name or annotations show, or returns "".
 func templateLanguage(file, text string) string {
 	for _, l := range languages {
-		named := slices.Contains(l.extensions, filepath.Ext(file)) && (strings.Contains(text, "{{") || strings.Contains(text, "{%"))
-		if named || l.pattern != nil && strings.Contains(text, l.hint) && hasAnnotation(text, l.pattern) {
+		if slices.Contains(l.extensions, filepath.Ext(file)) &&
+			(strings.Contains(text, "{{") || strings.Contains(text, "{%")) {
+			return l.name
+		}
+		if l.pattern != nil && strings.Contains(text, l.hint) && hasAnnotation(text, l.pattern) {
 			return l.name
 		}
 	}
 	return ""
 }
 
-// refuseEncrypted goes by document, since SOPS marks each one that it covers, and a rendered
+// refuseEncrypted looks at one document, since SOPS marks each one that it covers, and a rendered
 // stream holds encrypted Secrets among plain objects.
-func refuseEncrypted(migrations *rules.Set, file string, part yamledit.Part) (Result, bool) {
+func (c fileConverter) refuseEncrypted(part yamledit.Part) (Result, bool) {
 	if !strings.Contains(part.Text, "ENC[") || !hasLine(part.Text, sopsMAC.MatchString) {
 		return Result{}, false
 	}
 	finding := catalog.EncryptedFile.Findingf("the file is encrypted with SOPS, and any edit would break its MAC")
 	finding.Fix = "Decrypt it, convert it, and encrypt it again."
-	result := leaveWith(migrations, file, part.Text, finding)
+	result := c.refuseWith(part.Text, finding)
 	for i := range result.Objects {
 		result.Objects[i].Line += part.Line - 1
 	}
@@ -86,14 +90,14 @@ func refuseEncrypted(migrations *rules.Set, file string, part yamledit.Part) (Re
 
 var quoted = regexp.MustCompile(`(^|[\s\[{,])(?:'(?:[^']|'')*(?:'|$)|"(?:[^"\\]|\\.)*(?:"|$))`)
 
-// hasAnnotation looks for a comment, and so not inside quotes.
+// hasAnnotation looks for a comment that matches a pattern. Text inside quotes is no comment.
 func hasAnnotation(text string, pattern *regexp.Regexp) bool {
 	return hasLine(text, func(line string) bool {
 		return pattern.MatchString(line) && pattern.MatchString(quoted.ReplaceAllString(line, "$1"))
 	})
 }
 
-// hasLine passes over block scalars, which hold other files' text.
+// hasLine skips block scalars, which hold other files' text.
 func hasLine(text string, matches func(string) bool) bool {
 	for line, inScalar := range yamledit.Lines(text) {
 		if !inScalar && matches(line) {
@@ -103,18 +107,18 @@ func hasLine(text string, matches func(string) bool) bool {
 	return false
 }
 
-// leaveFile leaves a file that does not parse, which may be because it is a template.
-func leaveFile(migrations *rules.Set, file, text string, failure report.Finding) Result {
+// refuseUnreadable reports a file that does not parse, which may be because it is a template.
+func (c fileConverter) refuseUnreadable(text string, failure report.Finding) Result {
 	if failure.Rule != catalog.LimitExceeded.Name {
 		for _, l := range languages {
 			if l.pattern == nil && hasBareExpression(text, l.hint) {
-				return leaveTemplate(migrations, file, text, l.name)
+				return c.refuseTemplate(text, l.name)
 			}
 		}
 	}
-	result := Result{Text: text, Objects: ScanOld(migrations, text)}
+	result := Result{Text: text, Objects: ScanOld(c.migrations, text)}
 	// What is not named as YAML or JSON, and shows no old object, is prose or a script.
-	if ext := filepath.Ext(file); len(result.Objects) > 0 || slices.Contains([]string{".yaml", ".yml", ".json", ""}, ext) {
+	if len(result.Objects) > 0 || slices.Contains([]string{".yaml", ".yml", ".json", ""}, filepath.Ext(c.name)) {
 		result.Findings = []report.Finding{failure}
 	}
 	return result
@@ -124,30 +128,32 @@ func leaveFile(migrations *rules.Set, file, text string, failure report.Finding)
 func hasBareExpression(text, opener string) bool {
 	for line := range strings.Lines(text) {
 		before, _, found := strings.Cut(line, opener)
-		if before = strings.TrimLeft(before, " -"); found && (before == "" || strings.HasSuffix(before, ": ")) {
+		before = strings.TrimLeft(before, " -")
+		if found && (before == "" || strings.HasSuffix(before, ": ")) {
 			return true
 		}
 	}
 	return false
 }
 
-func leaveTemplate(migrations *rules.Set, file, text, language string) Result {
-	finding := catalog.UnsupportedTemplate.Findingf("the file is a %s template, which cannot be rendered here, so no rewrite can be proved", language)
+func (c fileConverter) refuseTemplate(text, language string) Result {
+	finding := catalog.UnsupportedTemplate.Findingf(
+		"the file is a %s template, which cannot be rendered here, so no rewrite can be proved", language)
 	finding.Fix = "Pipe a rendering through `capi-migrate convert --diff -`, and carry the difference over."
-	return leaveWith(migrations, file, text, finding)
+	return c.refuseWith(text, finding)
 }
 
-// leaveWith reports the first old object in a file that is left. With none, there is nothing to say.
-func leaveWith(migrations *rules.Set, file, text string, finding report.Finding) Result {
-	result := Result{Text: text, Objects: ScanOld(migrations, text)}
+// refuseWith keeps a text as it is, and puts a finding on its first old object, if it has one.
+func (c fileConverter) refuseWith(text string, finding report.Finding) Result {
+	result := Result{Text: text, Objects: ScanOld(c.migrations, text)}
 	if len(result.Objects) > 0 {
-		finding.File, finding.Line = file, result.Objects[0].Line
+		finding.File, finding.Line = c.name, result.Objects[0].Line
 		result.Findings = []report.Finding{finding}
 	}
 	return result
 }
 
-// UnsupportedVersion reports one of Cluster API's kinds at a version that has no table.
+// UnsupportedVersion reports a known kind at a version that no migration converts.
 func UnsupportedVersion(migrations *rules.Set, o report.Object) (report.Finding, bool) {
 	_, version, _ := strings.Cut(o.APIVersion, "/")
 	status, migration := migrations.Classify(o.APIVersion, o.Kind)
@@ -160,7 +166,8 @@ func UnsupportedVersion(migrations *rules.Set, o report.Object) (report.Finding,
 	finding := catalog.UnsupportedVersion.Findingf("%s cannot be converted: only %s can", o.APIVersion, migration.From)
 	finding.Fix = "Bring the object to " + migration.From + " first, and convert again."
 	if strings.ContainsAny(version, "${") {
-		finding.Message = "the version in " + o.APIVersion + " is a variable, so it is not known which fields the object should have"
+		finding.Message = "the version in " + o.APIVersion +
+			" is a variable, so it is not known which fields the object should have"
 		finding.Fix = "Write the version out, and convert again."
 	}
 	return finding, true

@@ -14,7 +14,7 @@ var (
 	kindLine    = regexp.MustCompile(`^[ \t-]*"?kind"?: *["']?(\w+)`)
 )
 
-// ScanOld finds the old objects in text that may not parse. They are returned as left.
+// ScanOld finds the old objects in text that may not parse. They are returned as not converted.
 func ScanOld(migrations *rules.Set, text string) []Outcome {
 	var found []Outcome
 	for _, part := range yamledit.Split(text) {
@@ -22,7 +22,8 @@ func ScanOld(migrations *rules.Set, text string) []Outcome {
 			continue
 		}
 		for _, outcome := range scanDocument(migrations, part) {
-			if outcome.State = Left; isOld(migrations, outcome.Object) {
+			if isOld(migrations, outcome.Object) {
+				outcome.State = Left
 				found = append(found, outcome)
 			}
 		}
@@ -54,7 +55,7 @@ func scanItem(migrations *rules.Set, item yamledit.Part) []Outcome {
 	return scanParsed(migrations, item)
 }
 
-// scanLines goes by the least indented lines that name a version and a kind.
+// scanLines reads the least indented lines that name a version and a kind.
 func scanLines(part yamledit.Part) Outcome {
 	var outcome Outcome
 	versionIndent, kindIndent, number := len(part.Text), len(part.Text), part.Line

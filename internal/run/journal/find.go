@@ -14,7 +14,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// interruption is what the runs that stopped early have left for a tree.
+// interruption is what the journals of interrupted runs say about a tree.
 type interruption struct {
 	// journals are the paths of their journals, and locks those of the journals that have a lock file.
 	journals, locks []string
@@ -114,7 +114,7 @@ func readEnded(path string) (*journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A whole run may have begun and ended between the two looks at the lock.
+	// A whole run may have begun and ended between the two checks of the lock.
 	if again, _ := os.ReadFile(path); !bytes.Equal(again, data) {
 		return nil, nil
 	}

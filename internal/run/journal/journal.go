@@ -1,6 +1,6 @@
 // Package journal makes a run's writes one step. What is to be written goes to disk first, and is
 // removed last, so that the next run can finish one that was interrupted. Without it, a tree with
-// a converted base and an old overlay would pass for one that somebody left so on purpose.
+// a converted base and an old overlay would look as if somebody had meant it.
 //
 // Each run has a journal of its own, and holds a lock beside it, so runs in parallel neither wait
 // for each other nor take each other's journals for interrupted ones.
@@ -26,7 +26,7 @@ type Failure struct {
 	Cause *workspace.WriteError
 }
 
-// Write puts a tree's changed files on disk. A group that cannot be written holds back no other.
+// Write puts a tree's changed files on disk. A group that cannot be written does not block the others.
 // After an error the run is unfinished, and the one that finishes it shows the notes.
 func Write(ctx context.Context, tree *workspace.Tree, notes []report.Finding) ([]Failure, error) {
 	if err := ctx.Err(); err != nil {
@@ -99,7 +99,7 @@ func isStillPartlyWritten(p progress) bool {
 	return p.isPartlyWritten() && len(progressOf(p.pending).pending) > 0
 }
 
-// writeAll writes only the groups of one file if there is no journal, since those cannot be torn.
+// writeAll writes only the groups of one file if there is no journal, since those cannot be half written.
 // It returns the groups that failed, and whether any other was written.
 func writeAll(ctx context.Context, groups []workspace.Group, saveErr error) ([]Failure, bool, error) {
 	errs := make([]error, len(groups))
@@ -112,7 +112,7 @@ func writeAll(ctx context.Context, groups []workspace.Group, saveErr error) ([]F
 	})
 	var failures []Failure
 	var written []string
-	var interrupted, torn error
+	var interrupted, partial error
 	for i, err := range errs {
 		cause, isFailure := errors.AsType[*workspace.WriteError](err)
 		switch {
@@ -121,15 +121,15 @@ func writeAll(ctx context.Context, groups []workspace.Group, saveErr error) ([]F
 				written = append(written, f.Path)
 			}
 		case errors.Is(err, workspace.ErrPartlyWritten):
-			torn = errors.Join(torn, err)
+			partial = errors.Join(partial, err)
 		case isFailure:
 			failures = append(failures, Failure{groups[i], cause})
 		default:
 			interrupted = err
 		}
 	}
-	workspace.RemoveDrafts(written...)
-	return failures, len(written) > 0, errors.Join(interrupted, torn)
+	workspace.RemoveTempFiles(written...)
+	return failures, len(written) > 0, errors.Join(interrupted, partial)
 }
 
 // save puts a copy where each of the paths given finds it again: in the path's own folder, or if
@@ -142,7 +142,8 @@ func (j *journal) save(roots []string, groups []workspace.Group) ([]*reservation
 		for _, dir := range foldersFor(root, groups) {
 			if _, isTried := tried[dir]; !isTried {
 				r, err := reserve(dir)
-				tried[dir], firstErr = err, cmp.Or(firstErr, err)
+				tried[dir] = err
+				firstErr = cmp.Or(firstErr, err)
 				if err == nil {
 					reservations = append(reservations, r)
 					j.Copies = append(j.Copies, r.path)
@@ -170,7 +171,7 @@ func (j *journal) save(roots []string, groups []workspace.Group) ([]*reservation
 	return reservations, nil
 }
 
-// foldersFor returns none for a path without a file to write.
+// foldersFor returns where the journal for a path may go, best first. A path without a file to write needs none.
 func foldersFor(root string, groups []workspace.Group) []string {
 	var dirs []string
 	for _, g := range groups {

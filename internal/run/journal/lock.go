@@ -70,9 +70,9 @@ func tryReserve(path string) (*reservation, error) {
 	return &reservation{path, lock}, nil
 }
 
-// release ignores errors: a lock file that stays is cleared away by the next run.
+// release ignores errors: a lock file that stays is removed by the next run.
 func (r *reservation) release() {
-	workspace.RemoveDrafts(r.path)
+	workspace.RemoveTempFiles(r.path)
 	err := os.Remove(r.lock.Path())
 	_ = r.lock.Unlock()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

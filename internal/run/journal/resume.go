@@ -9,8 +9,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// Resume gives a tree the texts that an interrupted run had yet to write, and returns what there is
-// to say about that run. It writes nothing.
+// Resume gives a tree the texts that an interrupted run did not get to write, and returns the
+// findings about that run. It writes nothing.
 func Resume(tree *workspace.Tree) ([]report.Finding, error) {
 	found, err := find(tree)
 	if err != nil {

@@ -83,7 +83,7 @@ func TestMarkdown(t *testing.T) {
 		report.Finding{Rule: "unknown-field", Severity: report.Warning, Message: "ask @team about #12\n# and ![x](https://example.com) (WWW.example.com GH-1 :fire:"},
 		report.Finding{Rule: "not-proved", Severity: report.Error, Message: "left", Fix: "Write:\na:\n  b: ```", Object: report.Object{Kind: "Cluster", Name: "*a*"}},
 		report.Finding{Rule: "paused", Severity: report.Info, Message: "hidden"})
-	want := strings.ReplaceAll(`## Cluster API v1beta2
+	want := strings.ReplaceAll(`## Cluster API migration
 
 Run 'it', then '<b>this</b>.'
 
@@ -96,7 +96,7 @@ Run 'it', then '<b>this</b>.'
 - 'migration-finished': moved
   - 'a.yaml:1'
 
-### What is left
+### What to fix
 
 - 'not-proved': left
   - Fix: Write:

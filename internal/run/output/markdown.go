@@ -22,7 +22,7 @@ type Changer interface {
 // Markdown writes the report as the body of a pull request.
 func Markdown(w io.Writer, r Report, opts Options) error {
 	var b strings.Builder
-	b.WriteString("## Cluster API v1beta2\n")
+	b.WriteString("## Cluster API migration\n")
 	for _, line := range r.Summary.Lines() {
 		b.WriteString("\n" + prose(line) + "\n")
 	}
@@ -42,11 +42,11 @@ func Markdown(w io.Writer, r Report, opts Options) error {
 			others = append(others, repeats)
 		}
 	}
-	writeSection(&b, "What may roll", listed(rolling, opts), opts)
-	writeSection(&b, "What is left", listed(Fold(r.Findings, report.Error), opts), opts)
-	writeSection(&b, "What to review", listed(others, opts), opts)
+	writeSection(&b, "What may roll", listItems(rolling, opts), opts)
+	writeSection(&b, "What to fix", listItems(Fold(r.Findings, report.Error), opts), opts)
+	writeSection(&b, "What to review", listItems(others, opts), opts)
 	if opts.Verbose {
-		writeSection(&b, "Notes", listed(Fold(r.Findings, report.Info), opts), opts)
+		writeSection(&b, "Notes", listItems(Fold(r.Findings, report.Info), opts), opts)
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
@@ -67,7 +67,7 @@ func writeSection(b *strings.Builder, heading string, entries []string, opts Opt
 	}
 }
 
-func listed(groups [][]report.Finding, opts Options) []string {
+func listItems(groups [][]report.Finding, opts Options) []string {
 	var entries []string
 	for _, repeats := range groups {
 		var b strings.Builder
@@ -88,8 +88,8 @@ func listed(groups [][]report.Finding, opts Options) []string {
 				fmt.Fprintf(&b, "  - and %d more\n", len(repeats)-i)
 				break
 			}
-			if where := slices.DeleteFunc([]string{code(Place(f)), code(f.Object.String())}, func(s string) bool { return s == "" }); len(where) > 0 {
-				b.WriteString("  - " + strings.Join(where, " ") + "\n")
+			if where := strings.TrimSpace(code(Place(f)) + " " + code(f.Object.String())); where != "" {
+				b.WriteString("  - " + where + "\n")
 			}
 		}
 		entries = append(entries, b.String())
@@ -97,10 +97,10 @@ func listed(groups [][]report.Finding, opts Options) []string {
 	return entries
 }
 
-// active matches markup, mentions, links, references to issues, and emoji.
-var active = regexp.MustCompile(`(?i)[\\*_\[\]<>&#@|~$]|://|www\.|\bgh-\d|:[\w+-]+:`)
+// markup matches markup, mentions, links, references to issues, and emoji.
+var markup = regexp.MustCompile(`(?i)[\\*_\[\]<>&#@|~$]|://|www\.|\bgh-\d|:[\w+-]+:`)
 
-// prose keeps a text's code spans, and puts into one each word that Markdown or GitHub would act
+// prose escapes a text, by making a code span of each word that Markdown or GitHub would act
 // on. A backslash would not do: it does not stop a mention or a link.
 func prose(text string) string {
 	var words []string
@@ -111,7 +111,7 @@ func prose(text string) string {
 			continue
 		}
 		for word := range strings.FieldsSeq(span) {
-			if active.MatchString(word) {
+			if markup.MatchString(word) {
 				word = code(word)
 			}
 			if last := len(words) - 1; last >= 0 && strings.Trim(word, ".,:;)") == "" {
@@ -125,7 +125,8 @@ func prose(text string) string {
 }
 
 func code(text string) string {
-	if text = Printable(text); text == "" {
+	text = Printable(text)
+	if text == "" {
 		return ""
 	}
 	if !strings.Contains(text, "`") {

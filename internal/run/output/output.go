@@ -10,9 +10,9 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// Summary is a command's account of its run. It is marshalled as the JSON report's "summary".
+// Summary is a command's totals for its run. It is marshalled as the JSON report's "summary".
 type Summary interface {
-	// Lines is the account in a few plain sentences, the verdict first.
+	// Lines is the summary in a few plain sentences, the verdict first.
 	Lines() []string
 }
 

@@ -75,10 +75,12 @@ var sarifLevels = map[report.Severity]string{report.Error: "error", report.Warni
 var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 // SARIF writes the report for code scanning. Each result becomes an alert there, so info findings
-// are left out unless they are asked for.
+// are omitted unless they are asked for.
 func SARIF(w io.Writer, r Report, opts Options) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
-	run.Tool.Driver.Name, run.Tool.Driver.Rules, run.Properties.Summary = "capi-migrate", []sarifRule{}, r.Summary
+	run.Tool.Driver.Name = "capi-migrate"
+	run.Tool.Driver.Rules = []sarifRule{}
+	run.Properties.Summary = r.Summary
 	for _, f := range r.Findings {
 		if f.Severity != report.Info || opts.Verbose {
 			run.Results = append(run.Results, resultOf(f))
@@ -86,8 +88,10 @@ func SARIF(w io.Writer, r Report, opts Options) error {
 	}
 	for _, rule := range catalog.All() {
 		if slices.ContainsFunc(run.Results, func(result sarifResult) bool { return result.RuleID == rule.Name }) {
-			described := sarifRule{ID: rule.Name, Short: sarifText{Text: rule.Summary}, Full: sarifText{Text: rule.Detail}}
-			described.Help, described.Defaults.Level = sarifText{Text: rule.Detail, Markdown: rule.Markdown()}, sarifLevels[rule.Severity]
+			described := sarifRule{ID: rule.Name}
+			described.Short.Text, described.Full.Text = rule.Summary, rule.Detail
+			described.Help = sarifText{Text: rule.Detail, Markdown: rule.Markdown()}
+			described.Defaults.Level = sarifLevels[rule.Severity]
 			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, described)
 		}
 	}
@@ -106,7 +110,8 @@ func resultOf(f report.Finding) sarifResult {
 			location.Physical.Region.Line, location.Physical.Region.Column = f.Line, f.Column
 		}
 	}
-	result := sarifResult{RuleID: f.Rule, Level: sarifLevels[f.Severity], Message: sarifText{Text: sarifEscapes.Replace(text)}}
+	result := sarifResult{RuleID: f.Rule, Level: sarifLevels[f.Severity]}
+	result.Message.Text = sarifEscapes.Replace(text)
 	if f.File != "" || location.Logical != nil {
 		result.Locations = []sarifLocation{location}
 	}

@@ -59,8 +59,8 @@ func Fold(findings []report.Finding, severity report.Severity) [][]report.Findin
 
 func writeRepeats(b *strings.Builder, repeats []report.Finding, opts Options) {
 	first := repeats[0]
-	if place := Place(first); place != "" {
-		b.WriteString(Printable(place) + ": ")
+	if where := Place(first); where != "" {
+		b.WriteString(Printable(where) + ": ")
 	}
 	b.WriteString(Paint(string(first.Severity), first.Severity, opts) + ": ")
 	if object := first.Object.String(); object != "" {
@@ -79,7 +79,7 @@ func writeRepeats(b *strings.Builder, repeats []report.Finding, opts Options) {
 	}
 }
 
-// indented keeps a text's own lines, but below the finding, where they cannot pass for another.
+// indented indents a text's later lines, so that none can be mistaken for another finding.
 func indented(text string) string {
 	lines := strings.Split(text, "\n")
 	for i := range lines {
@@ -90,14 +90,13 @@ func indented(text string) string {
 
 // Place gives "file:line:column", as far as it is known.
 func Place(f report.Finding) string {
-	place := f.File
-	if f.File != "" && f.Line > 0 {
-		place += ":" + strconv.Itoa(f.Line)
-		if f.Column > 0 {
-			place += ":" + strconv.Itoa(f.Column)
-		}
+	switch {
+	case f.File == "" || f.Line <= 0:
+		return f.File
+	case f.Column <= 0:
+		return fmt.Sprintf("%s:%d", f.File, f.Line)
 	}
-	return place
+	return fmt.Sprintf("%s:%d:%d", f.File, f.Line, f.Column)
 }
 
 var severityColors = map[report.Severity]color.Attribute{

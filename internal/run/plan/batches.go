@@ -10,26 +10,28 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// inBatches runs a stage on a document, or on a few items at a time of a list that is too large to parse.
-func inBatches(d Document, wants func(string) bool, stage func(Document) Revision) Revision {
+// runStage runs a stage on a document. Of a long list it takes a few items at a time.
+func runStage(d Document, wants func(string) bool, stage func(Document) Revision) Revision {
 	list := manifest.CutList(yamledit.Part{Text: d.Text, Line: 1})
 	switch {
-	case len(d.Text) <= manifest.MaxDocumentSize && (list == nil || isTied(d.Text)):
+	case len(d.Text) <= manifest.MaxDocumentSize && (list == nil || mayLinkItems(d.Text)):
 		return stage(d)
 	case list == nil || manifest.Ignored(d.Text):
-		return Revision{} // The conversion has said that it is past the limit, or was told not to.
+		return Revision{} // The document is too large, which ConvertManifests reports unless it is ignored.
 	}
 	revisions := make([]Revision, len(list.Batches))
 	parallel.Each(len(revisions), func(i int) {
-		if batch := list.Batches[i]; wants(batch.Text) {
-			revisions[i] = stage(Document{File: d.File, Text: list.Wrap(batch).Text, Changed: d.Changed, cache: d.cache})
+		if wants(list.Batches[i].Text) {
+			batch := d
+			batch.Text = list.Wrap(list.Batches[i]).Text
+			revisions[i] = stage(batch)
 		}
 	})
 	return joinRevisions(list, revisions)
 }
 
-// isTied reports whether anchors or ignore comments may reach from one batch into another.
-func isTied(text string) bool {
+// mayLinkItems reports whether an anchor or an ignore comment may reach from one batch into another.
+func mayLinkItems(text string) bool {
 	return strings.Contains(text, " &") || len(manifest.Ignores(text)) > 0
 }
 
@@ -38,22 +40,20 @@ func joinRevisions(list *manifest.List, revisions []Revision) Revision {
 	texts := []string{list.Head}
 	for i, r := range revisions {
 		batch := list.Batches[i]
-		moved := func(findings []report.Finding) []report.Finding {
-			for j := range findings {
-				findings[j].Line = batch.Line + max(findings[j].Line-2, 0) // The wrapping is line 1.
-			}
-			return findings
-		}
-		whole.Findings, whole.Others = append(whole.Findings, moved(r.Findings)...), append(whole.Others, moved(r.Others)...)
+		// Line 1 is the one that Wrap added.
+		r.relocate(func(finding *report.Finding) { finding.Line = batch.Line + max(finding.Line-2, 0) })
+		whole.Findings = append(whole.Findings, r.Findings...)
+		whole.Others = append(whole.Others, r.Others...)
 		if text, ok := list.Unwrap(r.Text); ok {
 			batch.Text = text
-			whole.Done, whole.Pending = append(whole.Done, moved(r.Done)...), append(whole.Pending, moved(r.Pending)...)
+			whole.Done = append(whole.Done, r.Done...)
+			whole.Pending = append(whole.Pending, r.Pending...)
 		} else {
-			whole.Findings = append(whole.Findings, moved(r.Pending)...)
+			whole.Findings = append(whole.Findings, r.Pending...)
 		}
 		texts = append(texts, batch.Text)
 	}
-	if slices.ContainsFunc(revisions, func(r Revision) bool { return r.Text != "" }) {
+	if slices.ContainsFunc(revisions, Revision.changesText) {
 		whole.Text = strings.Join(append(texts, list.Tail), "")
 	}
 	return whole

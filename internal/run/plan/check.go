@@ -1,14 +1,12 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
-	"github.com/capi-migrate/capi-migrate/internal/run/output"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -18,21 +16,43 @@ const RunConvert = "Run `capi-migrate convert`."
 
 // Check returns the findings of a plan that will not be written: each change is an error.
 func (p *Plan) Check() []report.Finding {
-	pending := slices.Concat(p.Pending(), p.pending)
+	pending := slices.Concat(p.pendingObjects(), p.pending)
 	lines := map[string][]int{}
 	for _, finding := range pending {
 		lines[finding.File] = append(lines[finding.File], finding.Line)
 	}
 	for _, f := range p.Changed() {
-		pending = append(pending, otherChanges(f, slices.Sorted(slices.Values(lines[f.Name])))...)
+		slices.Sort(lines[f.Name])
+		pending = append(pending, otherChanges(f, lines[f.Name])...)
 	}
-	return p.shown(pending)
+	return p.findingsWith(pending)
 }
 
-// otherChanges reports the documents that change, and hold none of the lines reported already.
+// pendingObjects returns an error for each object that the plan would convert.
+func (p *Plan) pendingObjects() []report.Finding {
+	var findings []report.Finding
+	for _, f := range p.Files {
+		for _, o := range p.Objects(f) {
+			if o.State != manifest.Converted {
+				continue
+			}
+			finding := catalog.NotConverted.Findingf("%s is an old version", o.APIVersion)
+			if m := p.Migrations.For(o.APIVersion, o.Kind); m != nil && m.RemovedIn != "" {
+				finding.Message = o.APIVersion + " is not served from " + m.RemovedIn
+			}
+			finding.Fix, finding.Object = RunConvert, o.Object
+			finding.File, finding.Line, finding.Column = f.Name, o.Line, o.Column
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+// otherChanges reports each document that changes and has none of the sorted lines that are
+// reported already, such as a kustomize patch.
 func otherChanges(f *workspace.File, reported []int) []report.Finding {
 	if f.New {
-		return nil // The change that needs it is reported.
+		return nil // The change that needs the new file is reported.
 	}
 	before, after := yamledit.Split(f.Original), yamledit.Split(f.Text)
 	if len(before) != len(after) {
@@ -40,67 +60,25 @@ func otherChanges(f *workspace.File, reported []int) []report.Finding {
 	}
 	var findings []report.Finding
 	for i, part := range before {
+		lastLine := part.Line + strings.Count(strings.TrimSuffix(part.Text, "\n"), "\n")
 		next, _ := slices.BinarySearch(reported, part.Line)
-		if part.Text == after[i].Text || next < len(reported) && reported[next] <= part.Line+strings.Count(strings.TrimSuffix(part.Text, "\n"), "\n") {
+		isReported := next < len(reported) && reported[next] <= lastLine
+		if isReported || part.Text == after[i].Text {
 			continue
 		}
-		finding := catalog.NotConverted.Findingf("this is written for v1beta1 objects, and changes with them")
-		finding.Fix, finding.File, finding.Line = RunConvert, f.Name, part.Line+linesInCommon(part.Text, after[i].Text)
+		finding := catalog.NotConverted.Findingf("this is written for objects at an old version, and changes with them")
+		finding.Fix = RunConvert
+		finding.File, finding.Line = f.Name, part.Line+linesInCommon(part.Text, after[i].Text)
 		findings = append(findings, finding)
 	}
 	return findings
 }
 
-// linesInCommon counts the equal lines at the start of two texts, short of the first one's last.
+// linesInCommon counts the equal lines at the start of two texts. It never counts the last line of a.
 func linesInCommon(a, b string) int {
 	i := 0
 	for i < len(a)-1 && i < len(b) && a[i] == b[i] {
 		i++
 	}
 	return strings.Count(a[:i], "\n")
-}
-
-// CheckSummary is the account of a run of `check`.
-type CheckSummary struct {
-	// Pending, Left and Current count Cluster API's objects: those that `convert` would
-	// rewrite, those that it would not, and those labelled v1beta2.
-	Pending int `json:"pending"`
-	Left    int `json:"left"`
-	Current int `json:"current"`
-	// Files names those that `convert` would change.
-	Files    []string `json:"files"`
-	Errors   int      `json:"errors"`
-	Warnings int      `json:"warnings"`
-	// Convertible counts the errors that `convert` would mend.
-	Convertible int `json:"convertible"`
-}
-
-// SummarizeCheck counts the plan's objects and files, and the findings of [Plan.Check].
-func (p *Plan) SummarizeCheck(findings []report.Finding) CheckSummary {
-	s := p.Summarize(findings)
-	return CheckSummary{
-		Pending: s.Converted, Left: s.Left, Current: s.Current, Files: s.Files, Errors: s.Errors, Warnings: s.Warnings,
-		Convertible: s.Errors - output.Count(p.shown(nil), report.Error),
-	}
-}
-
-// Lines implements [output.Summary].
-func (s CheckSummary) Lines() []string {
-	counts := fmt.Sprintf("%s, %s", output.Plural(s.Errors, "error"), output.Plural(s.Warnings, "warning"))
-	if s.Errors == 0 {
-		return []string{fmt.Sprintf("Passed, with %s at v1beta2: %s.", output.Plural(s.Current, "Cluster API object"), counts)}
-	}
-	lines := []string{"Not ready for v1beta2: " + counts + "."}
-	if s.Convertible > 0 {
-		lines = append(lines, fmt.Sprintf("`capi-migrate convert` mends %s, in %s.", output.Plural(s.Convertible, "error"), output.Plural(len(s.Files), "file")))
-	}
-	if byHand := s.Errors - s.Convertible; byHand > 0 {
-		lines = append(lines, fmt.Sprintf("Mend %s by hand. `capi-migrate explain RULE` tells more.", output.Plural(byHand, "error")))
-	}
-	return lines
-}
-
-// Silences reports whether the user turned a rule off, for the run or in a document.
-func (p *Plan) Silences(rule *catalog.Rule, document string) bool {
-	return slices.Contains(p.Ignore, rule.Name) || manifest.Silenced(document, rule)
 }

@@ -1,5 +1,8 @@
-// Package plan gathers what a run will write and report. Each kind of source claims its files
-// and records their new text here; nothing reaches the disk until all have.
+// Package plan collects what a run will write and report. Nothing reaches the disk until every stage
+// has run.
+//
+// A stage that converts whole files claims them, and hands in a result for each with [Plan.Record].
+// A stage that works on single documents goes through [Plan.Revise], and returns a [Revision] for each.
 package plan
 
 import (
@@ -7,7 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
@@ -33,7 +35,7 @@ type Plan struct {
 	claimed  map[*workspace.File]bool
 	objects  map[*workspace.File][]manifest.Outcome
 	findings []report.Finding
-	// others, done and pending come from revisions.
+	// others, done and pending collect the fields of the same names in each [Revision].
 	others, done, pending []report.Finding
 }
 
@@ -56,7 +58,7 @@ func (p *Plan) Claim(f *workspace.File) {
 	p.claimed[f] = true
 }
 
-// Unclaimed returns the files that mention Cluster API and that no source has claimed.
+// Unclaimed returns the files that no stage has claimed.
 func (p *Plan) Unclaimed() []*workspace.File {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -67,7 +69,9 @@ func (p *Plan) Unclaimed() []*workspace.File {
 func (p *Plan) Record(f *workspace.File, result manifest.Result) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	f.Text, p.claimed[f], p.objects[f] = result.Text, true, result.Objects
+	f.Text = result.Text
+	p.claimed[f] = true
+	p.objects[f] = result.Objects
 	p.findings = append(p.findings, result.Findings...)
 	if p.Progress != nil {
 		p.Progress(len(p.objects), len(p.Files))
@@ -88,13 +92,6 @@ func (p *Plan) Objects(f *workspace.File) []manifest.Outcome {
 	return p.objects[f]
 }
 
-// Findings returns all that was reported and not silenced, in the order of their places.
-func (p *Plan) Findings() []report.Finding {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.shown(p.done)
-}
-
 // Guard runs work on some files. If it panics they stay as they were, with a finding, and the
 // run goes on.
 func (p *Plan) Guard(work func(), files ...*workspace.File) {
@@ -106,8 +103,9 @@ func (p *Plan) Guard(work func(), files ...*workspace.File) {
 		for _, f := range files {
 			finding := catalog.InternalError.Findingf("capi-migrate failed on this file: %v", cause)
 			finding.File, finding.Fix = f.Name, "Please report it. The file is unchanged."
+			p.Report(finding)
 			f.New = false
-			p.Record(f, manifest.Result{Text: f.Original, Findings: []report.Finding{finding}, Objects: manifest.ScanOld(p.Migrations, f.Original)})
+			p.Record(f, manifest.Result{Text: f.Original, Objects: manifest.ScanOld(p.Migrations, f.Original)})
 		}
 	}()
 	work()
@@ -116,24 +114,10 @@ func (p *Plan) Guard(work func(), files ...*workspace.File) {
 // ConvertManifests converts every unclaimed file on its own.
 func (p *Plan) ConvertManifests(ctx context.Context) {
 	files := p.Unclaimed()
+	opts := manifest.Options{Cache: p.Cache}
 	parallel.Each(len(files), func(i int) {
 		if f := files[i]; ctx.Err() == nil {
-			p.Guard(func() { p.Record(f, manifest.Convert(p.Migrations, f.Name, f.Text, manifest.Options{Cache: p.Cache})) }, f)
+			p.Guard(func() { p.Record(f, manifest.Convert(p.Migrations, f.Name, f.Text, opts)) }, f)
 		}
 	})
-}
-
-// Pending returns an error for each object that the plan would convert.
-func (p *Plan) Pending() []report.Finding {
-	var findings []report.Finding
-	for _, f := range p.Files {
-		for _, o := range p.Objects(f) {
-			if o.State == manifest.Converted {
-				finding := catalog.NotConverted.Findingf("%s is not served from Cluster API %s", o.APIVersion, capi.FirstWithoutV1Beta1)
-				finding.Fix, finding.File, finding.Line, finding.Column, finding.Object = RunConvert, f.Name, o.Line, o.Column, o.Object
-				findings = append(findings, finding)
-			}
-		}
-	}
-	return findings
 }

@@ -2,67 +2,129 @@ package plan
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/output"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// Summary counts what a run did, or would do.
-type Summary struct {
-	// Converted, Left and Current count Cluster API's objects.
-	Converted int `json:"converted"`
-	Left      int `json:"left"`
-	Current   int `json:"current"`
+// Totals are what the summaries of convert and check have in common.
+type Totals struct {
+	// NotConverted counts the objects that stay at an old version, and Current those that were at
+	// the new one already.
+	NotConverted int `json:"left"`
+	Current      int `json:"current"`
 	// Files names those that change.
 	Files    []string `json:"files"`
 	Errors   int      `json:"errors"`
 	Warnings int      `json:"warnings"`
+
+	// target names the versions that the objects have or move to.
+	target string
+}
+
+func (t Totals) errorsAndWarnings() string {
+	return output.Plural(t.Errors, "error") + ", " + output.Plural(t.Warnings, "warning")
+}
+
+// Summary counts what convert did, or would do.
+type Summary struct {
+	Converted int `json:"converted"`
+	// Proved counts the converted objects that were compared with what their kind's converter gives,
+	// and Validated those that have no converter and passed the schemas. An object in a chart that no
+	// values render is neither.
+	Proved    int `json:"proved"`
+	Validated int `json:"validated"`
+	Totals
 	// DryRun is set if nothing was written.
 	DryRun bool `json:"dryRun"`
 }
 
 // Summarize counts the plan's objects and files, and the findings that will be shown.
 func (p *Plan) Summarize(findings []report.Finding) Summary {
-	s := Summary{Files: []string{}, Errors: output.Count(findings, report.Error), Warnings: output.Count(findings, report.Warning)}
+	s := Summary{Totals: Totals{
+		Files:    []string{},
+		Errors:   output.Count(findings, report.Error),
+		Warnings: output.Count(findings, report.Warning),
+	}}
 	for _, f := range p.Changed() {
 		s.Files = append(s.Files, f.Name)
 	}
-	counts := map[manifest.State]*int{manifest.Converted: &s.Converted, manifest.Left: &s.Left, manifest.Current: &s.Current}
+	targets := map[string]bool{}
 	for _, objects := range p.objects {
 		for _, o := range objects {
-			*counts[o.State]++
+			_, migration := p.Migrations.Classify(o.APIVersion, o.Kind)
+			if migration != nil {
+				targets[migration.To] = true
+			}
+			s.count(o, migration)
 		}
 	}
+	if len(targets) == 0 {
+		for _, migration := range p.Migrations.All() {
+			targets[migration.To] = true
+		}
+	}
+	s.target = strings.Join(slices.Sorted(maps.Keys(targets)), " or ")
 	return s
+}
+
+func (s *Summary) count(o manifest.Outcome, migration *rules.Migration) {
+	switch o.State {
+	case manifest.Current:
+		s.Current++
+	case manifest.Left:
+		s.NotConverted++
+	case manifest.Converted:
+		s.Converted++
+		switch {
+		case o.Unverified || migration == nil:
+		case migration.Converter != nil:
+			s.Proved++
+		default:
+			s.Validated++
+		}
+	}
 }
 
 // Lines implements [output.Summary].
 func (s Summary) Lines() []string {
+	lines := []string{s.verdict()}
+	if s.Validated > 0 {
+		lines = append(lines, fmt.Sprintf("%d proved against a converter, %d validated against schemas only.",
+			s.Proved, s.Validated))
+	}
+	if s.NotConverted > 0 {
+		lines = append(lines, fmt.Sprintf("%s not converted. Follow the fixes above, then convert again.",
+			output.Plural(s.NotConverted, "object")))
+	}
+	if s.Errors+s.Warnings > 0 {
+		lines = append(lines, s.errorsAndWarnings()+".")
+	}
+	return lines
+}
+
+func (s Summary) verdict() string {
 	converted, changed := "Converted", "Changed"
 	if s.DryRun {
 		converted, changed = "Would convert", "Would change"
 	}
-	var lines []string
+	files := output.Plural(len(s.Files), "file")
 	switch {
 	case s.Converted > 0:
-		lines = append(lines, fmt.Sprintf("%s %s in %s.", converted, output.Plural(s.Converted, "object"), output.Plural(len(s.Files), "file")))
+		return fmt.Sprintf("%s %s in %s.", converted, output.Plural(s.Converted, "object"), files)
 	case len(s.Files) > 0:
-		lines = append(lines, fmt.Sprintf("%s %s.", changed, output.Plural(len(s.Files), "file")))
-	case s.Left > 0 || s.Errors > 0:
-		lines = append(lines, "Nothing was converted.")
+		return fmt.Sprintf("%s %s.", changed, files)
+	case s.NotConverted > 0 || s.Errors > 0:
+		return "Nothing was converted."
 	case s.Current > 0:
-		lines = append(lines, fmt.Sprintf("Nothing to convert: %s already at v1beta2.", output.Plural(s.Current, "object")))
-	default:
-		lines = append(lines, "Nothing to convert: found no Cluster API objects.")
+		return fmt.Sprintf("Nothing to convert: %s already at %s.", output.Plural(s.Current, "object"), s.target)
 	}
-	if s.Left > 0 {
-		lines = append(lines, fmt.Sprintf("Left %s unchanged. Follow the fixes above, then convert again.", output.Plural(s.Left, "object")))
-	}
-	if s.Errors+s.Warnings > 0 {
-		lines = append(lines, fmt.Sprintf("%s, %s.", output.Plural(s.Errors, "error"), output.Plural(s.Warnings, "warning")))
-	}
-	return lines
+	return "Nothing to convert: found no Cluster API objects."
 }
 
 // Changes implements [output.Changer].
@@ -71,4 +133,37 @@ func (s Summary) Changes() (heading string, files []string) {
 		return "What would change", s.Files
 	}
 	return "What changed", s.Files
+}
+
+// CheckSummary counts what check found.
+type CheckSummary struct {
+	// Pending counts the objects that convert would rewrite.
+	Pending int `json:"pending"`
+	Totals
+	// Convertible counts the errors that convert would fix.
+	Convertible int `json:"convertible"`
+}
+
+// SummarizeCheck counts the plan's objects and files, and the findings of [Plan.Check].
+func (p *Plan) SummarizeCheck(findings []report.Finding) CheckSummary {
+	s := p.Summarize(findings)
+	remaining := output.Count(p.findingsWith(nil), report.Error)
+	return CheckSummary{Pending: s.Converted, Totals: s.Totals, Convertible: s.Errors - remaining}
+}
+
+// Lines implements [output.Summary].
+func (s CheckSummary) Lines() []string {
+	if s.Errors == 0 {
+		objects := output.Plural(s.Current, "Cluster API object")
+		return []string{fmt.Sprintf("Passed, with %s at %s: %s.", objects, s.target, s.errorsAndWarnings())}
+	}
+	lines := []string{fmt.Sprintf("Not ready for %s: %s.", s.target, s.errorsAndWarnings())}
+	if s.Convertible > 0 {
+		lines = append(lines, fmt.Sprintf("`capi-migrate convert` fixes %s, in %s.",
+			output.Plural(s.Convertible, "error"), output.Plural(len(s.Files), "file")))
+	}
+	if byHand := s.Errors - s.Convertible; byHand > 0 {
+		lines = append(lines, "Fix "+output.Plural(byHand, "error")+" by hand. `capi-migrate explain RULE` tells more.")
+	}
+	return lines
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// Withdrawal is a group that must stay as it is after all.
+// Withdrawal is a group of files that was converted in memory, but must not be written.
 type Withdrawal struct {
 	workspace.Group
-	// Causes are the files that hold it back. The caller reports why.
+	// Causes are the files that block it. The caller reports why.
 	Causes []*workspace.File
 }
 
@@ -39,10 +39,10 @@ func (p *Plan) Withdraw(withdrawals ...Withdrawal) {
 			}
 		}
 	}
-	isAboutOne := func(f report.Finding) bool { return isWithdrawn[f.File] }
+	isInWithdrawnFile := func(f report.Finding) bool { return isWithdrawn[f.File] }
 	p.findings = slices.DeleteFunc(p.findings, func(f report.Finding) bool {
-		return isAboutOne(f) && f.Severity != report.Error
+		return isInWithdrawnFile(f) && f.Severity != report.Error
 	})
-	p.done = slices.DeleteFunc(p.done, isAboutOne)
-	p.pending = slices.DeleteFunc(p.pending, isAboutOne)
+	p.done = slices.DeleteFunc(p.done, isInWithdrawnFile)
+	p.pending = slices.DeleteFunc(p.pending, isInWithdrawnFile)
 }

@@ -43,8 +43,10 @@ func decode(data []byte) ([]byte, encoding.Encoding, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		// Bytes that are not text would be rewritten as U+FFFD. Passed on raw, the parser names them.
-		if again, err := bom.encoding.NewEncoder().Bytes(text); err != nil || len(text) > 0 && !bytes.Equal(again, data) {
+		// Decoding turns invalid bytes into U+FFFD, which must not be written back. Adding a byte that is
+		// not UTF-8 makes the parser refuse the file.
+		again, err := bom.encoding.NewEncoder().Bytes(text)
+		if err != nil || len(text) > 0 && !bytes.Equal(again, data) {
 			return append(text, 0xff), bom.encoding, nil //nolint:nilerr // reported as a parse error
 		}
 		return text, bom.encoding, nil

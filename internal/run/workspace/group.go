@@ -43,8 +43,8 @@ func (t *Tree) Groups() []Group {
 				}
 			}
 		}
-		sortByName(g.Files)
-		sortByName(g.Inputs)
+		slices.SortFunc(g.Files, byName)
+		slices.SortFunc(g.Inputs, byName)
 		g.Inputs = slices.Compact(g.Inputs)
 		groups = append(groups, g)
 	}

@@ -26,25 +26,25 @@ func newFilter(root place, isDir bool, exclude []string) filter {
 		f.excluded = exclusions(place{path.Dir(root.name), filepath.Dir(root.path)}, exclude)
 	}
 	if matches(f.ignored, root.path, true) {
-		f.ignored = nil // Whoever names an ignored folder means it.
+		f.ignored = nil // An ignored folder is searched if the user names it.
 	}
 	return f
 }
 
-// exclusions takes each pattern to begin at the working directory or at the folder given, which
-// it may also spell out. The folders above those are never matched.
+// exclusions anchors each pattern at the folder given and at the working directory. A pattern may
+// also begin with the path of the folder given. The folders above those are never matched.
 func exclusions(dir place, exclude []string) []gitignore.Pattern {
 	var patterns []gitignore.Pattern
 	here, err := resolve(".")
 	for _, pattern := range exclude {
 		pattern = strings.TrimPrefix(filepath.ToSlash(pattern), "./")
-		patterns = append(patterns, gitignore.ParsePattern(pattern, steps(dir.path)))
+		patterns = append(patterns, gitignore.ParsePattern(pattern, splitPath(dir.path)))
 		if err == nil {
-			patterns = append(patterns, gitignore.ParsePattern(pattern, steps(here)))
+			patterns = append(patterns, gitignore.ParsePattern(pattern, splitPath(here)))
 		}
 		for _, spelled := range []string{dir.name, filepath.ToSlash(dir.path)} {
 			if rest, ok := strings.CutPrefix(pattern, spelled+"/"); ok {
-				patterns = append(patterns, gitignore.ParsePattern("/"+rest, steps(dir.path)))
+				patterns = append(patterns, gitignore.ParsePattern("/"+rest, splitPath(dir.path)))
 			}
 		}
 	}
@@ -73,8 +73,9 @@ func readPatterns(dir string) []gitignore.Pattern {
 	}
 	var patterns []gitignore.Pattern
 	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			patterns = append(patterns, gitignore.ParsePattern(line, steps(dir)))
+		line = strings.TrimRight(line, "\r\n")
+		if strings.TrimSpace(line) != "" && line[0] != '#' {
+			patterns = append(patterns, gitignore.ParsePattern(line, splitPath(dir)))
 		}
 	}
 	return patterns
@@ -97,9 +98,9 @@ func (f filter) skips(p place, isDir bool) bool {
 func (f filter) excludes(p place, isDir bool) bool { return matches(f.excluded, p.path, isDir) }
 
 func matches(patterns []gitignore.Pattern, path string, isDir bool) bool {
-	return len(patterns) > 0 && gitignore.NewMatcher(patterns).Match(steps(path), isDir)
+	return len(patterns) > 0 && gitignore.NewMatcher(patterns).Match(splitPath(path), isDir)
 }
 
-func steps(path string) []string {
+func splitPath(path string) []string {
 	return strings.FieldsFunc(filepath.ToSlash(path), func(r rune) bool { return r == '/' })
 }

@@ -9,8 +9,8 @@ import (
 )
 
 // keepOwner does what the user may: root, as in a container, sets both, and a member the group.
-func keepOwner(draft *os.File, old fs.FileInfo) {
-	if stat, ok := old.Sys().(*syscall.Stat_t); ok && draft.Chown(int(stat.Uid), int(stat.Gid)) != nil {
-		_ = draft.Chown(-1, int(stat.Gid))
+func keepOwner(temp *os.File, old fs.FileInfo) {
+	if stat, ok := old.Sys().(*syscall.Stat_t); ok && temp.Chown(int(stat.Uid), int(stat.Gid)) != nil {
+		_ = temp.Chown(-1, int(stat.Gid))
 	}
 }

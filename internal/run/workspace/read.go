@@ -39,7 +39,7 @@ func readUpTo(limit int64, path string, buffer *bytes.Buffer) ([]byte, error) {
 
 	size, tooLarge := info.Size(), error(nil)
 	if size > limit {
-		size, tooLarge = glimpse, ErrTooLarge
+		size, tooLarge = searchedBytes, ErrTooLarge
 	}
 	if buffer == nil {
 		buffer = &bytes.Buffer{}
@@ -50,8 +50,8 @@ func readUpTo(limit int64, path string, buffer *bytes.Buffer) ([]byte, error) {
 	return buffer.Bytes(), cmp.Or(err, tooLarge)
 }
 
-// glimpse is how much of an oversized file is searched for a mention.
-const glimpse = 16 << 20
+// searchedBytes is how much of an oversized file is searched for a mention.
+const searchedBytes = 16 << 20
 
 var buffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
 
@@ -60,7 +60,8 @@ func (w *walker) readCandidates(ctx context.Context) error {
 	w.candidates = slices.Compact(w.candidates)
 	files, errs := make([]*File, len(w.candidates)), make([]error, len(w.candidates))
 	parallel.Each(len(files), func(i int) {
-		if errs[i] = ctx.Err(); errs[i] == nil {
+		errs[i] = ctx.Err()
+		if errs[i] == nil {
 			files[i], errs[i] = w.readMentioning(w.candidates[i])
 		}
 	})
@@ -68,20 +69,21 @@ func (w *walker) readCandidates(ctx context.Context) error {
 		switch err := errs[i]; {
 		case errors.Is(err, ErrTooLarge):
 			finding := catalog.LimitExceeded.Findingf("the file is %v", err)
-			finding.File, finding.Fix = w.candidates[i].name, "Split it, or leave it out with --exclude."
+			finding.File, finding.Fix = w.candidates[i].name, "Split it, or skip it with --exclude."
 			w.tree.Findings = append(w.tree.Findings, finding)
 		case err != nil:
 			if err := w.unreadable(w.candidates[i], err); err != nil {
 				return err
 			}
 		case f != nil:
-			w.tree.Files, w.tree.opened[f.Path] = append(w.tree.Files, f), f
+			w.tree.Files = append(w.tree.Files, f)
+			w.tree.opened[f.Path] = f
 		}
 	}
 	return nil
 }
 
-// readMentioning returns nil for a file without the mention.
+// readMentioning returns nil for a file that mentions none of the domains.
 func (w *walker) readMentioning(p place) (*File, error) {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
@@ -109,32 +111,33 @@ func (w *walker) readMentioning(p place) (*File, error) {
 func Glimpse(path string, test func(text []byte) bool) bool {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
-	data, _ := readUpTo(glimpse, path, buffer)
+	data, _ := readUpTo(searchedBytes, path, buffer)
 	text, _, err := decode(data)
 	return err == nil && test(text)
 }
 
-// linkSearch is how many entries of a folder behind a link are looked at.
-const linkSearch = 10_000
+// maxEntriesBehindLink is how many entries of a folder behind a link are looked at.
+const maxEntriesBehindLink = 10_000
 
-// checkLinks reports the links that lead to work outside the paths given.
+// checkLinks reports the links that lead to old objects outside the paths given.
 func (w *walker) checkLinks() {
 	for _, link := range w.links {
 		target, err := filepath.EvalSymlinks(link.path)
 		if err != nil || w.tree.Covers(target) {
 			continue
 		}
-		if w.leadsToWork(link, target) {
-			finding := catalog.OutsidePaths.Findingf("the link leads to old objects in %s, outside the paths given", target)
-			finding.File, finding.Fix = link.name, "Name that path too, or leave the link out with --exclude."
+		if w.leadsToOldObjects(link, target) {
+			finding := catalog.OutsidePaths.Findingf(
+				"the link leads to old objects in %s, outside the paths given", target)
+			finding.File, finding.Fix = link.name, "Name that path too, or skip the link with --exclude."
 			w.tree.Findings = append(w.tree.Findings, finding)
 		}
 	}
 }
 
-func (w *walker) leadsToWork(link place, target string) bool {
+func (w *walker) leadsToOldObjects(link place, target string) bool {
 	found, seen := false, 0
-	// The function passes over what it cannot read, so the walk has no error to return.
+	// The function skips what it cannot read, so the walk has no error to return.
 	_ = filepath.WalkDir(target, func(path string, entry fs.DirEntry, err error) error {
 		name := path
 		if path == target {
@@ -142,9 +145,10 @@ func (w *walker) leadsToWork(link place, target string) bool {
 		}
 		if err == nil && entry.Type().IsRegular() && HasExtension(name, w.Extensions...) {
 			f, _ := w.readMentioning(place{name, path})
-			found = f != nil && w.HasWork(f.Original)
+			found = f != nil && w.HasOldObjects(f.Original)
 		}
-		if seen++; found || seen > linkSearch {
+		seen++
+		if found || seen > maxEntriesBehindLink {
 			return fs.SkipAll
 		}
 		return nil

@@ -28,13 +28,13 @@ var ErrOutside = errors.New("not among the paths given")
 
 // Tree is the files below some paths.
 type Tree struct {
-	// Files are those that mention Cluster API, sorted by name.
+	// Files are those that mention one of [Options.Domains], sorted by name.
 	Files []*File
 	// Roots are the paths given, absolute and with links resolved.
 	Roots []string
 	// Noted holds the paths of the files that [Options.Note] picked.
 	Noted []string
-	// Findings are about files that could not be taken.
+	// Findings are about files that could not be read.
 	Findings []report.Finding
 
 	// names holds every regular file that the walk saw, by path.
@@ -113,13 +113,13 @@ func (t *Tree) Open(path string) (*File, error) {
 func (t *Tree) Include(f *File) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	i, found := slices.BinarySearchFunc(t.Files, f, func(a, b *File) int { return strings.Compare(a.Name, b.Name) })
+	i, found := slices.BinarySearchFunc(t.Files, f, byName)
 	if !found {
 		t.Files = slices.Insert(t.Files, i, f)
 	}
 }
 
-// ReadOnly reads a file that the walk may not have seen. It is no part of any tree, and is never written.
+// ReadOnly reads a file that the walk may not have seen. It is not part of any tree, and is never written.
 func ReadOnly(path string) (*File, error) {
 	data, err := readFile(path, nil)
 	if err != nil {
@@ -154,7 +154,8 @@ func (t *Tree) Resume(path, text string) error {
 	return err
 }
 
-// addNew names a new file after one in the nearest folder that has any, which the walk has entered.
+// addNew adds a file that does not exist yet. The walk must have seen a file in the nearest folder
+// that exists, whose name tells how to show the new one.
 func (t *Tree) addNew(path string) (*File, error) {
 	for dir, below := filepath.Dir(path), ""; dir != below; dir, below = filepath.Dir(dir), dir {
 		if _, err := os.Lstat(dir); err != nil {
@@ -162,7 +163,8 @@ func (t *Tree) addNew(path string) (*File, error) {
 		}
 		for _, other := range slices.Sorted(maps.Keys(t.names)) {
 			if IsBelow(other, dir) && t.Covers(dir) {
-				t.names[path] = strings.TrimSuffix(t.names[other], filepath.ToSlash(other[len(dir)+1:])) + filepath.ToSlash(path[len(dir)+1:])
+				dirName := strings.TrimSuffix(t.names[other], filepath.ToSlash(other[len(dir)+1:]))
+				t.names[path] = dirName + filepath.ToSlash(path[len(dir)+1:])
 				t.opened[path] = &File{New: true, Path: path, Name: t.names[path]}
 				return t.opened[path], nil
 			}
@@ -174,23 +176,12 @@ func (t *Tree) addNew(path string) (*File, error) {
 
 // Opened returns every file that was read or created, sorted by name.
 func (t *Tree) Opened() []*File {
-	files := slices.Collect(maps.Values(t.opened))
-	sortByName(files)
-	return files
+	return slices.SortedFunc(maps.Values(t.opened), byName)
 }
 
 // Changed returns the files to write, sorted by name.
 func (t *Tree) Changed() []*File {
-	var changed []*File
-	for _, f := range t.opened {
-		if f.Changed() {
-			changed = append(changed, f)
-		}
-	}
-	sortByName(changed)
-	return changed
+	return slices.DeleteFunc(t.Opened(), func(f *File) bool { return !f.Changed() })
 }
 
-func sortByName(files []*File) {
-	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Name, b.Name) })
-}
+func byName(a, b *File) int { return strings.Compare(a.Name, b.Name) }

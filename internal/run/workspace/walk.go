@@ -18,16 +18,16 @@ import (
 type Options struct {
 	// Exclude holds patterns as in .gitignore.
 	Exclude []string
-	// Extensions are those of the files that are read in a folder. A file that is named
-	// outright is always read.
+	// Extensions are those of the files that are read in a folder. A file that is given
+	// by name is always read.
 	Extensions []string
 	// Domains are the endings of the API groups to look for. A file that mentions one becomes one of
 	// the tree's Files. With no domains, every file that is read does.
 	Domains []string
-	// Note picks files that matter with or without the mention. It may be nil.
+	// Note picks the files for [Tree.Noted], whether or not they mention a domain. It may be nil.
 	Note func(text []byte) bool
-	// HasWork reports whether a text behind a link that leads elsewhere is worth a finding.
-	HasWork func(text string) bool
+	// HasOldObjects is asked about files behind a link that leads outside the paths given.
+	HasOldObjects func(text string) bool
 }
 
 // place is a file or folder, under the name to show and its real path.
@@ -63,14 +63,14 @@ func Load(ctx context.Context, paths []string, opts Options) (*Tree, error) {
 func (w *walker) addRoot(ctx context.Context, given string) error {
 	info, err := os.Stat(given)
 	if err != nil {
-		return plain(given, err)
+		return fileError(given, err)
 	}
 	if !info.IsDir() && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file; use - to read a stream from stdin", given)
 	}
 	resolved, err := resolve(given)
 	if err != nil {
-		return plain(given, err)
+		return fileError(given, err)
 	}
 	w.tree.Roots = append(w.tree.Roots, resolved)
 	root := place{filepath.ToSlash(filepath.Clean(given)), resolved}
@@ -92,8 +92,8 @@ func resolve(name string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
-// plain drops the system call's name from an error about a file.
-func plain(name string, err error) error {
+// fileError drops the system call's name from an error about a file.
+func fileError(name string, err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err
 	}
@@ -126,21 +126,18 @@ func (w *walker) walk(ctx context.Context, dir place, filter filter) error {
 	return nil
 }
 
-// unreadable makes a finding of what the walk came upon, and an error of a path that was given.
+// unreadable reports a path that may not be read. If the user gave that path, it is an error instead.
 func (w *walker) unreadable(p place, err error) error {
 	if !errors.Is(err, fs.ErrPermission) || slices.Contains(w.tree.Roots, p.path) {
-		return plain(p.name, err)
+		return fileError(p.name, err)
 	}
-	finding := catalog.UnreadablePath.Findingf("%v", plain("not searched", err))
-	finding.File, finding.Fix = p.name, "Make it readable and run the command again, or leave it out with --exclude."
+	finding := catalog.UnreadablePath.Findingf("%v", fileError("not searched", err))
+	finding.File, finding.Fix = p.name, "Make it readable and run the command again, or skip it with --exclude."
 	w.tree.Findings = append(w.tree.Findings, finding)
 	return nil
 }
 
 func (w *walker) add(file place, read bool) {
-	if w.tree.Has(file.path) && !read {
-		return
-	}
 	if !w.tree.Has(file.path) {
 		w.tree.names[file.path] = file.name
 	}

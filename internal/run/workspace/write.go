@@ -31,12 +31,12 @@ type WriteError struct {
 	Err  error
 }
 
-func (e *WriteError) Error() string { return plain("cannot write "+e.File.Name, e.Err).Error() }
+func (e *WriteError) Error() string { return fileError("cannot write "+e.File.Name, e.Err).Error() }
 
 func (e *WriteError) Unwrap() error { return e.Err }
 
-// Write puts all of a group's files on disk, or none. It first writes a draft of each, which is
-// the slow part and the one that may fail. Only then does it look for edits, and rename the drafts.
+// Write puts all of a group's files on disk, or none. It first writes a temporary file for each,
+// which is slow and may fail. Only then does it check for edits, and rename the temporary files.
 func (g Group) Write(ctx context.Context) error {
 	steps := make([]replacement, len(g.Files))
 	errs := make([]error, len(g.Files))
@@ -55,7 +55,7 @@ func (g Group) Write(ctx context.Context) error {
 	if err := cmp.Or(errs...); err != nil {
 		return err
 	}
-	// The first file needs no look here, since its own comes before any rename.
+	// commit checks the first file before anything is renamed.
 	for _, f := range slices.Concat(g.Inputs, g.Files[1:]) {
 		if _, err := f.isWritten(); err != nil {
 			return f.failure(err)
@@ -103,7 +103,7 @@ func (f *File) isWritten() (bool, error) {
 // replacement is the writing of one file.
 type replacement struct {
 	*File
-	draft                 string
+	temp                  string
 	madeFolder, isRenamed bool
 }
 
@@ -119,7 +119,7 @@ func (r *replacement) prepare() error {
 			return err
 		}
 	}
-	r.draft, err = writeDraft(r.Path, text, newFileMode)
+	r.temp, err = writeTemp(r.Path, text, newFileMode)
 	return err
 }
 
@@ -127,12 +127,12 @@ func (r *replacement) commit() error {
 	if isWritten, err := r.isWritten(); isWritten || err != nil {
 		return err
 	}
-	err := atomic.ReplaceFile(r.draft, r.Path)
+	err := atomic.ReplaceFile(r.temp, r.Path)
 	if err == nil {
 		r.isRenamed = true
 		return nil
 	}
-	// Another run may have written the same text just now, and removed this draft.
+	// Another run may have written the same text just now, and removed this temporary file.
 	if isWritten, _ := r.isWritten(); isWritten {
 		return nil
 	}
@@ -140,8 +140,8 @@ func (r *replacement) commit() error {
 }
 
 func (r *replacement) cleanUp() {
-	if r.draft != "" && !r.isRenamed {
-		_ = os.Remove(r.draft) // The next write of the file tries again.
+	if r.temp != "" && !r.isRenamed {
+		_ = os.Remove(r.temp) // The next write of the file tries again.
 	}
 	if r.madeFolder {
 		_ = os.Remove(filepath.Dir(r.Path)) // This fails, as it should, once the folder has a file.
@@ -155,7 +155,7 @@ func undo(steps []replacement) error {
 			continue
 		}
 		if err := step.restore(); err != nil {
-			errs = append(errs, fmt.Errorf("%w: %w", ErrPartlyWritten, plain("cannot restore "+step.Name, err)))
+			errs = append(errs, fmt.Errorf("%w: %w", ErrPartlyWritten, fileError("cannot restore "+step.Name, err)))
 		}
 	}
 	return errors.Join(errs...)

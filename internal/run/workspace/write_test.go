@@ -15,13 +15,13 @@ func TestWriteKeepsModeAndOwnerAndClearsAnOldDraft(t *testing.T) {
 	dir := t.TempDir()
 	path, owner := filepath.Join(dir, "a.yaml"), os.Getuid()
 	must(t, os.WriteFile(path, []byte("old"), 0o400))
-	must(t, os.WriteFile(filepath.Join(dir, draftPrefix(path)+draftExtension), []byte("half of a text"), 0o400))
+	must(t, os.WriteFile(filepath.Join(dir, tempPrefix(path)+tempExtension), []byte("half of a text"), 0o400))
 	if owner == 0 {
 		owner = nobody
 		must(t, os.Chown(path, owner, -1))
 	}
 	must(t, Group{Files: []*File{{Path: path, Original: "old", Text: "new"}}}.Write(t.Context()))
-	RemoveDrafts(path)
+	RemoveTempFiles(path)
 
 	info, err := os.Stat(path)
 	must(t, err)

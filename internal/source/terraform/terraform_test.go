@@ -224,7 +224,7 @@ func TestAModuleOutsideThePathsGivenHoldsToo(t *testing.T) {
 	config := inInfra(applies(`yamldecode(file("../fleet/a.yaml"))`))
 	for _, path := range []string{"fleet", "fleet/a.yaml", "."} {
 		p := planFor(t, config, []string{"infra"}, path)
-		if summary := p.Summarize(p.Findings()); slices.Contains(summary.Files, "fleet/a.yaml") || summary.Left != 1 || summary.Errors != 1 {
+		if summary := p.Summarize(p.Findings()); slices.Contains(summary.Files, "fleet/a.yaml") || summary.NotConverted != 1 || summary.Errors != 1 {
 			t.Errorf("%s: %+v", path, summary)
 		}
 	}

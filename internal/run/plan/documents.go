@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// Document is one document of a file, as the stages before have left it.
+// Document is one document of a file, with the changes of the earlier stages.
 type Document struct {
 	File *workspace.File
 	Text string
@@ -44,12 +45,21 @@ type Revision struct {
 	Findings []report.Finding
 	// Others are reported unless an earlier stage has an error on the same line.
 	Others []report.Finding
-	// Done tells what the new text changes, and Pending is what `check` says instead.
+	// Done is what convert reports about the new text. Pending is what check reports instead.
 	Done, Pending []report.Finding
 }
 
-// Revise runs a stage on each document whose text it wants, claimed or not. It must want a file's
-// text if it wants any document in it.
+// relocate lets a function change the place of each finding.
+func (r Revision) relocate(move func(*report.Finding)) {
+	for _, findings := range [][]report.Finding{r.Findings, r.Others, r.Done, r.Pending} {
+		for i := range findings {
+			move(&findings[i])
+		}
+	}
+}
+
+// Revise runs a stage on the documents of all files, claimed or not, and applies its revisions.
+// wants is a cheap test of the text. It must accept a whole file if it accepts any document in it.
 func (p *Plan) Revise(ctx context.Context, wants func(text string) bool, stage func(Document) Revision) {
 	parallel.Each(len(p.Files), func(i int) {
 		if f := p.Files[i]; ctx.Err() == nil && wants(f.Text) {
@@ -59,7 +69,7 @@ func (p *Plan) Revise(ctx context.Context, wants func(text string) bool, stage f
 }
 
 func (p *Plan) reviseFile(f *workspace.File, wants func(string) bool, stage func(Document) Revision) {
-	// Unlike Guard this keeps the file's text, which may have moved together with other files'.
+	// Unlike Guard, this keeps the file's new text: other files may have been converted together with it.
 	defer func() {
 		if cause := recover(); cause != nil {
 			finding := catalog.InternalError.Findingf("capi-migrate failed while checking this file: %v", cause)
@@ -68,59 +78,64 @@ func (p *Plan) reviseFile(f *workspace.File, wants func(string) bool, stage func
 		}
 	}()
 	parts := yamledit.Split(f.Text)
-	before := parts
+	originals := parts
 	if f.Changed() {
-		before = yamledit.Split(f.Original)
+		originals = yamledit.Split(f.Original)
 	}
+	origins := sync.OnceValue(func() []int { return diff.Origins(f.Original, f.Text) })
 	revisions := make([]Revision, len(parts))
 	parallel.Each(len(parts), func(i int) {
-		if text := parts[i].Text; wants(text) {
-			revisions[i] = inBatches(Document{File: f, Text: text, Changed: len(before) != len(parts) || before[i].Text != text, cache: p.Cache}, wants, stage)
+		if !wants(parts[i].Text) {
+			return
 		}
-	})
-
-	origins := sync.OnceValue(func() []int { return diff.Origins(f.Original, f.Text) })
-	place := func(i int, findings []report.Finding) []report.Finding {
-		for j := range findings {
-			finding, line := &findings[j], max(findings[j].Line, 1)
-			if finding.File = f.Name; len(before) == len(parts) && before[i].Text == parts[i].Text {
-				finding.Line = before[i].Line + line - 1
+		d := Document{File: f, Text: parts[i].Text, cache: p.Cache}
+		d.Changed = len(originals) != len(parts) || originals[i].Text != d.Text
+		revisions[i] = runStage(d, wants, stage)
+		revisions[i].relocate(func(finding *report.Finding) {
+			finding.File = f.Name
+			offset := max(finding.Line, 1) - 1
+			if d.Changed {
+				finding.Line, finding.Column = originalLine(origins(), parts[i].Line+offset), 0
 			} else {
-				finding.Line, finding.Column = origins()[min(parts[i].Line+line-1, len(origins()))-1], 0
+				finding.Line = originals[i].Line + offset
 			}
-		}
-		return findings
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for i, r := range revisions {
-		p.findings = append(p.findings, place(i, r.Findings)...)
-		p.others = append(p.others, place(i, r.Others)...)
-		p.done = append(p.done, place(i, r.Done)...)
-		p.pending = append(p.pending, place(i, r.Pending)...)
-	}
-	if !slices.ContainsFunc(revisions, func(r Revision) bool { return r.Text != "" }) {
-		return
-	}
-	var text strings.Builder
-	for i, r := range revisions {
-		if text.WriteString(r.Text); r.Text == "" {
-			text.WriteString(parts[i].Text)
-		}
-	}
-	f.Text = text.String()
+		})
+	})
+	p.apply(f, parts, revisions)
 }
 
-// Place completes findings whose lines count within a file's text as it now stands.
+func (p *Plan) apply(f *workspace.File, parts []yamledit.Part, revisions []Revision) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	texts := make([]string, len(parts))
+	for i, r := range revisions {
+		p.findings = append(p.findings, r.Findings...)
+		p.others = append(p.others, r.Others...)
+		p.done = append(p.done, r.Done...)
+		p.pending = append(p.pending, r.Pending...)
+		texts[i] = cmp.Or(r.Text, parts[i].Text)
+	}
+	if slices.ContainsFunc(revisions, Revision.changesText) {
+		f.Text = strings.Join(texts, "")
+	}
+}
+
+func (r Revision) changesText() bool { return r.Text != "" }
+
+// Place gives findings their file, and turns their lines in its current text into lines of the original.
 func (p *Plan) Place(f *workspace.File, findings []report.Finding) []report.Finding {
 	var origins []int
 	if len(findings) > 0 && f.Changed() {
 		origins = diff.Origins(f.Original, f.Text)
 	}
 	for i := range findings {
-		if findings[i].File = f.Name; len(origins) > 0 {
-			findings[i].Line, findings[i].Column = origins[min(max(findings[i].Line, 1), len(origins))-1], 0
+		findings[i].File = f.Name
+		if len(origins) > 0 {
+			findings[i].Line, findings[i].Column = originalLine(origins, findings[i].Line), 0
 		}
 	}
 	return findings
 }
+
+// originalLine looks a line up in the result of [diff.Origins].
+func originalLine(origins []int, line int) int { return origins[min(max(line, 1), len(origins))-1] }

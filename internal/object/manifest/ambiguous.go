@@ -13,16 +13,17 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// joined finds objects or lists that follow one another without a "---". They parse as one mapping,
+// findJoined finds objects or lists that follow one another without a "---". They parse as one mapping,
 // in which the last hides the others. It returns the first old object, and where the second begins.
-func joined(migrations *rules.Set, n *yaml.Node) (old report.Object, second *yaml.Node) {
-	versions, kinds, lists := repeats(n, "apiVersion"), repeats(n, "kind"), repeats(n, "items")
+func findJoined(migrations *rules.Set, n *yaml.Node) (old report.Object, second *yaml.Node) {
+	versions, kinds, lists := keyIndexes(n, "apiVersion"), keyIndexes(n, "kind"), keyIndexes(n, "items")
 	var hidden []report.Object
 	var seconds []int
 	if count := min(len(versions), len(kinds)); count > 1 {
 		seconds = append(seconds, versions[1], kinds[1])
 		for i := range count {
-			hidden = append(hidden, report.Object{APIVersion: n.Content[versions[i]+1].Value, Kind: n.Content[kinds[i]+1].Value})
+			version, kind := n.Content[versions[i]+1], n.Content[kinds[i]+1]
+			hidden = append(hidden, report.Object{APIVersion: version.Value, Kind: kind.Value})
 		}
 	}
 	if len(lists) > 1 {
@@ -44,8 +45,8 @@ func joined(migrations *rules.Set, n *yaml.Node) (old report.Object, second *yam
 	return report.Object{}, nil
 }
 
-// repeats returns each index in a mapping's content at which a key stands.
-func repeats(n *yaml.Node, key string) []int {
+// keyIndexes returns each index in a mapping's content that holds a key.
+func keyIndexes(n *yaml.Node, key string) []int {
 	var found []int
 	for i := 0; yamledit.IsMapping(n) && i < len(n.Content); i += 2 {
 		if n.Content[i].Value == key {
@@ -55,13 +56,14 @@ func repeats(n *yaml.Node, key string) []int {
 	return found
 }
 
-// leaveJoined reports whether a document is several objects, of which one is old.
-func (a *attempt) leaveJoined() bool {
-	old, second := joined(a.migrations, a.Root)
+// refuseJoined refuses a document that is several objects, of which one is old, and reports whether it did.
+func (a *attempt) refuseJoined() bool {
+	old, second := findJoined(a.migrations, a.Root)
 	if second == nil {
 		return false
 	}
-	finding := catalog.ParseError.Findingf("a second object begins here without a --- line, so kubectl sees only the last")
+	finding := catalog.ParseError.Findingf(
+		"a second object begins here without a --- line, so kubectl sees only the last")
 	finding.Fix = "Put --- on a line of its own above this one, and convert again."
 	a.record(Object{Object: old, Node: a.Root}, Left, a.Place(finding, old, second))
 	return true
@@ -81,18 +83,19 @@ func variableType(migrations *rules.Set, o report.Object) (report.Finding, bool)
 		return report.Finding{}, false
 	}
 	kindSuffix := o.Kind[strings.LastIndexByte(o.Kind, '}')+1:]
-	mayBe := func(t *rules.Migration) bool {
-		if strings.Contains(o.APIVersion, "/"+t.To) {
+	mayBe := func(m *rules.Migration) bool {
+		if strings.Contains(o.APIVersion, "/"+m.To) {
 			return false
 		}
 		if !kindVaries {
-			return t.Kind == o.Kind
+			return m.Kind == o.Kind
 		}
-		// An infrastructure kind that varies is there to name any provider's.
-		return t.OldAPIVersion() == o.APIVersion && t.Group != capi.InfrastructureGroup &&
-			strings.HasPrefix(t.Kind, kindPrefix) && strings.HasSuffix(t.Kind, kindSuffix)
+		// A variable in an infrastructure kind stands for some provider's name.
+		return m.OldAPIVersion() == o.APIVersion && m.Group != capi.InfrastructureGroup &&
+			strings.HasPrefix(m.Kind, kindPrefix) && strings.HasSuffix(m.Kind, kindSuffix)
 	}
-	finding := catalog.UnsupportedVersion.Findingf("a variable decides whether %s at %s is one of Cluster API's old objects", o.Kind, o.APIVersion)
+	finding := catalog.UnsupportedVersion.Findingf(
+		"a variable decides whether %s at %s is one of Cluster API's old objects", o.Kind, o.APIVersion)
 	finding.Fix = "Write the apiVersion and the kind out, and convert again."
 	return finding, slices.ContainsFunc(migrations.All(), mayBe)
 }

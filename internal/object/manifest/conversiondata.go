@@ -8,23 +8,23 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 )
 
-// sideAnnotations are how a dump at an old version carries what only v1beta2 can hold.
-var sideAnnotations = []string{capi.ConversionData, "conversion." + capi.CoreGroup + "/cluster-name-label-set"}
+// conversionAnnotations are how a dump at an old version carries what only the new version can hold.
+var conversionAnnotations = []string{capi.ConversionData, "conversion." + capi.CoreGroup + "/cluster-name-label-set"}
 
-// sideData is the object as it converts without its side annotations, and with them.
-type sideData struct {
+// conversionData is the object as it converts without those annotations, and with them.
+type conversionData struct {
 	without, with capi.Object
 }
 
-func readSideData(o Object, migration *rules.Migration) *sideData {
+func readConversionData(o Object) *conversionData {
+	migration := o.Migration
 	annotations := yamledit.Get(o.Node, "metadata", "annotations")
 	isPresent := func(name string) bool { return yamledit.Index(annotations, name) >= 0 }
-	if migration.Converter == nil || !slices.ContainsFunc(sideAnnotations, isPresent) {
+	if migration.Converter == nil || !slices.ContainsFunc(conversionAnnotations, isPresent) {
 		return nil
 	}
 	// Whatever fails here fails the proof too, which reports it.
@@ -36,25 +36,25 @@ func readSideData(o Object, migration *rules.Migration) *sideData {
 	if err != nil {
 		return nil
 	}
-	for _, name := range sideAnnotations {
+	for _, name := range conversionAnnotations {
 		delete(old.Child("metadata", "annotations"), name)
 	}
 	without, err := migration.Converter.Up(old)
 	if err != nil {
 		return nil
 	}
-	return &sideData{without, with}
+	return &conversionData{without, with}
 }
 
 // restore writes what the annotations held into the converted object, and takes them out.
-func (s *sideData) restore(root *yaml.Node) {
+func (s *conversionData) restore(root *yaml.Node) {
 	if s == nil {
 		return
 	}
 	applyDifference(root, s.without, s.with)
 	metadata := yamledit.Get(root, "metadata")
 	annotations := yamledit.Get(metadata, "annotations")
-	for _, name := range sideAnnotations {
+	for _, name := range conversionAnnotations {
 		if i := yamledit.Index(annotations, name); i >= 0 && s.with.At("metadata", "annotations", name) == nil {
 			yamledit.Remove(annotations, i)
 		}
@@ -64,6 +64,7 @@ func (s *sideData) restore(root *yaml.Node) {
 	}
 }
 
+// applyDifference makes the changes between two decoded objects in the nodes of the first.
 func applyDifference(n *yaml.Node, before, after map[string]any) {
 	for key := range before {
 		if i := yamledit.Index(n, key); i >= 0 && after[key] == nil && before[key] != nil {

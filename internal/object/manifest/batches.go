@@ -7,19 +7,19 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
-// List is the text of a long list, cut without parsing its items.
+// List is the text of a long list, cut into batches without parsing its items.
 type List struct {
 	Head    string
 	Batches []yamledit.Part
 	Tail    string
 
-	cutList
-	// apiVersion is the list's own, and itemKind the kind that its own names, if any.
+	itemOffsets
+	// apiVersion is the list's own. itemKind is Machine in a MachineList, and empty in a List.
 	apiVersion, itemKind string
 }
 
-// cutList says where a list's items are.
-type cutList struct {
+// itemOffsets says where a list's items are.
+type itemOffsets struct {
 	// starts holds the offset of each item, and end that of the tail.
 	starts []int
 	end    int
@@ -27,7 +27,7 @@ type cutList struct {
 	opening, closing string
 }
 
-// CutList returns nil for a document that is short, or no list.
+// CutList returns nil for a document that is short, or is not a list.
 func CutList(part yamledit.Part) *List {
 	if len(part.Text) <= 2*batchSize {
 		return nil
@@ -36,10 +36,10 @@ func CutList(part yamledit.Part) *List {
 	if !ok || cut.starts[0]+len(part.Text)-cut.end > MaxDocumentSize {
 		return nil
 	}
-	l := &List{Head: part.Text[:cut.starts[0]], Tail: part.Text[cut.end:], cutList: cut}
+	l := &List{Head: part.Text[:cut.starts[0]], Tail: part.Text[cut.end:], itemOffsets: cut}
 	frame, err := yamledit.Read(l.Head + l.Tail)
 	itemKind, isList := strings.CutSuffix(yamledit.Text(frame, "kind"), "List")
-	if err != nil || !isList && !isArray(part.Text) || len(repeats(frame, "items")) > 1 {
+	if err != nil || !isList && !isArray(part.Text) || len(keyIndexes(frame, "items")) > 1 {
 		return nil
 	}
 	l.apiVersion, l.itemKind = yamledit.Text(frame, "apiVersion"), itemKind
@@ -47,8 +47,8 @@ func CutList(part yamledit.Part) *List {
 	return l
 }
 
-// batches gathers items until they have a size.
-func (c cutList) batches(part yamledit.Part, size int) []yamledit.Part {
+// batches groups the items into parts of at least size bytes.
+func (c itemOffsets) batches(part yamledit.Part, size int) []yamledit.Part {
 	var batches []yamledit.Part
 	start := c.starts[0]
 	line := part.Line + strings.Count(part.Text[:start], "\n")
@@ -76,7 +76,7 @@ func (l *List) Unwrap(document string) (batch string, ok bool) {
 // isArray reports whether a document is a JSON array.
 func isArray(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "[") }
 
-func cutItems(text string) (cutList, bool) {
+func cutItems(text string) (itemOffsets, bool) {
 	if cut, ok := cutJSON(text); ok {
 		return cut, true
 	}
@@ -85,8 +85,8 @@ func cutItems(text string) (cutList, bool) {
 
 // cutYAML cuts before each dash of a block list under "items:". A dash inside quotes or brackets
 // leaves a batch that does not parse.
-func cutYAML(text string) (cutList, bool) {
-	cut := cutList{opening: "items:\n", closing: "\nkind: List\n", end: len(text)}
+func cutYAML(text string) (itemOffsets, bool) {
+	cut := itemOffsets{opening: "items:\n", closing: "\nkind: List\n", end: len(text)}
 	offset, indent, inItems := 0, -1, false
 	for line := range strings.Lines(text) {
 		content := strings.TrimLeft(line, " ")
@@ -109,8 +109,8 @@ func cutYAML(text string) (cutList, bool) {
 }
 
 // cutJSON cuts after the comma that precedes each item.
-func cutJSON(text string) (cutList, bool) {
-	cut := cutList{opening: `{"kind": "List", "items": [` + "\n", closing: "]}"}
+func cutJSON(text string) (itemOffsets, bool) {
+	cut := itemOffsets{opening: `{"kind": "List", "items": [` + "\n", closing: "]}"}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	if isArray(text) {
 		cut.opening, cut.closing = "[\n", "]"
@@ -125,7 +125,8 @@ func cutJSON(text string) (cutList, bool) {
 		if len(cut.starts) > 0 {
 			start += strings.IndexByte(text[start:], ',') + 1
 		}
-		if cut.starts = append(cut.starts, start); decoder.Decode(&struct{}{}) != nil {
+		cut.starts = append(cut.starts, start)
+		if decoder.Decode(&struct{}{}) != nil {
 			return cut, false
 		}
 	}
