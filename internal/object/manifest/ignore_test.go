@@ -28,7 +28,7 @@ func TestIgnored(t *testing.T) {
 	}
 }
 
-func TestConvertLeavesOnlyTheIgnoredDocument(t *testing.T) {
+func TestConvertSkipsOnlyTheIgnoredDocument(t *testing.T) {
 	const cluster = "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: a}\nspec: {paused: true}\n"
 	ignored := "# capi-migrate: ignore\n" + cluster + "---\n"
 	result := manifest.Convert(providers.Builtin(), "a.yaml", ignored+cluster, manifest.Options{})

@@ -55,22 +55,23 @@ func TestBatchesGiveWhatTheWholeListGives(t *testing.T) {
 	whole := asJSON(t, plain, " ")
 	array := whole[strings.Index(whole, "[") : strings.LastIndex(whole, "]")+1]
 	for name, text := range map[string]string{
-		"array":           array,
-		"YAML":            plain,
-		"CRLF":            strings.ReplaceAll(plain, "\n", "\r\n"),
-		"JSON":            asJSON(t, plain, "    "),
-		"typed":           longList("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigList", "1m"),
-		"typed, comment":  "# apiVersion: bootstrap.cluster.x-k8s.io/v1beta1\n" + longList("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigList", "1m"),
-		"typed JSON":      asJSON(t, longList("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigList", "1m"), " "),
-		"typed, one left": longList("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigList", "soon"),
+		"array":          array,
+		"YAML":           plain,
+		"CRLF":           strings.ReplaceAll(plain, "\n", "\r\n"),
+		"JSON":           asJSON(t, plain, "    "),
+		"typed":          longList("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigList", "1m"),
+		"typed, comment": "# apiVersion: bootstrap.cluster.x-k8s.io/v1beta1\n" + longList("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigList", "1m"),
+		"typed JSON":     asJSON(t, longList("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigList", "1m"), " "),
+		"typed, refused": longList("bootstrap.cluster.x-k8s.io/v1beta1", "KubeadmConfigList", "soon"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			part, layout := yamledit.Part{Text: text, Line: 7}, yamledit.GuessLayout(text)
-			got, ok := CutList(part).convert(providers.Builtin(), "a", layout, Options{})
+			part := yamledit.Part{Text: text, Line: 7}
+			c := fileConverter{migrations: providers.Builtin(), name: "a", layout: yamledit.GuessLayout(text)}
+			got, ok := c.convertList(CutList(part))
 			if !ok {
 				t.Fatal("it was not cut")
 			}
-			want := convertDocument(providers.Builtin(), "a", part, layout, Options{})
+			want := c.convertDocument(part)
 			for _, r := range []documentResult{got, want} {
 				output.SortByPlace(r.Findings)
 			}
@@ -83,7 +84,8 @@ func TestBatchesGiveWhatTheWholeListGives(t *testing.T) {
 
 func TestAnOversizedObjectIsRefused(t *testing.T) {
 	text := "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nspec: [" + strings.Repeat("a,", MaxDocumentSize/2) + "]\n"
-	if result := Convert(providers.Builtin(), "a.yaml", text, Options{}); len(result.Findings) != 1 || result.Findings[0].Rule != "limit-exceeded" || result.Text != text {
+	result := Convert(providers.Builtin(), "a.yaml", text, Options{})
+	if len(result.Findings) != 1 || result.Findings[0].Rule != "limit-exceeded" || result.Text != text {
 		t.Errorf("got %v", result.Findings)
 	}
 }

@@ -58,7 +58,9 @@ func checkConversion(t *testing.T, before string, comments []string) string {
 		t.Log(result.Findings)
 		return "not converted"
 	}
-	for _, problem := range verify.Compare(providers.Builtin().For(asKubectlReads(t, before).APIVersion(), asKubectlReads(t, before).Kind()), asKubectlReads(t, before), asKubectlReads(t, result.Text)) {
+	old := asKubectlReads(t, before)
+	migration := providers.Builtin().For(old.APIVersion(), old.Kind())
+	for _, problem := range verify.Compare(migration, old, asKubectlReads(t, result.Text)) {
 		// Random values break the schema's limits, which is no fault of the conversion.
 		if problem.Rule == catalog.NotProved.Name || problem.Rule == catalog.UnknownField.Name {
 			return problem.Message

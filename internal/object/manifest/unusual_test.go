@@ -19,7 +19,7 @@ const (
 	joinArgs   = oldConfig + "  joinConfiguration:\n    nodeRegistration:\n      kubeletExtraArgs:\n"
 )
 
-func TestAwkwardFilesChangeOnlyInVersion(t *testing.T) {
+func TestUnusualFilesChangeOnlyInVersion(t *testing.T) {
 	for name, text := range map[string]string{
 		"byte order mark of a joined file": configMap + "---\n\ufeff" + oldConfig,
 		"version written twice":            "apiVersion: bootstrap.cluster.x-k8s.io/v1beta1\n" + oldConfig,
@@ -40,7 +40,7 @@ func TestAwkwardFilesChangeOnlyInVersion(t *testing.T) {
 	}
 }
 
-func TestAwkwardFilesAreReported(t *testing.T) {
+func TestUnusualFilesAreReported(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"joined, old first", oldConfig + configMap, "6 error parse-error: a second object"},
 		{"joined, old last", configMap + oldConfig, "4 error parse-error: a second object"},

@@ -223,7 +223,7 @@ func TestAnotherRunsJournalIsNotTouched(t *testing.T) {
 	}
 }
 
-func TestAnEditHoldsBackItsGroupOnly(t *testing.T) {
+func TestAnEditBlocksOnlyItsGroup(t *testing.T) {
 	for _, edited := range []string{"1.yaml", "2.yaml", "input.yaml", "new/4.yaml"} {
 		t.Chdir(t.TempDir())
 		want := map[string]string{"1.yaml": before, "2.yaml": before, "3.yaml": before, "input.yaml": after}

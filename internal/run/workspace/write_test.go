@@ -11,7 +11,7 @@ import (
 
 const nobody = 65534
 
-func TestWriteKeepsModeAndOwnerAndClearsAnOldDraft(t *testing.T) {
+func TestWriteKeepsModeAndOwnerAndRemovesAnOldTempFile(t *testing.T) {
 	dir := t.TempDir()
 	path, owner := filepath.Join(dir, "a.yaml"), os.Getuid()
 	must(t, os.WriteFile(path, []byte("old"), 0o400))
@@ -54,7 +54,7 @@ func TestUndoPutsBackWhatWasRenamed(t *testing.T) {
 	}
 }
 
-func TestWhatMayNotBeReadHoldsNothingBack(t *testing.T) {
+func TestAnUnreadablePathBlocksNothingElse(t *testing.T) {
 	dir := t.TempDir()
 	if os.Getuid() == 0 {
 		must(t, os.Chmod(filepath.Dir(dir), 0o755))
