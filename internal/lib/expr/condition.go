@@ -108,7 +108,7 @@ func (r *conditionReader) fromRoot(expression, dot string) string {
 
 func (r *conditionReader) writesTrue(expression string) string {
 	function, _, _ := strings.Cut(expression, " ")
-	compares := slices.Contains(comparisons, function) && !strings.Contains(literal.ReplaceAllString(expression, ""), "|")
+	compares := IsComparison(function) && !strings.Contains(literal.ReplaceAllString(expression, ""), "|")
 	if compares || IsField(expression) && r.isBoolean(expression) {
 		return expression
 	}

@@ -43,10 +43,12 @@ func Actions(text string) []*gotemplate.Action {
 // Only returns the expression of a template that prints one and nothing else, or "".
 func Only(text string) string {
 	text = strings.TrimSpace(text)
-	if all := Actions(text); len(all) == 1 && all[0].Start == 0 && all[0].End == len(text) && all[0].Role == gotemplate.Output && all[0].Keyword == "" {
-		return all[0].Body
+	all := Actions(text)
+	isWhole := len(all) == 1 && all[0].Start == 0 && all[0].End == len(text)
+	if !isWhole || all[0].Role != gotemplate.Output || all[0].Keyword != "" {
+		return ""
 	}
-	return ""
+	return all[0].Body
 }
 
 // HasVariable reports whether an expression reads a variable that the template declared.
@@ -65,17 +67,6 @@ func Fields(text string) []string {
 		}
 	}
 	return fields
-}
-
-// Strings returns the string constants in an action.
-func Strings(a *gotemplate.Action) []string {
-	var constants []string
-	for _, quoted := range literal.FindAllString(a.Body, -1) {
-		if text, err := strconv.Unquote(quoted); err == nil {
-			constants = append(constants, text)
-		}
-	}
-	return constants
 }
 
 // IsField reports whether an expression is a chain such as .a.b and nothing else.

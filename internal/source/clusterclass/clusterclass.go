@@ -36,7 +36,7 @@ func Convert(file, text string, library *Library) Result {
 	var converted strings.Builder
 	layout := yamledit.GuessLayout(text)
 	for _, part := range yamledit.Split(text) {
-		d := document{file: file, part: part, layout: layout, library: library, Result: &result}
+		d := classDocument{file: file, part: part, layout: layout, library: library, Result: &result}
 		if mentionsClass(part.Text) && !manifest.Ignored(part.Text) {
 			d.convert()
 		}

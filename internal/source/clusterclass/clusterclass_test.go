@@ -178,7 +178,7 @@ func TestRewritesMeanTheSame(t *testing.T) {
 	}
 }
 
-func TestWhatCannotBeProvedStays(t *testing.T) {
+func TestWhatCannotBeConvertedStays(t *testing.T) {
 	for name, c := range map[string]struct {
 		patches []string
 		says    string
@@ -373,4 +373,24 @@ func FuzzTemplate(f *testing.F) {
 			t.Errorf("a second run changes\n%s", once)
 		}
 	})
+}
+
+// TestTheExampleInThePackageComment keeps the comment of package translate true.
+func TestTheExampleInThePackageComment(t *testing.T) {
+	patch := when("", set(flagsAt+"/audit-log-path", "/log"), copyTo(config+"/dns/imageTag", "tag"))
+	after := convert(class(patch) + controlPlaneTemplate("{apiServer: {extraArgs: {profiling: 'false'}}}")).Text
+	var got []string
+	for _, p := range parse(after)[0].Children("spec", "patches") {
+		got = append(got, p.Text("name")+" "+p.Text("enabledIf"))
+		for _, op := range p.Children("definitions")[0].Children("jsonPatches") {
+			got = append(got, fmt.Sprint(strings.TrimPrefix(op.Text("path"), config), " ", op["value"]))
+		}
+	}
+	want := []string{
+		"patch0 ", "/apiServer/extraArgs/0 map[name:audit-log-path value:/log]",
+		"patch0IfSet {{ if .tag }}true{{ end }}", "/dns map[]", "/dns/imageTag <nil>",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

@@ -11,9 +11,10 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/translate"
 )
 
-// conversion is that of one class. A failed try leaves the nodes half edited, so each begins with the text.
+// conversion converts one class. It tries all groups at once, and again without each one that fails.
+// A failed attempt leaves the nodes half edited, so each attempt parses the text anew.
 type conversion struct {
-	*document
+	*classDocument
 	index      int
 	class      *patching.Class
 	groups     []*group
@@ -24,13 +25,13 @@ type conversion struct {
 
 var errTryAgain = errors.New("a group failed")
 
-// leaveUnprovable comes before any rewrite, which may run the class's templates too.
-func (c *conversion) leaveUnprovable() {
+// refuseUnverifiable refuses the groups that no rewrite could be verified for, before any is tried.
+func (c *conversion) refuseUnverifiable() {
 	for _, g := range c.groups {
 		for _, r := range c.renderings {
 			for _, target := range g.Targets {
-				if problems := r.trial.Unprovable(r.trial.RefAt(target.Path)); problems != nil {
-					g.leave(problems)
+				if problems := r.verifier.Unverifiable(r.verifier.RefAt(target.Path)); problems != nil {
+					g.refuse(problems)
 				}
 			}
 		}
@@ -39,7 +40,7 @@ func (c *conversion) leaveUnprovable() {
 
 func (c *conversion) run() string {
 	for {
-		moving := slices.DeleteFunc(slices.Clone(c.groups), func(g *group) bool { return g.left != nil })
+		moving := slices.DeleteFunc(slices.Clone(c.groups), func(g *group) bool { return g.refusals != nil })
 		if len(moving) == 0 {
 			return c.part.Text
 		}
@@ -49,20 +50,20 @@ func (c *conversion) run() string {
 			return text
 		}
 		if !errors.Is(err, errTryAgain) {
-			c.blameForPrinting(moving, err)
+			c.refuseUnprintable(moving, err)
 		}
 	}
 }
 
-// blameForPrinting leaves the first group whose edits, added to those before it, cannot be printed.
-func (c *conversion) blameForPrinting(moving []*group, cause error) {
+// refuseUnprintable refuses the first group whose edits, added to those before it, cannot be printed.
+func (c *conversion) refuseUnprintable(moving []*group, cause error) {
 	n := 1
 	for ; n < len(moving); n++ {
 		if _, err := c.edit(moving[:n]); err != nil {
 			break
 		}
 	}
-	moving[n-1].leave([]patching.Problem{failure(moving[n-1].Targets[0].Path, cause)})
+	moving[n-1].refuse([]patching.Problem{failure(moving[n-1].Targets[0].Path, cause)})
 }
 
 func (c *conversion) edit(moving []*group) (string, error) {
@@ -72,8 +73,9 @@ func (c *conversion) edit(moving []*group) (string, error) {
 	}
 	editor := translate.NewEditor(o.Node, c.class)
 	for _, g := range moving {
-		if g.notes = editor.Move(g.Group); verify.Blocks(g.notes) {
-			g.leave(g.notes)
+		g.notes = editor.Convert(g.Group)
+		if verify.Blocks(g.notes) {
+			g.refuse(g.notes)
 			return "", errTryAgain
 		}
 	}
@@ -95,13 +97,14 @@ func (c *conversion) try(moving []*group) (string, error) {
 			return "", err
 		}
 		converted := patching.Read(c.library.migrations, rendered)
-		if violation := c.addedViolation(r.trial.Object, rendered); violation != nil {
+		if violation := c.addedViolation(r.verifier.Object, rendered); violation != nil {
 			return "", violation
 		}
 		for _, g := range moving {
 			for _, target := range g.Targets {
-				if g.notes = append(g.notes, r.check(target, converted)...); verify.Blocks(g.notes) {
-					g.leave(g.notes)
+				g.notes = append(g.notes, r.check(target, converted)...)
+				if verify.Blocks(g.notes) {
+					g.refuse(g.notes)
 					return "", errTryAgain
 				}
 			}
@@ -110,7 +113,7 @@ func (c *conversion) try(moving []*group) (string, error) {
 	return text, nil
 }
 
-// addedViolation finds a limit of the schema, such as a template's length, that the edits went past.
+// addedViolation finds a limit of the class's schema, such as a template's length, that the edits exceed.
 func (c *conversion) addedViolation(before, after capi.Object) error {
 	schema := c.library.migrations.ForCurrent(after.APIVersion(), after.Kind()).NewSchema
 	violations := schema.Violations(after)

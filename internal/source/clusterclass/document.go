@@ -11,8 +11,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/translate"
 )
 
-// document is one that may hold classes. Its part's text changes as each is converted.
-type document struct {
+// classDocument is a YAML document that may hold classes. Its text changes as each is converted.
+type classDocument struct {
 	*Result
 	file    string
 	part    yamledit.Part
@@ -20,7 +20,7 @@ type document struct {
 	library *Library
 }
 
-func (d *document) open(text string, index int) (*manifest.Document, manifest.Object, error) {
+func (d *classDocument) open(text string, index int) (*manifest.Document, manifest.Object, error) {
 	opened, err := manifest.Open(d.file, yamledit.Part{Text: text, Line: d.part.Line}, d.layout)
 	if err != nil {
 		return nil, manifest.Object{}, err
@@ -28,7 +28,7 @@ func (d *document) open(text string, index int) (*manifest.Document, manifest.Ob
 	return opened, manifest.Objects(d.library.migrations, opened.Root)[index], nil
 }
 
-func (d *document) convert() {
+func (d *classDocument) convert() {
 	original, err := manifest.Open(d.file, d.part, d.layout)
 	if err != nil {
 		return // The conversion of manifests has reported it.
@@ -37,7 +37,7 @@ func (d *document) convert() {
 		if !patching.IsClass(o.APIVersion, o.Kind) || d.library.migrations.ForCurrent(o.APIVersion, o.Kind) == nil {
 			continue
 		}
-		c := &conversion{document: d, index: i}
+		c := &conversion{classDocument: d, index: i}
 		for _, problem := range c.convertClass(o, yamledit.Get(original.Root, "sops") != nil) {
 			finding := original.Place(problem.Finding, o.Object, manifest.NodeAt(o.Node, problem.Path))
 			if !slices.Contains(d.Findings, finding) {
@@ -51,9 +51,10 @@ func (d *document) convert() {
 }
 
 func failure(path fieldpath.Path, err error) patching.Problem {
-	problem := patching.Problem{Finding: catalog.ClassPatchLeft.Findingf("the patches cannot be moved: %v", err), Path: path}
-	problem.Fix = "Write them in plain block style, with comments on lines of their own, and convert again. " + patching.ByHand
-	return problem
+	finding := catalog.ClassPatchLeft.Findingf("the patches cannot be moved: %v", err)
+	finding.Fix = "Write them in plain block style, with comments on lines of their own, and convert again. " +
+		patching.ByHand
+	return patching.Problem{Finding: finding, Path: path}
 }
 
 func (c *conversion) convertClass(o manifest.Object, encrypted bool) []patching.Problem {
@@ -85,18 +86,19 @@ func (c *conversion) convertClass(o manifest.Object, encrypted bool) []patching.
 	if err != nil {
 		return append(problems, failure(nil, err))
 	}
-	c.leaveUnprovable()
+	c.refuseUnverifiable()
 	c.part.Text = c.run()
 	for _, g := range c.groups {
-		problems = slices.Concat(problems, g.left, g.notes)
+		problems = slices.Concat(problems, g.refusals, g.notes)
 	}
-	if slices.ContainsFunc(c.groups, func(g *group) bool { return g.left == nil && len(g.Definitions) > 0 }) {
-		problems = append(problems, c.renderings[0].trial.Coverage()...)
+	if slices.ContainsFunc(c.groups, func(g *group) bool { return g.refusals == nil && len(g.Definitions) > 0 }) {
+		problems = append(problems, c.renderings[0].verifier.Coverage()...)
 	}
 	return problems
 }
 
-func (d *document) withTemplates(class manifest.Object, refs []translate.Target) []translate.Target {
+// withTemplates returns a target for each template that a reference may mean.
+func (d *classDocument) withTemplates(class manifest.Object, refs []translate.Target) []translate.Target {
 	var targets []translate.Target
 	for _, target := range refs {
 		templates := d.library.templates(d.file, class, target.TemplateRef)

@@ -10,17 +10,17 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// group is the references that move together, and how far they have got.
+// group is the references that are converted together, and what was found about them.
 type group struct {
 	translate.Group
-	// left holds the errors that keep the group at v1beta1.
-	left []patching.Problem
-	// notes is for a group that moves.
+	// refusals are why the group is not converted.
+	refusals []patching.Problem
+	// notes are the findings about a group that is converted.
 	notes []patching.Problem
 }
 
-// findGroups joins the old references that share a definition. One that selects nothing, and may
-// be meant for a worker that an overlay adds, joins all of its kind.
+// findGroups joins the old references that a definition selects together. A definition that selects
+// nothing may be meant for a worker that an overlay adds, so it joins all references of its kind.
 func findGroups(class *patching.Class) []*group {
 	var groups []*group
 	for _, ref := range class.Refs {
@@ -30,29 +30,35 @@ func findGroups(class *patching.Class) []*group {
 		}
 	}
 	for _, d := range class.Definitions() {
-		isStray := !slices.ContainsFunc(class.Refs, d.Selects)
-		var joined *group
+		selectsNothing := !slices.ContainsFunc(class.Refs, d.Selects)
+		isSelected := func(t translate.Target) bool { return selectsNothing || d.Selects(t.TemplateRef) }
+		var first *group
 		groups = slices.DeleteFunc(groups, func(g *group) bool {
 			ofKind := d.Selector.APIVersion() == g.Migration.OldAPIVersion() && d.Selector.Kind() == g.Migration.Kind
 			switch {
-			case !ofKind || !isStray && !slices.ContainsFunc(g.Targets, func(t translate.Target) bool { return d.Selects(t.TemplateRef) }):
+			case !ofKind || !slices.ContainsFunc(g.Targets, isSelected):
 				return false
-			case joined == nil:
-				joined, g.Definitions = g, append(g.Definitions, d)
+			case first == nil:
+				first = g
+				g.Definitions = append(g.Definitions, d)
 				return false
 			}
-			joined.Targets, joined.Definitions = append(joined.Targets, g.Targets...), append(joined.Definitions, g.Definitions...)
+			first.Targets = append(first.Targets, g.Targets...)
+			first.Definitions = append(first.Definitions, g.Definitions...)
 			return true
 		})
 	}
 	return groups
 }
 
-// leave keeps the errors only: the rest is about edits that will not be written.
-func (g *group) leave(problems []patching.Problem) {
-	g.left, g.notes = slices.DeleteFunc(problems, func(p patching.Problem) bool { return p.Severity != report.Error }), nil
-	for i := range g.left {
-		cause := strings.ReplaceAll(g.left[i].Message, "spec.template.spec.", "")
-		g.left[i].Message = fmt.Sprintf("the reference to %s stays at %s: %s", g.Migration.Kind, g.Migration.From, cause)
+// refuse keeps the group as it is. It records only the errors: the rest is about edits that will not be written.
+func (g *group) refuse(problems []patching.Problem) {
+	g.notes = nil
+	for _, p := range problems {
+		if p.Severity == report.Error {
+			cause := strings.ReplaceAll(p.Message, "spec.template.spec.", "")
+			p.Message = fmt.Sprintf("the reference to %s stays at %s: %s", g.Migration.Kind, g.Migration.From, cause)
+			g.refusals = append(g.refusals, p)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package clusterclass
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -28,17 +29,17 @@ type Source struct {
 type Library struct {
 	migrations *rules.Set
 	contents   func() *contents
-	// proofs is shared by the classes that are converted with this library.
-	proofs patching.Cache
+	// verdicts is shared by the classes that are converted with this library.
+	verdicts patching.Cache
 }
 
 type contents struct {
 	// templates is by name, and clusters by the name of their class.
-	templates map[string][]entry
-	clusters  map[string][]entry
+	templates map[string][]libraryObject
+	clusters  map[string][]libraryObject
 }
 
-type entry struct {
+type libraryObject struct {
 	manifest.Object
 	source *Source
 }
@@ -46,7 +47,7 @@ type entry struct {
 // NewLibrary returns a library for a run's migrations. It reads its sources when it is first asked.
 func NewLibrary(migrations *rules.Set, sources ...Source) *Library {
 	return &Library{migrations: migrations, contents: sync.OnceValue(func() *contents {
-		c := &contents{templates: map[string][]entry{}, clusters: map[string][]entry{}}
+		c := &contents{templates: map[string][]libraryObject{}, clusters: map[string][]libraryObject{}}
 		for i := range sources {
 			for _, part := range yamledit.Split(sources[i].Text) {
 				c.add(migrations, &sources[i], part)
@@ -71,9 +72,9 @@ func (c *contents) add(migrations *rules.Set, source *Source, part yamledit.Part
 		switch {
 		case status != rules.Old && status != rules.Current:
 		case o.Group() == capi.CoreGroup && class != "":
-			c.clusters[class] = append(c.clusters[class], entry{o, source})
+			c.clusters[class] = append(c.clusters[class], libraryObject{o, source})
 		case IsTemplate(migrations, o.Group(), o.Kind):
-			c.templates[o.Name] = append(c.templates[o.Name], entry{o, source})
+			c.templates[o.Name] = append(c.templates[o.Name], libraryObject{o, source})
 		}
 	}
 }
@@ -84,17 +85,17 @@ func IsTemplate(migrations *rules.Set, group, kind string) bool {
 }
 
 // templates returns the nearest objects that a reference may mean, without those that repeat another's spec.
-func (l *Library) templates(file string, class manifest.Object, ref patching.TemplateRef) []entry {
-	var nearest []entry
+func (l *Library) templates(file string, class manifest.Object, ref patching.TemplateRef) []libraryObject {
+	var nearest []libraryObject
 	best := -1
 	ref.Name = placeholder.Restore(ref.Name)
 	for _, e := range l.contents().templates[ref.Name] {
-		if !ref.Names(e.APIVersion, e.Kind, e.Name) || apart(e.Namespace, class.Namespace) {
+		if !ref.Names(e.APIVersion, e.Kind, e.Name) || differ(e.Namespace, class.Namespace) {
 			continue
 		}
 		switch rank := e.nearness(file, class.Namespace); {
 		case rank > best:
-			nearest, best = []entry{e}, rank
+			nearest, best = []libraryObject{e}, rank
 		case rank == best && !repeats(nearest, e.Node):
 			nearest = append(nearest, e)
 		}
@@ -102,27 +103,28 @@ func (l *Library) templates(file string, class manifest.Object, ref patching.Tem
 	return nearest
 }
 
-// apart reports whether two namespaces are sure to differ.
-func apart(a, b string) bool { return !patching.SameNamespace(a, b) && !strings.Contains(a+b, "${") }
+// differ reports whether two namespaces are sure to differ.
+func differ(a, b string) bool { return !patching.SameNamespace(a, b) && !strings.Contains(a+b, "${") }
 
-func (e entry) nearness(file, namespace string) int {
+// nearness ranks a template for a class. Each test outweighs all those after it.
+func (e libraryObject) nearness(file, namespace string) int {
 	rank := 0
-	for _, holds := range []bool{!e.source.LastResort, e.source.Name == file, path.Dir(e.source.Name) == path.Dir(file), e.Namespace == namespace} {
-		if rank *= 2; holds {
+	sameFolder := path.Dir(e.source.Name) == path.Dir(file)
+	for _, holds := range []bool{!e.source.LastResort, e.source.Name == file, sameFolder, e.Namespace == namespace} {
+		rank *= 2
+		if holds {
 			rank++
 		}
 	}
 	return rank
 }
 
-func repeats(known []entry, template *yaml.Node) bool {
+func repeats(known []libraryObject, template *yaml.Node) bool {
 	spec := yamledit.Get(template, "spec")
-	for _, other := range known {
-		if theirs := yamledit.Get(other.Node, "spec"); theirs == spec || theirs != nil && spec != nil && yamledit.Equal(theirs, spec) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(known, func(other libraryObject) bool {
+		theirs := yamledit.Get(other.Node, "spec")
+		return theirs == spec || theirs != nil && spec != nil && yamledit.Equal(theirs, spec)
+	})
 }
 
 // clusters returns those that may use a class.
@@ -131,7 +133,7 @@ func (l *Library) clusters(class manifest.Object) []*yaml.Node {
 	for _, e := range l.contents().clusters[class.Name] {
 		topology := yamledit.At(e.Node, []string{"spec", "topology"})
 		named := cmp.Or(yamledit.Text(topology, "classRef", "namespace"), yamledit.Text(topology, "classNamespace"))
-		if !apart(cmp.Or(placeholder.Restore(named), e.Namespace), class.Namespace) {
+		if !differ(cmp.Or(placeholder.Restore(named), e.Namespace), class.Namespace) {
 			nodes = append(nodes, e.Node)
 		}
 	}

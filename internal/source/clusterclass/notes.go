@@ -52,7 +52,7 @@ func externalProblems(class *patching.Class, groups []*group) []patching.Problem
 
 var oldBuiltin = regexp.MustCompile(`\bbuiltin\.cluster\.(?:network\.ipFamily|topology\.class(Namespace)?)\b`)
 
-// builtinProblems are about the built-in variables that went with v1beta1.
+// builtinProblems are about the built-in variables that Cluster API v1.11 removed or deprecated.
 func builtinProblems(class *patching.Class) []patching.Problem {
 	var problems []patching.Problem
 	look := func(path fieldpath.Path, text string) {
@@ -65,7 +65,8 @@ func builtinProblems(class *patching.Class) []patching.Problem {
 				finding.Fix = "Use builtin.cluster.topology.classRef." + cmp.Or(strings.ToLower(match[1]), "name") + "."
 			}
 			if !seen[match[0]] {
-				problems, seen[match[0]] = append(problems, patching.Problem{Finding: finding, Path: path}), true
+				problems = append(problems, patching.Problem{Finding: finding, Path: path})
+				seen[match[0]] = true
 			}
 		}
 	}

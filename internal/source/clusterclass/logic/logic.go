@@ -70,8 +70,8 @@ func (f *Formula) Without(g *Formula) *Formula { return If(g, False, f) }
 // Implies reports whether g holds wherever f does.
 func (f *Formula) Implies(g *Formula) bool { return f.Without(g) == False }
 
-// Meets reports whether both can hold at once.
-func (f *Formula) Meets(g *Formula) bool { return f.And(g) != False }
+// Overlaps reports whether both can hold at once.
+func (f *Formula) Overlaps(g *Formula) bool { return f.And(g) != False }
 
 // Exceeds reports whether f makes more than some number of tests, in all of its branches together.
 func (f *Formula) Exceeds(tests int) bool { return f.spend(tests) < 0 }

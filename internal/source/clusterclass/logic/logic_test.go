@@ -46,7 +46,7 @@ func TestFormulasAgreeWithTruthTables(t *testing.T) {
 	for range 3000 {
 		f, a := random(r, 4)
 		g, b := random(r, 3)
-		if migrationOf(f) != a || Equal(f, g) != (a == b) || f.Implies(g) != (a&^b == 0) || f.Meets(g) != (a&b != 0) || migrationOf(f.Given(g))&b != a&b {
+		if migrationOf(f) != a || Equal(f, g) != (a == b) || f.Implies(g) != (a&^b == 0) || f.Overlaps(g) != (a&b != 0) || migrationOf(f.Given(g))&b != a&b {
 			t.Fatalf("formulas with the tables %016b and %016b", a, b)
 		}
 	}

@@ -108,8 +108,11 @@ func (r byRules) madeUpValue(path fieldpath.Path, shape *crd.Shape) any {
 	sample := verify.SampleValue(path.Last(), shape, verify.Seed{Text: madeUp + "value", Number: "3"})
 	for _, text := range append([]string{sample}, formattedTexts...) {
 		n, err := yamledit.Read(text)
-		if err == nil && !rewrite.Object(yamledit.Nest(path, yamledit.Copy(n)), r.Migration, rewrite.Options{}).Stuck() {
-			value, _ := yamledit.Decode(n) // It holds no aliases.
+		if err != nil || n == nil {
+			continue
+		}
+		value, _ := yamledit.Decode(n) // It holds no aliases.
+		if !rewrite.Object(yamledit.Nest(path, n), r.Migration, rewrite.Options{}).Stuck() {
 			return value
 		}
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 // addClashes gives each map variable that fills an argument list the names that the patches also
-// set there. In v1beta1 the last one won, and v1beta2 refuses a name that comes twice.
-func (p *refTrial) addClashes(explorers []*explorer, full *base) {
+// set there. In a map the last one won, and a list refuses a name that comes twice.
+func (p *refScenarios) addClashes(explorers []*explorer, full *base) {
 	written := p.argumentNames(full)
 	seen := map[string]bool{}
 	for _, e := range explorers {
@@ -31,7 +31,7 @@ func (p *refTrial) addClashes(explorers []*explorer, full *base) {
 }
 
 // argumentNames returns, for each argument list, the names that the operations write to it.
-func (p *refTrial) argumentNames(b *base) [][]string {
+func (p *refScenarios) argumentNames(b *base) [][]string {
 	all := p.ref.Migration.Rules
 	names := make([][]string, len(all))
 	for _, s := range p.run(p.operations, b.scenario()).steps {

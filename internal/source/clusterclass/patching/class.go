@@ -1,4 +1,4 @@
-// Package patching proves that two versions of a ClusterClass make the same of their templates.
+// Package patching verifies that two versions of a ClusterClass make the same of their templates.
 // It works on rendered objects, and knows nothing of how a patch is rewritten.
 //
 // For each template that the class refers to:
@@ -6,9 +6,10 @@
 //  1. Scenarios are collected: the default variables, each Cluster of the input, and values sampled
 //     from the variables' schemas. Samples are searched for until each branch of each template has
 //     run (search.go).
-//  2. In each scenario, Cluster API's patch engine applies the old patches to the v1beta1 template
-//     and the new ones to the v1beta2 template (engine.go).
-//  3. Package proof compares the two results (compare.go).
+//  2. In each scenario, Cluster API's patch engine applies the old patches to the old template and
+//     the new ones to the new template (engine.go).
+//  3. Package verify compares the two results (compare.go). For a kind without a converter it
+//     validates them against the schemas, and the rules stand in for the converter (byrules.go).
 //
 // A difference is an error, unless it takes an edge value such as "" or 0 that nothing in the input
 // uses. Then it is reported as an assumption (explain.go).

@@ -17,9 +17,9 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// comparison is that of one reference's patches before and after.
+// comparison compares one reference's patches before and after their conversion.
 type comparison struct {
-	*refTrial
+	*refScenarios
 	// name is the template's, as findings give it.
 	name                     string
 	migration                *rules.Migration
@@ -32,8 +32,8 @@ type comparison struct {
 	// bases holds the base on which the old class worked, for each scenario that has been tried.
 	bases map[*scenario]*base
 
-	// shown and reached hold the old operations and branches that ran in a comparison that passed.
-	shown   map[*Operation]bool
+	// covered and reached hold the old operations and branches that ran in a comparison that passed.
+	covered map[*Operation]bool
 	reached map[*branch]bool
 	// refusal is why the old patches failed, the first time that they did.
 	refusal   error
@@ -47,7 +47,7 @@ type comparison struct {
 type verdict struct {
 	// oldErr is why the old class fails. The scenario then proves nothing.
 	oldErr error
-	// oldRefusal is why the schema refuses what the old class made. It only excuses a sample.
+	// oldRefusal is why the schema refuses what the old class made. It rules out a sample, but not a real Cluster.
 	oldRefusal error
 	// fault is the first difference, or nil.
 	fault *Problem
@@ -69,10 +69,10 @@ type reordering struct {
 	*scenario
 }
 
-func newComparison(p *refTrial, ref TemplateRef, after []*Operation) *comparison {
+func newComparison(p *refScenarios, ref TemplateRef, after []*Operation) *comparison {
 	return &comparison{
-		refTrial: p, name: ref.Name, migration: ref.Migration, after: after,
-		bases: map[*scenario]*base{}, shown: map[*Operation]bool{}, reached: map[*branch]bool{},
+		refScenarios: p, name: ref.Name, migration: ref.Migration, after: after,
+		bases: map[*scenario]*base{}, covered: map[*Operation]bool{}, reached: map[*branch]bool{},
 	}
 }
 
@@ -113,7 +113,7 @@ func (c *comparison) compareAll() []Problem {
 		case r.fault != nil:
 			r = c.simplest(r)
 			if !c.isAssumable(r) {
-				return []Problem{c.blame(r)}
+				return []Problem{c.explainFault(r)}
 			}
 			c.assumed = append(c.assumed, r)
 		default:
@@ -121,8 +121,8 @@ func (c *comparison) compareAll() []Problem {
 		}
 	}
 	for _, op := range c.operations {
-		if !c.shown[op] && !c.standsAsItIs(op) {
-			return []Problem{c.neverShown(op)}
+		if !c.covered[op] && !c.isUnchanged(op) {
+			return []Problem{c.neverApplied(op)}
 		}
 	}
 	return slices.Concat(c.inherited, c.orderProblems(), c.assumptions(), c.unreachedBranches())
@@ -169,8 +169,8 @@ func (c *comparison) compare(s *scenario) result {
 }
 
 func (c *comparison) judge(old, converted run) *verdict {
-	mayBeHidden := func(path fieldpath.Path) bool { return c.unseen || MayBeHidden(c.migration, path) }
-	want, err := applyToPartial(c.oldTemplate, old.steps, mayBeHidden)
+	mayExist := func(path fieldpath.Path) bool { return c.unseen || MayExistOnlyInOld(c.migration, path) }
+	want, err := applyToPartial(c.oldTemplate, old.steps, mayExist)
 	if err != nil {
 		return &verdict{oldErr: err}
 	}
@@ -179,22 +179,22 @@ func (c *comparison) judge(old, converted run) *verdict {
 	case converted.err != nil:
 		err = converted.err
 	case c.unseen:
-		got, err = applyToPartial(c.newTemplate, converted.steps, mayBeHidden)
+		got, err = applyToPartial(c.newTemplate, converted.steps, mayExist)
 	default:
 		got, err = apply(c.newTemplate, converted.steps)
 	}
 	v := &verdict{}
 	if err != nil {
-		v.fault = new(notProved(nil, "once converted, %v", err))
+		v.fault = new(notVerified(nil, "once converted, %v", err))
 	} else {
 		v = c.verdictOn(want, got)
 	}
 	if v.fault == nil {
 		return v
 	}
-	if isLast := len(converted.steps) - 1; isLast >= 0 && converted.steps[isLast].removesSpec() {
+	if last := len(converted.steps) - 1; last >= 0 && converted.steps[last].removesSpec() {
 		// The controller copies the patched spec over the template's, and ignores one that is missing.
-		v.fault = new(notProved(nil, "the patches leave nothing of the template, and %s has no way to say that",
+		v.fault = new(notVerified(nil, "the patches leave nothing of the template, and %s has no way to say that",
 			c.migration.To))
 		v.fault.Fix = emptiedFix
 	}
@@ -263,7 +263,7 @@ func (c *comparison) violations(old capi.Object) error {
 // record notes what a comparison that passed has covered.
 func (c *comparison) record(r result) {
 	for _, s := range r.old.steps {
-		c.shown[s.Operation] = true
+		c.covered[s.Operation] = true
 	}
 	for _, b := range r.old.reached {
 		c.reached[b] = true
@@ -277,8 +277,8 @@ func (c *comparison) record(r result) {
 	}
 }
 
-// standsAsItIs holds for an operation that was kept, and that no rule is about.
-func (c *comparison) standsAsItIs(op *Operation) bool {
+// isUnchanged reports whether an operation was kept as it was, and no rule is about its path.
+func (c *comparison) isUnchanged(op *Operation) bool {
 	target := c.migration.Map(op.Target())
 	isKept := slices.ContainsFunc(c.after, func(kept *Operation) bool { return sameOperation(op, kept) })
 	return isKept && target.Rule == nil && len(target.Below) == 0

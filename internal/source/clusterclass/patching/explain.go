@@ -11,7 +11,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
-// ByHand is the way out that is always open.
+// ByHand ends the fix for a class that is not converted.
 const ByHand = "Or move the reference, its selectors and their operations to the new version by hand."
 
 const (
@@ -19,7 +19,7 @@ const (
 	emptiedFix = "Move what the patches take away from the template into a patch, and convert again. " + ByHand
 )
 
-func notProved(path fieldpath.Path, format string, args ...any) Problem {
+func notVerified(path fieldpath.Path, format string, args ...any) Problem {
 	problem := Problem{Finding: catalog.ClassPatchLeft.Findingf(format, args...), Path: path}
 	problem.Fix = "Write the operation more plainly, with one field in its path, and convert again. " + ByHand
 	return problem
@@ -31,8 +31,17 @@ func limitExceeded(path fieldpath.Path, s *scenario, err error) *Problem {
 	return &Problem{Finding: finding, Path: path}
 }
 
-// Coverage says which Clusters a class was not proved with.
-func (t *Trial) Coverage() []Problem {
+// templateUnseen warns that a reference's patches were verified without its template.
+func templateUnseen(ref TemplateRef) Problem {
+	finding := catalog.ClassTemplateUnseen.Findingf("the patches for %s %s were moved without seeing it",
+		ref.Kind, ref.Name)
+	finding.Fix = "Make sure that no list which they add to is empty in the template: " +
+		ref.Migration.To + " drops an empty list."
+	return Problem{Finding: finding, Path: ref.Path}
+}
+
+// Coverage says which Clusters a class was not verified with.
+func (t *Verifier) Coverage() []Problem {
 	var problems []Problem
 	for _, err := range t.unreadable {
 		finding := catalog.ClassValueAssumed.Findingf("the class was proved without one Cluster's variables: %v", err)
@@ -48,9 +57,9 @@ func (t *Trial) Coverage() []Problem {
 	return problems
 }
 
-// blame turns a problem with a patched template into one with the operation that caused it.
-func (c *comparison) blame(r result) Problem {
-	problem := notProved(c.placeOf(r), "with %s, %s", r.scenario, r.fault.Message)
+// explainFault turns a problem with a patched template into one with the operation that caused it.
+func (c *comparison) explainFault(r result) Problem {
+	problem := notVerified(c.placeOf(r), "with %s, %s", r.scenario, r.fault.Message)
 	switch {
 	case r.fault.Rule == catalog.ClassPatchLeft.Name:
 		problem.Fix = r.fault.Fix
@@ -67,11 +76,11 @@ func (c *comparison) placeOf(r result) fieldpath.Path {
 	return c.ref.Path
 }
 
-func (c *comparison) neverShown(op *Operation) Problem {
+func (c *comparison) neverApplied(op *Operation) Problem {
 	if i := slices.IndexFunc(c.assumed, func(r result) bool { return r.old.enables(op) }); i >= 0 {
-		return c.blame(c.assumed[i])
+		return c.explainFault(c.assumed[i])
 	}
-	problem := notProved(op.Path, "no variables were found under which %s %s applies to the %s template",
+	problem := notVerified(op.Path, "no variables were found under which %s %s applies to the %s template",
 		op.Op, op.Pointer, c.migration.From)
 	if c.refusal != nil {
 		problem.Message += ": " + c.refusal.Error()
@@ -113,7 +122,7 @@ func (c *comparison) assumptions() []Problem {
 func (c *comparison) unreachedBranches() []Problem {
 	var problems []Problem
 	for _, op := range c.operations {
-		if op.Template == "" || !op.isComputed() || !c.shown[op] {
+		if op.Template == "" || !op.isComputed() || !c.covered[op] {
 			continue
 		}
 		p := c.program(op.source())
@@ -139,7 +148,8 @@ func (c *comparison) isAssumed(b *branch) bool {
 	return slices.ContainsFunc(c.assumed, func(r result) bool { return slices.Contains(r.old.reached, b) })
 }
 
-// isDead holds for a branch that never ran, although its conditions were tried with all that they can tell apart.
+// isDead reports whether no Cluster can reach a branch: it never ran, and its conditions were tried with
+// every value that makes a difference to them.
 func (c *comparison) isDead(b *branch) bool {
 	if b.hasRun {
 		return false
@@ -151,7 +161,7 @@ func (c *comparison) isDead(b *branch) bool {
 		}
 		found, functions := readPipe(b.Pipe)
 		onlyPresence := len(slices.DeleteFunc(functions, isLogic)) == 0
-		hasOpenField := slices.ContainsFunc(found.keys, func(name string) bool { return !c.closed[name] })
+		hasOpenField := slices.ContainsFunc(found.keys, func(name string) bool { return !c.exhausted[name] })
 		if found.indirect || hasOpenField && !onlyPresence {
 			return false
 		}
@@ -191,7 +201,7 @@ func (c *comparison) noteInherited(r result, warning Problem) {
 	c.inherited = append(c.inherited, warning)
 }
 
-// writer returns the last old operation that touches a v1beta2 path, or nil.
+// writer returns the last old operation that touches a new path, or nil.
 func (c *comparison) writer(path fieldpath.Path, counts func(*Operation) bool) *Operation {
 	for _, op := range slices.Backward(c.operations) {
 		written := c.migration.Map(op.Target()).Path

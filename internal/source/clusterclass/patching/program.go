@@ -233,7 +233,8 @@ func (p *program) Write(text []byte) (int, error) {
 
 func (p *program) enter(offset int) (string, error) {
 	if b := p.branches[offset]; !slices.Contains(p.reached, b) {
-		p.reached, b.hasRun = append(p.reached, b), true
+		p.reached = append(p.reached, b)
+		b.hasRun = true
 	}
 	return "", p.count(1)
 }

@@ -19,7 +19,7 @@ type run struct {
 	err     error
 }
 
-func (t *Trial) run(operations []*Operation, s *scenario) run {
+func (t *Verifier) run(operations []*Operation, s *scenario) run {
 	var r run
 	evaluate := func(from source) (string, error) {
 		o := t.program(s.forced.applyTo(from)).run(s.variables)

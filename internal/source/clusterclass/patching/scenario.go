@@ -32,12 +32,12 @@ func (v variables) get(name string) string {
 	return v.base[name]
 }
 
-// purpose says why a setting is tried. The search takes them in this order.
-type purpose int
+// settingKind says why a setting is tried. The search takes them in this order.
+type settingKind int
 
 const (
 	// filled is a made-up value with all of its optional fields.
-	filled purpose = iota
+	filled settingKind = iota
 	// ordinary is an enum's value, an example, or a constant that a template compares with.
 	ordinary
 	// fallback is only tried where the template fails.
@@ -53,7 +53,7 @@ type setting struct {
 	path fieldpath.Path
 	// value is nil to unset it.
 	value   any
-	purpose purpose
+	purpose settingKind
 }
 
 // isEdge holds for a value that few Clusters use. False is not one: it turns patches off.
@@ -79,7 +79,7 @@ type scenario struct {
 	base     *base
 	settings []setting
 	// forced is an enabledIf that no variables were found for, or nil.
-	forced *force
+	forced *forcedCondition
 	// from is the scenario that this one varies, or nil.
 	from *scenario
 }
@@ -124,7 +124,7 @@ func (s *scenario) String() string {
 }
 
 // with returns a scenario with more settings, and with the defaults that the webhook adds to them.
-func (p *refTrial) with(s *scenario, settings ...setting) *scenario {
+func (p *refScenarios) with(s *scenario, settings ...setting) *scenario {
 	next := &scenario{variables: s.variables, base: s.base, forced: s.forced, from: s}
 	next.settings = slices.Clone(s.settings)
 	next.changed = merged(s.changed)
@@ -135,7 +135,8 @@ func (p *refTrial) with(s *scenario, settings ...setting) *scenario {
 			_ = kjson.Unmarshal([]byte(next.get(name)), &value) // It stays nil for a variable that is unset.
 		}
 		text := ""
-		if value = p.replaced(value, name, p.schemaOf(name), set.path[1:], set.value); value != nil {
+		value = p.replaced(value, name, p.schemaOf(name), set.path[1:], set.value)
+		if value != nil {
 			text = toJSON(value)
 		}
 		next.changed[name] = p.schemas.defaulted(name, text)
@@ -148,21 +149,21 @@ func (p *refTrial) with(s *scenario, settings ...setting) *scenario {
 }
 
 // rebuilt returns a scenario with another base or other settings.
-func (p *refTrial) rebuilt(s *scenario, b *base, settings []setting) *scenario {
+func (p *refScenarios) rebuilt(s *scenario, b *base, settings []setting) *scenario {
 	next := p.with(b.scenario(), settings...)
 	next.forced, next.from = s.forced, s.from
 	return next
 }
 
 // replaced puts a value at a path, and makes up the parents that are missing. It changes parent.
-func (p *refTrial) replaced(parent any, name string, schema capi.Object, path fieldpath.Path, value any) any {
+func (p *refScenarios) replaced(parent any, name string, schema capi.Object, path fieldpath.Path, value any) any {
 	if len(path) == 0 {
 		return value
 	}
 	if parent == nil && value == nil {
 		return nil
 	}
-	least := filler{schemas: p.schemas}
+	least := valueMaker{schemas: p.schemas}
 	if schema.Text("type") == "array" {
 		items, _ := parent.([]any)
 		if len(items) == 0 {
@@ -185,8 +186,8 @@ func (p *refTrial) replaced(parent any, name string, schema capi.Object, path fi
 	return fields
 }
 
-// force settles an enabledIf without working it out.
-type force struct {
+// forcedCondition takes an enabledIf as true or false, without evaluating it.
+type forcedCondition struct {
 	patch *Patch
 	// expression is the form in which the conversion repeats it, if that can be told from other text.
 	expression string
@@ -194,7 +195,7 @@ type force struct {
 }
 
 // applyTo may be called on nil.
-func (f *force) applyTo(s source) source {
+func (f *forcedCondition) applyTo(s source) source {
 	switch {
 	case f == nil:
 	case s.isCondition && s.template == f.patch.EnabledIf:

@@ -24,20 +24,24 @@ const (
 	mostMixtures = 64
 )
 
-// trace is what the templates of one patch do in a scenario.
-type trace struct {
-	enabled, failed bool
-	// unset is true if it prints a field that is not there: the class was not written for that.
-	unset   bool
+// patchRun is what the templates of one patch do in a scenario.
+type patchRun struct {
+	runState
 	lines   []string
 	reached []*branch
+}
+
+type runState struct {
+	enabled, failed bool
+	// unset is true if it prints a field that is not there: the class was not written for that.
+	unset bool
 }
 
 // explorer searches for the scenarios of one patch, as a coverage-guided fuzzer would. It tries each
 // setting from the defaults. One that reaches a new branch becomes a start from which each setting
 // is tried again. One that only prints something new is kept to be compared.
 type explorer struct {
-	*refTrial
+	*refScenarios
 	patch     *Patch
 	condition *program
 	programs  []*program
@@ -46,19 +50,19 @@ type explorer struct {
 	starts   []*scenario
 	emptied  []*scenario
 	branches map[*branch]bool
-	states   map[[3]bool]bool
+	states   map[runState]bool
 	effects  map[string]bool
 
 	wasEnabled, wasDisabled bool
 }
 
 // search fills in the scenarios, with the simplest first.
-func (p *refTrial) search() {
+func (p *refScenarios) search() {
 	var explorers []*explorer
 	for _, op := range p.operations {
 		patch := op.Definition.Patch
 		if len(explorers) == 0 || explorers[len(explorers)-1].patch != patch {
-			explorers = append(explorers, &explorer{refTrial: p, patch: patch, condition: p.program(patch.source())})
+			explorers = append(explorers, &explorer{refScenarios: p, patch: patch, condition: p.program(patch.source())})
 		}
 		if e := explorers[len(explorers)-1]; op.isComputed() {
 			e.programs = append(e.programs, p.program(op.source()))
@@ -80,7 +84,7 @@ func (p *refTrial) search() {
 }
 
 func (e *explorer) explore() {
-	e.branches, e.states, e.effects = map[*branch]bool{}, map[[3]bool]bool{}, map[string]bool{}
+	e.branches, e.states, e.effects = map[*branch]bool{}, map[runState]bool{}, map[string]bool{}
 	e.listSettings()
 	e.exploreFrom(e.defaults)
 
@@ -91,7 +95,7 @@ func (e *explorer) explore() {
 	}
 	overruled := func(value bool) *scenario {
 		s := e.defaults.base.scenario()
-		s.forced = &force{patch: e.patch, value: value}
+		s.forced = &forcedCondition{patch: e.patch, value: value}
 		if strings.Contains(condition, " ") && !expr.IsField(strings.TrimPrefix(condition, "not ")) {
 			s.forced.expression = condition
 		}
@@ -108,7 +112,7 @@ func (e *explorer) explore() {
 
 func (e *explorer) exploreFrom(first *scenario) {
 	e.starts = append(e.starts, first)
-	e.isNew(e.trace(first))
+	e.isNew(e.runPatch(first))
 	for i := len(e.starts) - 1; i < min(len(e.starts), mostStarts) && e.stopped == nil; i++ {
 		e.vary(e.starts[i])
 		e.emptyAll(e.starts[i])
@@ -119,7 +123,7 @@ func (e *explorer) exploreFrom(first *scenario) {
 }
 
 func (e *explorer) listSettings() {
-	s := &sampler{schemas: e.schemas, closed: e.closed, usage: e.condition.usage}
+	s := &sampler{schemas: e.schemas, exhausted: e.exhausted, usage: e.condition.usage}
 	for _, p := range e.programs {
 		s.usage = s.joined(p.usage)
 	}
@@ -146,8 +150,8 @@ func (e *explorer) listSettings() {
 	slices.SortStableFunc(e.settings, func(a, b setting) int { return cmp.Compare(a.purpose, b.purpose) })
 }
 
-func (e *explorer) trace(s *scenario) trace {
-	var t trace
+func (e *explorer) runPatch(s *scenario) patchRun {
+	var t patchRun
 	run := func(p *program) string {
 		if e.stopped != nil {
 			t.failed = true
@@ -178,11 +182,10 @@ func (e *explorer) trace(s *scenario) trace {
 	return t
 }
 
-// isNew records a trace, and reports whether it went somewhere that none before it did.
-func (e *explorer) isNew(t trace) bool {
-	state := [3]bool{t.enabled, t.failed, t.unset}
-	isNew := !e.states[state]
-	e.states[state] = true
+// isNew records a run, and reports whether it went somewhere that none before it did.
+func (e *explorer) isNew(t patchRun) bool {
+	isNew := !e.states[t.runState]
+	e.states[t.runState] = true
 	e.wasEnabled = e.wasEnabled || t.enabled
 	e.wasDisabled = e.wasDisabled || !t.enabled && !t.failed
 	for _, b := range t.reached {
@@ -194,17 +197,17 @@ func (e *explorer) isNew(t trace) bool {
 	return isNew
 }
 
-func (t trace) works() bool { return !t.failed && !t.unset }
+func (t patchRun) works() bool { return !t.failed && !t.unset }
 
 // vary tries each setting from one start.
 func (e *explorer) vary(start *scenario) {
-	before := e.trace(start)
+	before := e.runPatch(start)
 	for _, set := range e.settings {
 		if set.purpose == fallback && !before.failed {
 			continue
 		}
 		next := e.with(start, set)
-		after := e.trace(next)
+		after := e.runPatch(next)
 		isNew := e.isNew(after)
 		if isNew {
 			e.starts = append(e.starts, next)
@@ -221,14 +224,14 @@ func (e *explorer) vary(start *scenario) {
 	}
 }
 
-func linesOnlyIn(a, b trace) string {
+func linesOnlyIn(a, b patchRun) string {
 	isShared := func(line string) bool { return slices.Contains(b.lines, line) }
 	return strings.Join(slices.DeleteFunc(slices.Clone(a.lines), isShared), "")
 }
 
 // emptyAll empties all that it can while the patch stays enabled, since that may empty a parent.
 func (e *explorer) emptyAll(start *scenario) {
-	s, before := start, e.trace(start)
+	s, before := start, e.runPatch(start)
 	if !before.enabled {
 		return
 	}
@@ -237,7 +240,7 @@ func (e *explorer) emptyAll(start *scenario) {
 			continue
 		}
 		next := e.with(s, set)
-		after := e.trace(next)
+		after := e.runPatch(next)
 		if after.enabled && after.works() && len(strings.Join(after.lines, "")) < len(strings.Join(before.lines, "")) {
 			s, before = next, after
 		}
@@ -255,8 +258,8 @@ func (e *explorer) guess() {
 	for round := 0; round < guesses && len(e.settings) > 1 && !e.isCovered(); round++ {
 		next := e.with(e.starts[random.IntN(len(e.starts))], e.randomSettings(random, round)...)
 		next.from = nil
-		if t := e.trace(next); e.isNew(t) {
-			next = e.reduced(next, func(simpler *scenario) bool { return e.trace(simpler).sameWay(t) })
+		if t := e.runPatch(next); e.isNew(t) {
+			next = e.reduced(next, func(simpler *scenario) bool { return e.runPatch(simpler).sameWay(t) })
 			e.starts = append(e.starts, next)
 			if !t.failed {
 				e.scenarios = append(e.scenarios, next)
@@ -290,7 +293,7 @@ func (e *explorer) randomSettings(random *rand.Rand, round int) []setting {
 	return picked
 }
 
-func (t trace) sameWay(other trace) bool {
+func (t patchRun) sameWay(other patchRun) bool {
 	return t.enabled == other.enabled && t.works() == other.works() && slices.Equal(t.reached, other.reached)
 }
 
@@ -302,11 +305,11 @@ func (e *explorer) isCovered() bool {
 		}
 	}
 	switchesOff := e.wasDisabled || e.patch.EnabledIf == ""
-	return len(e.branches) == total && e.states[[3]bool{true}] && switchesOff
+	return len(e.branches) == total && e.states[runState{enabled: true}] && switchesOff
 }
 
 // reduced drops the settings of a scenario that are not needed for something to hold.
-func (p *refTrial) reduced(s *scenario, holds func(*scenario) bool) *scenario {
+func (p *refScenarios) reduced(s *scenario, holds func(*scenario) bool) *scenario {
 	for i := len(s.settings) - 1; i >= 0; i-- {
 		simpler := p.rebuilt(s, s.base, slices.Delete(slices.Clone(s.settings), i, i+1))
 		if holds(simpler) {
@@ -318,21 +321,21 @@ func (p *refTrial) reduced(s *scenario, holds func(*scenario) bool) *scenario {
 
 // repair returns the settings that make the patch work, if it does not with the defaults.
 func (e *explorer) repair() []setting {
-	i := slices.IndexFunc(e.starts, func(s *scenario) bool { return e.trace(s).works() })
+	i := slices.IndexFunc(e.starts, func(s *scenario) bool { return e.runPatch(s).works() })
 	return e.starts[max(0, i)].settings
 }
 
 // fullBase sets every variable, and each string to the given text unless that is empty.
-func (p *refTrial) fullBase(text string) *base {
+func (p *refScenarios) fullBase(text string) *base {
 	values := merged(p.defaults.base.values)
 	for name, schema := range p.schemas.byName {
-		values[name] = toJSON(filler{schemas: p.schemas, optional: true, text: text}.value(name, schema))
+		values[name] = toJSON(valueMaker{schemas: p.schemas, optional: true, text: text}.value(name, schema))
 	}
 	return &base{name: "every variable set", values: values}
 }
 
 // addFallbacks adds the bases on which a scenario is tried when the class fails with its defaults.
-func (p *refTrial) addFallbacks(repairs []setting, bases ...*base) {
+func (p *refScenarios) addFallbacks(repairs []setting, bases ...*base) {
 	if len(repairs) > 0 {
 		values := merged(p.defaults.base.values, p.with(p.defaults, repairs...).changed)
 		repaired := &base{name: "the variables that the patches need", values: values, isImplied: true}
@@ -344,8 +347,15 @@ func (p *refTrial) addFallbacks(repairs []setting, bases ...*base) {
 	p.fallbacks = append(bases, p.fallbacks...)
 }
 
+// mixture returns the defaults with the settings of several patches. It varies no single scenario.
+func (p *refScenarios) mixture(settings []setting) *scenario {
+	s := p.with(p.defaults, settings...)
+	s.from = nil
+	return s
+}
+
 // mixEmptied empties several patches at once: a parent may be left to any one of them.
-func (p *refTrial) mixEmptied(explorers []*explorer) {
+func (p *refScenarios) mixEmptied(explorers []*explorer) {
 	if len(explorers) < 2 || !slices.ContainsFunc(explorers, func(e *explorer) bool { return e.emptied != nil }) {
 		return
 	}
@@ -359,14 +369,12 @@ func (p *refTrial) mixEmptied(explorers []*explorer) {
 			}
 			settings = append(settings, choices[random.IntN(len(choices))].settings...)
 		}
-		next := p.with(p.defaults, settings...)
-		next.from = nil
-		p.scenarios = append(p.scenarios, next)
+		p.scenarios = append(p.scenarios, p.mixture(settings))
 	}
 }
 
 // mix combines the starts of different patches, until each combination of them has been enabled.
-func (p *refTrial) mix(explorers []*explorer) {
+func (p *refScenarios) mix(explorers []*explorer) {
 	explorers = slices.DeleteFunc(explorers, func(e *explorer) bool { return len(e.starts) == 1 })
 	if len(explorers) < 2 {
 		return
@@ -385,11 +393,10 @@ func (p *refTrial) mix(explorers []*explorer) {
 			starts := explorers[i].starts
 			settings = append(settings, starts[random.IntN(len(starts))].settings...)
 		}
-		next := p.with(p.defaults, settings...)
-		next.from = nil
+		next := p.mixture(settings)
 		combination, works := "", true
 		for _, e := range explorers {
-			t := e.trace(next)
+			t := e.runPatch(next)
 			combination += toJSON(t.enabled)
 			works = works && !t.failed
 		}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 )
 
@@ -26,38 +25,16 @@ func Prove(migrations *rules.Set, before, after []capi.Object) []Problem {
 		if i < 0 {
 			continue
 		}
-		trial, converted := NewTrial(migrations, old, before, &cache), Read(migrations, after[i])
-		for _, ref := range trial.Refs {
+		verifier, converted := NewVerifier(migrations, old, before, &cache), Read(migrations, after[i])
+		for _, ref := range verifier.Refs {
 			oldTemplate, newTemplate := find(before, ref, old.Namespace()), find(after, ref, old.Namespace())
-			found := trial.Check(ref, converted, oldTemplate, newTemplate)
-			moved := ref.Migration != nil && converted.RefAt(ref.Path).APIVersion != ref.APIVersion
-			if moved && oldTemplate == nil && len(trial.Operations(ref)) > 0 {
-				found = append(found, Unseen(ref))
-			}
-			for _, problem := range found {
+			for _, problem := range verifier.Check(ref, converted, oldTemplate, newTemplate) {
 				problem.Object = old.Identity()
 				problems = append(problems, problem)
 			}
 		}
 	}
 	return problems
-}
-
-// Unseen warns that a reference's patches were proved without its template.
-func Unseen(ref TemplateRef) Problem {
-	finding := catalog.ClassTemplateUnseen.Findingf("the patches for %s %s were moved without seeing it",
-		ref.Kind, ref.Name)
-	finding.Fix = "Make sure that no list which they add to is empty in the template: " +
-		ref.Migration.To + " drops an empty list."
-	return Problem{Finding: finding, Path: ref.Path}
-}
-
-// Differs warns of a template that is not wholly visible through an old reference. See [VisibleAtOldVersion].
-func Differs(ref TemplateRef) Problem {
-	finding := catalog.ClassTemplateDiffers.Findingf("Machines will roll: %s %s has unsorted arguments or "+
-		"fields of %s alone, which take effect with the new reference", ref.Kind, ref.Name, ref.Migration.To)
-	finding.Fix = "Sort its arguments by name and take such fields out, or apply the class when a rollout suits you."
-	return Problem{Finding: finding, Path: ref.Path}
 }
 
 func find(objects []capi.Object, ref TemplateRef, namespace string) capi.Object {

@@ -18,11 +18,11 @@ type usage struct {
 	// readsAll is set if it hands the root of its data to a function or a variable.
 	readsAll  bool
 	functions []string
-	tests     []test
+	tests     []comparisonUse
 }
 
-// test is an action that may compare variables with constants.
-type test struct {
+// comparisonUse is an action that may compare variables with constants.
+type comparisonUse struct {
 	names []string
 	// indirect is set if it reads the dot or a variable of the template's own, which may hold anything.
 	indirect bool
@@ -65,7 +65,7 @@ func usageOf(t *gotemplate.Template) usage {
 	return u
 }
 
-func readPipe(pipe *parse.PipeNode) (found test, functions []string) {
+func readPipe(pipe *parse.PipeNode) (found comparisonUse, functions []string) {
 	chain := func(names []string) {
 		found.names = append(found.names, names...)
 		found.keys = append(found.keys, names[max(0, len(names)-1):]...)
@@ -148,15 +148,16 @@ func (u usage) mentions(name string) bool {
 }
 
 // testsOf returns the tests that may be about the field of that name, as one.
-func (u usage) testsOf(name string) test {
-	var all test
+func (u usage) testsOf(name string) comparisonUse {
+	var all comparisonUse
 	for _, t := range u.tests {
 		at := slices.Index(t.names, name)
 		if at >= 0 && at+1 < len(t.names) && !slices.Contains(t.keys, name) {
 			all.keys = append(all.keys, t.names[at+1])
 		}
 		if at >= 0 || t.indirect || slices.Contains(t.texts, name) {
-			all.texts, all.numbers = append(all.texts, t.texts...), append(all.numbers, t.numbers...)
+			all.texts = append(all.texts, t.texts...)
+			all.numbers = append(all.numbers, t.numbers...)
 			all.versions = all.versions || t.versions
 		}
 	}

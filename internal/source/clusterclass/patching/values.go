@@ -35,8 +35,8 @@ var (
 	trickyTexts = []string{"'1'", "1", "true"}
 )
 
-// filler makes up ordinary values from schemas.
-type filler struct {
+// valueMaker makes up ordinary values from schemas.
+type valueMaker struct {
 	*schemas
 	// optional sets the fields that need not be set, and turns booleans on.
 	optional bool
@@ -44,7 +44,7 @@ type filler struct {
 	text string
 }
 
-func (f filler) value(name string, schema capi.Object) any {
+func (f valueMaker) value(name string, schema capi.Object) any {
 	enum, _ := schema["enum"].([]any)
 	switch kind := schema.Text("type"); {
 	case len(enum) > 0:
@@ -67,12 +67,12 @@ func (f filler) value(name string, schema capi.Object) any {
 }
 
 // firstAllowed falls back on the first choice, which then stands in for a value that fits.
-func (f filler) firstAllowed(schema capi.Object, choices ...any) any {
+func (f valueMaker) firstAllowed(schema capi.Object, choices ...any) any {
 	i := slices.IndexFunc(choices, func(value any) bool { return !isZero(value) && f.allows(schema, value) })
 	return choices[max(0, i)]
 }
 
-func (f filler) list(name string, schema capi.Object, length int64) []any {
+func (f valueMaker) list(name string, schema capi.Object, length int64) []any {
 	items := []any{}
 	for i := range min(length, longestList) {
 		items = append(items, f.value(name+strings.Repeat("x", int(i)), schema.Child("items")))
@@ -80,7 +80,7 @@ func (f filler) list(name string, schema capi.Object, length int64) []any {
 	return items
 }
 
-func (f filler) object(name string, schema capi.Object) map[string]any {
+func (f valueMaker) object(name string, schema capi.Object) map[string]any {
 	fields := map[string]any{}
 	for key := range schema.Child("properties") {
 		property := schema.Child("properties", key)
@@ -123,8 +123,8 @@ type sampler struct {
 	*schemas
 	usage
 	settings []setting
-	// closed gets the names of the fields of which every possible value is listed.
-	closed map[string]bool
+	// exhausted gets the names of the fields of which every possible value is listed.
+	exhausted map[string]bool
 }
 
 // variableField is a variable, or a part of one.
@@ -144,7 +144,7 @@ func (f variableField) child(key string, schema capi.Object) variableField {
 
 func (f variableField) isBuiltin() bool { return f.path[0] == builtinName }
 
-func (s *sampler) add(f variableField, purpose purpose, values ...any) {
+func (s *sampler) add(f variableField, purpose settingKind, values ...any) {
 	for _, value := range values {
 		if value == nil || !s.allows(f.schema, value) {
 			continue
@@ -162,12 +162,12 @@ func (s *sampler) sample(f variableField) {
 	tests := s.testsOf(f.name)
 	if !f.isBuiltin() {
 		// This one is tried even if no value was found that the schema allows.
-		full := filler{schemas: s.schemas, optional: true}.value(f.name, f.schema)
+		full := valueMaker{schemas: s.schemas, optional: true}.value(f.name, f.schema)
 		s.settings = append(s.settings, setting{path: f.path, value: full, purpose: filled})
 	}
 	enum, _ := f.schema["enum"].([]any)
 	if len(enum) > 0 || f.schema["type"] == "boolean" {
-		s.closed[f.name] = true
+		s.exhausted[f.name] = true
 	}
 	switch kind := f.schema.Text("type"); {
 	case len(enum) > 0:
@@ -192,9 +192,9 @@ func (s *sampler) sample(f variableField) {
 	}
 }
 
-func (s *sampler) sampleObject(f variableField, tests test) {
+func (s *sampler) sampleObject(f variableField, tests comparisonUse) {
 	if !f.isBuiltin() {
-		s.add(f, ordinary, filler{schemas: s.schemas}.object(f.name, f.schema))
+		s.add(f, ordinary, valueMaker{schemas: s.schemas}.object(f.name, f.schema))
 	}
 	for _, key := range slices.Sorted(maps.Keys(f.schema.Child("properties"))) {
 		if f.whole || s.mentions(key) {
@@ -218,14 +218,14 @@ func (s *sampler) sampleObject(f variableField, tests test) {
 	}
 }
 
-func (s *sampler) sampleList(f variableField, tests test) {
+func (s *sampler) sampleList(f variableField, tests comparisonUse) {
 	for _, length := range append(around(tests.numbers), 2, 0) {
-		s.add(f, ordinary, filler{schemas: s.schemas, optional: true}.list(f.name, f.schema, length))
+		s.add(f, ordinary, valueMaker{schemas: s.schemas, optional: true}.list(f.name, f.schema, length))
 	}
 	s.sample(f.child("0", f.schema.Child("items")))
 }
 
-func (s *sampler) sampleText(f variableField, tests test) {
+func (s *sampler) sampleText(f variableField, tests comparisonUse) {
 	isVersion := f.isBuiltin() && f.name == "version"
 	if tests.versions || isVersion {
 		s.add(f, ordinary, anyOf(versionsAround(tests))...)
@@ -258,7 +258,7 @@ func (s *sampler) sampleText(f variableField, tests test) {
 	s.add(f, fallback, anyOf(formattedTexts)...)
 	s.add(f, edge, "")
 	s.add(f, edge, anyOf(trickyTexts)...)
-	if (filler{schemas: s.schemas}).value(f.name, f.schema) == madeUpDuration {
+	if (valueMaker{schemas: s.schemas}).value(f.name, f.schema) == madeUpDuration {
 		s.add(f, edge, "0s")
 	}
 }
@@ -276,7 +276,7 @@ func around(numbers []int64) []int64 {
 }
 
 // versionsAround is like [around], for Kubernetes versions.
-func versionsAround(tests test) []string {
+func versionsAround(tests comparisonUse) []string {
 	var versions []string
 	for _, text := range tests.texts {
 		for _, match := range minorVersion.FindAllStringSubmatch(text, -1) {

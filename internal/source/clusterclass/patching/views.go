@@ -78,15 +78,16 @@ func addOwnMetadata(template capi.Object, operations []*Operation) {
 	}
 }
 
-// VisibleAtOldVersion returns what a class sees of a template through an old reference, and
-// whether that is all of it. Only a converter can tell, so without one it returns the template.
-func VisibleAtOldVersion(template capi.Object, m *rules.Migration) (visible capi.Object, whole bool) {
+// VisibleAtOldVersion returns what a class sees of a template through an old reference, with a warning
+// if that is not all of it. Only a converter can tell, so without one it returns the template.
+func VisibleAtOldVersion(ref TemplateRef, template capi.Object) (capi.Object, []Problem) {
+	m := ref.Migration
 	if m.Converter == nil || template.APIVersion() == m.OldAPIVersion() {
-		return template, true
+		return template, nil
 	}
 	old, err := oldView(template, m)
 	if err != nil {
-		return template, true // [Trial.Check] reports the same error.
+		return template, nil // [Verifier.Check] reports the same error.
 	}
 	current := specOnly(template)
 	m.NewSchema.Prune(current)
@@ -95,8 +96,11 @@ func VisibleAtOldVersion(template capi.Object, m *rules.Migration) (visible capi
 	differs := slices.ContainsFunc(options.Compare(m, old.Clone(), current), func(p Problem) bool {
 		return p.Severity == report.Error || p.Rule == catalog.ClassArgumentOrder.Name
 	})
-	if differs {
-		return old, false
+	if !differs {
+		return template, nil
 	}
-	return template, true
+	finding := catalog.ClassTemplateDiffers.Findingf("Machines will roll: %s %s has unsorted arguments or "+
+		"fields of %s alone, which take effect with the new reference", ref.Kind, ref.Name, m.To)
+	finding.Fix = "Sort its arguments by name and take such fields out, or apply the class when a rollout suits you."
+	return old, []Problem{{Finding: finding, Path: ref.Path}}
 }

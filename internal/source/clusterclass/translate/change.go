@@ -16,15 +16,15 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// change is what one old operation does, in terms of v1beta2.
-type change struct {
+// opChange is what one old operation does, in terms of the new version.
+type opChange struct {
 	*patching.Operation
-	// write has no path where v1beta2 has no such field.
+	// write has no path if the field was removed.
 	write
-	// side is for the fields that lay inside the old path and now lie elsewhere.
-	side []write
-	// keeps lists the fields that lay outside the old path and now lie inside the new one.
-	keeps []fieldpath.Path
+	// movedOut is for the fields that lay inside the old path and now lie elsewhere.
+	movedOut []write
+	// movedIn lists the fields that lay outside the old path and now lie inside the new one.
+	movedIn []fieldpath.Path
 	// done is set on a planner's own copy, once it was made along with an earlier one.
 	done bool
 }
@@ -33,14 +33,14 @@ type change struct {
 type write struct {
 	path    fieldpath.Path
 	value   *value
-	content *field
+	content *fieldState
 	// isArgument is set where the path ends in an argument's name.
 	isArgument bool
 	// comment stood above a field that became an operation of its own.
 	comment string
 	// guard is when the value is not empty, if the write must be skipped otherwise.
 	guard *logic.Formula
-	// onlyNull is set where v1beta1 refused the empty value too, so that the guard can be done without.
+	// onlyNull is set if the empty value is a null. That never worked, so the guard is optional.
 	onlyNull bool
 	// isPartial is set where guards inside the value may leave fields out.
 	isPartial bool
@@ -48,22 +48,25 @@ type write struct {
 
 func isExpression(n *yaml.Node) bool { return placeholder.In(n.Value) }
 
-func (m *move) translate(op *patching.Operation) *change {
+func (m *translation) translate(op *patching.Operation) *opChange {
 	old := op.Target()
 	target := m.Migration.Map(old)
-	c := &change{Operation: op, write: write{path: target.Path}}
+	c := &opChange{Operation: op, write: write{path: target.Path}}
 	static := yamledit.Get(m.node(op.Path), "value")
 	switch {
 	case len(old) == 0 || op.Op != patching.Remove && static == nil && op.Variable == "" && op.Template == "",
 		!slices.Contains([]string{patching.Add, patching.Replace, patching.Remove}, op.Op):
-		m.refuse(op, "Correct it, and convert again.", "an operation lacks its path or its value, or is not add, replace or remove")
+		m.refuse(op, "Correct it, and convert again.",
+			"an operation lacks its path or its value, or is not add, replace or remove")
 		return c
 	case m.hidesRule(old):
-		m.refuse(op, "Write the path out, and convert again.", "a variable in the path %s hides which field it means", op.Pointer)
+		m.refuse(op, "Write the path out, and convert again.",
+			"a variable in the path %s hides which field it means", op.Pointer)
 		return c
 	case target.Path == nil:
 		if op.Op != patching.Remove {
-			m.dropped(op, rewrite.Dropped{Rule: target.Rule, Key: yamledit.String(""), Value: yamledit.Plain(yamledit.Text(m.node(op.Path), "value"))})
+			text := yamledit.Plain(yamledit.Text(static))
+			m.dropped(op, rewrite.Dropped{Rule: target.Rule, Key: yamledit.String(""), Value: text})
 		}
 		return c
 	case len(target.Rest) > 0 && target.Rule.Change.ChangesValue() && !target.Rule.Change.IsArgumentList:
@@ -72,7 +75,7 @@ func (m *move) translate(op *patching.Operation) *change {
 		return c
 	}
 	c.isArgument = stepAt(m.Migration, old[:len(old)-1]).Change().IsArgumentList
-	c.findNeighbours(m.Migration, old, target)
+	c.findMovedFields(m.Migration, old, target)
 	switch {
 	case op.Op == patching.Remove:
 	case op.Variable != "":
@@ -80,24 +83,25 @@ func (m *move) translate(op *patching.Operation) *change {
 	case op.Template != "":
 		m.fromTemplate(c, op.Template)
 	default:
-		m.fromNodes(c, static)
+		m.fromLiteral(c, static)
 	}
 	m.guard(op, &c.write)
-	for i := range c.side {
-		m.guard(op, &c.side[i])
+	for i := range c.movedOut {
+		m.guard(op, &c.movedOut[i])
 	}
 	return c
 }
 
 // hidesRule reports whether a placeholder stands where a path's step decides which rule applies.
-func (m *move) hidesRule(old fieldpath.Path) bool {
+func (m *translation) hidesRule(old fieldpath.Path) bool {
 	i := slices.IndexFunc(old, placeholder.In)
 	return i >= 0 && (len(m.Migration.Map(old[:i]).Below) > 0 || stepAt(m.Migration, old[:i]).Change().IsArgumentList)
 }
 
-func (c *change) findNeighbours(migration *rules.Migration, old fieldpath.Path, target rules.Target) {
+// findMovedFields lists the fields that move out of the operation's field, or into it.
+func (c *opChange) findMovedFields(migration *rules.Migration, old fieldpath.Path, target rules.Target) {
 	if target.Also != nil {
-		c.side = append(c.side, write{path: target.Also})
+		c.movedOut = append(c.movedOut, write{path: target.Also})
 	}
 	for _, rule := range migration.Rules {
 		for _, to := range []fieldpath.Path{rule.To, rule.Also} {
@@ -107,22 +111,23 @@ func (c *change) findNeighbours(migration *rules.Migration, old fieldpath.Path, 
 			wasInside, isInside := rule.From.HasPrefix(old), to.HasPrefix(c.path)
 			switch {
 			case wasInside && !isInside && len(rule.From) > len(old):
-				c.side = append(c.side, write{path: to})
+				c.movedOut = append(c.movedOut, write{path: to})
 			case isInside && !wasInside && !old.HasPrefix(rule.From):
-				c.keeps = append(c.keeps, to)
+				c.movedIn = append(c.movedIn, to)
 			}
 		}
 	}
 }
 
-func (m *move) dropped(op *patching.Operation, d rewrite.Dropped) {
+func (m *translation) dropped(op *patching.Operation, d rewrite.Dropped) {
 	finding := manifest.DroppedFinding(d, "")
-	finding.Message, finding.Line, finding.Column = "in patch "+op.Definition.Patch.Name+", "+finding.Message, 0, 0
+	finding.Message = "in patch " + op.Definition.Patch.Name + ", " + finding.Message
+	finding.Line, finding.Column = 0, 0
 	m.report(op.Path, finding)
 }
 
 // rewriteAt runs rules on an operation's value, and returns the object that was made up around it.
-func (m *move) rewriteAt(c *change, n *yaml.Node, migration *rules.Migration, opts rewrite.Options) *yaml.Node {
+func (m *translation) rewriteAt(c *opChange, n *yaml.Node, migration *rules.Migration, opts rewrite.Options) *yaml.Node {
 	object := yamledit.Nest(c.Target(), n)
 	result := rewrite.Object(object, migration, opts)
 	for _, finding := range result.Findings {
@@ -139,34 +144,38 @@ func (m *move) rewriteAt(c *change, n *yaml.Node, migration *rules.Migration, op
 	return object
 }
 
-func (m *move) fromNodes(c *change, n *yaml.Node) {
+// fromLiteral converts an operation's `value`.
+func (m *translation) fromLiteral(c *opChange, n *yaml.Node) {
+	object := m.rewriteAt(c, n, m.Migration, rewrite.Options{})
 	if c.isArgument {
-		list := nodeAt(m.rewriteAt(c, n, m.Migration, rewrite.Options{}), c.path[:len(c.path)-1])
-		if len(yamledit.Items(list)) == 1 {
-			c.value = literally(n)
+		if list := nodeAt(object, c.path[:len(c.path)-1]); len(yamledit.Items(list)) == 1 {
+			c.value = literal(n)
 			c.content = known(c.value)
 		}
 		return
 	}
-	object := m.rewriteAt(c, n, m.Migration, rewrite.Options{})
 	if converted := nodeAt(object, c.path); converted != nil {
-		c.value, c.content = literally(converted), m.describe(c.path, converted, reading{scalar: literally})
+		c.value, c.content = literal(converted), m.describe(c.path, converted, nodeReader{scalar: literal})
 	}
-	c.readSides(object, literally)
+	c.readMovedOut(object, literal)
 }
 
-// readSides returns the comments that go with the fields.
-func (c *change) readSides(object *yaml.Node, scalar func(*yaml.Node) *value) (comments string) {
-	for i := range c.side {
-		w := &c.side[i]
+// readMovedOut takes the values of the fields that moved out from a converted object, and returns their comments.
+func (c *opChange) readMovedOut(object *yaml.Node, scalar func(*yaml.Node) *value) (comments string) {
+	for i := range c.movedOut {
+		w := &c.movedOut[i]
 		parent := nodeAt(object, w.path[:len(w.path)-1])
-		if at := yamledit.Index(parent, w.path.Last()); at >= 0 {
-			w.value, w.comment = scalar(parent.Content[at+1]), parent.Content[at].HeadComment
-			w.content, comments = known(w.value), comments+w.comment
-			if remark := parent.Content[at+1].LineComment; remark != "" {
-				if comments += remark + "\n"; w.value != nil && w.value.node == nil {
-					w.comment += remark + "\n"
-				}
+		at := yamledit.Index(parent, w.path.Last())
+		if at < 0 {
+			continue
+		}
+		w.value, w.comment = scalar(parent.Content[at+1]), parent.Content[at].HeadComment
+		w.content = known(w.value)
+		comments += w.comment
+		if remark := parent.Content[at+1].LineComment; remark != "" {
+			comments += remark + "\n"
+			if w.value != nil && w.value.node == nil {
+				w.comment += remark + "\n"
 			}
 		}
 	}

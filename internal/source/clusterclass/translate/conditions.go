@@ -15,7 +15,7 @@ import (
 // maxEnabledIf is the length that the schema allows.
 const maxEnabledIf = 256
 
-// atom is something that may hold or not. It has one of its fields.
+// atom is a condition that is not taken apart any further. One of its fields is set.
 type atom struct {
 	// expression can be combined with others in a template.
 	expression string
@@ -92,14 +92,14 @@ func (c *conditions) premiseOf(patch *patching.Patch) *logic.Formula {
 	return logic.True
 }
 
-// assume settles all that is unknown one way.
+// assume takes every unknown atom as true, or as false.
 func (c *conditions) assume(f *logic.Formula, value bool) *logic.Formula {
 	return f.Assume(func(i int) bool { return c.atoms[i].unknown != "" }, value)
 }
 
 func (c *conditions) isKnown(f *logic.Formula) bool { return logic.Equal(f, c.assume(f, true)) }
 
-// enabledIf writes a formula as a patch's condition, in the class's own words if it has them.
+// enabledIf writes a formula as a patch's condition, with the text of an equal enabledIf if the class has one.
 func (c *conditions) enabledIf(f *logic.Formula) (text string, ok bool) {
 	if f == logic.True {
 		return "", true
@@ -114,8 +114,8 @@ func (c *conditions) enabledIf(f *logic.Formula) (text string, ok bool) {
 	return text, ok && len(placeholder.Restore(text)) <= maxEnabledIf
 }
 
-// cover returns as few formulas as it can that each fit an enabledIf, and of which one holds just
-// when one of the cases does. It returns nil if a case does not fit alone.
+// cover splits the "or" of some cases into a few formulas that each fit an enabledIf. It returns nil
+// if one case alone is too long.
 func (c *conditions) cover(cases []*logic.Formula) []*logic.Formula {
 	fits := func(f *logic.Formula) bool { _, ok := c.enabledIf(f); return ok }
 	if all := anyOf(cases); fits(all) {

@@ -14,20 +14,20 @@ import (
 
 // emitter writes plans into the class.
 type emitter struct {
-	*move
+	*translation
 	plans []*planner
 	// used holds the nodes that stand in the class already. A second place gets a copy.
 	used map[*yaml.Node]bool
 }
 
-// share is edits that some templates have in common.
-type share struct {
+// sharedEdits is the edits that some templates have in common.
+type sharedEdits struct {
 	refs  []patching.TemplateRef
 	edits []edit
 }
 
-func (m *move) emit(plans []*planner) {
-	e := &emitter{move: m, plans: plans, used: map[*yaml.Node]bool{}}
+func (m *translation) emit(plans []*planner) {
+	e := &emitter{translation: m, plans: plans, used: map[*yaml.Node]bool{}}
 	for _, target := range m.Targets {
 		yamledit.Get(m.node(target.Path), "apiVersion").Value = m.Migration.NewAPIVersion()
 	}
@@ -35,7 +35,9 @@ func (m *move) emit(plans []*planner) {
 		yamledit.Get(m.node(d.Path), "selector", "apiVersion").Value = m.Migration.NewAPIVersion()
 	}
 	for _, patch := range m.class.Patches {
-		definitions := slices.DeleteFunc(slices.Clone(patch.Definitions), func(d *patching.Definition) bool { return !slices.Contains(m.Definitions, d) })
+		definitions := slices.DeleteFunc(slices.Clone(patch.Definitions), func(d *patching.Definition) bool {
+			return !slices.Contains(m.Definitions, d)
+		})
 		if len(definitions) == 0 {
 			continue
 		}
@@ -46,40 +48,49 @@ func (m *move) emit(plans []*planner) {
 		for _, d := range definitions {
 			e.rewriteDefinition(d)
 		}
-		if patches := yamledit.Get(m.root, "spec", "patches"); len(yamledit.Items(yamledit.Get(m.node(patch.Path), "definitions"))) == 0 {
-			removeNode(patches, m.node(patch.Path))
-			if spec := yamledit.Get(m.root, "spec"); len(patches.Content) == 0 {
-				yamledit.Remove(spec, yamledit.Index(spec, "patches"))
-			}
-		}
+		e.removeIfEmpty(m.node(patch.Path))
 	}
 }
 
-func removeNode(list, n *yaml.Node) { yamledit.Remove(list, slices.Index(list.Content, n)) }
+func (e *emitter) removeIfEmpty(patch *yaml.Node) {
+	if len(yamledit.Items(yamledit.Get(patch, "definitions"))) > 0 {
+		return
+	}
+	spec := yamledit.Get(e.root, "spec")
+	patches := yamledit.Get(spec, "patches")
+	yamledit.Remove(patches, slices.Index(patches.Content, patch))
+	if len(patches.Content) == 0 {
+		yamledit.Remove(spec, yamledit.Index(spec, "patches"))
+	}
+}
 
 func sameEdit(a, b edit) bool {
 	return a.op == b.op && slices.Equal(a.path, b.path) && a.value.equal(b.value)
 }
 
-// shares sorts templates by their edits.
-func (e *emitter) shares(plans []*planner, editsOf func(*planner) []edit) []share {
-	var all []share
+// groupByEdits puts together the templates that need the same edits.
+func (e *emitter) groupByEdits(plans []*planner, editsOf func(*planner) []edit) []sharedEdits {
+	var all []sharedEdits
 	for _, p := range plans {
 		edits := editsOf(p)
-		i := slices.IndexFunc(all, func(s share) bool { return slices.EqualFunc(s.edits, edits, sameEdit) })
+		i := slices.IndexFunc(all, func(s sharedEdits) bool { return slices.EqualFunc(s.edits, edits, sameEdit) })
 		if i < 0 {
-			i, all = len(all), append(all, share{edits: edits})
+			i = len(all)
+			all = append(all, sharedEdits{edits: edits})
 		}
 		isRef := func(s patching.TemplateRef) bool { return slices.Equal(s.Path, p.target.Path) }
-		switch at := slices.IndexFunc(all, func(s share) bool { return slices.ContainsFunc(s.refs, isRef) }); {
+		switch at := slices.IndexFunc(all, func(s sharedEdits) bool { return slices.ContainsFunc(s.refs, isRef) }); {
 		case at < 0:
 			all[i].refs = append(all[i].refs, p.target.TemplateRef)
 		case at != i:
-			e.refuse(slices.Concat(edits, all[at].edits)[0].at, "Convert the class together with just one of them. If an overlay makes them differ, have it add a patch to the class instead.",
-				"the rewrite depends on the template, and the input has several different %s named %s", p.target.Kind, p.target.Name)
+			e.refuse(slices.Concat(edits, all[at].edits)[0].at,
+				"Convert the class together with just one of them. "+
+					"If an overlay makes them differ, have it add a patch to the class instead.",
+				"the rewrite depends on the template, and the input has several different %s named %s",
+				p.target.Kind, p.target.Name)
 		}
 	}
-	return slices.DeleteFunc(all, func(s share) bool { return len(s.refs) == 0 })
+	return slices.DeleteFunc(all, func(s sharedEdits) bool { return len(s.refs) == 0 })
 }
 
 // editsAt returns what stands in an old operation's place.
@@ -87,7 +98,7 @@ func (p *planner) editsAt(op *patching.Operation) []edit {
 	var edits []edit
 	for _, s := range p.sections {
 		for _, e := range s.edits {
-			if s.purpose == ownPatch && e.at == op {
+			if s.role == ownPatch && e.at == op {
 				edits = append(edits, e)
 			}
 		}
@@ -101,8 +112,8 @@ func (e *emitter) rewriteDefinition(d *patching.Definition) {
 	if len(plans) == 0 || len(d.Operations) == 0 {
 		return
 	}
-	sharesOf := func(operations []*patching.Operation) []share {
-		return e.shares(plans, func(p *planner) (edits []edit) {
+	groupsOf := func(operations []*patching.Operation) []sharedEdits {
+		return e.groupByEdits(plans, func(p *planner) (edits []edit) {
 			for _, op := range operations {
 				edits = append(edits, p.editsAt(op)...)
 			}
@@ -110,14 +121,15 @@ func (e *emitter) rewriteDefinition(d *patching.Definition) {
 		})
 	}
 	start, end := 0, len(d.Operations)
-	for start < end && len(sharesOf(d.Operations[start:start+1])) == 1 {
+	for start < end && len(groupsOf(d.Operations[start:start+1])) == 1 {
 		start++
 	}
-	for end > start && len(sharesOf(d.Operations[end-1:end])) == 1 {
+	for end > start && len(groupsOf(d.Operations[end-1:end])) == 1 {
 		end--
 	}
-	parts := slices.Concat(sharesOf(d.Operations[:start]), sharesOf(d.Operations[start:end]), sharesOf(d.Operations[end:]))
-	parts = slices.DeleteFunc(parts, func(s share) bool { return len(s.edits) == 0 })
+	parts := slices.Concat(
+		groupsOf(d.Operations[:start]), groupsOf(d.Operations[start:end]), groupsOf(d.Operations[end:]))
+	parts = slices.DeleteFunc(parts, func(s sharedEdits) bool { return len(s.edits) == 0 })
 
 	node, definitions := e.node(d.Path), yamledit.Get(e.node(d.Patch.Path), "definitions")
 	selector, list := yamledit.Copy(yamledit.Get(node, "selector")), yamledit.Get(node, "jsonPatches")
@@ -129,7 +141,8 @@ func (e *emitter) rewriteDefinition(d *patching.Definition) {
 	for _, op := range d.Operations {
 		if c := e.changes[op]; c.path != nil && c.value == nil && !c.isArgument && !e.used[e.node(op.Path)] {
 			e.report(op.Path, catalog.ClassOperationDropped.Findingf(
-				"in patch %s, %s %s was dropped: %s has no empty values", d.Patch.Name, op.Op, op.Pointer, e.Migration.To))
+				"in patch %s, %s %s was dropped: %s has no empty values",
+				d.Patch.Name, op.Op, op.Pointer, e.Migration.To))
 		}
 	}
 	at := slices.Index(definitions.Content, node)
@@ -163,7 +176,8 @@ func (e *emitter) lostComments(d *patching.Definition) string {
 }
 
 func definition(selector *yaml.Node, operations []*yaml.Node) *yaml.Node {
-	return yamledit.Mapping(yamledit.String("selector"), selector, yamledit.String("jsonPatches"), yamledit.Sequence(operations...))
+	list := yamledit.Sequence(operations...)
+	return yamledit.Mapping(yamledit.String("selector"), selector, yamledit.String("jsonPatches"), list)
 }
 
 // narrow makes a definition's selector pick just the given references.
@@ -236,11 +250,12 @@ func (e *emitter) setValue(n *yaml.Node, v *value) {
 		return
 	}
 	if at < 0 {
-		at, n.Content = len(n.Content), append(n.Content, yamledit.String(""), yamledit.Mapping())
+		at = len(n.Content)
+		n.Content = append(n.Content, yamledit.String(""), yamledit.Mapping())
 	}
 	key, was := n.Content[at], n.Content[at+1]
 	if v.node != nil {
-		key.Value, n.Content[at+1] = "value", e.once(v.node)
+		key.Value, n.Content[at+1] = "value", e.copyIfUsed(v.node)
 		keepComments(key, was, n.Content[at+1])
 		return
 	}
@@ -278,10 +293,13 @@ func keepComments(key, was, now *yaml.Node) {
 	})
 }
 
-// once returns a node, or a copy if any of it stands in the class already.
-func (e *emitter) once(n *yaml.Node) *yaml.Node {
+// copyIfUsed returns a node, or a copy if any of it stands in the class already.
+func (e *emitter) copyIfUsed(n *yaml.Node) *yaml.Node {
 	taken := false
-	yamledit.Walk(n, func(part *yaml.Node) { taken, e.used[part] = taken || e.used[part], true })
+	yamledit.Walk(n, func(part *yaml.Node) {
+		taken = taken || e.used[part]
+		e.used[part] = true
+	})
 	if taken {
 		return yamledit.Copy(n)
 	}

@@ -18,8 +18,8 @@ const (
 	whyRemoval = "Removes what is there only under these conditions. %s refuses empty values."
 )
 
-// added names and describes a patch by its purpose. A %s stands for the new version.
-var added = map[purpose]struct{ suffix, description string }{
+// added names and describes a patch by its role. A %s stands for the new version.
+var added = map[patchRole]struct{ suffix, description string }{
 	parentsBefore: {"Parents", whyParents},
 	parentsAfter:  {"Parents", whyParents},
 	parentsLast:   {"Parents", whyParents},
@@ -44,24 +44,26 @@ func (e *emitter) sectionsOf(patch *patching.Patch) []*section {
 // guardInPlace gives a patch the guard as its own enabledIf, if nothing else is left in it.
 func (e *emitter) guardInPlace(patch *patching.Patch) {
 	sections := e.sectionsOf(patch)
-	i := slices.IndexFunc(sections, func(s *section) bool { return s.purpose == guarded })
-	if i < 0 || slices.ContainsFunc(sections, func(s *section) bool {
-		hasOtherGuard := s.purpose == guarded && !logic.Equal(s.when, sections[i].when)
-		return s.level > 0 || s.purpose == ownPatch || s.purpose == removalAfter || hasOtherGuard
-	}) {
+	i := slices.IndexFunc(sections, func(s *section) bool { return s.role == guarded })
+	needsOwnPatch := func(s *section) bool {
+		hasOtherGuard := s.role == guarded && !logic.Equal(s.when, sections[i].when)
+		return s.level > 0 || s.role == ownPatch || s.role == removalAfter || hasOtherGuard
+	}
+	if i < 0 || slices.ContainsFunc(sections, needsOwnPatch) {
 		return
 	}
 	for _, s := range sections {
-		switch s.purpose {
+		switch s.role {
 		case guarded:
-			s.purpose = ownPatch
+			s.role = ownPatch
 		case parentsAfter:
-			s.purpose = parentsLast
+			s.role = parentsLast
 		}
 	}
 	node := e.node(patch.Path)
 	if yamledit.Get(node, "enabledIf") == nil {
-		node.Content = slices.Insert(node.Content, yamledit.Index(node, "definitions"), yamledit.String("enabledIf"), conditionNode(""))
+		at := yamledit.Index(node, "definitions")
+		node.Content = slices.Insert(node.Content, at, yamledit.String("enabledIf"), conditionNode(""))
 	}
 	text, _ := e.conditions.enabledIf(sections[i].when)
 	setText(node, "enabledIf", text)
@@ -69,7 +71,8 @@ func (e *emitter) guardInPlace(patch *patching.Patch) {
 
 func conditionNode(text string) *yaml.Node {
 	n := yamledit.String(text)
-	if n.Style = yaml.SingleQuotedStyle; strings.Contains(text, "\n") {
+	n.Style = yaml.SingleQuotedStyle
+	if strings.Contains(text, "\n") {
 		n.Style = yaml.LiteralStyle
 	}
 	return n
@@ -79,24 +82,24 @@ func conditionNode(text string) *yaml.Node {
 func (e *emitter) addPatches(patch *patching.Patch) {
 	var distinct []*section
 	for _, s := range e.sectionsOf(patch) {
-		if s.purpose != ownPatch && !slices.ContainsFunc(distinct, s.isLike) {
+		if s.role != ownPatch && !slices.ContainsFunc(distinct, s.isLike) {
 			distinct = append(distinct, s)
 		}
 	}
 	slices.SortStableFunc(distinct, func(a, b *section) int {
-		return cmp.Or(cmp.Compare(a.level, b.level), cmp.Compare(a.purpose, b.purpose))
+		return cmp.Or(cmp.Compare(a.level, b.level), cmp.Compare(a.role, b.role))
 	})
 	patches, after := yamledit.Get(e.root, "spec", "patches"), 1
 	for _, s := range distinct {
 		n := yamledit.Mapping()
-		setText(n, "name", freeName(patches, patch.Name, added[s.purpose].suffix))
-		setText(n, "description", strings.ReplaceAll(added[s.purpose].description, "%s", e.Migration.To))
+		setText(n, "name", freeName(patches, patch.Name, added[s.role].suffix))
+		setText(n, "description", strings.ReplaceAll(added[s.role].description, "%s", e.Migration.To))
 		if text, _ := e.conditions.enabledIf(s.when); text != "" {
 			n.Content = append(n.Content, yamledit.String("enabledIf"), conditionNode(text))
 		}
 		n.Content = append(n.Content, yamledit.String("definitions"), e.definitionsFor(s))
 		at := slices.Index(patches.Content, e.node(patch.Path))
-		if s.level > 0 || s.purpose > ownPatch {
+		if s.level > 0 || s.role > ownPatch {
 			at, after = at+after, after+1
 		}
 		patches.Content = slices.Insert(patches.Content, at, n)
@@ -104,18 +107,19 @@ func (e *emitter) addPatches(patch *patching.Patch) {
 }
 
 func (s *section) isLike(other *section) bool {
-	return s.patch == other.patch && s.purpose == other.purpose && s.level == other.level && s.round == other.round &&
+	return s.patch == other.patch && s.role == other.role && s.level == other.level && s.round == other.round &&
 		logic.Equal(s.when, other.when)
 }
 
 func (e *emitter) definitionsFor(s *section) *yaml.Node {
 	list := yamledit.Sequence()
-	for _, part := range e.shares(e.plans, func(p *planner) []edit {
+	editsOf := func(p *planner) []edit {
 		if i := slices.IndexFunc(p.sections, s.isLike); i >= 0 {
 			return p.sections[i].edits
 		}
 		return nil
-	}) {
+	}
+	for _, part := range e.groupByEdits(e.plans, editsOf) {
 		if len(part.edits) > 0 {
 			d := part.edits[0].at.Definition
 			selector := yamledit.Copy(yamledit.Get(e.node(d.Path), "selector"))
@@ -126,13 +130,14 @@ func (e *emitter) definitionsFor(s *section) *yaml.Node {
 	return list
 }
 
-// freeName follows the habit of the name that it extends.
+// freeName returns a name that no patch has, in camelCase or with dashes like its base.
 func freeName(patches *yaml.Node, base, suffix string) string {
 	if strings.Contains(base, "-") {
 		suffix = "-" + strings.ToLower(strings.Replace(suffix, "If", "if-", 1))
 	}
 	name := base + suffix
-	for n := 2; slices.ContainsFunc(patches.Content, func(p *yaml.Node) bool { return yamledit.Text(p, "name") == name }); n++ {
+	hasName := func(patch *yaml.Node) bool { return yamledit.Text(patch, "name") == name }
+	for n := 2; slices.ContainsFunc(patches.Content, hasName); n++ {
 		name = base + suffix + strconv.Itoa(n)
 	}
 	return name

@@ -14,7 +14,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 )
 
-// destination is a v1beta2 field that a value is written to.
+// destination is a field of the new version that a value is written to.
 type destination struct {
 	path fieldpath.Path
 	// shape is nil for an unknown field.
@@ -22,12 +22,12 @@ type destination struct {
 	step  *rules.Step
 	// required is about the field's place in a struct.
 	required bool
-	// mustOmit is set where v1beta1 took an empty value for none, and v1beta2 stores or refuses it.
+	// mustOmit is set where the old version took an empty value for none, and the new one stores or refuses it.
 	mustOmit bool
 }
 
-func (m *move) destinationAt(path fieldpath.Path) destination {
-	d := destination{shape: m.newShape(nil), step: m.Migration.Current()}
+func (m *translation) destinationAt(path fieldpath.Path) destination {
+	d := destination{shape: m.Migration.NewShape(), step: m.Migration.Current()}
 	for _, key := range path {
 		d = d.child(key)
 	}
@@ -49,25 +49,16 @@ func (d destination) child(key string) destination {
 	if d.form() != crd.Struct || child.shape == nil {
 		return child
 	}
-	if schema := d.shape.Schema; schema != nil && schema.ValueValidation != nil {
-		child.required = slices.Contains(schema.ValueValidation.Required, key)
-	}
+	child.required = slices.Contains(d.shape.Limits().Required, key)
 	omitsZero := child.step.Change() == changes.OmitZero
-	child.mustOmit = !child.required && (child.shape.OmitsEmpty || omitsZero || needsItems(child.shape))
+	minItems := child.shape.Limits().MinItems
+	child.mustOmit = !child.required && (child.shape.OmitsEmpty || omitsZero || minItems != nil && *minItems > 0)
 	return child
 }
 
 // keepsEmptyStruct holds for a field that both versions store as {}.
 func (d destination) keepsEmptyStruct() bool {
 	return !d.mustOmit && d.form() == crd.Struct && d.path.Last() != fieldpath.Item
-}
-
-func needsItems(shape *crd.Shape) bool {
-	if shape.Schema == nil || shape.Schema.ValueValidation == nil {
-		return false
-	}
-	least := shape.Schema.ValueValidation.MinItems
-	return least != nil && *least > 0
 }
 
 // holdsOmissions reports whether some field below must be omitted when it is empty.
@@ -91,8 +82,9 @@ var emptyText = map[crd.Form]string{
 	crd.List: "[]", crd.Map: "{}", crd.Struct: "{}", crd.Boolean: "false", crd.Integer: "0",
 }
 
-// presence says when a value is not null, and when it is not empty either. The topology controller
-// cannot apply a null at either version, so only the cases in between ever worked and must go on working.
+// presence says when a value is not null (written), and when it is not empty either (filled). The topology
+// controller cannot apply a null at either version. So a guard only matters for a value that is written
+// and not filled.
 type presence struct{ written, filled *logic.Formula }
 
 var nothing = presence{logic.False, logic.False}
@@ -172,7 +164,7 @@ func (t *trace) presenceOfOutput(p piece, form crd.Form, style yaml.Style) prese
 		return presence{p.when, p.when.And(t.test(test))}
 	}
 	test, filled := valueTest(o, f, form, isInString), p.when
-	if test != "" && !p.when.Implies(t.showsFilled(o.source, o.isRaw() || !f.mayBeUnset)) {
+	if test != "" && !p.when.Implies(t.knownFilled(o.source, o.isRaw() || !f.mayBeUnset)) {
 		filled = filled.And(t.truth(test))
 	}
 	if form == crd.String && o.isRaw() && !isInString {
@@ -212,8 +204,8 @@ func valueTest(o output, f facts, form crd.Form, isInString bool) string {
 	return o.source
 }
 
-// showsFilled joins the conditions seen so far that only hold where an expression is not empty.
-func (t *trace) showsFilled(expression string, unsetCounts bool) *logic.Formula {
+// knownFilled returns the "or" of the tests seen so far that show an expression not to be empty.
+func (t *trace) knownFilled(expression string, unsetCounts bool) *logic.Formula {
 	operand := expr.Operand(expression)
 	tests := []string{expression, "len " + operand, "gt (len " + operand + ") 0", "ne (len " + operand + ") 0"}
 	if unsetCounts {

@@ -84,8 +84,7 @@ func (f facts) field(key string) facts {
 	if schema == nil {
 		schema = f.schema.Child("additionalProperties")
 	}
-	required, _ := f.schema["required"].([]any)
-	child := ofSchema(schema, slices.Contains(required, any(key)))
+	child := ofSchema(schema, slices.Contains(f.schema.List([]string{"required"}), any(key)))
 	child.mayBeUnset = child.mayBeUnset || f.mayBeUnset
 	return child
 }

@@ -16,91 +16,97 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 )
 
-// field is what is known of one field of a template that is being patched. It never changes.
+// fieldState is what is known of one field of a template, at one point in the patches. It never changes.
 // The fields of an argument list are its arguments.
-type field struct {
+type fieldState struct {
+	// present is when the field is there.
 	present *logic.Formula
-	// opaque is when it may have other fields than those listed.
-	opaque *logic.Formula
-	fields map[string]*field
-	// sources are the values that a scalar may have, or the variables that fill an argument list.
-	sources []source
+	// hasUnknown is when it may have other fields than those listed.
+	hasUnknown *logic.Formula
+	fields     map[string]*fieldState
+	// values are the values that a scalar may have, or the variables that fill an argument list.
+	values []possibleValue
 }
 
-// source has no value where an argument was removed.
-type source struct {
+// possibleValue is a value, and when the field has it. The value is nil for an argument that was removed.
+type possibleValue struct {
 	when  *logic.Formula
 	value *value
 }
 
-var absent = &field{present: logic.False, opaque: logic.False}
+var absent = &fieldState{present: logic.False, hasUnknown: logic.False}
 
-func known(v *value) *field {
-	return &field{present: logic.True, opaque: logic.False, sources: []source{{logic.True, v}}}
+func known(v *value) *fieldState {
+	return &fieldState{present: logic.True, hasUnknown: logic.False, values: []possibleValue{{logic.True, v}}}
 }
 
-func opaque() *field { return &field{present: logic.True, opaque: logic.True} }
+func unknownContent() *fieldState { return &fieldState{present: logic.True, hasUnknown: logic.True} }
 
-func emptyParent() *field { return &field{present: logic.True, opaque: logic.False} }
+func emptyParent() *fieldState { return &fieldState{present: logic.True, hasUnknown: logic.False} }
 
 // child returns the field at a path, whose parent is f.
-func (c *conditions) child(f *field, path fieldpath.Path) *field {
+func (c *conditions) child(f *fieldState, path fieldpath.Path) *fieldState {
 	if child := f.fields[path.Last()]; child != nil {
 		return child
 	}
-	if f.opaque == logic.False {
+	if f.hasUnknown == logic.False {
 		return absent
 	}
-	maybe := f.opaque.And(c.unknown(path))
-	return &field{present: maybe, opaque: maybe}
+	maybe := f.hasUnknown.And(c.unknown(path))
+	return &fieldState{present: maybe, hasUnknown: maybe}
 }
 
 // choose returns a field that is one where a condition holds, and another where it does not.
-func (c *conditions) choose(path fieldpath.Path, when *logic.Formula, then, otherwise *field) *field {
+func (c *conditions) choose(path fieldpath.Path, when *logic.Formula, then, otherwise *fieldState) *fieldState {
 	if when == logic.True {
 		return then
 	}
-	f := &field{present: logic.If(when, then.present, otherwise.present), opaque: logic.If(when, then.opaque, otherwise.opaque), fields: map[string]*field{}}
+	f := &fieldState{
+		present:    logic.If(when, then.present, otherwise.present),
+		hasUnknown: logic.If(when, then.hasUnknown, otherwise.hasUnknown),
+		fields:     map[string]*fieldState{},
+	}
 	for _, key := range slices.Concat(otherwise.keys(), then.keys()) {
 		if below := path.Child(key); f.fields[key] == nil {
 			f.fields[key] = c.choose(below, when, c.child(then, below), c.child(otherwise, below))
 		}
 	}
-	// A value that is there either way stays one source, or each restated list would double its lines.
-	for _, s := range slices.Concat(otherwise.sourcesWhen(when.Not()), then.sourcesWhen(when)) {
-		if i := slices.IndexFunc(f.sources, func(other source) bool { return other.value.equal(s.value) }); i >= 0 {
-			f.sources[i].when = f.sources[i].when.Or(s.when)
+	// A value that is there either way is listed once, or each restated list would double its lines.
+	for _, s := range slices.Concat(otherwise.valuesWhen(when.Not()), then.valuesWhen(when)) {
+		if i := slices.IndexFunc(f.values, func(other possibleValue) bool { return other.value.equal(s.value) }); i >= 0 {
+			f.values[i].when = f.values[i].when.Or(s.when)
 		} else {
-			f.sources = append(f.sources, s)
+			f.values = append(f.values, s)
 		}
 	}
 	return f
 }
 
-func (f *field) keys() []string { return slices.Sorted(maps.Keys(f.fields)) }
+func (f *fieldState) keys() []string { return slices.Sorted(maps.Keys(f.fields)) }
 
-func (f *field) sourcesWhen(when *logic.Formula) []source {
-	var kept []source
-	for _, s := range f.sources {
-		if s.when = s.when.And(when); s.when != logic.False {
+func (f *fieldState) valuesWhen(when *logic.Formula) []possibleValue {
+	var kept []possibleValue
+	for _, s := range f.values {
+		s.when = s.when.And(when)
+		if s.when != logic.False {
 			kept = append(kept, s)
 		}
 	}
 	return kept
 }
 
-// unsourced is when the field is there with a value that is not known.
-func (f *field) unsourced() *logic.Formula {
+// valueUnknown is when the field is there with a value that is not known.
+func (f *fieldState) valueUnknown() *logic.Formula {
 	when := f.present
-	for _, s := range f.sources {
+	for _, s := range f.values {
 		when = when.Without(s.when)
 	}
 	return when
 }
 
 // holdsOther is when the field has anything but the given key.
-func (f *field) holdsOther(key string) *logic.Formula {
-	holds := f.opaque
+func (f *fieldState) holdsOther(key string) *logic.Formula {
+	holds := f.hasUnknown
 	for name, child := range f.fields {
 		if name != key {
 			holds = holds.Or(child.present)
@@ -110,7 +116,7 @@ func (f *field) holdsOther(key string) *logic.Formula {
 }
 
 // put returns f with another field at a path, of which f stands at the given depth.
-func (c *conditions) put(f *field, path fieldpath.Path, depth int, when *logic.Formula, content *field) *field {
+func (c *conditions) put(f *fieldState, path fieldpath.Path, depth int, when *logic.Formula, content *fieldState) *fieldState {
 	if depth == len(path) {
 		return c.choose(path, when, content, f)
 	}
@@ -118,14 +124,14 @@ func (c *conditions) put(f *field, path fieldpath.Path, depth int, when *logic.F
 	if content.present != logic.False {
 		changed.present = f.present.Or(when)
 	}
-	changed.fields = map[string]*field{}
+	changed.fields = map[string]*fieldState{}
 	maps.Copy(changed.fields, f.fields)
 	changed.fields[path[depth]] = c.put(c.child(f, path[:depth+1]), path, depth+1, when, content)
 	return &changed
 }
 
-// reading says how to take the nodes of one value.
-type reading struct {
+// nodeReader says how to take the nodes of one value.
+type nodeReader struct {
 	// scalar returns what a scalar stands for, or nil if that is not known.
 	scalar func(*yaml.Node) *value
 	// when returns the condition under which a key or item is there, or nil if that is not known.
@@ -133,14 +139,14 @@ type reading struct {
 	when func(*yaml.Node) *logic.Formula
 }
 
-func literally(n *yaml.Node) *value { return &value{node: n} }
+func literal(n *yaml.Node) *value { return &value{node: n} }
 
-// describe returns what is known of v1beta2 nodes at a path.
-func (m *move) describe(path fieldpath.Path, n *yaml.Node, r reading) *field {
-	f := &field{present: logic.True, opaque: logic.False, fields: map[string]*field{}}
+// describe returns what is known of converted nodes at a path.
+func (m *translation) describe(path fieldpath.Path, n *yaml.Node, r nodeReader) *fieldState {
+	f := &fieldState{present: logic.True, hasUnknown: logic.False, fields: map[string]*fieldState{}}
 	add := func(owner, key, content *yaml.Node) {
 		if name := r.scalar(key); name == nil || name.node == nil {
-			f.opaque = logic.True
+			f.hasUnknown = logic.True
 			return
 		}
 		below := path.Child(key.Value)
@@ -161,18 +167,20 @@ func (m *move) describe(path fieldpath.Path, n *yaml.Node, r reading) *field {
 	switch {
 	case n.Kind == yaml.ScalarNode:
 		v := r.scalar(n)
-		if f = known(v); v == nil {
-			return opaque()
+		if v == nil {
+			return unknownContent()
 		}
+		f = known(v)
 		if v.node == nil || isExpression(n) {
-			f.opaque = logic.True
+			f.hasUnknown = logic.True
 		}
 	case m.isArguments(path):
 		for _, entry := range n.Content {
-			if name, content := yamledit.Get(entry, changes.NameKey), yamledit.Get(entry, changes.ValueKey); name != nil && content != nil {
+			name, content := yamledit.Get(entry, changes.NameKey), yamledit.Get(entry, changes.ValueKey)
+			if name != nil && content != nil {
 				add(entry, name, content)
 			} else {
-				f.opaque = logic.True
+				f.hasUnknown = logic.True
 			}
 		}
 	case yamledit.IsMapping(n):
@@ -182,7 +190,7 @@ func (m *move) describe(path fieldpath.Path, n *yaml.Node, r reading) *field {
 			}
 		}
 	default:
-		f.opaque = logic.True
+		f.hasUnknown = logic.True
 	}
 	return f
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 )
 
-// The conversion from v1beta1 dropped "", 0, false, [] and {} from most fields, while v1beta2 stores or
+// The converter drops "", 0, false, [] and {} from most fields, while the new version stores or
 // refuses them. So a converted value must leave out each such field whenever it is empty.
 //
 // For each field of a template, a formula says when it is not empty: for a scalar it follows from the
@@ -31,7 +31,7 @@ import (
 
 // guarder adds the guards to one value.
 type guarder struct {
-	*move
+	*translation
 	op *patching.Operation
 	// premise is when the operation's patch is enabled.
 	premise *logic.Formula
@@ -56,7 +56,7 @@ type entry struct {
 }
 
 // guard makes a write skip the fields that its variables leave empty.
-func (m *move) guard(op *patching.Operation, w *write) {
+func (m *translation) guard(op *patching.Operation, w *write) {
 	if w.value == nil || w.value.node != nil || w.isArgument {
 		return
 	}
@@ -64,7 +64,7 @@ func (m *move) guard(op *patching.Operation, w *write) {
 	if !to.mustOmit && !to.holdsOmissions() {
 		return
 	}
-	g := &guarder{move: m, op: op, premise: m.conditions.premiseOf(op.Definition.Patch)}
+	g := &guarder{translation: m, op: op, premise: m.conditions.premiseOf(op.Definition.Patch)}
 	text := w.value.template
 	if w.value.variable != "" {
 		text = "{{ " + lookup(w.value.variable) + " | toJson }}"
@@ -75,20 +75,20 @@ func (m *move) guard(op *patching.Operation, w *write) {
 	}
 	whole := g.examineWhole(to, isYAML)
 	isPlainVariable := w.value.variable != "" && len(whole.entries) == 0
-	if isPlainVariable && g.premise.Implies(g.trace.showsFilled(lookup(w.value.variable), true)) {
+	if isPlainVariable && g.premise.Implies(g.trace.knownFilled(lookup(w.value.variable), true)) {
 		return // Any test of it will do: the operation fails if the variable is not set.
 	}
 	premise := g.premise
 	if to.mustOmit && !premise.Implies(whole.filled) {
 		premise = g.guardWhole(w, whole)
 	}
-	g.place(whole, premise)
+	g.placeGuards(whole, premise)
 	if !g.edited || w.value == nil {
 		return
 	}
 	text = g.script.text()
 	if _, err := gotemplate.Parse(text); err != nil { // A guard has ended the scope of a variable.
-		m.assumeFilled(op, w.path.Child("*"))
+		m.warnIfEmpty(op, w.path.Child("*"))
 		return
 	}
 	w.value, w.isPartial = &value{template: text}, true
@@ -105,21 +105,21 @@ func (g *guarder) guardWhole(w *write, whole *entry) *logic.Formula {
 	case whole.filled == logic.False:
 		w.value, w.content = nil, nil
 	case ok && !expr.HasVariable(expression):
-		w.guard, w.onlyNull = guard, !g.worked(whole, g.premise)
+		w.guard, w.onlyNull = guard, !g.wasAccepted(whole, g.premise)
 		return whole.filled
-	case g.worked(whole, g.premise):
-		g.assumeFilled(g.op, w.path)
+	case g.wasAccepted(whole, g.premise):
+		g.warnIfEmpty(g.op, w.path)
 	}
 	return g.premise
 }
 
-// worked reports whether v1beta1 accepted an entry in some case in which it must now be left out.
-func (g *guarder) worked(e *entry, premise *logic.Formula) bool {
+// wasAccepted reports whether the old version accepted an entry in some case in which it must now be left out.
+func (g *guarder) wasAccepted(e *entry, premise *logic.Formula) bool {
 	// A map of arguments could be {}, whatever its list is now written with.
-	return g.isArguments(e.to.path) || e.written.Without(e.keep).Meets(premise)
+	return g.isArguments(e.to.path) || e.written.Without(e.keep).Overlaps(premise)
 }
 
-func (m *move) assumeFilled(op *patching.Operation, path fieldpath.Path) {
+func (m *translation) warnIfEmpty(op *patching.Operation, path fieldpath.Path) {
 	finding := catalog.ClassValueAssumed.Findingf(
 		"patch %s is converted on the assumption that %s never leaves %s empty",
 		op.Definition.Patch.Name, variablesOf(op), short(path))
@@ -150,10 +150,11 @@ func (g *guarder) read(text string, to destination) (isYAML bool, err error) {
 	if block, changed := toBlockStyle(document, to); changed {
 		text = block
 	}
-	if document, err = g.open(text); document == nil {
+	document, err = g.open(text)
+	if document == nil {
 		return false, err
 	}
-	if !g.spellOutValues(to) {
+	if !g.expandValues(to) {
 		return true, nil
 	}
 	g.edited = true
@@ -209,7 +210,8 @@ func (g *guarder) examine(e *entry, n *yaml.Node, first int) {
 			below := &entry{to: e.to.child(fieldpath.Item), keep: when}
 			below.last = g.script.lastLine(item.Line-1, n.Column-1, false)
 			g.examine(below, item, item.Line-1)
-			e.entries, e.presence = append(e.entries, below), g.trace.join(e.presence, presence{when, when})
+			e.entries = append(e.entries, below)
+			e.presence = g.trace.join(e.presence, presence{when, when})
 		}
 	}
 	for i := first; i <= e.last; i++ {
@@ -227,15 +229,18 @@ func (g *guarder) examineFields(e *entry, n *yaml.Node) {
 		name, when := g.script.withoutControl(key.Value), g.trace.lines[first].when
 		field := &entry{to: e.to.child(name), key: key, last: g.script.lastLine(first, key.Column-1, true), keep: when}
 		g.examine(field, n.Content[i+1], first)
-		// A bare scalar is only ever null, which never worked. That is not worth a guard and a {} beside it.
+		// An unquoted scalar that prints nothing is null, which never worked. In a struct that may be {}, a
+		// guard would need a branch for that too, which is not worth it.
 		isOnlyNull := n.Content[i+1].Kind == yaml.ScalarNode && logic.Equal(field.written, field.filled)
 		if field.to.mustOmit && (!isOnlyNull || !e.to.keepsEmptyStruct()) {
 			later := cmp.Or(erased[name], logic.False)
-			field.keep, erased[name] = field.filled.Without(later), later.Or(when.Without(field.filled))
+			field.keep = field.filled.Without(later)
+			erased[name] = later.Or(when.Without(field.filled))
 		} else {
 			field.written = when
 		}
-		e.entries, e.presence = append(e.entries, field), g.trace.join(presence{field.written, field.keep}, e.presence)
+		e.entries = append(e.entries, field)
+		e.presence = g.trace.join(presence{field.written, field.keep}, e.presence)
 	}
 }
 
@@ -257,7 +262,8 @@ func (g *guarder) piecesOf(e *entry, n *yaml.Node, first int) []piece {
 			if !isBlock {
 				text, hasComment = cutComment(p.text, n)
 			}
-			if p.text = strings.TrimSpace(text); p.text != "" || p.expression != "" {
+			p.text = strings.TrimSpace(text)
+			if p.text != "" || p.expression != "" {
 				pieces = append(pieces, p)
 			}
 			if hasComment {
@@ -276,7 +282,7 @@ func cutComment(text string, n *yaml.Node) (string, bool) {
 	return before, found
 }
 
-// checkText warns of text that gives fields which cannot be told apart, if one of them may be empty.
+// checkText warns if a value's fields are only known once it has run, and one of them may be empty.
 func (g *guarder) checkText(e *entry, pieces []piece) {
 	if !e.to.holdsOmissions() || g.isArguments(e.to.path) {
 		return
@@ -290,29 +296,29 @@ func (g *guarder) checkText(e *entry, pieces []piece) {
 		}
 		o := readOutput(p.expression)
 		f := g.trace.factsOf(o.source)
-		if o.isJSON && needsSpelling(f, e.to) {
+		if o.isJSON && needsExpanding(f, e.to) {
 			return true
 		}
 		isYAML := f.kind() == stringType && !o.isJSON && !o.quoted && len(pieces) == 1
 		return isYAML || len(pieces) > 1 && !p.when.Implies(g.trace.presenceOfOutput(p, crd.String, 0).filled)
 	}
 	if slices.ContainsFunc(pieces, mayBeEmpty) {
-		g.assumeFilled(g.op, e.to.path.Child("*"))
+		g.warnIfEmpty(g.op, e.to.path.Child("*"))
 	}
 }
 
-// place writes the guards of the entries inside one, which is only written where a premise holds.
-func (g *guarder) place(e *entry, premise *logic.Formula) {
+// placeGuards writes the guards of the entries inside one, which is only written where a premise holds.
+func (g *guarder) placeGuards(e *entry, premise *logic.Formula) {
 	hadFields := logic.False
 	for _, field := range e.entries {
-		g.place(field, premise.And(field.keep))
+		g.placeGuards(field, premise.And(field.keep))
 		if field.key == nil {
 			continue
 		}
 		reached := premise.And(g.trace.whenAt(field.key))
 		hadFields = g.trace.either(hadFields, reached)
-		if !reached.Implies(field.keep) && !g.skip(field, reached) && g.worked(field, reached) {
-			g.assumeFilled(g.op, field.to.path)
+		if !reached.Implies(field.keep) && !g.skip(field, reached) && g.wasAccepted(field, reached) {
+			g.warnIfEmpty(g.op, field.to.path)
 		}
 	}
 	// An empty struct that means something must not turn into null.
@@ -328,7 +334,7 @@ func (g *guarder) skip(field *entry, reached *logic.Formula) bool {
 	if !g.script.standsAlone(first, field.last) {
 		return false
 	}
-	if !field.keep.Meets(reached) {
+	if !field.keep.Overlaps(reached) {
 		g.script.drop(first, field.last, field.key.Column-1)
 		g.edited = true
 		return true
@@ -351,7 +357,7 @@ func (g *guarder) keepEmpty(e *entry, emptied, premise *logic.Formula) {
 		test, ok = expr.Always, true
 	}
 	if !ok {
-		g.assumeFilled(g.op, e.to.path)
+		g.warnIfEmpty(g.op, e.to.path)
 		return
 	}
 	pad := "\n" + strings.Repeat(" ", indent)
@@ -360,12 +366,12 @@ func (g *guarder) keepEmpty(e *entry, emptied, premise *logic.Formula) {
 }
 
 // describeGuarded tells the planner under which conditions each field of a guarded template is there.
-func (g *guarder) describeGuarded(path fieldpath.Path, text string, premise *logic.Formula) *field {
+func (g *guarder) describeGuarded(path fieldpath.Path, text string, premise *logic.Formula) *fieldState {
 	g.premise = premise
 	if document, err := g.open(text); err != nil || document == nil {
-		return opaque()
+		return unknownContent()
 	}
-	return g.describe(path, g.root, reading{scalar: scriptScalar, when: func(n *yaml.Node) *logic.Formula {
+	return g.describe(path, g.root, nodeReader{scalar: scriptScalar, when: func(n *yaml.Node) *logic.Formula {
 		at := g.trace.lines[n.Line-1]
 		when := at.when.Given(premise)
 		if expression, _ := g.conditions.expression(when); expr.HasVariable(expression) || at.names["."] != "." {

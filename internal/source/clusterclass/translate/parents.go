@@ -3,6 +3,8 @@ package translate
 import (
 	"slices"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
@@ -11,24 +13,28 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 )
 
-// v1beta2 refuses an empty mapping or list, and `add` needs its parent. So each parent must be
+// The new version refuses an empty mapping or list, and `add` needs its parent. So each parent must be
 // there exactly when something is written into it.
 
-const plainConditions = "Write the enabledIf of the patches that touch it as `{{ if … }}true{{ end }}`, and convert again."
+const simplerConditionsFix = "Write the enabledIf of the patches that touch it as `{{ if … }}true{{ end }}`, " +
+	"and convert again."
 
-func (p *planner) isList(path fieldpath.Path) bool {
-	shape := p.newShape(path)
-	return shape != nil && shape.Form == crd.List
+// emptyAt returns an empty list or mapping, whichever belongs at a path.
+func (p *planner) emptyAt(path fieldpath.Path) *yaml.Node {
+	if p.destinationAt(path).form() == crd.List {
+		return yamledit.Sequence()
+	}
+	return yamledit.Mapping()
 }
 
 // needs returns the parents that a change's writes must find.
-func (p *planner) needs(c *change) []fieldpath.Path {
+func (p *planner) needs(c *opChange) []fieldpath.Path {
 	var parents []fieldpath.Path
-	for _, w := range append([]write{c.write}, c.side...) {
+	for _, w := range append([]write{c.write}, c.movedOut...) {
 		parent := w.path[:len(w.path)-1]
 		switch {
-		case w.value == nil, c.Op == patching.Replace && !p.mayBeHidden(c.Operation):
-		case w.isArgument && p.placeOf(parent, w.path.Last(), p.conditions.ofPatch[c.Definition.Patch]) == within:
+		case w.value == nil, c.Op == patching.Replace && !p.mayNowBeAbsent(c.Operation):
+		case w.isArgument && p.positionOf(parent, w.path.Last(), p.conditions.ofPatch[c.Definition.Patch]) == within:
 			parents = append(parents, parent[:len(parent)-1])
 		default:
 			parents = append(parents, parent)
@@ -61,19 +67,19 @@ func (p *planner) laterNeeds(path fieldpath.Path) []*logic.Formula {
 func (p *planner) neededLater(path fieldpath.Path) *logic.Formula { return anyOf(p.laterNeeds(path)) }
 
 // fillsLater reports whether the empty collection that a change writes is sure to be added to.
-func (p *planner) fillsLater(c *change) bool {
+func (p *planner) fillsLater(c *opChange) bool {
 	return c.Op != patching.Remove && c.Variable == "" && c.Template == "" && p.when().Implies(p.neededLater(c.path))
 }
 
-// supplyParents adds a patch, before the current one, for the parents that several patches share.
+// addSharedParents adds a patch, before the current one, for the parents that several patches share.
 // A parent that is sure to be missing, and that no other patch needs, is left to [planner.set].
-func (p *planner) supplyParents() {
+func (p *planner) addSharedParents() {
 	var overwritten []fieldpath.Path
 	for _, c := range p.stages[0].changes {
 		p.at = c
 		for _, parent := range p.needs(c) {
-			for depth := 1; depth <= len(parent) && !slices.ContainsFunc(overwritten, parent[:depth].HasPrefix); depth++ {
-				if !p.supply(parent[:depth]) {
+			for depth := 1; depth <= len(parent); depth++ {
+				if slices.ContainsFunc(overwritten, parent[:depth].HasPrefix) || !p.ensureParent(parent[:depth]) {
 					break
 				}
 			}
@@ -82,8 +88,8 @@ func (p *planner) supplyParents() {
 	}
 }
 
-// supply reports whether the parent is there afterwards.
-func (p *planner) supply(path fieldpath.Path) bool {
+// ensureParent reports whether the parent is there afterwards.
+func (p *planner) ensureParent(path fieldpath.Path) bool {
 	present := p.conditions.assume(p.field(path).present, true)
 	if p.when().Implies(present) {
 		return true
@@ -94,14 +100,14 @@ func (p *planner) supply(path fieldpath.Path) bool {
 		cases = append(cases, possible.And(later))
 	}
 	parts := p.conditions.cover(cases)
-	if !present.Meets(p.when()) && (parts == nil || logic.Equal(cases[0], anyOf(cases))) {
+	if !present.Overlaps(p.when()) && (parts == nil || logic.Equal(cases[0], anyOf(cases))) {
 		return false
 	}
 	if parts == nil {
 		parts = p.conditions.cover(cases[:1])
 	}
 	if parts == nil {
-		p.cannot(plainConditions, "%s is only there when another patch is enabled, and %s refuses an empty one",
+		p.giveUp(simplerConditionsFix, "%s is only there when another patch is enabled, and %s refuses an empty one",
 			short(path), p.Migration.To)
 		return false
 	}
@@ -116,43 +122,43 @@ func (p *planner) supply(path fieldpath.Path) bool {
 
 func (p *planner) addParent(path fieldpath.Path, when *logic.Formula) {
 	why := parentsBefore
-	if p.stages[0].purpose == guarded {
+	if p.stages[0].role == guarded {
 		why = parentsAfter
 	}
-	s, empty := p.section(why, when), container("")
-	if p.isList(path) {
-		empty = container("-")
-	}
-	p.withDefaults(path, empty)
+	s, empty := p.section(why, when), p.withDefaults(path, p.emptyAt(path))
 	if i := slices.IndexFunc(s.edits, func(e edit) bool { return path.HasPrefix(e.path) }); i >= 0 {
 		parent := nodeAt(s.edits[i].value.node, path[len(s.edits[i].path):len(path)-1])
 		parent.Content = append(parent.Content, yamledit.String(path.Last()), empty)
 	} else {
-		s.edits = append(s.edits, edit{op: patching.Add, path: path, value: literally(empty), at: p.at.Operation})
+		s.edits = append(s.edits, edit{op: patching.Add, path: path, value: literal(empty), at: p.at.Operation})
 	}
-	p.note(path, when, emptyParent())
+	p.record(path, when, emptyParent())
 }
 
 // clear removes a field where it is there, with the parents that would be left empty.
 func (p *planner) clear(path fieldpath.Path, from *patching.Operation) {
-	// A remove that v1beta1 accepted shows that the field was there.
+	// A remove that worked at the old version shows that the field was there.
 	present := p.field(path).present
 	isRemove := from != nil && from.Op == patching.Remove
 	if p.target.Template == nil && !p.conditions.isKnown(present.And(p.when())) {
-		p.cannot("", "%s can only be cleared if it is known what the template has there", short(path))
+		p.giveUp("", "%s can only be cleared if it is known what the template has there", short(path))
 		return
 	}
 	present = p.conditions.assume(present, isRemove)
-	if isRemove && present.Meets(p.when()) && !p.mayBeHidden(from) {
+	if isRemove && present.Overlaps(p.when()) && !p.mayNowBeAbsent(from) {
 		present = logic.True
 	}
 	when := present.And(p.when())
 	if when == logic.False {
-		p.note(path, p.when(), absent)
+		p.record(path, p.when(), absent)
 		return
 	}
-	for len(path) > 1 && !p.field(path[:len(path)-1]).holdsOther(path.Last()).Meets(when) && !p.isAwaited(path[:len(path)-1]) {
-		path = path[:len(path)-1]
+	for len(path) > 1 {
+		parent := path[:len(path)-1]
+		if p.field(parent).holdsOther(path.Last()).Overlaps(when) || p.when().Implies(p.neededLater(parent)) {
+			break
+		}
+		path = parent
 	}
 	e := edit{op: patching.Remove, path: path, at: p.at.Operation}
 	if logic.Equal(when, p.when()) {
@@ -162,31 +168,30 @@ func (p *planner) clear(path fieldpath.Path, from *patching.Operation) {
 		s := p.section(removalBefore, when)
 		s.edits = append(s.edits, e)
 	}
-	p.note(path, when, absent)
+	p.record(path, when, absent)
 	p.cleared = append(p.cleared, path)
 }
 
-// isAwaited reports whether the current patch goes on to write below a path.
-func (p *planner) isAwaited(path fieldpath.Path) bool { return p.when().Implies(p.neededLater(path)) }
-
+// canWrite reports whether a condition fits an enabledIf, and gives up if it does not.
 func (p *planner) canWrite(when *logic.Formula, path fieldpath.Path) bool {
 	_, ok := p.conditions.enabledIf(when)
 	if !ok {
-		p.cannot(plainConditions, "whether %s must be removed depends on other patches", short(path))
+		p.giveUp(simplerConditionsFix, "whether %s must be removed depends on other patches", short(path))
 	}
 	return ok
 }
 
-// sweep adds a patch, after the current one, that removes the parents which it may have emptied.
-func (p *planner) sweep() {
+// removeEmptiedParents adds a patch, after the current one, that removes the parents which it may have emptied.
+func (p *planner) removeEmptiedParents() {
 	for _, path := range p.cleared {
 		for depth := len(path) - 1; depth > 0; depth-- {
 			f := p.field(path[:depth])
-			when := p.conditions.assume(p.when().And(f.present).Without(f.holdsOther("")), true).Without(p.neededLater(path[:depth]))
+			isEmpty := p.when().And(f.present).Without(f.holdsOther(""))
+			when := p.conditions.assume(isEmpty, true).Without(p.neededLater(path[:depth]))
 			if when != logic.False && p.canWrite(when, path[:depth]) {
 				s := p.section(removalAfter, when)
 				s.edits = append(s.edits, edit{op: patching.Remove, path: path[:depth], at: p.at.Operation})
-				p.note(path[:depth], when, absent)
+				p.record(path[:depth], when, absent)
 			}
 		}
 	}
@@ -200,9 +205,9 @@ func (p *planner) lacksSpec() *logic.Formula {
 	return p.conditions.assume(p.field(templateSpec).present, true).Not()
 }
 
-// assumeSpec warns that the template may be left with no spec. v1beta2 refuses an empty one, and the
-// controller takes a missing one for no change.
-func (p *planner) assumeSpec(emptier *patching.Operation) {
+// assumeSpec warns that the template may be left with no spec. The schema refuses an empty one, and
+// the controller takes a missing one for no change.
+func (p *planner) warnOfEmptySpec(emptiedBy *patching.Operation) {
 	cases := "its patches leave nothing of the template " + p.target.Name
 	if expression, ok := p.conditions.expression(p.lacksSpec()); ok {
 		cases = "`" + expression + "` holds, so that " + cases
@@ -211,5 +216,5 @@ func (p *planner) assumeSpec(emptier *patching.Operation) {
 	finding.Fix = "Such a Cluster would get the template unpatched, and its Machines would roll. " +
 		"Move what the patches take away out of the template, into a patch of its own."
 	finding.Rolls = true
-	p.report(emptier.Path, finding)
+	p.report(emptiedBy.Path, finding)
 }

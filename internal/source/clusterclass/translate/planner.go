@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,30 +21,31 @@ type edit struct {
 	op    string
 	path  fieldpath.Path
 	value *value
-	// at is the old operation in whose place it stands, and from the one whose node it takes over, if any.
+	// at is the old operation in whose place it stands. from is the one whose YAML node it reuses, or nil.
 	at, from *patching.Operation
 	comment  string
 }
 
-// purpose says why a patch is added to the class. Added patches stand around their neighbour in this order.
-type purpose int
+// patchRole says what a patch of the converted class is for. The patches that come from one old
+// patch run in this order.
+type patchRole int
 
 const (
-	parentsBefore purpose = iota
-	removalBefore
-	parentsLast
-	ownPatch
-	continued
-	removalAfter
-	parentsAfter
-	guarded
+	parentsBefore patchRole = iota // adds the parents that the old patch writes into
+	removalBefore                  // removes a field that only some other patches leave there
+	parentsLast                    // adds the parents for an old patch that got a guard as its enabledIf
+	ownPatch                       // the old patch itself
+	continued                      // its operations that had to wait for a guarded patch
+	removalAfter                   // removes the parents that it left empty
+	parentsAfter                   // adds the parents that a guarded patch writes into
+	guarded                        // writes the values that may be empty, when they are not
 )
 
-// section is the edits to one template that stand in one patch.
+// section is the edits to one template that go into one patch of the converted class.
 type section struct {
-	patch   *patching.Patch
-	purpose purpose
-	when    *logic.Formula
+	patch *patching.Patch
+	role  patchRole
+	when  *logic.Formula
 	// level counts how often the patch had to be split before this section. See [planner.split].
 	level int
 	// round keeps apart the sections that add parents and must stay in their order.
@@ -54,66 +56,68 @@ type section struct {
 // stage is changes that are made under one condition.
 type stage struct {
 	section
-	changes []*change
+	changes []*opChange
 }
 
 // planner follows the changes through one template.
 type planner struct {
-	*move
+	*translation
 	target   Target
-	object   *field
+	object   *fieldState
 	sections []*section
-	// stages begins with the current one. at is the operation being replaced.
+	// stages holds those that are still to do, beginning with the current one.
 	stages []*stage
-	at     *change
+	// at is the change that is being planned.
+	at *opChange
 	// cleared lists the paths whose parents the current stage may have left empty.
 	cleared []fieldpath.Path
 	round   int
-	// guardedPaths lists where a guard may leave out what v1beta1 had as an empty value.
+	// guardedPaths lists where a guard may leave out what the old version had as an empty value.
 	guardedPaths []fieldpath.Path
 }
 
-func (m *move) plan(target Target) *planner {
-	p := &planner{move: m, target: target, object: m.describeTemplate(target)}
+func (m *translation) plan(target Target) *planner {
+	p := &planner{translation: m, target: target, object: m.describeTemplate(target)}
 	hadSpec := p.field(templateSpec).present == logic.True
-	var emptier *patching.Operation
-	for p.stages = p.findStages(); len(p.stages) > 0 && !m.stuck(); p.stages = p.stages[1:] {
+	var emptiedBy *patching.Operation
+	for p.stages = p.findStages(); len(p.stages) > 0 && !m.failed(); p.stages = p.stages[1:] {
 		p.round = 0
-		p.supplyParents()
+		p.addSharedParents()
 		for changes := p.stages[0].changes; len(changes) > 0; changes = changes[1:] {
 			switch c := changes[0]; {
 			case c.done:
 			case c.isArgument:
 				p.changeArguments(changes)
 			default:
-				p.change(c)
+				p.planChange(c)
 			}
 		}
-		p.sweep()
-		if emptier == nil && p.lacksSpec() != logic.False {
-			emptier = p.at.Operation
+		p.removeEmptiedParents()
+		if emptiedBy == nil && p.lacksSpec() != logic.False {
+			emptiedBy = p.at.Operation
 		}
 	}
 	if hadSpec && p.lacksSpec() != logic.False {
-		p.assumeSpec(emptier)
+		p.warnOfEmptySpec(emptiedBy)
 	}
 	return p
 }
 
-func (m *move) describeTemplate(target Target) *field {
+func (m *translation) describeTemplate(target Target) *fieldState {
 	if target.Template == nil {
-		return opaque()
+		return unknownContent()
 	}
-	// What a tool writes into the template cannot be repeated in the class.
+	// A value that another tool fills into the template cannot be repeated in the class.
 	written := map[[2]int]bool{}
 	yamledit.Walk(target.Template, func(n *yaml.Node) {
-		written[[2]int{n.Line, n.Column}] = rewrite.HasSetter(n) || target.OtherFile && (isExpression(n) || strings.Contains(n.Value, "$$"))
+		isSubstituted := isExpression(n) || strings.Contains(n.Value, "$$")
+		written[[2]int{n.Line, n.Column}] = rewrite.HasSetter(n) || target.OtherFile && isSubstituted
 	})
 	object := yamledit.Copy(target.Template)
 	if yamledit.Text(object, "apiVersion") == m.Migration.OldAPIVersion() {
 		rewrite.Object(object, m.Migration, rewrite.Options{})
 	}
-	return m.describe(nil, object, reading{scalar: func(n *yaml.Node) *value {
+	return m.describe(nil, object, nodeReader{scalar: func(n *yaml.Node) *value {
 		if written[[2]int{n.Line, n.Column}] {
 			return nil
 		}
@@ -125,7 +129,7 @@ func overlap(a, b fieldpath.Path) bool { return a.HasPrefix(b) || b.HasPrefix(a)
 
 func (p *planner) when() *logic.Formula { return p.stages[0].when }
 
-func (p *planner) field(path fieldpath.Path) *field {
+func (p *planner) field(path fieldpath.Path) *fieldState {
 	f := p.object
 	for depth := range path {
 		f = p.conditions.child(f, path[:depth+1])
@@ -133,50 +137,49 @@ func (p *planner) field(path fieldpath.Path) *field {
 	return f
 }
 
-func (p *planner) note(path fieldpath.Path, when *logic.Formula, content *field) {
+// record notes that a field has some content from now on, where a condition holds.
+func (p *planner) record(path fieldpath.Path, when *logic.Formula, content *fieldState) {
 	p.object = p.conditions.put(p.object, path, 0, when, content)
 }
 
-// section returns the one for a purpose beside the current patch.
-func (p *planner) section(why purpose, when *logic.Formula) *section {
-	s := &section{patch: p.stages[0].patch, purpose: why, when: when, level: p.stages[0].level}
+// section returns the current patch's section for a role and a condition, and adds it if need be.
+func (p *planner) section(why patchRole, when *logic.Formula) *section {
+	s := &section{patch: p.stages[0].patch, role: why, when: when, level: p.stages[0].level}
 	if why == parentsBefore || why == parentsAfter {
 		s.round = p.round
 	}
-	i := slices.IndexFunc(p.sections, s.isLike)
-	if i < 0 {
-		i, p.sections = len(p.sections), append(p.sections, s)
+	if i := slices.IndexFunc(p.sections, s.isLike); i >= 0 {
+		return p.sections[i]
 	}
-	return p.sections[i]
+	p.sections = append(p.sections, s)
+	return s
 }
 
 // write adds an operation in the place of the current one.
 func (p *planner) write(e edit) {
-	s := p.section(p.stages[0].purpose, p.when())
+	s := p.section(p.stages[0].role, p.when())
 	e.at = p.at.Operation
 	s.edits = append(s.edits, e)
 }
 
-func (p *planner) change(c *change) {
+func (p *planner) planChange(c *opChange) {
 	p.at = c
-	kept := p.readKept(c)
+	kept := p.restoreMovedIn(c)
 	switch {
 	case c.value != nil:
 		p.set(c.write, c.Operation)
 	case p.fillsLater(c):
-		empty := container("")
-		if original := yamledit.Get(p.node(c.Path), "value"); len(original.Content) == 0 && original.Kind == yaml.SequenceNode {
-			empty = original
-		} else if p.isList(c.path) {
-			empty = container("-")
+		empty := yamledit.Get(p.node(c.Path), "value")
+		if len(empty.Content) > 0 || empty.Kind != yaml.SequenceNode {
+			empty = p.emptyAt(c.path)
 		}
-		p.set(write{path: c.path, value: literally(p.withDefaults(c.path, empty)), content: emptyParent()}, c.Operation)
+		p.set(write{path: c.path, value: literal(p.withDefaults(c.path, empty)), content: emptyParent()}, c.Operation)
 	case c.guard != nil:
 		p.clearForGuard(c.write)
 	default:
 		p.clear(c.path, c.Operation)
 	}
-	for _, w := range slices.Concat(kept, c.side) {
+	for _, w := range slices.Concat(kept, c.movedOut) {
 		if w.value != nil {
 			p.set(w, nil)
 		} else {
@@ -185,41 +188,43 @@ func (p *planner) change(c *change) {
 	}
 }
 
-// clearForGuard removes what an empty value overwrote in v1beta1.
+// clearForGuard removes what an empty value overwrote at the old version.
 func (p *planner) clearForGuard(w write) {
 	parent := p.field(w.path[:len(w.path)-1])
 	keepsParent := p.conditions.assume(parent.present.And(parent.holdsOther(w.path.Last())), false)
 	switch {
 	case w.onlyNull, p.conditions.isKnown(p.field(w.path).present.And(p.when()).Without(w.guard)):
-	case p.when().Implies(keepsParent) && parent.opaque == logic.False:
+	case p.when().Implies(keepsParent) && parent.hasUnknown == logic.False:
 		const comment = "# A remove needs the field to be there.\n"
-		p.write(edit{op: patching.Add, path: w.path, value: literally(yamledit.String("removed")), comment: comment})
-		p.note(w.path, p.when(), opaque())
+		standIn := literal(yamledit.String("removed"))
+		p.write(edit{op: patching.Add, path: w.path, value: standIn, comment: comment})
+		p.record(w.path, p.when(), unknownContent())
 	default:
-		p.assumeFilled(p.at.Operation, w.path)
+		p.warnIfEmpty(p.at.Operation, w.path)
 	}
 	p.clear(w.path, nil)
 }
 
-// mayBeHidden reports whether an operation found a field in v1beta1 that it may not find in v1beta2.
-func (p *planner) mayBeHidden(op *patching.Operation) bool {
+// mayNowBeAbsent reports whether an operation may have found a field that is absent at the new version.
+func (p *planner) mayNowBeAbsent(op *patching.Operation) bool {
 	path := p.changes[op].path
 	isGuarded := slices.ContainsFunc(p.guardedPaths, func(other fieldpath.Path) bool { return overlap(path, other) })
-	return isGuarded || patching.MayBeHidden(p.Migration, op.Target())
+	return isGuarded || patching.MayExistOnlyInOld(p.Migration, op.Target())
 }
 
-// readKept returns writes that put back what a change must not overwrite.
-func (p *planner) readKept(c *change) []write {
+// restoreMovedIn returns writes that put back what a change must not overwrite.
+func (p *planner) restoreMovedIn(c *opChange) []write {
 	var kept []write
-	for _, path := range c.keeps {
+	for _, path := range c.movedIn {
 		f := p.field(path)
-		sources := f.sourcesWhen(p.when())
+		values := f.valuesWhen(p.when())
 		switch {
-		case !p.conditions.assume(f.present, p.target.Template == nil).Meets(p.when()):
-		case len(sources) == 1 && p.when().Implies(sources[0].when) && sources[0].value != nil:
-			kept = append(kept, write{path: path, value: sources[0].value.copy(), content: known(sources[0].value)})
+		case !p.conditions.assume(f.present, p.target.Template == nil).Overlaps(p.when()):
+		case len(values) == 1 && p.when().Implies(values[0].when) && values[0].value != nil:
+			kept = append(kept, write{path: path, value: values[0].value.copy(), content: known(values[0].value)})
 		default:
-			p.cannot("Set the fields inside it one by one, and convert again.", "%s now holds %s too, and replacing it would lose that", short(c.path), path[len(c.path):])
+			p.giveUp("Set the fields inside it one by one, and convert again.",
+				"%s now holds %s too, and replacing it would lose that", short(c.path), path[len(c.path):])
 		}
 	}
 	return kept
@@ -229,51 +234,55 @@ func (p *planner) readKept(c *change) []write {
 func (p *planner) set(w write, from *patching.Operation) {
 	e := edit{op: patching.Add, path: w.path, value: w.value, from: from, comment: w.comment}
 	present := p.field(w.path).present
-	if from != nil && from.Op == patching.Replace && !w.isArgument && p.stages[0].purpose != guarded {
-		// Where v1beta1 needed the field to be there and would have shown it, v1beta2 may too.
-		if p.when().Implies(present) || present.Meets(p.when()) && !p.mayBeHidden(from) {
+	if from != nil && from.Op == patching.Replace && !w.isArgument && p.stages[0].role != guarded {
+		// A replace needs its field. It stays a replace if the field is there whenever it was before.
+		if p.when().Implies(present) || present.Overlaps(p.when()) && !p.mayNowBeAbsent(from) {
 			e.op = patching.Replace
 		}
 	}
 	if depth := p.firstMissing(w.path); e.op == patching.Add && depth > 0 {
 		parent := w.path[:depth]
 		if w.value.node != nil {
-			e.path, e.value = parent, literally(p.withDefaults(parent, yamledit.Nest(w.path[depth:], w.value.node)))
+			e.path, e.value = parent, literal(p.withDefaults(parent, yamledit.Nest(w.path[depth:], w.value.node)))
 		} else {
-			empty := yamledit.Nest(w.path[depth:len(w.path)-1], container(w.path.Last()))
+			innermost := w.path[:len(w.path)-1]
+			empty := yamledit.Nest(innermost[depth:], p.emptyAt(innermost))
 			comment := "# " + p.Migration.To + " has no empty " + parent.Last() + " to write into.\n"
-			p.write(edit{op: patching.Add, path: parent, value: literally(p.withDefaults(parent, empty)), comment: comment})
+			p.write(edit{op: patching.Add, path: parent, value: literal(p.withDefaults(parent, empty)), comment: comment})
 		}
 	}
 	p.write(e)
 	if w.content != nil {
-		p.note(w.path, p.when(), w.content)
+		p.record(w.path, p.when(), w.content)
 	}
 }
 
 // firstMissing returns the length of the first parent of a path that is not there, or 0.
 func (p *planner) firstMissing(path fieldpath.Path) int {
 	for depth := 1; depth < len(path); depth++ {
-		if !p.field(path[:depth]).present.Meets(p.when()) {
+		if !p.field(path[:depth]).present.Overlaps(p.when()) {
 			return depth
 		}
 	}
-	if parent := path[:len(path)-1]; p.target.Template == nil && p.at.Op == patching.Add && !fieldpath.IsItem(path.Last()) && !p.when().Implies(p.field(parent).present) {
-		p.cannot("", "%s needs its parent, which %s leaves out if the template has nothing in it",
+	hasParent := p.when().Implies(p.field(path[:len(path)-1]).present)
+	if p.target.Template == nil && p.at.Op == patching.Add && !fieldpath.IsItem(path.Last()) && !hasParent {
+		p.giveUp("", "%s needs its parent, which %s leaves out if the template has nothing in it",
 			short(path), p.Migration.To)
 	}
 	return 0
 }
 
-// cannot gives up. Where the template was not seen, that is the cause to name.
-func (p *planner) cannot(fix, format string, args ...any) {
+// giveUp refuses the current operation. If the template is not among the input, it names that as the cause.
+func (p *planner) giveUp(fix, format string, args ...any) {
 	if p.target.Template != nil {
 		p.refuse(p.at.Operation, fix, format, args...)
 		return
 	}
-	finding := catalog.ClassTemplateUnseen.Findingf("the template %s is not among the input, and "+format, append([]any{p.target.Name}, args...)...)
-	finding.Severity, finding.Fix = report.Error, "Convert the class together with that template: name both in one command. "+patching.ByHand
-	if !p.stuck() {
+	finding := catalog.ClassTemplateUnseen.Findingf("the template %s is not among the input, and %s",
+		p.target.Name, fmt.Sprintf(format, args...))
+	finding.Severity = report.Error
+	finding.Fix = "Convert the class together with that template: name both in one command. " + patching.ByHand
+	if !p.failed() {
 		p.report(p.at.Path, finding)
 	}
 }

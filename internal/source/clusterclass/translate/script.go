@@ -17,7 +17,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
-// script is a Go template that writes YAML, as lines with a token for each action.
+// script is the text of a valueFrom.template, as lines. Each {{ action }} is replaced by a token, so
+// that the rest can be parsed as YAML.
 type script struct {
 	lines []line
 	// actions is by token.
@@ -26,13 +27,14 @@ type script struct {
 
 type line struct {
 	text string
-	// control is set on a line of actions that print nothing. lead is the length of such actions,
-	// and the indentation, at the start of any other line.
+	// control is set on a line of actions that print nothing.
 	control bool
-	lead    int
-	// depth counts the control structures around the line's content, and after those still open at its end.
+	// lead is where the line's content begins, after its indentation and any such actions.
+	lead int
+	// depth counts the if, with and range structures around the line's content, and after those open at its end.
 	depth, after int
-	// branches is set on a line that opens, parts or ends a structure, and trims on one that ends in -}}.
+	// branches is set on a line that has the start, an else or the end of a structure.
+	// trims is set on one that ends in -}}.
 	branches, trims bool
 	// isDictionary marks the text that [dictionary] wrote.
 	isDictionary bool
@@ -40,11 +42,14 @@ type line struct {
 	// is not YAML beside the entries of another branch.
 	isEmptyValue bool
 	isDropped    bool
-	// shift is from [shiftOf].
+	// shift is the indentation that an `indent` call gives the line's output.
 	shift int
 }
 
 func (l line) indent() int { return len(l.text) - len(strings.TrimLeft(l.text, " ")) }
+
+// source returns the line as it is written, without the space around it.
+func (l line) source() string { return strings.TrimSpace(placeholder.Restore(l.text)) }
 
 func (l line) isContent() bool {
 	text := strings.TrimSpace(l.text)
@@ -72,7 +77,8 @@ func readScript(text string) (*script, error) {
 			depth += map[gotemplate.Role]int{gotemplate.Open: 1, gotemplate.End: -1}[a.Role]
 			l.branches = l.branches || a.Role == gotemplate.Open || a.Role == gotemplate.Else || a.Role == gotemplate.End
 			l.trims = a.TrimRight && strings.HasSuffix(strings.TrimSpace(text), token)
-			if rest := strings.TrimLeft(text[l.lead:], " "); a.Role != gotemplate.Output && strings.HasPrefix(rest, token) {
+			rest := strings.TrimLeft(text[l.lead:], " ")
+			if a.Role != gotemplate.Output && strings.HasPrefix(rest, token) {
 				l.lead, l.depth = len(text)-len(rest)+len(token), depth
 			}
 		}
@@ -135,7 +141,8 @@ var (
 func (s *script) parse() (*yamledit.Document, error) {
 	texts, indent := make([]string, len(s.lines)), 0
 	for i, l := range slices.Backward(s.lines) {
-		if texts[i] = l.text; l.control {
+		texts[i] = l.text
+		if l.control {
 			texts[i] = strings.Repeat(" ", indent) + controlMark + placeholder.Token(l.text)
 		} else if strings.TrimSpace(l.text) != "" {
 			indent = l.indent()
@@ -165,14 +172,14 @@ func printScript(document *yamledit.Document, movedOut string) (string, error) {
 	})), err
 }
 
-// leavesParent holds for a field that is not just renamed.
+// leavesParent reports whether a field moves to another parent or is removed, and is not just renamed.
 func leavesParent(parent, field *rules.Step) bool {
 	rule := field.Rule
 	return rule != nil && (rule.Also != nil || len(rule.To) != len(parent.To)+1 || !rule.To.HasPrefix(parent.To))
 }
 
-// pinControls puts an entry that stays below each control line that stands above a field that
-// moves. As a comment, the line would otherwise move with the field.
+// pinControls keeps control lines in their places. They are parsed as comments, and a comment moves with
+// the field below it. So a dummy entry is put between the two, which [printScript] takes out again.
 func (s *script) pinControls(n *yaml.Node, step *rules.Step) {
 	for _, entry := range yamledit.Items(n) {
 		s.pinControls(entry, step.Next(fieldpath.Item))

@@ -90,13 +90,13 @@ func hasVariableNames(arguments *yaml.Node) bool {
 
 var rangeOverMap = regexp.MustCompile(`^\{\{-? *range +(\$\w+) *, *\$\w+ *:=`)
 
-// copiesOneMap holds for a map whose only entry takes its name from the keys of another.
+// copiesOneMap reports whether a map is nothing but a range over the entries of another.
 func (s *script) copiesOneMap(found argumentMap) bool {
 	key := found.node.Content[0]
 	if len(found.node.Content) != 2 || key.Line < 2 || s.depthAt(key.Line)-s.depthAt(found.first) > 2 {
 		return false
 	}
-	match := rangeOverMap.FindStringSubmatch(strings.TrimSpace(placeholder.Restore(s.lines[key.Line-2].text)))
+	match := rangeOverMap.FindStringSubmatch(s.lines[key.Line-2].source())
 	name, _ := operand(key)
 	return match != nil && match[1] == name
 }
@@ -118,14 +118,15 @@ func (t *trace) argumentOperand(n *yaml.Node) (string, bool) {
 	}
 	text := placeholder.Restore(n.Value)
 	if !strings.Contains(text, "{{") {
-		return literally(&yaml.Node{Kind: yaml.ScalarNode, Style: n.Style, Value: text}).yamlOperand()
+		return literal(&yaml.Node{Kind: yaml.ScalarNode, Style: n.Style, Value: text}).yamlOperand()
 	}
 	return (&value{template: t.asString(placeholder.Restore(quoted(n)), t.whenAt(n))}).yamlOperand()
 }
 
 // statements returns a map's lines with each entry as an action that sets it in $args, or "".
 func (t *trace) statements(s *script, found argumentMap, end int) string {
-	if slices.ContainsFunc(s.lines, func(l line) bool { return strings.Contains(placeholder.Restore(l.text), "$args") && !l.isDictionary }) {
+	usesArgs := func(l line) bool { return strings.Contains(l.source(), "$args") && !l.isDictionary }
+	if slices.ContainsFunc(s.lines, usesArgs) {
 		return ""
 	}
 	lines := slices.Clone(s.lines[found.first:end])

@@ -35,8 +35,8 @@ func findArgumentMaps(n *yaml.Node, step *rules.Step, first int) []argumentMap {
 	return found
 }
 
-// listing is what [move.listArguments] did.
-type listing struct {
+// listResult is what [translation.listArguments] did.
+type listResult struct {
 	// done holds the rules that were carried out.
 	done map[*rules.Rule]bool
 	// statements would fill $args with the arguments of a script that is one map.
@@ -47,8 +47,8 @@ type listing struct {
 
 // listArguments turns argument maps into lists line by line, where sorting their nodes would part
 // the entries from their control structures.
-func (m *move) listArguments(c *change, s *script, root *yaml.Node, step *rules.Step) (listing, error) {
-	result := listing{done: map[*rules.Rule]bool{}}
+func (m *translation) listArguments(c *opChange, s *script, root *yaml.Node, step *rules.Step) (listResult, error) {
+	result := listResult{done: map[*rules.Rule]bool{}}
 	hasActions := slices.ContainsFunc(s.lines, func(l line) bool { return l.control || l.lead > l.indent() })
 	t := m.conditions.follow(s, m.conditions.premiseOf(c.Definition.Patch))
 	for _, found := range slices.Backward(findArgumentMaps(root, step, 0)) {
@@ -62,7 +62,8 @@ func (m *move) listArguments(c *change, s *script, root *yaml.Node, step *rules.
 		}
 		var sorted block
 		for _, b := range sortBlocks(s.toBlocks(found, end)) {
-			sorted.lines, sorted.keys = append(sorted.lines, b.lines...), append(sorted.keys, b.keys...)
+			sorted.lines = append(sorted.lines, b.lines...)
+			sorted.keys = append(sorted.keys, b.keys...)
 		}
 		repeats, unsorted := t.checkNames(sorted.keys)
 		isOpen := hasVariableNames(found.node) && !s.copiesOneMap(found)
@@ -72,7 +73,8 @@ func (m *move) listArguments(c *change, s *script, root *yaml.Node, step *rules.
 			result.mayRepeat = result.mayRepeat || repeats || isOpen && len(found.node.Content) > 2
 			result.mayBeUnsorted = result.mayBeUnsorted || unsorted
 		}
-		s.lines, result.done[found.rule] = slices.Replace(s.lines, found.first, end, sorted.lines...), true
+		s.lines = slices.Replace(s.lines, found.first, end, sorted.lines...)
+		result.done[found.rule] = true
 	}
 	return result, s.reread()
 }
@@ -84,7 +86,7 @@ func (t *trace) checkNames(keys []*yaml.Node) (repeats, unsorted bool) {
 		at := t.lines[key.Line-1]
 		repeats = repeats || at.inRange
 		for _, earlier := range keys[:i] {
-			if earlier.Value >= key.Value && t.lines[earlier.Line-1].when.Meets(at.when) {
+			if earlier.Value >= key.Value && t.lines[earlier.Line-1].when.Overlaps(at.when) {
 				repeats, unsorted = repeats || earlier.Value == key.Value, unsorted || earlier.Value > key.Value
 			}
 		}
@@ -136,13 +138,16 @@ func (s *script) toBlocks(found argumentMap, end int) []block {
 			if !isExpression(key) && !l.trims && l.depth == l.after {
 				b.name = key.Value
 			}
-			blocks, pending = append(blocks, b), nil
+			blocks = append(blocks, b)
+			pending = nil
 		case l.control:
-			blocks, pending = append(blocks, block{lines: append(pending, l)}), nil
+			blocks = append(blocks, block{lines: append(pending, l)})
+			pending = nil
 		case len(blocks) > 0 && l.indent() >= found.node.Column:
 			l.text, l.lead = "  "+l.text, l.lead+2
 			last := &blocks[len(blocks)-1]
-			last.lines, pending = slices.Concat(last.lines, pending, []line{l}), nil
+			last.lines = slices.Concat(last.lines, pending, []line{l})
+			pending = nil
 		default:
 			pending = append(pending, l)
 		}
@@ -156,8 +161,8 @@ func (s *script) toBlocks(found argumentMap, end int) []block {
 func (s *script) toItem(i int, name, rest string) []line {
 	first, second := s.lines[i], s.lines[i]
 	indent := first.indent()
-	if i > 0 && s.lines[i-1].control && s.lines[i-1].trims && !strings.HasPrefix(strings.TrimSpace(placeholder.Restore(s.lines[i-1].text)), "{{-") {
-		indent = s.lines[i-1].indent() // The line's own indentation is trimmed away.
+	if above := s.lines[max(0, i-1)]; above.control && above.trims && !strings.HasPrefix(above.source(), "{{-") {
+		indent = above.indent() // The line's own indentation is trimmed away.
 	}
 	if source, trims := strings.CutSuffix(placeholder.Restore(name), " -}}"); trims && placeholder.Is(name) {
 		name = placeholder.Token(source + " }}")
@@ -176,21 +181,25 @@ func sortBlocks(blocks []block) []block {
 	var folded []block
 	for i := 0; i < len(blocks); i++ {
 		opener := blocks[i].lines[len(blocks[i].lines)-1]
-		length := slices.IndexFunc(blocks[i:], func(b block) bool { return b.lines[len(b.lines)-1].after < opener.after })
+		isEnd := func(b block) bool { return b.lines[len(b.lines)-1].after < opener.after }
+		length := slices.IndexFunc(blocks[i:], isEnd)
 		if !opener.control || !opener.branches || !opensOne(opener) || length < 0 {
 			folded = append(folded, blocks[i])
 			continue
 		}
 		whole := block{lines: blocks[i].lines}
 		for _, inner := range sortBlocks(blocks[i+1 : i+length]) {
-			whole.lines, whole.name = slices.Concat(whole.lines, inner.lines), cmp.Or(whole.name, inner.name)
+			whole.lines = slices.Concat(whole.lines, inner.lines)
+			whole.name = cmp.Or(whole.name, inner.name)
 			whole.keys = append(whole.keys, inner.keys...)
 		}
 		whole.keys = append(whole.keys, blocks[i+length].keys...)
-		if whole.lines = slices.Concat(whole.lines, blocks[i+length].lines); !isMovable(whole.lines) {
+		whole.lines = slices.Concat(whole.lines, blocks[i+length].lines)
+		if !isMovable(whole.lines) {
 			whole.name = ""
 		}
-		folded, i = append(folded, whole), i+length
+		folded = append(folded, whole)
+		i = i + length
 	}
 	for rest := folded; len(rest) > 0; {
 		length := slices.IndexFunc(rest, func(b block) bool { return b.name == "" })
@@ -206,11 +215,12 @@ func sortBlocks(blocks []block) []block {
 var opening = regexp.MustCompile(`^\{\{-? *(?:if|with|range)\b`)
 
 func opensOne(l line) bool {
-	return len(placeholder.Tokens(l.text)) == 1 && opening.MatchString(strings.TrimSpace(placeholder.Restore(l.text)))
+	return len(placeholder.Tokens(l.text)) == 1 && opening.MatchString(l.source())
 }
 
 // isMovable holds for a structure that neither assigns a variable nor trims what follows it.
 func isMovable(lines []line) bool {
 	last := lines[len(lines)-1]
-	return last.control && !last.trims && !slices.ContainsFunc(lines, func(l line) bool { return l.control && !l.branches })
+	isStatement := func(l line) bool { return l.control && !l.branches }
+	return last.control && !last.trims && !slices.ContainsFunc(lines, isStatement)
 }

@@ -12,15 +12,16 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
-// prepare turns a script into one that means the same in v1beta1, and that the rules can convert.
+// prepare turns a script into one that means the same, and that the rules can convert.
 func (s *script) prepare(step *rules.Step) (*yamledit.Document, error) {
 	s.dropEmptyElse()
 	document, err := s.parse()
 	if err != nil {
 		return nil, err
 	}
-	s.spellOutMaps(document.Root, step, 0)
-	if document, err = s.parseAgain(); err != nil {
+	s.expandMaps(document.Root, step, 0)
+	document, err = s.parseAgain()
+	if err != nil {
 		return nil, err
 	}
 	s.pinControls(document.Root, step)
@@ -34,25 +35,25 @@ func (s *script) parseAgain() (*yamledit.Document, error) {
 	return s.parse()
 }
 
-var bareElse = regexp.MustCompile(`^ *\{\{-? *else *-?\}\} *$`)
+var bareElse = regexp.MustCompile(`^\{\{-? *else *-?\}\}$`)
 
 // dropEmptyElse takes out a branch that writes {}, which no list of arguments may have.
 func (s *script) dropEmptyElse() {
 	for i := len(s.lines) - 3; i >= 0; i-- {
 		isWhole := i+2 < len(s.lines) && s.lines[i+2].control && s.lines[i+2].after < s.lines[i].after
-		if isWhole && bareElse.MatchString(placeholder.Restore(s.lines[i].text)) && strings.TrimSpace(s.lines[i+1].text) == "{}" {
+		if isWhole && bareElse.MatchString(s.lines[i].source()) && s.lines[i+1].source() == "{}" {
 			s.lines = slices.Delete(s.lines, i, i+2)
 		}
 	}
 }
 
-// spellOutMaps writes an argument map that is given as JSON as a range over its entries.
-func (s *script) spellOutMaps(n *yaml.Node, step *rules.Step, indent int) {
+// expandMaps writes an argument map that is given as JSON as a range over its entries.
+func (s *script) expandMaps(n *yaml.Node, step *rules.Step, indent int) {
 	if step == nil || n.Style&yaml.FlowStyle != 0 {
 		return
 	}
 	for key, content := range yamledit.Entries(n) {
-		s.spellOutMaps(content, step.Next(key.Value), key.Column+1)
+		s.expandMaps(content, step.Next(key.Value), key.Column+1)
 	}
 	source := encoded(placeholder.Restore(n.Value))
 	if source == "" || !yamledit.IsBare(n) || !step.Change().IsArgumentList {
@@ -64,7 +65,8 @@ func (s *script) spellOutMaps(n *yaml.Node, step *rules.Step, indent int) {
 	}
 	key, comment, _ := strings.Cut(l.text, n.Value)
 	pad := strings.Repeat(" ", indent)
-	entries := placeholder.Token(pad + "{{- range $name, $value := " + source + " }}\n" + pad + "{{ $name | quote }}: {{ $value | quote }}\n" + pad + "{{- end }}")
+	entries := placeholder.Token(pad + "{{- range $name, $value := " + source + " }}\n" +
+		pad + "{{ $name | quote }}: {{ $value | quote }}\n" + pad + "{{- end }}")
 	if strings.TrimSpace(key) == "" {
 		l.text = entries + comment
 		return

@@ -11,7 +11,7 @@ import (
 func (p *planner) findStages() []*stage {
 	var stages []*stage
 	for _, patch := range p.class.Patches {
-		var changes []*change
+		var changes []*opChange
 		for _, d := range patch.Definitions {
 			for _, op := range d.Operations {
 				if d.Selects(p.target.TemplateRef) && p.changes[op].path != nil {
@@ -19,7 +19,7 @@ func (p *planner) findStages() []*stage {
 				}
 			}
 		}
-		own := section{patch: patch, purpose: ownPatch, when: p.conditions.ofPatch[patch]}
+		own := section{patch: patch, role: ownPatch, when: p.conditions.ofPatch[patch]}
 		stages = append(stages, p.split(own, changes)...)
 	}
 	return stages
@@ -30,64 +30,68 @@ func (p *planner) findStages() []*stage {
 // A guarded write clears its field where it stood, and sets it in a stage after the patch. A later
 // change to the same field must wait for that, and so must one whose parent a guard may leave out.
 // Those move to the next level, which is split in the same way.
-func (p *planner) split(own section, changes []*change) []*stage {
+func (p *planner) split(own section, changes []*opChange) []*stage {
 	if len(changes) == 0 {
 		return nil
 	}
 	stages := []*stage{{section: own}}
-	var waiting []*change
-	var unsettled []write
+	var waiting []*opChange
+	var pending []write
 	for i, c := range changes {
-		writes := append([]write{c.write}, c.side...)
-		if slices.ContainsFunc(unsettled, c.touches) {
-			waiting, unsettled = append(waiting, c), append(unsettled, writes...)
+		writes := append([]write{c.write}, c.movedOut...)
+		if slices.ContainsFunc(pending, c.touches) {
+			waiting = append(waiting, c)
+			pending = append(pending, writes...)
 			continue
 		}
 		stages[0].changes = append(stages[0].changes, c)
 		for j, w := range writes {
 			if w.isPartial {
-				unsettled, p.guardedPaths = append(unsettled, w), append(p.guardedPaths, w.path)
+				pending = append(pending, w)
+				p.guardedPaths = append(p.guardedPaths, w.path)
 			}
 			if !p.usesGuard(c, w, own.when, changes[i+1:]) {
 				writes[j].guard = nil
 				continue
 			}
-			unsettled, p.guardedPaths = append(unsettled, w), append(p.guardedPaths, w.path)
-			skipped := &change{Operation: c.Operation, write: w}
+			pending = append(pending, w)
+			p.guardedPaths = append(p.guardedPaths, w.path)
+			skipped := &opChange{Operation: c.Operation, write: w}
 			if j == 0 {
-				skipped.keeps = c.keeps
+				skipped.movedIn = c.movedIn
 			}
 			stages = addGuarded(stages, own.when.And(w.guard), skipped)
 			writes[j].value, writes[j].content = nil, nil
 		}
-		c.write, c.side = writes[0], writes[1:]
+		c.write, c.movedOut = writes[0], writes[1:]
 	}
-	own.purpose, own.level = continued, own.level+1
+	own.role, own.level = continued, own.level+1
 	return append(stages, p.split(own, waiting)...)
 }
 
-func (c *change) touches(w write) bool {
+func (c *opChange) touches(w write) bool {
 	overlaps := func(own write) bool { return overlap(own.path, w.path) }
-	return overlaps(c.write) || slices.ContainsFunc(c.side, overlaps)
+	return overlaps(c.write) || slices.ContainsFunc(c.movedOut, overlaps)
 }
 
-func addGuarded(stages []*stage, when *logic.Formula, c *change) []*stage {
-	i := slices.IndexFunc(stages, func(s *stage) bool { return s.purpose == guarded && logic.Equal(s.when, when) })
+func addGuarded(stages []*stage, when *logic.Formula, c *opChange) []*stage {
+	i := slices.IndexFunc(stages, func(s *stage) bool { return s.role == guarded && logic.Equal(s.when, when) })
 	if i < 0 {
 		s := &stage{section: stages[0].section}
-		s.purpose, s.when = guarded, when
-		i, stages = len(stages), append(stages, s)
+		s.role, s.when = guarded, when
+		i = len(stages)
+		stages = append(stages, s)
 	}
 	stages[i].changes = append(stages[i].changes, c)
 	return stages
 }
 
 // usesGuard reports whether a write needs its guard and can have it. It warns if it cannot.
-func (p *planner) usesGuard(c *change, w write, when *logic.Formula, later []*change) bool {
+func (p *planner) usesGuard(c *opChange, w write, when *logic.Formula, later []*opChange) bool {
 	if w.guard == nil || when.Implies(w.guard) {
 		return false
 	}
-	next := slices.IndexFunc(later, func(other *change) bool { return other.touches(w) })
+	next := slices.IndexFunc(later, func(other *opChange) bool { return other.touches(w) })
 	if next >= 0 && w.value.variable != "" && later[next].addsTo(w) {
 		return false
 	}
@@ -96,12 +100,12 @@ func (p *planner) usesGuard(c *change, w write, when *logic.Formula, later []*ch
 		return true
 	}
 	if !w.onlyNull {
-		p.assumeFilled(c.Operation, w.path)
+		p.warnIfEmpty(c.Operation, w.path)
 	}
 	return false
 }
 
 // addsTo reports whether a change is sure to put an item into the list that an earlier write made.
-func (c *change) addsTo(list write) bool {
+func (c *opChange) addsTo(list write) bool {
 	return c.value != nil && fieldpath.IsItem(c.path.Last()) && slices.Equal(c.path[:len(c.path)-1], list.path)
 }

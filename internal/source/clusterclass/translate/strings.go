@@ -17,7 +17,7 @@ import (
 )
 
 // quoteStrings makes strings of the arguments, and the items of lists of strings, below a node.
-func (m *move) quoteStrings(t *trace, path fieldpath.Path, n *yaml.Node) {
+func (m *translation) quoteStrings(t *trace, path fieldpath.Path, n *yaml.Node) {
 	for key, content := range yamledit.Entries(n) {
 		m.quoteStrings(t, path.Child(key.Value), content)
 	}
@@ -25,7 +25,7 @@ func (m *move) quoteStrings(t *trace, path fieldpath.Path, n *yaml.Node) {
 	for _, v := range yamledit.Items(n) {
 		if m.isArguments(path) {
 			v = yamledit.Get(v, changes.ValueKey)
-		} else if shape := m.newShape(itemPath); shape == nil || shape.Form != crd.String {
+		} else if m.destinationAt(itemPath).form() != crd.String {
 			m.quoteStrings(t, itemPath, v)
 			continue
 		}
@@ -58,7 +58,7 @@ func (t *trace) asString(template string, when *logic.Formula) string {
 		switch fallback, ok := f.schema["default"].(string); {
 		case !ok, !expr.IsField(a.Body), placeholder.In(fallback):
 		case fallback == "":
-			isMistyped = isMistyped || literal == "" && !when.Implies(t.showsFilled(a.Body, true))
+			isMistyped = isMistyped || literal == "" && !when.Implies(t.knownFilled(a.Body, true))
 		default:
 			isMistyped = isMistyped || isOtherScalar(fallback)
 		}

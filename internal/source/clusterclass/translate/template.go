@@ -23,9 +23,12 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 )
 
-const plainer = "Give each key and each {{ if }}, {{ range }} and {{ end }} a line of its own, or set that field in an operation of its own, and convert again."
+const simplerTemplateFix = "Give each key and each {{ if }}, {{ range }} and {{ end }} a line of its own, " +
+	"or set that field in an operation of its own, and convert again."
 
-var toJSON = regexp.MustCompile(`^(?:(?:to|mustTo)(?:Raw|Pretty)?Json (\S+|\(.*\))|(.+?) *\| *(?:to|mustTo)(?:Raw|Pretty)?Json)$`)
+const jsonFunction = `(?:to|mustTo)(?:Raw|Pretty)?Json`
+
+var toJSON = regexp.MustCompile(`^(?:` + jsonFunction + ` (\S+|\(.*\))|(.+?) *\| *` + jsonFunction + `)$`)
 
 // encoded returns the expression that a template writes as JSON, if that is all that it does.
 func encoded(template string) string {
@@ -38,12 +41,12 @@ func encoded(template string) string {
 func sortedKeys(o capi.Object) []string { return slices.Sorted(maps.Keys(o)) }
 
 // fromTemplate converts the text of a valueFrom.template.
-func (m *move) fromTemplate(c *change, text string) {
+func (m *translation) fromTemplate(c *opChange, text string) {
 	old := c.Target()
 	step := stepAt(m.Migration, old)
-	c.value, c.content = &value{template: text}, opaque()
+	c.value, c.content = &value{template: text}, unknownContent()
 	changesForm := step.Change().ChangesValue()
-	switch shape := m.newShape(c.path); {
+	switch form := m.destinationAt(c.path).form(); {
 	case c.isArgument:
 		premise := m.conditions.premiseOf(c.Definition.Patch)
 		c.value.template = m.conditions.newTrace(premise).asString(text, premise)
@@ -52,21 +55,24 @@ func (m *move) fromTemplate(c *change, text string) {
 	case step.Change().IsArgumentList && encoded(text) != "":
 		m.fromMap(c, encoded(text))
 		return
-	case !changesForm && len(step.Below()) == 0 && (shape == nil || shape.Form != crd.Struct && shape.Form != crd.List):
-		c.content.sources = []source{{logic.True, c.value}}
+	case !changesForm && len(step.Below()) == 0 && form != crd.Struct && form != crd.List:
+		c.content.values = []possibleValue{{logic.True, c.value}}
 		return
 	}
 	s, err := readScript(text)
 	if err == nil {
 		err = m.convertScript(c, s, step)
 	}
-	mentionsRule := slices.ContainsFunc(step.Below(), func(r *rules.Rule) bool { return strings.Contains(text, r.From.Last()) })
-	if err != nil && (changesForm || mentionsRule) {
-		m.refuse(c.Operation, plainer, "the template for %s cannot be rewritten: %s", short(old), placeholder.Restore(err.Error()))
+	// A template that cannot be rewritten may stay as it is, if it names no field that changes.
+	isMentioned := func(r *rules.Rule) bool { return strings.Contains(text, r.From.Last()) }
+	if err != nil && (changesForm || slices.ContainsFunc(step.Below(), isMentioned)) {
+		m.refuse(c.Operation, simplerTemplateFix, "the template for %s cannot be rewritten: %s",
+			short(old), placeholder.Restore(err.Error()))
 	}
 }
 
-func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
+// convertScript runs the rules on a template that can be read as YAML before it has run.
+func (m *translation) convertScript(c *opChange, s *script, step *rules.Step) error {
 	document, err := s.prepare(step)
 	if err != nil {
 		return err
@@ -79,23 +85,23 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 		return err
 	}
 	if listed.mayRepeat {
-		m.mayClash(c.Operation, "an argument")
+		m.warnOfClash(c.Operation, "an argument")
 	}
 	if listed.mayBeUnsorted {
-		m.mayBeUnsorted(c)
+		m.warnOfOrder(c)
 	}
 	if err := s.checkMoves(document.Root, step); err != nil {
 		return err
 	}
-	// A key that stands above nothing but actions may get its value from them. An empty field in a branch
-	// may override an earlier one, so it is for [move.guard] to take out.
+	// Two kinds of empty field must stay. A key above nothing but actions may get its value from them. A
+	// field in a branch may override an earlier one, which [translation.guard] deals with.
 	keep := func(key, n *yaml.Node) bool {
 		return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 && s.hasControl() || s.depthAt(key.Line) > 0
 	}
 	migration := m.Migration.Only(func(r *rules.Rule) bool { return !listed.done[r] })
 	computed := func(step *rules.Step, _, n *yaml.Node) bool { return m.convertComputed(c.Operation, step, n) }
 	object := m.rewriteAt(c, document.Root, migration, rewrite.Options{Keep: keep, Defer: computed})
-	movedOut := c.readSides(object, scriptScalar)
+	movedOut := c.readMovedOut(object, scriptScalar)
 	if nodeAt(object, c.path) == nil {
 		c.value, c.content = nil, nil
 		return nil
@@ -107,10 +113,10 @@ func (m *move) convertScript(c *change, s *script, step *rules.Step) error {
 		}
 		return logic.True
 	}
-	content := m.describe(c.path, document.Root, reading{scriptScalar, when})
+	content := m.describe(c.path, document.Root, nodeReader{scriptScalar, when})
 	if listed.statements != "" && s.hasControl() {
-		content = opaque()
-		content.sources = []source{{logic.True, &value{statements: listed.statements}}}
+		content = unknownContent()
+		content.values = []possibleValue{{logic.True, &value{statements: listed.statements}}}
 	}
 	printed, err := printScript(document, movedOut)
 	if err != nil {
@@ -140,12 +146,12 @@ func scriptScalar(n *yaml.Node) *value {
 	}
 	twin := yamledit.Copy(n)
 	twin.Value = text
-	return literally(twin)
+	return literal(twin)
 }
 
 // convertComputed makes a template convert, as it runs, a value that one of its actions gives. It
 // reports whether the value was dealt with, which includes refusing it.
-func (m *move) convertComputed(op *patching.Operation, step *rules.Step, n *yaml.Node) bool {
+func (m *translation) convertComputed(op *patching.Operation, step *rules.Step, n *yaml.Node) bool {
 	change := step.Change()
 	if n.Kind != yaml.ScalarNode {
 		// An action gives a key. If that decides the order of arguments, the verification reports it.

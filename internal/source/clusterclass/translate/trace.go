@@ -276,7 +276,7 @@ func (t *trace) truth(expression string) *logic.Formula {
 		return some
 	}
 	f := t.factsOf(expression)
-	if f.neverEmpty && !f.mayBeUnset || t.here.when.Implies(t.showsFilled(expression, !f.mayBeUnset)) {
+	if f.neverEmpty && !f.mayBeUnset || t.here.when.Implies(t.knownFilled(expression, !f.mayBeUnset)) {
 		return logic.True
 	}
 	return t.test(expression)
@@ -290,7 +290,8 @@ func (t *trace) writeAt(at position, f *logic.Formula) (string, bool) {
 	if !ok {
 		return "", false
 	}
-	names := append(slices.Sorted(maps.Keys(at.names))[1:], "$") // The author's variables, then the dot, then $.
+	// "$" sorts first. Prefer the template's own variables, then the dot, then $.
+	names := append(slices.Sorted(maps.Keys(at.names))[1:], "$")
 	expression = expr.Substitute(expression, func(chain expr.Chain) string {
 		for _, name := range names {
 			base, isChain := expr.AsChain(at.names[name])

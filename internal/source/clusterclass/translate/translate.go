@@ -1,13 +1,7 @@
-// Package translate rewrites the patches that select some of a ClusterClass's templates from
-// v1beta1 to v1beta2, in the class's nodes.
-//
-// Each operation first becomes writes to v1beta2 paths, which needs no template. A planner then
-// follows those writes through each template, knowing under which enabledIf conditions each field
-// is there, and picks the operations that make them. Nothing here is proof: that is the job of
-// package patching.
 package translate
 
 import (
+	"fmt"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -21,16 +15,17 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// Group is references and definitions of one kind that must move together.
+// Group is the references and definitions of one kind that must be converted together.
 type Group struct {
 	Migration   *rules.Migration
 	Targets     []Target
 	Definitions []*patching.Definition
 }
 
-// Target is a reference with a template that it may mean, at either version, or with nil.
+// Target is a reference, and a template that it may mean.
 type Target struct {
 	patching.TemplateRef
+	// Template has either version. It is nil if the input does not hold it.
 	Template *yaml.Node
 	// OtherFile is set for a template whose ${VARIABLES} may not be substituted in the class.
 	OtherFile bool
@@ -77,17 +72,17 @@ func nodeAt(n *yaml.Node, path fieldpath.Path) *yaml.Node {
 	return n
 }
 
-// move is one try at a group.
-type move struct {
+// translation is one attempt to convert a group.
+type translation struct {
 	*Editor
 	Group
-	changes  map[*patching.Operation]*change
+	changes  map[*patching.Operation]*opChange
 	problems []patching.Problem
 }
 
-// Move rewrites a group. After an error the nodes are half edited, and must be thrown away.
-func (e *Editor) Move(g Group) []patching.Problem {
-	m := &move{Editor: e, Group: g, changes: map[*patching.Operation]*change{}}
+// Convert rewrites a group. After an error the nodes are half edited, and must be thrown away.
+func (e *Editor) Convert(g Group) []patching.Problem {
+	m := &translation{Editor: e, Group: g, changes: map[*patching.Operation]*opChange{}}
 	for _, d := range g.Definitions {
 		for _, op := range d.Operations {
 			m.changes[op] = m.translate(op)
@@ -95,28 +90,27 @@ func (e *Editor) Move(g Group) []patching.Problem {
 	}
 	var plans []*planner
 	for _, target := range g.Targets {
-		if !m.stuck() {
+		if !m.failed() {
 			plans = append(plans, m.plan(target))
 		}
 	}
-	if !m.stuck() {
+	if !m.failed() {
 		m.emit(plans)
 	}
 	return m.problems
 }
 
-func (m *move) stuck() bool {
-	return verify.Blocks(m.problems)
-}
+func (m *translation) failed() bool { return verify.Blocks(m.problems) }
 
-func (m *move) report(at fieldpath.Path, finding report.Finding) {
-	if !slices.ContainsFunc(m.problems, func(p patching.Problem) bool { return p.Finding == finding && slices.Equal(p.Path, at) }) {
+func (m *translation) report(at fieldpath.Path, finding report.Finding) {
+	isSame := func(p patching.Problem) bool { return p.Finding == finding && slices.Equal(p.Path, at) }
+	if !slices.ContainsFunc(m.problems, isSame) {
 		m.problems = append(m.problems, patching.Problem{Finding: finding, Path: at})
 	}
 }
 
-func (m *move) refuse(op *patching.Operation, fix, format string, args ...any) {
-	finding := catalog.ClassPatchLeft.Findingf("in patch %s, "+format, append([]any{op.Definition.Patch.Name}, args...)...)
+func (m *translation) refuse(op *patching.Operation, fix, format string, args ...any) {
+	finding := catalog.ClassPatchLeft.Findingf("in patch %s, %s", op.Definition.Patch.Name, fmt.Sprintf(format, args...))
 	finding.Fix = fix + " " + patching.ByHand
 	m.report(op.Path, finding)
 }

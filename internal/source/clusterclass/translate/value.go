@@ -10,7 +10,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
-	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
@@ -23,7 +22,7 @@ import (
 type value struct {
 	node               *yaml.Node
 	variable, template string
-	// statements takes their place in a source that fills an argument list: actions that fill $args.
+	// statements stands in their place for a whole argument list: actions that put its entries into $args.
 	statements string
 	// fromTemplate marks what the patched template itself holds.
 	fromTemplate bool
@@ -36,7 +35,8 @@ func (v *value) equal(other *value) bool {
 	if v.node != nil && other.node != nil {
 		return yamledit.Equal(v.node, other.node)
 	}
-	return v.node == other.node && v.variable == other.variable && v.template == other.template && v.statements == other.statements
+	return v.node == other.node && v.variable == other.variable && v.template == other.template &&
+		v.statements == other.statements
 }
 
 func (v *value) copy() *value {
@@ -120,7 +120,8 @@ func scalarOperand(template string) (string, bool) {
 	case format == "%v":
 		return operands[0], true
 	}
-	return "(printf " + strconv.Quote(format) + " " + strings.Join(operands, " ") + ")", !quoting.MatchString(strings.TrimRight(text, " -}"))
+	endsInQuote := quoting.MatchString(strings.TrimRight(text, " -}"))
+	return "(printf " + strconv.Quote(format) + " " + strings.Join(operands, " ") + ")", !endsInQuote
 }
 
 var quoting = regexp.MustCompile(` *\| *s?quote$|^s?quote +`)
@@ -128,7 +129,8 @@ var quoting = regexp.MustCompile(` *\| *s?quote$|^s?quote +`)
 // item makes a list item of an argument.
 func item(name string, v *value) *value {
 	if v.node != nil {
-		return &value{node: yamledit.Mapping(yamledit.String(changes.NameKey), yamledit.String(name), yamledit.String(changes.ValueKey), v.node)}
+		return literal(yamledit.Mapping(
+			yamledit.String(changes.NameKey), yamledit.String(name), yamledit.String(changes.ValueKey), v.node))
 	}
 	return &value{template: itemText("", name, v)}
 }
@@ -138,40 +140,32 @@ func itemText(dash, name string, v *value) string {
 		name = strconv.Quote(name)
 	}
 	pad := "\n" + strings.Repeat(" ", len(dash))
-	return dash + changes.NameKey + ": " + name + pad + changes.ValueKey + ": " + strings.ReplaceAll(v.scalarText(), "\n", pad) + "\n"
+	text := strings.ReplaceAll(v.scalarText(), "\n", pad)
+	return dash + changes.NameKey + ": " + name + pad + changes.ValueKey + ": " + text + "\n"
 }
 
 // rangeText writes the items for a map that an expression gives.
 func rangeText(expression string) string {
-	return "{{- range $name, $value := " + expression + " }}\n- name: {{ $name | quote }}\n  value: {{ $value | quote }}\n{{- end }}\n"
+	return "{{- range $name, $value := " + expression + " }}\n" +
+		"- name: {{ $name | quote }}\n  value: {{ $value | quote }}\n{{- end }}\n"
 }
 
-// newShape returns the shape of a field at the new version, or nil.
-func (m *move) newShape(path fieldpath.Path) *crd.Shape { return m.Migration.NewShape().At(path) }
-
-// withDefaults fills what v1beta2 requires into the parents that were made up for a node at a path.
-func (m *move) withDefaults(path fieldpath.Path, n *yaml.Node) *yaml.Node {
+// withDefaults fills the rules' defaults into the parents that were made up for a node at a path.
+func (m *translation) withDefaults(path fieldpath.Path, n *yaml.Node) *yaml.Node {
 	for _, rule := range m.Migration.Rules {
 		if rule.Change != changes.Default || len(rule.To) <= len(path) || !rule.To.HasPrefix(path) {
 			continue
 		}
-		if parent := nodeAt(n, rule.To[len(path):len(rule.To)-1]); yamledit.IsMapping(parent) && yamledit.Get(parent, rule.To.Last()) == nil {
-			parent.Content = slices.Insert(parent.Content, 0, yamledit.String(rule.To.Last()), yamledit.Plain(rule.Value))
+		parent, key := nodeAt(n, rule.To[len(path):len(rule.To)-1]), rule.To.Last()
+		if yamledit.IsMapping(parent) && yamledit.Get(parent, key) == nil {
+			parent.Content = slices.Insert(parent.Content, 0, yamledit.String(key), yamledit.Plain(rule.Value))
 		}
 	}
 	return n
 }
 
-// container returns an empty parent for a step.
-func container(step string) *yaml.Node {
-	if fieldpath.IsItem(step) {
-		return yamledit.Sequence()
-	}
-	return yamledit.Mapping()
-}
-
 // isArguments reports whether a new path is that of an argument list.
-func (m *move) isArguments(path fieldpath.Path) bool {
+func (m *translation) isArguments(path fieldpath.Path) bool {
 	general := path.General()
 	return slices.ContainsFunc(m.Migration.Rules, func(r *rules.Rule) bool {
 		return r.Change.IsArgumentList && slices.Equal(r.To, general)

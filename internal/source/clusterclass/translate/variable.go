@@ -10,8 +10,9 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 )
 
-func (m *move) fromVariable(c *change) {
-	c.value, c.content = &value{variable: c.Variable}, opaque()
+// fromVariable converts an operation's valueFrom.variable. A value that changes needs a template instead.
+func (m *translation) fromVariable(c *opChange) {
+	c.value, c.content = &value{variable: c.Variable}, unknownContent()
 	old, path := c.Target(), fieldpath.Parse(c.Variable)
 	switch step := stepAt(m.Migration, old); {
 	case c.isArgument:
@@ -21,16 +22,16 @@ func (m *move) fromVariable(c *change) {
 	case step.Change().ChangesValue():
 		m.fromTemplate(c, "{{ "+lookup(c.Variable)+" }}")
 	case holdsOldFields(step, m.class.Schema(path)):
-		m.fromTemplate(c, spellOut(step, m.class.Schema(path), path, ""))
+		m.fromTemplate(c, expandVariable(step, m.class.Schema(path), path, ""))
 	default:
-		c.content.sources = []source{{logic.True, c.value}}
+		c.content.values = []possibleValue{{logic.True, c.value}}
 	}
 }
 
 // fromMap sets an argument list to the map that an expression gives.
-func (m *move) fromMap(c *change, expression string) {
-	c.value, c.content = &value{template: rangeText(expression)}, opaque()
-	c.content.sources = []source{{logic.True, &value{statements: copyEntries(expression)}}}
+func (m *translation) fromMap(c *opChange, expression string) {
+	c.value, c.content = &value{template: rangeText(expression)}, unknownContent()
+	c.content.values = []possibleValue{{logic.True, &value{statements: copyEntries(expression)}}}
 }
 
 func stepAt(migration *rules.Migration, old fieldpath.Path) *rules.Step {
@@ -53,7 +54,8 @@ func holdsOldFields(step *rules.Step, schema capi.Object) bool {
 		return holdsOldFields(step.Next(fieldpath.Item), items)
 	}
 	for key := range schema.Child("properties") {
-		if next := step.Next(key); next != nil && (next.Rule != nil || holdsOldFields(next, schema.Child("properties", key))) {
+		next := step.Next(key)
+		if next != nil && (next.Rule != nil || holdsOldFields(next, schema.Child("properties", key))) {
 			return true
 		}
 	}
@@ -64,8 +66,8 @@ func isOpen(schema capi.Object) bool {
 	return schema.Child("properties") == nil || schema["x-kubernetes-preserve-unknown-fields"] == true
 }
 
-// spellOut writes a v1beta1 template that gives a variable's value field by field.
-func spellOut(step *rules.Step, schema capi.Object, variable fieldpath.Path, indent string) string {
+// expandVariable writes a template that gives a variable's value field by field, at the old version.
+func expandVariable(step *rules.Step, schema capi.Object, variable fieldpath.Path, indent string) string {
 	if isOpen(schema) {
 		return indent + "{{ " + expr.Lookup(variable) + " | toJson }}\n"
 	}
@@ -78,7 +80,7 @@ func spellOut(step *rules.Step, schema capi.Object, variable fieldpath.Path, ind
 		}
 		b.WriteString(indent + "{{- if " + test + " }}\n" + indent + key + ":")
 		if holdsOldFields(next, property) {
-			b.WriteString("\n" + spellOut(next, property, path, indent+"  "))
+			b.WriteString("\n" + expandVariable(next, property, path, indent+"  "))
 		} else {
 			b.WriteString(" {{ " + expr.Lookup(path) + " | toJson }}\n")
 		}

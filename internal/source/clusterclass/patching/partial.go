@@ -12,9 +12,9 @@ import (
 // onceDefaulted names the fields that were filled into kubeadm's templates up to Cluster API v1.10.
 var onceDefaulted = []string{"format", "imagePullPolicy"}
 
-// MayBeHidden reports whether a v1beta1 template may have had something at a path that its
-// v1beta2 form does not show: an empty collection, a field that changed, or a default.
-func MayBeHidden(migration *rules.Migration, path fieldpath.Path) bool {
+// MayExistOnlyInOld reports whether an old template may have had something at a path that its
+// new form does not show: an empty collection, a field that changed, or a default.
+func MayExistOnlyInOld(migration *rules.Migration, path fieldpath.Path) bool {
 	if migration.Map(path).Rule != nil || len(path) > 0 && slices.Contains(onceDefaulted, path.Last()) {
 		return true
 	}
@@ -22,9 +22,9 @@ func MayBeHidden(migration *rules.Migration, path fieldpath.Path) bool {
 	return shape != nil && slices.Contains([]crd.Form{crd.Struct, crd.Map, crd.List}, shape.Form)
 }
 
-// applyToPartial patches a template that is not known in full: one that was derived from its v1beta2
+// applyToPartial patches a template that is not known in full: one that was derived from its new
 // form, or that is not among the input. What the steps need of it is taken to be there.
-func applyToPartial(template capi.Object, steps []step, mayBeHidden func(fieldpath.Path) bool) (capi.Object, error) {
+func applyToPartial(template capi.Object, steps []step, mayExist func(fieldpath.Path) bool) (capi.Object, error) {
 	template = template.Clone()
 	var kept []step
 	var written []fieldpath.Path
@@ -34,15 +34,16 @@ func applyToPartial(template capi.Object, steps []step, mayBeHidden func(fieldpa
 		isOwn := slices.ContainsFunc(written, target.HasPrefix)
 		switch {
 		case isThere || isOwn || len(target) == 0:
-		case s.Op == Add || s.Op == Replace && mayBeHidden(target):
+		case s.Op == Add || s.Op == Replace && mayExist(target):
 			addParents(map[string]any(template), target)
 			asAdd := *s.Operation
 			asAdd.Op = Add
 			s.Operation = &asAdd
-		case s.Op == Remove && mayBeHidden(target):
+		case s.Op == Remove && mayExist(target):
 			continue
 		}
-		kept, written = append(kept, s), append(written, target)
+		kept = append(kept, s)
+		written = append(written, target)
 	}
 	return apply(template, kept)
 }

@@ -18,7 +18,7 @@ import (
 // rendering is a class and its templates with one set of values for their ${VARIABLES}.
 type rendering struct {
 	*verify.Sample
-	trial *patching.Trial
+	verifier *patching.Verifier
 }
 
 // render chooses values for a class, its templates and its Clusters at once, so that they agree.
@@ -27,7 +27,8 @@ func (l *Library) render(class manifest.Object, groups []*group) ([]rendering, e
 	all, shape := yamledit.Mapping(), &crd.Shape{Form: crd.Struct, Fields: map[string]*crd.Shape{}}
 	add := func(n *yaml.Node, s *crd.Shape) {
 		if key := strconv.Itoa(len(all.Content)); n != nil {
-			all.Content, shape.Fields[key] = append(all.Content, yamledit.String(key), n), s
+			all.Content = append(all.Content, yamledit.String(key), n)
+			shape.Fields[key] = s
 		}
 	}
 	objects := append([]*yaml.Node{root}, clusters...)
@@ -60,30 +61,23 @@ func (l *Library) render(class manifest.Object, groups []*group) ([]rendering, e
 			}
 			rendered = append(rendered, o)
 		}
-		trial := patching.NewTrial(l.migrations, rendered[0], rendered[1:], &l.proofs)
-		renderings = append(renderings, rendering{sample, trial})
+		verifier := patching.NewVerifier(l.migrations, rendered[0], rendered[1:], &l.verdicts)
+		renderings = append(renderings, rendering{sample, verifier})
 	}
 	return renderings, nil
 }
 
-// check proves one reference of a converted class.
+// check verifies one reference of a converted class.
 func (r rendering) check(target translate.Target, converted *patching.Class) []patching.Problem {
-	var problems []patching.Problem
-	ref := r.trial.RefAt(target.Path)
+	ref := r.verifier.RefAt(target.Path)
 	ref.Name = target.Name // Findings name it as it is written, and not with a made-up value.
 	if target.Template == nil {
-		if len(r.trial.Operations(ref)) > 0 {
-			problems = append(problems, patching.Unseen(target.TemplateRef))
-		}
-		return append(problems, r.trial.Check(ref, converted, nil, nil)...)
+		return r.verifier.Check(ref, converted, nil, nil)
 	}
 	template, err := r.Render(target.Template)
 	if err != nil {
 		return []patching.Problem{failure(target.Path, err)}
 	}
-	template, whole := patching.VisibleAtOldVersion(template, ref.Migration)
-	if !whole {
-		problems = append(problems, patching.Differs(target.TemplateRef))
-	}
-	return append(problems, r.trial.Check(ref, converted, template, template)...)
+	visible, problems := patching.VisibleAtOldVersion(target.TemplateRef, template)
+	return append(problems, r.verifier.Check(ref, converted, visible, visible)...)
 }

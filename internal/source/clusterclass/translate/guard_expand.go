@@ -59,8 +59,8 @@ func toBlockStyle(document *yamledit.Document, to destination) (string, bool) {
 	return text, err == nil
 }
 
-// spellOutValues replaces each value that is given as JSON, and may hold an empty field, by its fields.
-func (g *guarder) spellOutValues(to destination) bool {
+// expandValues replaces each value that is given as JSON, and may hold an empty field, by its fields.
+func (g *guarder) expandValues(to destination) bool {
 	changed := false
 	eachValue(nil, g.root, to, func(key, n *yaml.Node, to destination) {
 		action, l := g.script.actions[n.Value], &g.script.lines[n.Line-1]
@@ -74,7 +74,7 @@ func (g *guarder) spellOutValues(to destination) bool {
 		}
 		traced := readOutput(pieces[printed].expression)
 		f := g.trace.factsOf(traced.source)
-		if !traced.isJSON || traced.quoted || !needsSpelling(f, to) {
+		if !traced.isJSON || traced.quoted || !needsExpanding(f, to) {
 			return
 		}
 		before, after, _ := strings.Cut(l.text, n.Value)
@@ -82,7 +82,7 @@ func (g *guarder) spellOutValues(to destination) bool {
 		if key != nil && key.Line == n.Line {
 			indent = key.Column + 1
 		}
-		lines := indented(spell(readOutput(action.Body).source, f, to), indent)
+		lines := indented(expand(readOutput(action.Body).source, f, to), indent)
 		if head := strings.TrimRight(before+after, " "); head != "" {
 			lines = append([]string{placeholder.Restore(head)}, lines...)
 		}
@@ -104,24 +104,24 @@ func keysOf(f facts, to destination) []string {
 	return slices.Compact(keys)
 }
 
-// needsSpelling reports whether a field inside a value may be empty where it must be omitted.
-func needsSpelling(f facts, to destination) bool {
+// needsExpanding reports whether a field inside a value may be empty where it must be omitted.
+func needsExpanding(f facts, to destination) bool {
 	switch to.form() {
 	case crd.List:
-		return needsSpelling(f.element(), to.child(fieldpath.Item))
+		return needsExpanding(f.element(), to.child(fieldpath.Item))
 	case crd.Struct:
 		return slices.ContainsFunc(keysOf(f, to), func(key string) bool {
 			field, child := f.field(key), to.child(key)
-			return child.mustOmit && !field.neverEmpty || needsSpelling(field, child)
+			return child.mustOmit && !field.neverEmpty || needsExpanding(field, child)
 		})
 	}
 	return false
 }
 
-// spell returns the lines of a template that gives a list or an object field by field.
-func spell(expression string, f facts, to destination) []string {
+// expand returns the lines of a template that gives a list or an object field by field.
+func expand(expression string, f facts, to destination) []string {
 	if to.form() == crd.List {
-		item := indented(spell(".", f.element(), to.child(fieldpath.Item)), 2)
+		item := indented(expand(".", f.element(), to.child(fieldpath.Item)), 2)
 		if strings.HasPrefix(item[0], "  {{") {
 			item = append([]string{"-"}, item...)
 		} else {
@@ -135,8 +135,8 @@ func spell(expression string, f facts, to destination) []string {
 		field, child := f.field(key), to.child(key)
 		source := fieldOf(expression, key)
 		lines := []string{key + ": {{ " + source + " | toJson }}"}
-		if needsSpelling(field, child) {
-			lines = append([]string{key + ":"}, indented(spell(source, field, child), 2)...)
+		if needsExpanding(field, child) {
+			lines = append([]string{key + ":"}, indented(expand(source, field, child), 2)...)
 		}
 		test := "hasKey " + expr.Operand(expression) + " " + strconv.Quote(key)
 		switch {

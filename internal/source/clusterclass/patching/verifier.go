@@ -14,13 +14,13 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 )
 
-// Problem is a finding about a class. Its path is in the class as it was before, named as in
-// v1beta2. An error means that the conversion must not be kept.
+// Problem is a finding about a class. Its path is in the class as it was before, with the new
+// version's field names. An error means that the conversion must not be kept.
 type Problem = verify.Problem
 
-// Trial is a class before its conversion, with which conversions are compared. It is not safe for
-// concurrent use.
-type Trial struct {
+// Verifier holds a class before its conversion, and compares converted classes with it. It is not safe
+// for concurrent use.
+type Verifier struct {
 	*Class
 	clusters []*clusterv1.Cluster
 	// unreadable has an error for each Cluster of the class that could not be decoded.
@@ -29,13 +29,13 @@ type Trial struct {
 	cache      *Cache
 	programs   map[source]*program
 	// references is by path.
-	refs map[string]*refTrial
+	refs map[string]*refScenarios
 }
 
-// NewTrial takes a class at either version, and objects, of which its Clusters count.
-func NewTrial(migrations *rules.Set, class capi.Object, objects []capi.Object, cache *Cache) *Trial {
-	t := &Trial{
-		Class: Read(migrations, class), cache: cache, programs: map[source]*program{}, refs: map[string]*refTrial{},
+// NewVerifier takes a class at either version, and objects, of which its Clusters count.
+func NewVerifier(migrations *rules.Set, class capi.Object, objects []capi.Object, cache *Cache) *Verifier {
+	t := &Verifier{
+		Class: Read(migrations, class), cache: cache, programs: map[source]*program{}, refs: map[string]*refScenarios{},
 	}
 	t.schemas = newSchemas(t.Class)
 	for _, o := range objects {
@@ -51,7 +51,7 @@ func NewTrial(migrations *rules.Set, class capi.Object, objects []capi.Object, c
 	return t
 }
 
-func (t *Trial) program(s source) *program {
+func (t *Verifier) program(s source) *program {
 	if t.programs[s] == nil {
 		t.programs[s] = newProgram(s)
 	}
@@ -66,9 +66,9 @@ func (o *Operation) source() source { return source{template: o.Template, variab
 
 func (o *Operation) isComputed() bool { return o.Op != Remove && o.source() != source{} }
 
-// refTrial holds the scenarios for one reference of the old class.
-type refTrial struct {
-	*Trial
+// refScenarios holds the scenarios for one reference of the old class.
+type refScenarios struct {
+	*Verifier
 	ref        TemplateRef
 	operations []*Operation
 	// builtin is the schema of the built-in variable.
@@ -77,18 +77,18 @@ type refTrial struct {
 	scenarios []*scenario
 	// fallbacks are the bases to try where the old class fails with its defaults.
 	fallbacks []*base
-	// closed holds the names of the fields of which every possible value is tried.
-	closed map[string]bool
+	// exhausted holds the names of the fields of which every possible value is tried.
+	exhausted map[string]bool
 	// stopped is why the reference cannot be proved at all, or nil.
 	stopped *Problem
 }
 
-func (t *Trial) forRef(ref TemplateRef) *refTrial {
+func (t *Verifier) forRef(ref TemplateRef) *refScenarios {
 	key := ref.Path.String()
 	if t.refs[key] == nil {
-		p := &refTrial{Trial: t, ref: ref, operations: t.Operations(ref), closed: map[string]bool{"class": true}}
+		p := &refScenarios{Verifier: t, ref: ref, operations: t.Operations(ref), exhausted: map[string]bool{"class": true}}
 		if err := p.addRealScenarios(); err != nil {
-			p.stopped = new(notProved(ref.Path, "the variables cannot be worked out: %v", err))
+			p.stopped = new(notVerified(ref.Path, "the variables cannot be worked out: %v", err))
 		} else {
 			p.search()
 		}
@@ -99,7 +99,7 @@ func (t *Trial) forRef(ref TemplateRef) *refTrial {
 
 // addRealScenarios adds the default variables, and those of each Cluster. A required variable that
 // has no value is given a made-up one.
-func (p *refTrial) addRealScenarios() error {
+func (p *refScenarios) addRealScenarios() error {
 	sampled, err := p.variablesOf(sampleCluster(p.Class, p.ref), p.ref)
 	if err != nil {
 		return err
@@ -113,7 +113,7 @@ func (p *refTrial) addRealScenarios() error {
 	for name, schema := range p.schemas.byName {
 		value := ""
 		if p.schemas.required[name] && schema["default"] == nil {
-			value = toJSON(filler{schemas: p.schemas}.value(name, schema))
+			value = toJSON(valueMaker{schemas: p.schemas}.value(name, schema))
 		}
 		defaults[name] = p.schemas.defaulted(name, value)
 	}
@@ -137,16 +137,16 @@ func (p *refTrial) addRealScenarios() error {
 }
 
 // schemaOf returns nil for a name that is no variable's.
-func (p *refTrial) schemaOf(name string) capi.Object {
+func (p *refScenarios) schemaOf(name string) capi.Object {
 	if name == builtinName {
 		return p.builtin
 	}
 	return p.schemas.byName[name]
 }
 
-// Unprovable returns the error that keeps any conversion of a reference from being proved, such as a
+// Unverifiable returns the error that keeps any conversion of a reference from being proved, such as a
 // template that does not finish, or nil.
-func (t *Trial) Unprovable(ref TemplateRef) []Problem {
+func (t *Verifier) Unverifiable(ref TemplateRef) []Problem {
 	if len(t.Operations(ref)) == 0 {
 		return nil
 	}
@@ -158,27 +158,30 @@ func (t *Trial) Unprovable(ref TemplateRef) []Problem {
 
 // Check compares what the two classes make of one reference's template, which is given at either
 // version, as it was and as it is now. Where the template is not known both are nil.
-func (t *Trial) Check(ref TemplateRef, converted *Class, oldTemplate, newTemplate capi.Object) []Problem {
+func (t *Verifier) Check(ref TemplateRef, converted *Class, oldTemplate, newTemplate capi.Object) []Problem {
 	now := converted.RefAt(ref.Path)
 	if now.Path == nil {
-		return []Problem{notProved(ref.Path, "the reference to %s %s is gone", ref.Kind, ref.Name)}
+		return []Problem{notVerified(ref.Path, "the reference to %s %s is gone", ref.Kind, ref.Name)}
 	}
 	before, after := t.Operations(ref), converted.Operations(now)
 	if ref.Migration == nil || now.APIVersion == ref.APIVersion {
 		if !slices.EqualFunc(before, after, sameOperation) {
-			return []Problem{notProved(ref.Path, "%s %s keeps its version, but its patches change", ref.Kind, ref.Name)}
+			return []Problem{notVerified(ref.Path, "%s %s keeps its version, but its patches change", ref.Kind, ref.Name)}
 		}
 		return nil
 	}
 	if len(before)+len(after) == 0 {
 		return nil
 	}
-	if problems := t.Unprovable(ref); problems != nil {
+	if problems := t.Unverifiable(ref); problems != nil {
 		return problems
 	}
 	c := newComparison(t.forRef(ref), ref, after)
 	if err := c.readTemplates(oldTemplate, newTemplate); err != nil {
-		return []Problem{notProved(ref.Path, "%s %s cannot be read: %v", ref.Kind, ref.Name, err)}
+		return []Problem{notVerified(ref.Path, "%s %s cannot be read: %v", ref.Kind, ref.Name, err)}
+	}
+	if oldTemplate == nil && len(before) > 0 {
+		return append([]Problem{templateUnseen(ref)}, c.compareAll()...)
 	}
 	return c.compareAll()
 }
