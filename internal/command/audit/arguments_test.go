@@ -14,7 +14,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/command/audit"
 )
 
-// testArguments holds the finding against the server: there is one exactly where the tool named
+// testArguments compares the finding with the server: there is one exactly where the tool named
 // flux then fails to change an argument's value.
 func (s server) testArguments(t *testing.T) {
 	// Each history is what happens before the audit, and after it.

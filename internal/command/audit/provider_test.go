@@ -25,7 +25,10 @@ func TestAProviderInTheSetIsAudited(t *testing.T) {
 - {apiVersion: example.com/v1beta2, kind: Widget, metadata: {name: fine}, spec: {size: 1, flags: {a: b}}}
 - {apiVersion: example.com/v1beta2, kind: Widget, metadata: {name: old}, spec: {size: 10, legacy: true}}
 - {apiVersion: example.com/v1beta2, kind: Widget, metadata: {name: odd}, spec: {owner: {apiVersion: v1}}}
-- {apiVersion: example.com/v1beta3, kind: Widget, metadata: {name: new}, spec: {disks: 10}}
+- apiVersion: example.com/v1beta3
+  kind: Widget
+  metadata: {name: new, managedFields: [{manager: tool, operation: Apply, apiVersion: example.com/v1beta3}]}
+  spec: {disks: 10, args: [{name: a, value: b}]}
 `))
 	must(t, err)
 	set := rules.NewSet(append(slices.Clone(providers.Builtin().All()), testprovider.Widget())...)
@@ -37,5 +40,6 @@ func TestAProviderInTheSetIsAudited(t *testing.T) {
 	got.want(t, "stored-version", "error CustomResourceDefinition widgets.example.com: still has v1beta2")
 	got.want(t, "invalid-stored", "error Widget old: as v1beta3: spec.disks", "error Widget new: as v1beta3: spec.disks")
 	got.want(t, "value-dropped", "warning Widget old: spec.legacy")
-	got.want(t, "not-checked", "error Widget odd: names no group", "info: no dry run", "info: no managedFields")
+	got.want(t, "not-checked", "error Widget odd: names no group", "info: no dry run")
+	got.want(t, "argument-ownership") // Its list of arguments is atomic.
 }

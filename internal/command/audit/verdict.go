@@ -33,10 +33,12 @@ const (
 
 var stageTexts = map[Stage]struct{ title, meaning, next string }{
 	BeforeUpgrade: {"before the upgrade", "v1beta2 is not served yet", startServing},
-	Upgraded:      {"upgraded", "v1beta2 is served, and the storage migration is not known to have finished", stopServing},
-	Migrated:      {"migrated", "Cluster API's objects are stored as v1beta2, and v1beta1 is still served", stopServing},
-	NotServed:     {"v1beta1 not served", "it is still in the CRDs", "upgrade to a release whose CRDs lack v1beta1"},
-	Removed:       {"v1beta1 removed", "the CRDs no longer have it", "carry on with v1beta2 alone"},
+	Upgraded: {"upgraded", "v1beta2 is served, and the storage migration is not known to have finished",
+		stopServing},
+	Migrated: {"migrated", "Cluster API's objects are stored as v1beta2, and v1beta1 is still served",
+		stopServing},
+	NotServed: {"v1beta1 not served", "it is still in the CRDs", "upgrade to a release whose CRDs lack v1beta1"},
+	Removed:   {"v1beta1 removed", "the CRDs no longer have it", "carry on with v1beta2 alone"},
 }
 
 // Title names the stage in a sentence.

@@ -27,7 +27,7 @@ func CheckArguments(set *rules.Set, o capi.Object) []report.Finding {
 	var lost []string
 	shared := map[string][]string{}
 	eachArgument(migration, o, func(list []string, name string) {
-		argument := list[len(list)-2] + " " + name
+		argument := list[max(len(list)-2, 0)] + " " + name
 		var owners []string
 		var owned, applied bool
 		for _, entry := range entries {
@@ -67,6 +67,11 @@ func eachArgument(migration *rules.Migration, o capi.Object, visit func(list []s
 	lists := migration.ArgumentPaths()
 	slices.SortFunc(lists, slices.Compare)
 	for _, list := range lists {
+		// Only in a list of the type map does each item have owners of its own.
+		shape := migration.NewShape().At(list)
+		if shape == nil || shape.Schema == nil || len(shape.Schema.XListMapKeys) == 0 {
+			continue
+		}
 		for _, name := range slices.Sorted(maps.Keys(o.Child(list...))) {
 			visit(list, name)
 		}

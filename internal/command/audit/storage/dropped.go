@@ -90,7 +90,8 @@ func (l *losses) removed(rule *rules.Rule, path string, value any) {
 		case l.cluster == nil:
 			l.warn(lost, "make sure that each Cluster that uses it has the same value")
 		case l.cluster.Kubeadm[name] != text:
-			l.warn(lost+", and new Machines will get its Cluster's value, "+cmp.Or(l.cluster.Kubeadm[name], "which is not set"),
+			theirs := cmp.Or(l.cluster.Kubeadm[name], "which is not set")
+			l.warn(lost+", and new Machines will get its Cluster's value, "+theirs,
 				"give the Cluster the value that its nodes should have")
 		default:
 			l.harmless = append(l.harmless, path)

@@ -1,4 +1,4 @@
-# A sound fleet, as a GitOps tool applies it before the upgrade.
+# A healthy fleet, as a GitOps tool applies it before the upgrade.
 apiVersion: cluster.x-k8s.io/v1beta1
 kind: Cluster
 metadata: {name: prod, namespace: fleet}
