@@ -64,7 +64,10 @@ func sample(migration *rules.Migration, path fieldpath.Path, shape *crd.Shape, d
 		return yamledit.Mapping(yamledit.String("zone"), inside("zone", depth),
 			yamledit.String("other"), inside("other", depth))
 	}
-	seed := verify.Seed{Text: "example", Number: "5"}
+	seed := verify.Seed{Text: "example", Number: "1"}
+	if shape.Form == crd.Duration {
+		seed.Number = "5"
+	}
 	if path.Last() == "apiVersion" {
 		seed.Text = "example.com/v1"
 	}

@@ -49,7 +49,7 @@ func TestAProviderInTheSetIsExplained(t *testing.T) {
 	set := rules.NewSet(testprovider.Widget())
 	for name, want := range map[string]string{
 		"Widget":                  "Widget, from example.com/v1beta2 to v1beta3",
-		"size":                    "After:\n  kind: Widget\n  spec:\n    disks: 5",
+		"size":                    "After:\n  kind: Widget\n  spec:\n    disks: 1",
 		"Widget.spec.flags":       "Widget.spec.flags -> spec.args, as a list of name and value",
 		"args":                    "- name: other",
 		"owner.apiVersion":        "-> a group without a version",

@@ -32,7 +32,7 @@ func (c *Cluster) StartMigrator(t testing.TB) (stop func()) {
 	manager := c.newManager(t, nil)
 	kinds := map[client.Object]crdmigrator.ByObjectConfig{}
 	for _, kind := range capi.Types() {
-		if !kind.IsOld() {
+		if !kind.IsOld() && capi.IsOwnKind(kind.Group, kind.Kind) {
 			_, hasStatus := kind.Structural().Properties["status"]
 			kinds[kind.New().(client.Object)] = crdmigrator.ByObjectConfig{UseStatusForStorageVersionMigration: hasStatus}
 		}
