@@ -32,7 +32,8 @@ var _ kio.Filter = Filter{}
 // Filter implements [kio.Filter]. It does not modify the nodes that it is given, and
 // returns those that need no change as they are.
 func (f Filter) Filter(nodes []*yaml.RNode) ([]*yaml.RNode, error) {
-	result, findings, err := krm.Convert(providers.Builtin(), nodes, krm.Options{CheckOnly: f.CheckOnly, Ignore: f.Ignore})
+	opts := krm.Options{CheckOnly: f.CheckOnly, Ignore: f.Ignore}
+	result, findings, err := krm.Convert(providers.Builtin(), nodes, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -15,54 +17,41 @@ import (
 const progressDelay = 700 * time.Millisecond
 
 // fileProgress counts files on a terminal, and spins while one of them takes long.
-type fileProgress struct {
-	mu          sync.Mutex
-	done, total int
-}
+type fileProgress struct{ done, total atomic.Int64 }
 
 func (p *fileProgress) set(done, total int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.done, p.total = done, total
+	p.done.Store(int64(min(done, total)))
+	p.total.Store(int64(total))
 }
 
-// show draws until the function that it returns is called.
-func (p *fileProgress) show(w io.Writer) (erase func()) {
-	if !isTerminal(w) {
-		return func() {}
-	}
-	stop := make(chan struct{})
+// show draws until the context ends, or the function that it returns is called.
+func (p *fileProgress) show(ctx context.Context, w io.Writer) (erase func()) {
+	ctx, cancel := context.WithCancel(ctx)
 	var drawing sync.WaitGroup
-	drawing.Go(func() {
-		select {
-		case <-stop:
-		case <-time.After(progressDelay):
-			p.draw(w, stop)
-		}
-	})
-	return func() { close(stop); drawing.Wait() }
+	if isTerminal(w) {
+		drawing.Go(func() { p.draw(ctx, w) })
+	}
+	return func() {
+		cancel()
+		drawing.Wait()
+	}
 }
 
 // draw ignores the terminal's errors, which are no reason to end a run.
-func (p *fileProgress) draw(w io.Writer, stop <-chan struct{}) {
+func (p *fileProgress) draw(ctx context.Context, w io.Writer) {
 	bar := progressbar.NewOptions(-1, progressbar.OptionSetWriter(w), progressbar.OptionSetSpinnerChangeInterval(0))
 	defer func() { _ = bar.Clear() }()
-	for ticks := time.Tick(100 * time.Millisecond); ; {
-		bar.Describe(p.describe())
-		_ = bar.Add(1)
+	for wait := progressDelay; ; wait = 100 * time.Millisecond {
 		select {
-		case <-stop:
+		case <-ctx.Done():
 			return
-		case <-ticks:
+		case <-time.After(wait):
 		}
+		description := "reading"
+		if total := int(p.total.Load()); total > 0 {
+			description = fmt.Sprintf("converted %d of %s", p.done.Load(), output.Plural(total, "file"))
+		}
+		bar.Describe(description)
+		_ = bar.Add(1)
 	}
-}
-
-func (p *fileProgress) describe() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.total == 0 {
-		return "reading"
-	}
-	return fmt.Sprintf("converted %d of %s", min(p.done, p.total), output.Plural(p.total, "file"))
 }

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -51,9 +49,8 @@ func (s *sources) plan(cmd *cobra.Command, paths []string) (*plan.Plan, error) {
 	}
 	var progress fileProgress
 	s.options.Progress = progress.set
-	erase := sync.OnceFunc(progress.show(cmd.ErrOrStderr()))
+	erase := progress.show(cmd.Context(), cmd.ErrOrStderr())
 	defer erase()
-	context.AfterFunc(cmd.Context(), erase) // After a signal this function may never return.
 
 	var tree *workspace.Tree
 	var err error

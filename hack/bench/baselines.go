@@ -20,7 +20,8 @@ import (
 // baselines are run in a process of their own, as `bench NAME FOLDER`.
 var baselines = map[string]func(path string, data []byte){
 	"clusterctl": func(path string, data []byte) {
-		converter := convert.NewConverter(capi.CoreGroup, []schema.GroupVersion{{Group: capi.CoreGroup, Version: capi.V1Beta1}})
+		from := []schema.GroupVersion{{Group: capi.CoreGroup, Version: capi.V1Beta1}}
+		converter := convert.NewConverter(capi.CoreGroup, from)
 		check(os.WriteFile(path, must(converter.Convert(data, capi.V1Beta2)).Output, 0o600))
 	},
 	"parse": func(_ string, data []byte) {

@@ -82,7 +82,8 @@ func documents(n int) input {
 const perFile = 5
 
 func files(n int) input {
-	return input{name: fmt.Sprintf("%d files of %d MachineDeployments", n, perFile), each: func(create func(string) io.Writer) {
+	name := fmt.Sprintf("%d files of %d MachineDeployments", n, perFile)
+	return input{name: name, each: func(create func(string) io.Writer) {
 		for i := range n {
 			w := create(fmt.Sprintf("team-%d/cluster-%d.yaml", i/50, i))
 			for j := range perFile {
@@ -104,7 +105,7 @@ func listItems(n int) input {
 	}}
 }
 
-// arguments are in an object that v1beta2 refuses for their number, so it is left at the very end.
+// arguments has more of them than v1beta2 allows, so the object is refused, but only in the last step.
 func arguments(n int) input {
 	return input{name: fmt.Sprintf("%d arguments in one map", n), status: 1, each: func(create func(string) io.Writer) {
 		w := create("config.yaml")
@@ -120,8 +121,9 @@ func overlays(n int) input {
 		put(create("base/kustomization.yaml"), "resources:\n- node.yaml\n")
 		put(create("base/node.yaml"), "%s        cloud-provider: external\n", kubelet)
 		for i := range n {
-			put(create(fmt.Sprintf("site-%d/kustomization.yaml", i)), "resources:\n- ../base\npatches:\n- path: patch.yaml\n")
-			put(create(fmt.Sprintf("site-%d/patch.yaml", i)), "%s        max-pods: \"%d\"\n", kubelet, i)
+			site := fmt.Sprintf("site-%d/", i)
+			put(create(site+"kustomization.yaml"), "resources:\n- ../base\npatches:\n- path: patch.yaml\n")
+			put(create(site+"patch.yaml"), "%s        max-pods: \"%d\"\n", kubelet, i)
 		}
 	}}
 }
@@ -131,7 +133,8 @@ func monorepo(n int) input {
 	filler := strings.Repeat("setting: a line of some other project\n", 50)
 	return input{name: fmt.Sprintf("%d unrelated files and 5 clusters", n), each: func(create func(string) io.Writer) {
 		for i := range n {
-			put(create(fmt.Sprintf("app-%d/part-%d/file-%d%s", i/1000, i/25, i, extensions[i%len(extensions)])), "%s", filler)
+			name := fmt.Sprintf("app-%d/part-%d/file-%d%s", i/1000, i/25, i, extensions[i%len(extensions)])
+			put(create(name), "%s", filler)
 		}
 		files(5).each(create)
 	}}

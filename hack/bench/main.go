@@ -64,7 +64,8 @@ func (b *bench) overhead() {
 	b.row("INPUT\tCONVERT\tBASELINE\t\tRATIO")
 	in := monorepo(50_000)
 	in.write(filepath.Join(b.dir, "work"))
-	ours, grep := b.measure(input{}, b.binary, "convert", "--dry-run", "."), b.measure(input{}, "grep", "-rl", "cluster.x-k8s.io", ".")
+	ours := b.measure(input{}, b.binary, "convert", "--dry-run", ".")
+	grep := b.measure(input{}, "grep", "-rl", "cluster.x-k8s.io", ".")
 	b.row("%s\t%s\t%s\tgrep -r\t%.1fx", in.name, ours, grep, ours.over(grep))
 
 	b.runs *= 10

@@ -55,7 +55,8 @@ func (b *bench) measure(in input, command string, args ...string) cost {
 		if output, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != in.status {
 			log.Fatalf("%s on %s: %v\n%.2000s", cmd, in.name, err, output)
 		}
-		c := cost{time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss}
+		state := cmd.ProcessState
+		c := cost{time.Since(start), state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss}
 		if runtime.GOOS != "darwin" {
 			c.memory <<= 10
 		}

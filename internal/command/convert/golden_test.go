@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 )
@@ -28,9 +29,14 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func planWith(t *testing.T, migrations *rules.Set, path string) *plan.Plan {
+	tree := must(convert.Load(t.Context(), migrations, []string{path}, nil))
+	return must(convert.Plan(t.Context(), migrations, tree, convert.Options{}))
+}
+
 func convertHere(t *testing.T) *plan.Plan {
 	t.Helper()
-	p := must(convert.Plan(t.Context(), providers.Builtin(), must(convert.Load(t.Context(), providers.Builtin(), []string{"."}, nil)), convert.Options{}))
+	p := planWith(t, providers.Builtin(), ".")
 	if err := convert.Write(t.Context(), p); err != nil {
 		t.Fatal(err)
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
-	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -124,7 +123,7 @@ func TestAWrongRuleIsRefusedInEverySource(t *testing.T) {
 
 // planHere returns the text of the files that would change, and the errors' messages.
 func planHere(t *testing.T) (written string, errs []string) {
-	p := must(convert.Plan(t.Context(), providers.Builtin(), must(convert.Load(t.Context(), providers.Builtin(), []string{must(os.Getwd())}, nil)), convert.Options{}))
+	p := planWith(t, providers.Builtin(), must(os.Getwd()))
 	for _, f := range p.Changed() {
 		written += f.Text
 	}

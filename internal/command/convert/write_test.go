@@ -13,7 +13,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-func TestAFileEditedDuringARunHoldsBackItsGroup(t *testing.T) {
+func TestAFileEditedDuringARunBlocksItsGroup(t *testing.T) {
 	for edited, partner := range map[string]string{
 		"kustomize/base/control-plane.yaml":     "kustomize/json/control-plane.yaml",
 		"clusterclass/split/control-plane.yaml": "clusterclass/split/class.yaml",
@@ -27,7 +27,7 @@ func TestAFileEditedDuringARunHoldsBackItsGroup(t *testing.T) {
 			}
 			t.Chdir(dir)
 			before := readTree(t, ".")
-			p := must(convert.Plan(t.Context(), providers.Builtin(), must(convert.Load(t.Context(), providers.Builtin(), []string{"."}, nil)), convert.Options{}))
+			p := planWith(t, providers.Builtin(), ".")
 			before[edited] += "# edited\n"
 			must(0, os.WriteFile(edited, []byte(before[edited]), 0o644))
 			must(0, convert.Write(t.Context(), p))

@@ -20,7 +20,10 @@ func skipUnderYttOverlays(p *plan.Plan) {
 		return !strings.Contains(f.Text, "#@overlay/match") || len(manifest.ScanOld(p.Migrations, f.Text)) == 0
 	})
 	for _, f := range files {
-		i := slices.IndexFunc(overlays, func(o *workspace.File) bool { return isInFolderOf(f, o) || isInFolderOf(o, f) })
+		i := slices.IndexFunc(overlays, func(overlay *workspace.File) bool {
+			return workspace.IsBelow(f.Path, filepath.Dir(overlay.Path)) ||
+				workspace.IsBelow(overlay.Path, filepath.Dir(f.Path))
+		})
 		if i < 0 || manifest.IsUneditable(f.Name, f.Text) {
 			continue
 		}
@@ -35,8 +38,4 @@ func skipUnderYttOverlays(p *plan.Plan) {
 		p.Record(f, manifest.Result{Text: f.Text, Objects: old})
 		p.Report(finding)
 	}
-}
-
-func isInFolderOf(f, other *workspace.File) bool {
-	return workspace.IsBelow(f.Path, filepath.Dir(other.Path))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -55,8 +56,9 @@ func (found *interruption) add(path string, tree *workspace.Tree) error {
 	if j == nil || !slices.ContainsFunc(j.Files, func(e entry) bool { return tree.Covers(e.Path) }) {
 		return err
 	}
-	for _, group := range j.groups() {
-		p := progressOf(group)
+	groups := j.groups()
+	for _, number := range slices.Sorted(maps.Keys(groups)) {
+		p := progressOf(groups[number])
 		if p.edited != "" && p.isPartlyWritten() {
 			return fmt.Errorf("%s has changed since", p.edited)
 		}

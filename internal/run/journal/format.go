@@ -73,16 +73,11 @@ func (j *journal) withPaths(change func(string) string) *journal {
 	return other
 }
 
-// groups divides the entries, in the order of their first appearance.
-func (j *journal) groups() [][]entry {
-	var groups [][]entry
-	index := map[int]int{}
+// groups divides the entries by their group.
+func (j *journal) groups() map[int][]entry {
+	groups := map[int][]entry{}
 	for _, e := range j.Files {
-		if _, isKnown := index[e.Group]; !isKnown {
-			index[e.Group] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[index[e.Group]] = append(groups[index[e.Group]], e)
+		groups[e.Group] = append(groups[e.Group], e)
 	}
 	return groups
 }

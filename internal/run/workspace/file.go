@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -77,10 +78,7 @@ func (f *File) Encode(text string) (string, error) {
 
 // HasExtension reports whether the file's name ends in one of the extensions, in any case.
 func HasExtension(name string, extensions ...string) bool {
-	for _, extension := range extensions {
-		if len(name) >= len(extension) && strings.EqualFold(name[len(name)-len(extension):], extension) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(extensions, func(extension string) bool {
+		return strings.EqualFold(name[max(len(name)-len(extension), 0):], extension)
+	})
 }

@@ -18,9 +18,9 @@ import (
 
 var errNotRegular = errors.New("not a regular file")
 
-// readFile may use a buffer for its result. With [ErrTooLarge] it returns the file's beginning.
+// readFile may use a buffer for its result. With errTooLarge it returns the file's beginning.
 func readFile(path string, buffer *bytes.Buffer) ([]byte, error) {
-	return readUpTo(MaxFileSize, path, buffer)
+	return readUpTo(maxFileSize, path, buffer)
 }
 
 func readUpTo(limit int64, path string, buffer *bytes.Buffer) ([]byte, error) {
@@ -39,7 +39,7 @@ func readUpTo(limit int64, path string, buffer *bytes.Buffer) ([]byte, error) {
 
 	size, tooLarge := info.Size(), error(nil)
 	if size > limit {
-		size, tooLarge = searchedBytes, ErrTooLarge
+		size, tooLarge = searchedBytes, errTooLarge
 	}
 	if buffer == nil {
 		buffer = &bytes.Buffer{}
@@ -67,7 +67,7 @@ func (w *walker) readCandidates(ctx context.Context) error {
 	})
 	for i, f := range files {
 		switch err := errs[i]; {
-		case errors.Is(err, ErrTooLarge):
+		case errors.Is(err, errTooLarge):
 			finding := catalog.LimitExceeded.Findingf("the file is %v", err)
 			finding.File, finding.Fix = w.candidates[i].name, "Split it, or skip it with --exclude."
 			w.tree.Findings = append(w.tree.Findings, finding)
@@ -88,7 +88,7 @@ func (w *walker) readMentioning(p place) (*File, error) {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	data, readErr := readFile(p.path, buffer)
-	if readErr != nil && !errors.Is(readErr, ErrTooLarge) {
+	if readErr != nil && !errors.Is(readErr, errTooLarge) {
 		return nil, readErr
 	}
 	text, _, err := decode(data)

@@ -49,11 +49,8 @@ func replace(path, text string, mode fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	if err := atomic.ReplaceFile(temp, path); err != nil {
-		_ = os.Remove(temp)
-		return err
-	}
-	return nil
+	defer func() { _ = os.Remove(temp) }() // It only remains if the rename fails.
+	return atomic.ReplaceFile(temp, path)
 }
 
 // WritePrivate replaces a file that is not part of a tree. If it is new, only its owner may read it.

@@ -17,14 +17,13 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// MaxFileSize is the size in bytes of the largest file that is read.
-const MaxFileSize = 256 << 20
+// maxFileSize is the size in bytes of the largest file that is read.
+const maxFileSize = 256 << 20
 
-// ErrTooLarge is returned for input of more than [MaxFileSize].
-var ErrTooLarge = fmt.Errorf("larger than %d MiB", MaxFileSize>>20)
-
-// ErrOutside is returned for a file that the paths given do not cover, or that was excluded.
-var ErrOutside = errors.New("not among the paths given")
+var (
+	errTooLarge = fmt.Errorf("larger than %d MiB", maxFileSize>>20)
+	errOutside  = errors.New("not among the paths given")
+)
 
 // Tree is the files below some paths.
 type Tree struct {
@@ -48,9 +47,9 @@ type Tree struct {
 
 // FromReader makes a tree of one stream, which has no path.
 func FromReader(name string, r io.Reader) (*Tree, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
-	if err == nil && len(data) > MaxFileSize {
-		err = ErrTooLarge
+	data, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
+	if err == nil && len(data) > maxFileSize {
+		err = errTooLarge
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -96,7 +95,7 @@ func (t *Tree) Open(path string) (*File, error) {
 		return f, nil
 	}
 	if !t.Has(path) {
-		return nil, fmt.Errorf("%s: %w", path, ErrOutside)
+		return nil, fmt.Errorf("%s: %w", path, errOutside)
 	}
 	data, err := readFile(path, nil)
 	if err != nil {
@@ -171,7 +170,7 @@ func (t *Tree) addNew(path string) (*File, error) {
 		}
 		break
 	}
-	return nil, fmt.Errorf("%s: %w", path, ErrOutside)
+	return nil, fmt.Errorf("%s: %w", path, errOutside)
 }
 
 // Opened returns every file that was read or created, sorted by name.

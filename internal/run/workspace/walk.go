@@ -148,5 +148,6 @@ func (w *walker) add(file place, read bool) {
 
 // IsBelow reports whether a path is a root, or lies in it.
 func IsBelow(path, root string) bool {
-	return path == root || strings.HasPrefix(path, strings.TrimSuffix(root, string(filepath.Separator))+string(filepath.Separator))
+	const separator = string(filepath.Separator)
+	return path == root || strings.HasPrefix(path, strings.TrimSuffix(root, separator)+separator)
 }

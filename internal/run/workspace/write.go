@@ -85,7 +85,7 @@ func (f *File) isWritten() (bool, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && f.New:
 		return false, nil
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, ErrTooLarge):
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, errTooLarge):
 		return false, ErrEdited
 	case err != nil:
 		return false, err
