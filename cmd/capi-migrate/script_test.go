@@ -22,6 +22,8 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/scripts",
 		UpdateScripts: *update,
+		// Outside a repository a run searches the two folders above its paths, so those must be the test's own.
+		WorkdirRoot: t.TempDir(),
 		Setup: func(env *testscript.Env) error {
 			repo, err := filepath.Abs("../..")
 			env.Setenv("REPO", repo)
