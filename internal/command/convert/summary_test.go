@@ -23,10 +23,22 @@ spec:
   versions:
   - name: v1beta2
     schema:
-      openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {size: {type: integer}}}}}
+      openAPIV3Schema:
+        type: object
+        properties:
+          apiVersion: {type: string}
+          kind: {type: string}
+          metadata: {type: object}
+          spec: {type: object, properties: {size: {type: integer}}}
   - name: v1beta3
     schema:
-      openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {replicas: {type: integer}}}}}
+      openAPIV3Schema:
+        type: object
+        properties:
+          apiVersion: {type: string}
+          kind: {type: string}
+          metadata: {type: object}
+          spec: {type: object, properties: {replicas: {type: integer}}}
 `), &definition))
 	pool := &rules.Migration{
 		Group: "pools.example.com", Kind: "Pool", From: "v1beta2", To: "v1beta3",
