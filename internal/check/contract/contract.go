@@ -15,10 +15,16 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
+// The versions of the contract. They are named like API versions, and do not move with them.
+const (
+	OldVersion = "v1beta1"
+	Version    = "v1beta2"
+)
+
 // The labels by which a CRD says which of its versions fulfil a contract.
 const (
-	oldLabel = capi.CoreGroup + "/" + capi.V1Beta1
-	newLabel = capi.CoreGroup + "/" + capi.V1Beta2
+	oldLabel = capi.CoreGroup + "/" + OldVersion
+	newLabel = capi.CoreGroup + "/" + Version
 )
 
 // Gap is one way in which a CRD differs from the contract.
@@ -36,7 +42,7 @@ type inspection struct {
 	gaps    []Gap
 }
 
-// Check holds a CustomResourceDefinition against the contract of its role. It has nothing to say
+// Check compares a CustomResourceDefinition with the contract of its role. It has nothing to say
 // of a kind without one. A CRD without any contract label is taken for a source file, to which
 // kustomize adds the label.
 func Check(crd capi.Object) []Gap {
@@ -51,7 +57,8 @@ func Check(crd capi.Object) []Gap {
 	index := in.chooseVersion(labels, versions)
 	in.version, in.path = versions[index], fieldpath.Path{"spec", "versions", strconv.Itoa(index)}
 	if crd.Text("spec", "scope") == "Cluster" {
-		in.add(catalog.ContractMandatory, fieldpath.Path{"spec", "scope"}, "Set scope: Namespaced.", "%s must be namespaced", kind)
+		in.add(catalog.ContractMandatory, fieldpath.Path{"spec", "scope"}, "Set scope: Namespaced.",
+			"%s must be namespaced", kind)
 	}
 	check(in)
 	for i := range in.gaps {
@@ -60,7 +67,7 @@ func Check(crd capi.Object) []Gap {
 	return in.gaps
 }
 
-// chooseVersion returns the one that Cluster API reads under the v1beta2 contract: the latest in
+// chooseVersion returns the one that Cluster API reads under the contract: the latest in
 // the label or, until there is a label, the latest that is served.
 func (in *inspection) chooseVersion(labels capi.Object, versions []capi.Object) int {
 	var served []string
@@ -74,12 +81,14 @@ func (in *inspection) chooseVersion(labels capi.Object, versions []capi.Object) 
 		candidates = strings.Split(claimed, "_")
 		for _, name := range candidates {
 			if !slices.Contains(served, name) {
-				in.add(catalog.ContractMandatory, fieldpath.Path{"metadata", "labels", newLabel}, "List only versions that the CRD serves, parted by _.",
+				in.add(catalog.ContractMandatory, fieldpath.Path{"metadata", "labels", newLabel},
+					"List only versions that the CRD serves, separated by _.",
 					"the label %s names %s, which is not served", newLabel, name)
 			}
 		}
 	} else if labels[oldLabel] != nil {
-		in.add(catalog.ContractMandatory, fieldpath.Path{"metadata", "labels", oldLabel}, labelAdvice, "%s is labelled for the v1beta1 contract only", in.kind)
+		in.add(catalog.ContractMandatory, fieldpath.Path{"metadata", "labels", oldLabel}, labelAdvice,
+			"%s is labelled for the %s contract only", in.kind, OldVersion)
 	}
 	if len(candidates) == 0 {
 		return 0
@@ -97,8 +106,8 @@ func (in *inspection) add(rule *catalog.Rule, path fieldpath.Path, fix, format s
 	in.gaps = append(in.gaps, Gap{finding, path})
 }
 
-// about reports at a field of the version's schema.
-func (in *inspection) about(rule *catalog.Rule, field, fix, format string, args ...any) {
+// atField reports at a field of the version's schema.
+func (in *inspection) atField(rule *catalog.Rule, field, fix, format string, args ...any) {
 	path := in.path.Child("schema", "openAPIV3Schema")
 	for step := range strings.SplitSeq(field, ".") {
 		path = append(path, "properties", step)
@@ -131,8 +140,8 @@ func (in *inspection) has(path string) bool {
 func (in *inspection) require(path, wantType, fix string) {
 	switch schema, open := in.field(path); {
 	case schema == nil && !open:
-		in.about(catalog.ContractMandatory, path, fix, "has no %s", path)
+		in.atField(catalog.ContractMandatory, path, fix, "has no %s", path)
 	case schema != nil && schema.Text("type") != wantType:
-		in.about(catalog.ContractMandatory, path, fix, "has %s of type %s, and not %s", path, schema.Text("type"), wantType)
+		in.atField(catalog.ContractMandatory, path, fix, "has %s of type %s, and not %s", path, schema.Text("type"), wantType)
 	}
 }

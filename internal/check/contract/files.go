@@ -13,7 +13,6 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -25,15 +24,16 @@ import (
 // CheckFiles reports on providers' CRDs, their metadata.yaml, and the labels that kustomize gives them.
 func CheckFiles(ctx context.Context, p *plan.Plan) {
 	wants := func(text string) bool {
-		return strings.Contains(text, capi.CRDKind) || strings.Contains(text, "releaseSeries") || strings.Contains(text, oldLabel+":")
+		return strings.Contains(text, capi.CRDKind) || strings.Contains(text, "releaseSeries") ||
+			strings.Contains(text, oldLabel+":")
 	}
 	p.Revise(ctx, wants, func(d plan.Document) plan.Revision {
-		if !providers.Builtin().Mentions(d.Text) {
+		if !strings.Contains(d.Text, capi.CoreGroup) {
 			return plan.Revision{}
 		}
 		root := skim.Read(d.Text)
 		findings := slices.Concat(checkSeries(root, d.File.Name), checkAddedLabels(root))
-		for _, o := range manifest.Objects(providers.Builtin(), root) {
+		for _, o := range manifest.Objects(p.Migrations, root) {
 			if o.Kind == capi.CRDKind {
 				findings = append(findings, checkNode(o)...)
 			}
@@ -63,6 +63,8 @@ func at(finding report.Finding, n *yaml.Node, fix string) report.Finding {
 // releaseFolder is how clusterctl's local repositories and upgrade tests keep past releases.
 var releaseFolder = regexp.MustCompile(`^v\d+(?:\.\d|alpha\d|beta\d)`)
 
+var earlierVersions = []string{"v1alpha1", "v1alpha2", "v1alpha3", "v1alpha4", OldVersion}
+
 // checkSeries looks at the newest series alone, since the others are history.
 func checkSeries(root *yaml.Node, file string) []report.Finding {
 	series := yamledit.Items(yamledit.Get(root, "releaseSeries"))
@@ -74,18 +76,22 @@ func checkSeries(root *yaml.Node, file string) []report.Finding {
 		return value
 	}
 	newest := slices.MaxFunc(series, func(a, b *yaml.Node) int {
-		return cmp.Or(cmp.Compare(number(a, "major"), number(b, "major")), cmp.Compare(number(a, "minor"), number(b, "minor")))
+		return cmp.Or(number(a, "major")-number(b, "major"), number(a, "minor")-number(b, "minor"))
 	})
 	contract := yamledit.Get(newest, "contract")
-	if contract == nil || contract.Value != capi.V1Beta1 && !strings.HasPrefix(contract.Value, "v1alpha") {
+	if contract == nil || !slices.Contains(earlierVersions, contract.Value) {
 		return nil
 	}
-	finding := catalog.ContractMandatory.Findingf("the newest release series, %d.%d, is for the %s contract", number(newest, "major"), number(newest, "minor"), contract.Value)
+	finding := catalog.ContractMandatory.Findingf("the newest release series, %d.%d, is for the %s contract",
+		number(newest, "major"), number(newest, "minor"), contract.Value)
 	if releaseFolder.MatchString(path.Base(path.Dir(file))) {
-		finding.Severity, finding.Message = report.Info, finding.Message+"; its folder says that the file describes one release"
+		finding.Severity = report.Info
+		finding.Message += "; its folder says that the file describes one release"
 		return []report.Finding{at(finding, contract, "")}
 	}
-	return []report.Finding{at(finding, contract, "Once the CRDs fulfil the v1beta2 contract, add a series with `contract: v1beta2`. Keep the old ones.")}
+	const fix = "Once the CRDs fulfil the " + Version + " contract, add a series with `contract: " + Version +
+		"`. Keep the old ones."
+	return []report.Finding{at(finding, contract, fix)}
 }
 
 func checkAddedLabels(root *yaml.Node) []report.Finding {
@@ -99,6 +105,6 @@ func checkAddedLabels(root *yaml.Node) []report.Finding {
 	if has(oldLabel) < 0 || has(newLabel) >= 0 {
 		return nil
 	}
-	finding := catalog.ContractMandatory.Findingf("the CRDs are labelled for the v1beta1 contract only")
+	finding := catalog.ContractMandatory.Findingf("the CRDs are labelled for the %s contract only", OldVersion)
 	return []report.Finding{at(finding, yamledit.Get(sets[has(oldLabel)], oldLabel), labelAdvice)}
 }

@@ -6,9 +6,6 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/changes"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
-	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
 // roleOf goes by the names that the contracts suggest. Outside Cluster API's groups it takes a
@@ -44,7 +41,8 @@ func roleOf(group, kind string, labelled bool) func(*inspection) {
 func infraCluster(in *inspection) {
 	in.initialization("provisioned", "ready")
 	if domains, _ := in.field("status.failureDomains"); domains != nil && domains.Text("type") != "array" {
-		in.about(catalog.ContractMandatory, "status.failureDomains", "Use []clusterv1.FailureDomain, in a new version of the CRD.",
+		in.atField(catalog.ContractMandatory, "status.failureDomains",
+			"Use []clusterv1.FailureDomain, in a new version of the CRD.",
 			"has status.failureDomains as a map, and not a list")
 	}
 	in.status()
@@ -58,8 +56,9 @@ func infraMachine(in *inspection) {
 	in.initialization("provisioned", "ready")
 	in.require("spec.providerID", "string", "Add it, with the provider ID of the Node.")
 	if in.has("spec.failureDomain") && !in.has("status.failureDomain") {
-		in.about(catalog.ContractOptional, "spec.failureDomain", "If the provider chooses the domain, report it in status.failureDomain.",
-			"has spec.failureDomain, which Cluster API reads only under the v1beta1 contract")
+		in.atField(catalog.ContractOptional, "spec.failureDomain",
+			"If the provider chooses the domain, report it in status.failureDomain.",
+			"has spec.failureDomain, which Cluster API reads only under the %s contract", OldVersion)
 	}
 	in.status()
 }
@@ -67,7 +66,8 @@ func infraMachine(in *inspection) {
 func infraMachinePool(in *inspection) {
 	// The contract requires it, but Cluster API v1.14 still reads status.ready from a pool.
 	if schema, open := in.field("status.initialization.provisioned"); schema == nil && !open {
-		in.about(catalog.ContractOptional, "status.initialization", "Add it, and keep setting status.ready, which Cluster API v1.14 still reads from a pool.",
+		in.atField(catalog.ContractOptional, "status.initialization",
+			"Add it, and keep setting status.ready, which Cluster API v1.14 still reads from a pool.",
 			"has no status.initialization.provisioned")
 	}
 	in.require("spec.providerIDList", "array", "Add it, with the provider IDs of the pool's Nodes.")
@@ -89,7 +89,8 @@ func controlPlane(in *inspection) {
 		}
 		in.require("status.selector", "string", "Add it, with the label selector of the Machines as a string.")
 		if in.version.At("subresources", "scale") == nil {
-			in.add(catalog.ContractMandatory, in.path.Child("subresources"), "Add it, on .spec.replicas, .status.replicas and .status.selector.",
+			in.add(catalog.ContractMandatory, in.path.Child("subresources"),
+				"Add it, on .spec.replicas, .status.replicas and .status.selector.",
 				"%s has spec.replicas, and no scale subresource", in.version.Text("name"))
 		}
 	}
@@ -97,32 +98,44 @@ func controlPlane(in *inspection) {
 		in.require("status.versions", "array", "A control plane with spec.version must report the versions that it runs.")
 	}
 	if in.has("spec.machineTemplate.spec") && !in.has("spec.machineTemplate.infrastructureRef") {
-		in.require("spec.machineTemplate.spec.infrastructureRef.apiGroup", "string", "Use clusterv1.ContractVersionedObjectReference.")
+		in.require("spec.machineTemplate.spec.infrastructureRef.apiGroup", "string",
+			"Use clusterv1.ContractVersionedObjectReference.")
 	}
-	in.machineTemplate("KubeadmControlPlane", "spec")
+	in.moves("spec.", slices.Concat(controlPlaneMoves, movesOutsideTemplates))
 	in.status()
 }
 
 func controlPlaneTemplate(in *inspection) {
-	in.machineTemplate("KubeadmControlPlaneTemplate", "spec.template.spec")
+	in.moves("spec.template.spec.", controlPlaneMoves)
 }
 
-// machineTemplate takes the moves from the kubeadm control plane, which the contract follows.
-func (in *inspection) machineTemplate(model, spec string) {
-	parent := fieldpath.Parse(spec + ".machineTemplate")
-	for _, rule := range providers.Builtin().ForKind(capi.ControlPlaneGroup, model).Rules {
-		level := catalog.ContractOptional
-		switch {
-		case rule.From == nil || rule.To == nil || !in.has(rule.From.String()) || in.has(rule.To.String()):
-			continue
-		case len(rule.From) == len(parent)+1 && rule.From.HasPrefix(parent):
-			if rule.Change == changes.Seconds || rule.From.Last() == "infrastructureRef" {
-				level = catalog.ContractMandatory
-			}
-		case rule.From.String() != "spec.rolloutAfter":
-			continue
+// move is a field of a control plane that the contract has in another place, from the spec.
+type move struct {
+	from, to string
+	rule     *catalog.Rule
+}
+
+var controlPlaneMoves = []move{
+	{"machineTemplate.nodeDrainTimeout", deletion + "nodeDrainTimeoutSeconds", catalog.ContractMandatory},
+	{"machineTemplate.nodeVolumeDetachTimeout", deletion + "nodeVolumeDetachTimeoutSeconds", catalog.ContractMandatory},
+	{"machineTemplate.nodeDeletionTimeout", deletion + "nodeDeletionTimeoutSeconds", catalog.ContractMandatory},
+	{"machineTemplate.taints", "machineTemplate.spec.taints", catalog.ContractOptional},
+}
+
+// movesOutsideTemplates are about fields that a control plane's template does not have.
+var movesOutsideTemplates = []move{
+	{"rolloutAfter", "rollout.after", catalog.ContractOptional},
+	{"machineTemplate.infrastructureRef", "machineTemplate.spec.infrastructureRef", catalog.ContractMandatory},
+	{"machineTemplate.readinessGates", "machineTemplate.spec.readinessGates", catalog.ContractOptional},
+}
+
+const deletion = "machineTemplate.spec.deletion."
+
+func (in *inspection) moves(spec string, moves []move) {
+	for _, m := range moves {
+		if from, to := spec+m.from, spec+m.to; in.has(from) && !in.has(to) {
+			in.atField(m.rule, from, "Add the new field, in a new version of the CRD.", "has %s, and not %s", from, to)
 		}
-		in.about(level, rule.From.String(), "Add the new field, in a new version of the CRD. "+rule.Why, "has %s, and not %s", rule.From, rule.To)
 	}
 }
 
@@ -135,11 +148,13 @@ func (in *inspection) initialization(flag, oldFlag string) {
 func (in *inspection) status() {
 	conditions, _ := in.field("status.conditions")
 	if conditions.At("items", "properties", "severity") != nil {
-		in.about(catalog.ContractOptional, "status.conditions", "Use metav1.Condition. The old type goes away with Cluster API's v1beta1 package.",
+		in.atField(catalog.ContractOptional, "status.conditions",
+			"Use metav1.Condition. The old type goes away with Cluster API's v1beta1 package.",
 			"has conditions of Cluster API's own v1beta1 type")
 	}
 	if i := slices.IndexFunc(failureFields, in.has); i >= 0 {
-		in.about(catalog.ContractOptional, failureFields[i], "Report the failure in a condition, which a MachineHealthCheck can act on.",
+		in.atField(catalog.ContractOptional, failureFields[i],
+			"Report the failure in a condition, which a MachineHealthCheck can act on.",
 			"has terminal failure fields, which no longer stop or remediate anything")
 	}
 	in.advise(conditions)
@@ -155,15 +170,18 @@ func (in *inspection) advise(conditions capi.Object) {
 		})
 	}
 	if in.has("status") && !shows("Paused") && !strings.Contains(conditions.Text("description"), "Paused") {
-		in.add(catalog.ContractAdvice, in.path, "Set a Paused condition while the object or its Cluster is paused, and give it a print column.",
+		in.add(catalog.ContractAdvice, in.path,
+			"Set a Paused condition while the object or its Cluster is paused, and give it a print column.",
 			"%s shows no sign of a Paused condition", name)
 	}
 	if in.has("spec.replicas") && (!shows(".spec.replicas") || !shows(".status.replicas")) {
 		in.add(catalog.ContractAdvice, at, "Print Desired from .spec.replicas, and Current from .status.replicas.",
 			"%s's print columns do not tell the replicas asked for from those that are there", name)
 	}
-	if in.has("status.initialization") && !shows(".status.initialization") && (shows(".status.ready") && !shows(".status.readyReplicas") || shows(".status.initialized")) {
-		in.add(catalog.ContractAdvice, at, "Print status.initialization as Provisioned or Initialized, and keep Ready for the condition.",
-			"%s prints the v1beta1 flag, which reads as health and only tells of provisioning", name)
+	showsOldFlag := shows(".status.ready") && !shows(".status.readyReplicas") || shows(".status.initialized")
+	if in.has("status.initialization") && !shows(".status.initialization") && showsOldFlag {
+		in.add(catalog.ContractAdvice, at,
+			"Print status.initialization as Provisioned or Initialized, and keep Ready for the condition.",
+			"%s prints the old flag, which reads as health and only tells of provisioning", name)
 	}
 }

@@ -73,3 +73,18 @@ func FuzzFind(f *testing.F) {
 		}
 	})
 }
+
+// Following the fix must not make the next plan destroy the object.
+func TestTheFixForTerraformKeepsTheObject(t *testing.T) {
+	const version, kind = "apiVersion = \"cluster.x-k8s.io/v1beta1\"\n", "kind = \"Cluster\"\n"
+	for name, text := range map[string]string{
+		"object.tf":    version + kind + "spec = {}\n",
+		"reference.tf": version + kind,
+		"heredoc.tf":   "yaml_body = <<END\napiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nspec: {}\nEND\n",
+		"a.tf.json":    `{"manifest": {"apiVersion": "cluster.x-k8s.io/v1beta1", "kind": "Cluster", "spec": {}}}`,
+	} {
+		if findings := find(t, name, text); len(findings) != 1 || !strings.Contains(findings[0].Fix, "terraform import") {
+			t.Errorf("%s: got %v", name, findings)
+		}
+	}
+}

@@ -7,9 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -36,7 +34,8 @@ func (s *search) expression(key, text string, lineOf func(int) int, subjects []s
 			}
 			for _, match := range dottedPath.FindAllStringSubmatch(line, -1) {
 				if !about.inPolicy || match[1] == "object" || match[1] == "oldObject" {
-					s.field(fieldpath.Parse(strings.ReplaceAll(brackets.ReplaceAllString(match[2], "[]"), "?", "")), about, lineOf(i+1), isIgnoreRule, text)
+					path := strings.ReplaceAll(brackets.ReplaceAllString(match[2], "[]"), "?", "")
+					s.field(fieldpath.Parse(path), about, lineOf(i+1), isIgnoreRule, text)
 				}
 			}
 			for _, match := range pointerPath.FindAllStringSubmatch(line, -1) {
@@ -56,36 +55,47 @@ func (s *search) field(path fieldpath.Path, about subject, line int, isIgnoreRul
 	path = knownPart(path, migration)
 	target := migration.Correct(path)
 	if target.Rule == nil {
-		if old := migration.Map(path).Rule; old != nil && old.IsDeprecation() && path.Last() == old.From.Last() && path.Last() != "conditions" && about.version != capi.V1Beta2 && !isIgnoreRule {
-			s.add(catalog.MeaningChanged.Findingf("a %s's %s means something else in v1beta2", migration.Kind, path), line, old.Successor)
+		if !about.isCurrent() && !isIgnoreRule {
+			s.changedMeaning(path, migration, line)
 		}
 		return
 	}
-	text += strings.Join(values(s.beside), " ")
-	if target.Path != nil && about.version == "" && (strings.Contains(text, target.Path.String()) || strings.Contains(text, strings.Join(target.Path, "/"))) {
+	text += strings.Join(values(s.list), " ")
+	readsNewPath := strings.Contains(text, target.Path.String()) || strings.Contains(text, strings.Join(target.Path, "/"))
+	if target.Path != nil && about.version == "" && readsNewPath {
 		return
 	}
-	finding, fix := catalog.OldFieldPath.Findingf("a v1beta2 %s has no %s", migration.Kind, path), "Use "+target.Path.String()+"."
+	finding := catalog.OldFieldPath.Findingf("a %s %s has no %s", migration.To, migration.Kind, path)
+	fix := "Use " + target.Path.String() + "."
 	switch rule := target.Rule; {
 	case target.Path == nil:
 		fix = "Take it out. " + rule.Why
 	case slices.ContainsFunc(target.Path, func(step string) bool { return strings.HasPrefix(step, "[name=") }):
 		fix = "Select the item by its name: " + strings.ReplaceAll(target.Path.String(), ".[", "[") + "."
 	case rule.IsDeprecation():
-		fix = rule.Successor + " Until v1beta1 goes, the old value is at " + target.Path.String() + "."
-	case rule.Change != changes.Move:
+		fix = rule.Successor + " Until " + migration.From + " goes, the old value is at " + target.Path.String() + "."
+	case rule.Change.ChangesValue():
 		fix += " " + rule.Why
 	}
-	if isIgnoreRule || about.version == capi.V1Beta2 {
+	if isIgnoreRule || about.isCurrent() {
 		finding.Severity = report.Error
 	}
 	s.add(finding, line, fix)
 }
 
+// changedMeaning reports a path that both versions have, whose old value has moved elsewhere.
+func (s *search) changedMeaning(path fieldpath.Path, migration *rules.Migration, line int) {
+	old := migration.Map(path).Rule
+	if old != nil && old.IsDeprecation() && path.Last() == old.From.Last() && path.Last() != "conditions" {
+		finding := catalog.MeaningChanged.Findingf("a %s's %s means something else in %s", migration.Kind, path, migration.To)
+		s.add(finding, line, old.Successor)
+	}
+}
+
 // knownPart cuts off what follows the last field of either version, such as a method's name.
 func knownPart(path fieldpath.Path, migration *rules.Migration) fieldpath.Path {
-	t := capi.Lookup(migration.OldAPIVersion(), migration.Kind)
-	for len(path) > 1 && t.Shape().At(path) == nil && migration.NewShape().At(migration.Correct(path).Path) == nil {
+	for len(path) > 1 && migration.OldShape().At(path) == nil &&
+		migration.NewShape().At(migration.Correct(path).Path) == nil {
 		path = path[:len(path)-1]
 	}
 	return path
@@ -94,7 +104,9 @@ func knownPart(path fieldpath.Path, migration *rules.Migration) fieldpath.Path {
 func (s *search) conditions(line string, about subject, number int) {
 	for _, c := range about.migration.RemovedConditions {
 		if strings.Contains(line, `"`+c.Type+`"`) || strings.Contains(line, `'`+c.Type+`'`) {
-			s.add(catalog.MeaningChanged.Findingf("a v1beta2 %s has no %s condition", about.migration.Kind, c.Type), number, "Read "+c.Instead+".")
+			finding := catalog.MeaningChanged.Findingf("a %s %s has no %s condition",
+				about.newVersion, about.migration.Kind, c.Type)
+			s.add(finding, number, "Read "+c.Instead+".")
 		}
 	}
 }

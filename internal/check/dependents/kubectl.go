@@ -4,25 +4,26 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 )
 
 var (
 	kubectlVerb  = regexp.MustCompile(`(?i)kubectl\b.*?\s(?:wait|get|patch)\s([^|;&]*)`)
 	waitedFor    = regexp.MustCompile(`--for[= ]["']?condition=(\w+)`)
 	resourceWord = regexp.MustCompile(`^(\w+)(?:\.` + versionPattern + `)?(?:\.([a-z0-9.-]+))?(?:/|$)`)
-	valueFlags   = []string{"-n", "--namespace", "-l", "--selector", "-o", "--output", "-f", "--for", "--timeout", "--context", "--kubeconfig", "--type"}
+	valueFlags   = []string{
+		"-n", "--namespace", "-l", "--selector", "-o", "--output", "-f", "--for", "--timeout", "--context",
+		"--kubeconfig", "--type",
+	}
 )
 
 // kubectl looks at the conditions and fields that a command reads. Unless it names a version it gets
-// the preferred one, which is v1beta2 from the upgrade on.
+// the preferred one, which is the new one from the upgrade on.
 func (s *search) kubectl(line string, number int) {
 	if !strings.Contains(line, "kubectl") && !strings.Contains(line, "KUBECTL") {
 		return
 	}
 	for _, match := range kubectlVerb.FindAllStringSubmatch(line, -1) {
-		about, ok := resourceIn(strings.Fields(match[1]))
+		about, ok := s.resourceIn(strings.Fields(match[1]))
 		if !ok || about.migration == nil {
 			continue
 		}
@@ -35,7 +36,7 @@ func (s *search) kubectl(line string, number int) {
 
 // resourceIn reads the first argument that is no flag. A name without a group is taken for Cluster
 // API's, since the text around it mentions that.
-func resourceIn(arguments []string) (subject, bool) {
+func (s *search) resourceIn(arguments []string) (subject, bool) {
 	for i, argument := range arguments {
 		if strings.HasPrefix(argument, "-") || i > 0 && slices.Contains(valueFlags, arguments[i-1]) {
 			continue
@@ -44,12 +45,10 @@ func resourceIn(arguments []string) (subject, bool) {
 		if match == nil {
 			break
 		}
-		for _, migration := range providers.Builtin().All() {
-			if about, ok := subjectOf(migration.Group, match[2], match[1]); ok && (match[3] == "" || match[3] == migration.Group) {
-				return about, true
-			}
+		if match[3] == "" {
+			return s.subjectOfKind(match[2], match[1])
 		}
-		break
+		return s.subjectOf(match[3], match[2], match[1])
 	}
 	return subject{}, false
 }

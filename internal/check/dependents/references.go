@@ -9,8 +9,6 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/changes"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/check/halfmigrated"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -28,20 +26,22 @@ func versionOf(n *yaml.Node) *yaml.Node {
 	return cmp.Or(yamledit.Get(n, "apiVersion"), yamledit.Get(n, ansibleVersion))
 }
 
-func typeOf(n *yaml.Node) (subject, bool) {
-	group, version, _ := strings.Cut(cmp.Or(yamledit.Text(n, "apiVersion"), yamledit.Text(n, ansibleVersion)), "/")
-	return subjectOf(group, version, cmp.Or(yamledit.Text(n, "kind"), yamledit.Text(n, "resource")))
+func (s *search) typeOf(n *yaml.Node) (subject, bool) {
+	group, version, _ := strings.Cut(firstText(n, "apiVersion", ansibleVersion), "/")
+	return s.subjectOf(group, version, firstText(n, "kind", "resource"))
 }
 
 // groupedType reads a mapping that gives the group apart from the version.
-func groupedType(n *yaml.Node) (subject, bool) {
-	first := func(keys ...string) (text string) {
-		for _, key := range keys {
-			text = cmp.Or(text, yamledit.Text(n, key))
-		}
-		return text
+func (s *search) groupedType(n *yaml.Node) (subject, bool) {
+	group, version := firstText(n, "group", "apiGroup"), firstText(n, "version", "apiVersion")
+	return s.subjectOf(group, version, firstText(n, "kind", "resource", "plural"))
+}
+
+func firstText(n *yaml.Node, keys ...string) (text string) {
+	for _, key := range keys {
+		text = cmp.Or(text, yamledit.Text(n, key))
 	}
-	return subjectOf(first("group", "apiGroup"), first("version", "apiVersion"), first("kind", "resource", "plural"))
+	return text
 }
 
 // typed reports an object inside another, and returns true if it has dealt with all of it.
@@ -49,46 +49,56 @@ func (s *search) typed(key string, n *yaml.Node) bool {
 	if yamledit.Text(n, "kind") == capi.CRDKind {
 		return true
 	}
-	about, ok := typeOf(n)
-	isObject := slices.ContainsFunc([]string{"metadata", "spec", "status"}, func(key string) bool { return yamledit.Get(n, key) != nil })
+	about, ok := s.typeOf(n)
+	isObject := hasAnyKey(n, "metadata", "spec", "status")
 	if !ok || !isObject || about.migration == nil {
 		// The references of Cluster API's own objects move with them, also in a fragment of a template.
-		return ok && (s.inOwn || s.owner.Kind == "" && isOwnReference(key))
+		return ok && (s.inOwn || s.owner.Kind == "" && s.isOwnReference(key))
 	}
 	if about.isOld() {
 		s.embedded(about, versionOf(n).Line)
 		return true
 	}
-	for _, o := range manifest.Objects(providers.Builtin(), n) {
-		s.findings = append(s.findings, halfmigrated.Look(o)...)
+	for _, o := range manifest.Objects(s.migrations, n) {
+		s.findings = append(s.findings, halfmigrated.CheckObject(s.migrations, o)...)
 	}
 	return true
 }
 
-func isOwnReference(key string) bool {
-	return slices.ContainsFunc(providers.Builtin().All(), func(t *rules.Migration) bool {
-		return slices.ContainsFunc(t.Rules, func(r *rules.Rule) bool {
-			return r.Change == changes.Group && r.From[len(r.From)-2] == key
+func (s *search) isOwnReference(key string) bool {
+	return slices.ContainsFunc(s.migrations.All(), func(m *rules.Migration) bool {
+		return slices.ContainsFunc(m.Rules, func(r *rules.Rule) bool {
+			return r.Change.ChangesValue() && strings.HasSuffix(r.From.String(), "."+key+".apiVersion")
 		})
 	})
 }
 
 func (s *search) embedded(about subject, line int) {
-	s.add(catalog.EmbeddedObject.Findingf("holds a %s", about), line, "Pipe that object through `capi-migrate convert -`, and put the result back.")
+	fix := "Pipe that object through `capi-migrate convert -`, and put the result back."
+	if s.inTerraform {
+		fix = terraformWarning + " To see the new fields, pipe the object as YAML through `capi-migrate convert -`."
+	}
+	s.add(catalog.EmbeddedObject.Findingf("holds a %s", about), line, fix)
 }
+
+const terraformWarning = "Terraform destroys and re-creates an object whose apiVersion changes. If a resource such " +
+	"as kubernetes_manifest manages this one, then after the edit and before the next apply, run " +
+	"`terraform state rm` and `terraform import` for it, and make sure that `terraform plan` replaces nothing. " +
+	"`capi-migrate explain terraform-managed` shows the commands."
 
 // named reports a mapping that names a kind at an old version, and returns the subjects inside it.
 func (s *search) named(key string, n *yaml.Node, outer []subject) []subject {
-	for _, about := range admissionSubjects(n) {
+	for _, about := range s.admissionSubjects(n) {
 		if about.isOld() {
-			s.add(catalog.OldReference.Findingf("the rule matches %s only", about), yamledit.Get(n, "apiVersions").Line,
-				"Match v1beta2, and make whatever reads the object use its fields. The rule stops matching, without an error, when the old version goes.")
+			fix := "Match " + about.newVersion + ", and make whatever reads the object use its fields. " +
+				"The rule stops matching, without an error, when the old version goes."
+			s.add(catalog.OldReference.Findingf("the rule matches %s only", about), yamledit.Get(n, "apiVersions").Line, fix)
 		}
 	}
-	about, ok := typeOf(n)
+	about, ok := s.typeOf(n)
 	at := versionOf(n)
 	if !ok {
-		about, ok = groupedType(n)
+		about, ok = s.groupedType(n)
 		at = cmp.Or(yamledit.Get(n, "version"), at)
 	}
 	if ok && about.isOld() {
@@ -97,16 +107,21 @@ func (s *search) named(key string, n *yaml.Node, outer []subject) []subject {
 	if ok {
 		return []subject{about}
 	}
-	if called := subjectsInText(yamledit.Text(n, "urlPath")); len(called) > 0 {
+	if called := s.subjectsInText(yamledit.Text(n, "urlPath")); len(called) > 0 {
 		return []subject{called[0].subject}
 	}
 	return outer
 }
 
 func (s *search) reference(who string, about subject, line int) {
-	finding, fix := catalog.OldReference.Findingf("%s %s", who, about), "Write "+capi.V1Beta2+", and check the fields that are read from it."
-	if s.inProvider {
-		finding.Severity, fix = report.Warning, "Write "+capi.V1Beta2+", unless the provider looks the version up by itself."
+	finding := catalog.OldReference.Findingf("%s %s", who, about)
+	fix := "Write " + about.newVersion + ", and check the fields that are read from it."
+	switch {
+	case s.inProvider:
+		finding.Severity = report.Warning
+		fix = "Write " + about.newVersion + ", unless the provider looks the version up by itself."
+	case s.inTerraform:
+		fix += " " + terraformWarning // It may be an object's own apiVersion.
 	}
 	s.add(finding, line, fix)
 }
@@ -114,18 +129,23 @@ func (s *search) reference(who string, about subject, line int) {
 // autoscaler reports an entry of a container's environment that pins an old version.
 func (s *search) autoscaler(variable *yaml.Node) {
 	value := yamledit.Get(variable, "value")
-	if value != nil && yamledit.Text(variable, "name") == autoscalerVersion && oldVersion.MatchString(value.Value) {
-		s.add(catalog.OldReference.Findingf("%s pins the Cluster Autoscaler to %s", autoscalerVersion, value.Value), value.Line,
-			"Upgrade to a release of the autoscaler that reads "+capi.V1Beta2+", and then take the variable out.")
+	if value == nil || yamledit.Text(variable, "name") != autoscalerVersion {
+		return
+	}
+	if about, ok := s.subjectOf(capi.CoreGroup, value.Value, "*"); ok && about.isOld() {
+		finding := catalog.OldReference.Findingf("%s pins the Cluster Autoscaler to %s", autoscalerVersion, value.Value)
+		fix := "Upgrade to a release of the autoscaler that reads " + about.newVersion + ", and then take the variable out."
+		s.add(finding, value.Line, fix)
 	}
 }
 
 // fluxChecks warns of a health check that goes by kstatus, which waits for a Ready condition.
 func (s *search) fluxChecks(spec *yaml.Node) {
+	expressions := yamledit.Items(yamledit.Get(spec, "healthCheckExprs"))
 	for _, check := range yamledit.Items(yamledit.Get(spec, "healthChecks")) {
-		about, ok := typeOf(check)
-		hasExpression := slices.ContainsFunc(yamledit.Items(yamledit.Get(spec, "healthCheckExprs")), func(expression *yaml.Node) bool {
-			other, _ := typeOf(expression)
+		about, ok := s.typeOf(check)
+		hasExpression := slices.ContainsFunc(expressions, func(expression *yaml.Node) bool {
+			other, _ := s.typeOf(expression)
 			return other.migration == about.migration
 		})
 		if !ok || about.migration == nil || hasExpression {
@@ -133,8 +153,10 @@ func (s *search) fluxChecks(spec *yaml.Node) {
 		}
 		for _, c := range about.migration.RemovedConditions {
 			if c.Type == "Ready" {
-				s.add(catalog.MeaningChanged.Findingf("a v1beta2 %s has no Ready condition, so this health check does not wait for it", about.migration.Kind), check.Line,
-					"Add healthCheckExprs that read "+c.Instead+".")
+				finding := catalog.MeaningChanged.Findingf(
+					"a %s %s has no Ready condition, so this health check does not wait for it",
+					about.newVersion, about.migration.Kind)
+				s.add(finding, check.Line, "Add healthCheckExprs that read "+c.Instead+".")
 			}
 		}
 	}

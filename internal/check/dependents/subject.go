@@ -6,43 +6,70 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
-// subject is one of Cluster API's kinds, as another tool names it.
+// subject is a kind that has a migration, as another tool names it.
 type subject struct {
-	// table is nil for every kind in the core group.
+	// migration is nil for a subject that is every kind in a group.
 	migration      *rules.Migration
 	group, version string
+	// newVersion is the one that the migrations lead to.
+	newVersion string
 	// inPolicy is set where expressions are also about other things, and reach this one as "object".
 	inPolicy bool
 }
 
-var oldVersion = regexp.MustCompile(`^v1(?:alpha[1-4]|beta1)$`)
-
-// subjectOf takes a kind, or a resource's name in the singular or plural. Providers share every
-// group but the core one, so there only a known kind is Cluster API's.
-func subjectOf(group, version, name string) (subject, bool) {
-	if !capi.IsClusterAPIGroup(group) {
-		return subject{}, false
-	}
+// subjectOf takes a kind, or a resource's name in the singular or plural. In a group that
+// providers share, only a known kind counts.
+func (s *search) subjectOf(group, version, name string) (subject, bool) {
 	name, _, _ = strings.Cut(strings.ToLower(name), "/")
-	for _, migration := range slices.Backward(providers.Builtin().All()) {
-		if kind := strings.ToLower(migration.Kind); migration.Group == group && (name == kind || name == kind+"s" || name == kind+"es") {
-			return subject{migration: migration, group: group, version: version}, true
+	isShared := capi.IsClusterAPIGroup(group) && group != capi.CoreGroup
+	isEveryKind := !isShared && (name == "" || name == "*" || isVariable(name))
+	for _, migration := range slices.Backward(s.migrations.All()) {
+		if migration.Group != group {
+			continue
+		}
+		about := subject{group: group, version: version, newVersion: migration.To}
+		if isEveryKind {
+			return about, true
+		}
+		if kind := strings.ToLower(migration.Kind); name == kind || name == kind+"s" || name == kind+"es" {
+			about.migration = migration
+			return about, true
 		}
 	}
-	return subject{group: group, version: version}, group == capi.CoreGroup && (name == "" || name == "*" || isVariable(name))
+	return subject{}, false
+}
+
+// subjectOfKind is for a name without its group.
+func (s *search) subjectOfKind(version, name string) (subject, bool) {
+	for _, migration := range s.migrations.All() {
+		if about, ok := s.subjectOf(migration.Group, version, name); ok && about.migration != nil {
+			return about, true
+		}
+	}
+	return subject{}, false
 }
 
 func isVariable(name string) bool { return strings.ContainsAny(name, "{$") || placeholder.In(name) }
 
-func (s subject) isOld() bool { return oldVersion.MatchString(s.version) }
+var wholeVersion = regexp.MustCompile("^" + versionPattern + "$")
+
+// isOld is also true of a version before the one that the migration starts from.
+func (s subject) isOld() bool {
+	if s.migration != nil && s.version == s.migration.From {
+		return true
+	}
+	return wholeVersion.MatchString(s.version) && version.CompareKubeAwareVersionStrings(s.version, s.newVersion) < 0
+}
+
+func (s subject) isCurrent() bool { return s.version == s.newVersion }
 
 func (s subject) String() string {
 	if s.migration == nil {
@@ -59,21 +86,24 @@ func values(n *yaml.Node) []string {
 	return all
 }
 
-// admissionSubjects reads a rule of a webhook or an admission policy.
-func admissionSubjects(rule *yaml.Node) []subject {
+// admissionSubjects reads a rule of a webhook or an admission policy. A subject is old only if
+// every version in the rule is.
+func (s *search) admissionSubjects(rule *yaml.Node) []subject {
 	versions := values(yamledit.Get(rule, "apiVersions"))
 	if len(versions) == 0 {
 		return nil
 	}
-	version := versions[0]
-	if i := slices.IndexFunc(versions, func(v string) bool { return !oldVersion.MatchString(v) }); i >= 0 {
-		version = versions[i]
-	}
 	var subjects []subject
 	for _, group := range values(yamledit.Get(rule, "apiGroups")) {
 		for _, resource := range values(yamledit.Get(rule, "resources")) {
-			if s, ok := subjectOf(group, version, resource); ok {
-				subjects = append(subjects, s)
+			about, ok := s.subjectOf(group, versions[0], resource)
+			for _, other := range versions[1:] {
+				if about.isOld() {
+					about.version = other
+				}
+			}
+			if ok {
+				subjects = append(subjects, about)
 			}
 		}
 	}
@@ -82,20 +112,20 @@ func admissionSubjects(rule *yaml.Node) []subject {
 
 // policySubjects returns what a Kyverno rule, a Gatekeeper constraint, an admission policy or a
 // webhook matches.
-func policySubjects(policy *yaml.Node) []subject {
+func (s *search) policySubjects(policy *yaml.Node) []subject {
 	var subjects []subject
 	for _, key := range []string{"match", "matchConstraints"} {
 		if match := yamledit.Get(policy, key); match != nil {
 			yamledit.Walk(match, func(n *yaml.Node) {
-				subjects = append(subjects, admissionSubjects(n)...)
+				subjects = append(subjects, s.admissionSubjects(n)...)
 				for _, kind := range values(yamledit.Get(n, "kinds")) {
-					subjects = append(subjects, kyvernoSubjects(kind)...)
+					subjects = append(subjects, s.kyvernoSubjects(kind)...)
 				}
 			})
 		}
 	}
 	for _, rule := range yamledit.Items(yamledit.Get(policy, "rules")) {
-		subjects = append(subjects, admissionSubjects(rule)...)
+		subjects = append(subjects, s.admissionSubjects(rule)...)
 	}
 	for i := range subjects {
 		subjects[i].inPolicy = true
@@ -103,34 +133,33 @@ func policySubjects(policy *yaml.Node) []subject {
 	return subjects
 }
 
-// kyvernoSubjects reads group/version/Kind, or the end of that.
-func kyvernoSubjects(text string) []subject {
-	parts := strings.Split(text, "/")
-	if len(parts) >= 3 {
-		if s, ok := subjectOf(parts[0], parts[1], parts[2]); ok {
-			return []subject{s}
-		}
-		return nil
+// kyvernoSubjects reads group/version/Kind, or a kind alone.
+func (s *search) kyvernoSubjects(text string) []subject {
+	if parts := strings.Split(text, "/"); len(parts) >= 3 {
+		return listed(s.subjectOf(parts[0], parts[1], parts[2]))
 	}
-	for _, migration := range slices.Backward(providers.Builtin().All()) {
-		if migration.Kind == text {
-			return []subject{{migration: migration, group: migration.Group}}
-		}
-	}
-	return nil
+	about, ok := s.subjectOfKind("", text)
+	return listed(about, ok && about.migration.Kind == text)
 }
 
-var argoKey = regexp.MustCompile(`(?:^|\.(?:health|ignoreDifferences|ignoreResourceUpdates|actions|knownTypeFields)\.)((?:\w+\.)?` + regexp.QuoteMeta(capi.CoreGroup) + `)[_/]([A-Z]\w+)$`)
-
-// argoSubject reads a key of Argo CD's resource customizations, in their old or their new form.
-func argoSubject(key string) []subject {
-	if !strings.Contains(key, capi.CoreGroup) {
+func listed(about subject, ok bool) []subject {
+	if !ok {
 		return nil
 	}
-	if match := argoKey.FindStringSubmatch(key); match != nil {
-		if s, ok := subjectOf(match[1], "", match[2]); ok {
-			return []subject{s}
-		}
+	return []subject{about}
+}
+
+var argoKey = regexp.MustCompile(
+	`^(?:.*\.(?:health|ignoreDifferences|ignoreResourceUpdates|actions|knownTypeFields)\.)?([\w.-]+)[_/]([A-Z]\w+)$`)
+
+// argoSubject reads a key of Argo CD's resource customizations, in their old or their new form.
+func (s *search) argoSubject(key string) []subject {
+	if !s.migrations.Mentions(key) {
+		return nil
 	}
-	return nil
+	match := argoKey.FindStringSubmatch(key)
+	if match == nil {
+		return nil
+	}
+	return listed(s.subjectOf(match[1], "", match[2]))
 }

@@ -7,17 +7,16 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 )
 
-var groupPattern = `((?:\w+\.)*` + regexp.QuoteMeta(capi.CoreGroup) + `)`
-
 const (
-	versionPattern = `(v1(?:alpha|beta)\d)`
+	groupPattern   = `((?:\w[\w-]*\.)+\w+)`
+	versionPattern = `(v\d+(?:(?:alpha|beta)\d+)?)`
+	// apiVersionPattern has the groups of both.
+	apiVersionPattern = groupPattern + `/` + versionPattern
 	// deepestString is how many strings inside strings are read as YAML.
 	deepestString = 4
 )
@@ -30,10 +29,13 @@ type mention struct {
 }
 
 var mentions = []mention{
-	{"a URL names", regexp.MustCompile(`/apis/` + groupPattern + `/` + versionPattern + `(?:/watch)?(?:/namespaces/(?:\{\{.*?\}\}|[^/\s]*))?(?:/([\w{$]+))?`), 1, 2, 3},
-	{"a selector names", regexp.MustCompile(`(?:^|[^/\w.])` + groupPattern + `/` + versionPattern + `(?:/|", ?"|', ?')([A-Z]\w+|\*)`), 1, 2, 3},
+	{"a URL names", regexp.MustCompile(`/apis/` + apiVersionPattern +
+		`(?:/watch)?(?:/namespaces/(?:\{\{.*?\}\}|[^/\s]*))?(?:/([\w{$]+))?`), 1, 2, 3},
+	{"a selector names",
+		regexp.MustCompile(`(?:^|[^/\w.])` + apiVersionPattern + `(?:/|", ?"|', ?')([A-Z]\w+|\*)`), 1, 2, 3},
 	{"a command names", regexp.MustCompile(`(\w+)\.` + versionPattern + `\.` + groupPattern), 3, 2, 1},
-	{"an expression names", regexp.MustCompile(`(?:[=!~]= ?|Has ")["']?` + groupPattern + `/` + versionPattern + `["']()`), 1, 2, 3},
+	{"an expression names",
+		regexp.MustCompile(`(?:[=!~]= ?|Has ")["']?` + apiVersionPattern + `["']()`), 1, 2, 3},
 }
 
 type mentioned struct {
@@ -41,14 +43,14 @@ type mentioned struct {
 	what string
 }
 
-func subjectsInText(line string) []mentioned {
-	if !providers.Builtin().Mentions(line) {
+func (s *search) subjectsInText(line string) []mentioned {
+	if !s.migrations.Mentions(line) {
 		return nil
 	}
 	var found []mentioned
 	for _, m := range mentions {
 		for _, match := range m.pattern.FindAllStringSubmatch(line, -1) {
-			if about, ok := subjectOf(match[m.group], match[m.version], match[m.name]); ok {
+			if about, ok := s.subjectOf(match[m.group], match[m.version], match[m.name]); ok {
 				found = append(found, mentioned{about, m.what})
 			}
 		}
@@ -59,15 +61,16 @@ func subjectsInText(line string) []mentioned {
 func (s *search) text(key string, n *yaml.Node, subjects []subject) {
 	text := skim.Text(n)
 	lineOf := func(line int) int { return skim.LineIn(n, line) }
-	if providers.Builtin().Mentions(text) && s.documents(text, lineOf, subjects) {
+	if s.migrations.Mentions(text) && s.documents(text, lineOf, subjects) {
 		return
 	}
 	s.expression(key, text, lineOf, subjects)
-	if !providers.Builtin().Mentions(text) && !strings.Contains(text, "kubectl") {
+	if !s.migrations.Mentions(text) && !strings.Contains(text, "kubectl") {
 		return
 	}
-	if group, version, _ := strings.Cut(text, "/"); key != "apiVersion" && strings.HasSuffix(strings.ToLower(key), "apiversion") {
-		if about, ok := subjectOf(group, version, ""); ok && about.isOld() {
+	if key != "apiVersion" && strings.HasSuffix(strings.ToLower(key), "apiversion") {
+		group, version, _ := strings.Cut(text, "/")
+		if about, ok := s.subjectOf(group, version, ""); ok && about.isOld() {
 			s.reference(key+" is set to", about, n.Line)
 		}
 	}
@@ -81,7 +84,7 @@ func (s *search) documents(text string, lineOf func(int) int, subjects []subject
 	}
 	parts := yamledit.Split(text)
 	for _, part := range parts {
-		inner := &search{owner: s.owner, depth: s.depth + 1}
+		inner := s.nested()
 		root := skim.Read(part.Text)
 		switch {
 		case root != nil && root.Kind != yaml.ScalarNode:
@@ -91,34 +94,45 @@ func (s *search) documents(text string, lineOf func(int) int, subjects []subject
 		default:
 			inner.lines(part.Text, sameLine, true)
 		}
-		for _, finding := range inner.findings {
-			finding.Line, finding.Column = lineOf(part.Line+finding.Line-1), 0
-			s.findings = append(s.findings, finding)
-		}
+		s.takeOver(inner, part, lineOf)
 	}
 	return true
 }
 
+// nested starts the search of a document in a string.
+func (s *search) nested() *search {
+	return &search{migrations: s.migrations, inTerraform: s.inTerraform, owner: s.owner, depth: s.depth + 1}
+}
+
+// takeOver adds the findings of a nested search of one part of a string.
+func (s *search) takeOver(inner *search, part yamledit.Part, lineOf func(int) int) {
+	for _, finding := range inner.findings {
+		finding.Line, finding.Column = lineOf(part.Line+finding.Line-1), 0
+		s.findings = append(s.findings, finding)
+	}
+}
+
 var (
-	versionLine = regexp.MustCompile(`^([ \t-]*)"?apiVersion"? *[:=] *["']?` + groupPattern + `/` + versionPattern)
+	versionLine = regexp.MustCompile(`^([ \t-]*)"?apiVersion"? *[:=] *["']?` + apiVersionPattern)
 	keyLine     = regexp.MustCompile(`^([ \t-]*)"?(kind|metadata|spec)"? *[:=] *["']?(\w*)`)
 	commentLine = regexp.MustCompile(`^\s*(?:#|//|-- |\{\{-? */\*)`)
 )
 
-// lines searches text that does not parse, such as a script. In a file, an old object at the margin
+// lines searches text that does not parse, such as a script. In a file, an old object that is not indented
 // has been reported already, with all that is in it.
 func (s *search) lines(text string, lineOf func(int) int, inString bool) {
 	lines := strings.Split(text, "\n")
-	isOwn := !inString && (len(manifest.ScanOld(providers.Builtin(), text)) > 0 || isOwnTemplate(lines))
+	isOwn := !inString && (len(manifest.ScanOld(s.migrations, text)) > 0 || s.isOwnTemplate(lines))
 	objectIndent := -1
 	for i, line := range lines {
 		if commentLine.MatchString(line) {
 			continue
 		}
-		if s.kubectl(line, lineOf(i+1)); !providers.Builtin().Mentions(line) {
+		s.kubectl(line, lineOf(i+1))
+		if !s.migrations.Mentions(line) {
 			continue
 		}
-		for _, m := range subjectsInText(line) {
+		for _, m := range s.subjectsInText(line) {
 			if m.isOld() {
 				s.reference(m.what, m.subject, lineOf(i+1))
 			}
@@ -128,7 +142,7 @@ func (s *search) lines(text string, lineOf func(int) int, inString bool) {
 			continue
 		}
 		kind, isObject := siblings(lines, i, len(match[1]))
-		switch about, ok := subjectOf(match[2], match[3], kind); {
+		switch about, ok := s.subjectOf(match[2], match[3], kind); {
 		case !ok || !about.isOld():
 		case isObject:
 			objectIndent = len(match[1])
@@ -139,12 +153,12 @@ func (s *search) lines(text string, lineOf func(int) int, inString bool) {
 	}
 }
 
-// isOwnTemplate reports whether an object at the margin is of one of Cluster API's kinds.
-func isOwnTemplate(lines []string) bool {
+// isOwnTemplate reports whether an object that is not indented has a migration.
+func (s *search) isOwnTemplate(lines []string) bool {
 	for i, line := range lines {
 		if match := versionLine.FindStringSubmatch(line); match != nil && match[1] == "" {
 			kind, _ := siblings(lines, i, 0)
-			return providers.Builtin().ForKind(match[2], kind) != nil
+			return s.migrations.ForKind(match[2], kind) != nil
 		}
 	}
 	return false

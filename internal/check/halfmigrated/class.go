@@ -7,9 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/changes"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
@@ -17,19 +15,28 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 )
 
-func (e *examination) classPatches(class *yaml.Node) {
-	versions := referencedVersions(class)
+func (e *examination) classPatches(class *yaml.Node, migrations *rules.Set) {
+	versions := referencedVersions(class, migrations)
 	for _, patch := range yamledit.Items(yamledit.Get(class, "spec", "patches")) {
 		for _, definition := range yamledit.Items(yamledit.Get(patch, "definitions")) {
-			migration := e.selector(yamledit.Get(definition, "selector"), versions)
+			selector := yamledit.Get(definition, "selector")
+			migration := migrationOfKind(selector, migrations)
 			if migration == nil {
+				continue
+			}
+			version := yamledit.Get(selector, "apiVersion")
+			e.selectorVersion(version, migration, versions[migration])
+			if version.Value != migration.NewAPIVersion() {
 				continue
 			}
 			for _, op := range yamledit.Items(yamledit.Get(definition, "jsonPatches")) {
 				path := e.operation(op, migration)
-				if template := yamledit.Get(op, "valueFrom", "template"); path != nil && template != nil {
+				template, variable := yamledit.Get(op, "valueFrom", "template"), yamledit.Get(op, "valueFrom", "variable")
+				switch {
+				case path == nil:
+				case template != nil:
 					e.template(template, migration, path)
-				} else if variable := yamledit.Get(op, "valueFrom", "variable"); path != nil && variable != nil {
+				case variable != nil:
 					e.variable(variable, class, migration, path)
 				}
 			}
@@ -37,15 +44,15 @@ func (e *examination) classPatches(class *yaml.Node) {
 	}
 }
 
-// referencedVersions gives the apiVersions of a class's templates, by their tables.
-func referencedVersions(class *yaml.Node) map[*rules.Migration][]string {
+// referencedVersions gives the apiVersions of a class's templates, by the migrations of their kinds.
+func referencedVersions(class *yaml.Node, migrations *rules.Set) map[*rules.Migration][]string {
 	versions := map[*rules.Migration][]string{}
 	for key, part := range yamledit.Entries(yamledit.Get(class, "spec")) {
 		if key.Value == "patches" {
 			continue
 		}
 		yamledit.Walk(part, func(n *yaml.Node) {
-			if migration := tableAtAnyVersion(n); migration != nil {
+			if migration := migrationOfKind(n, migrations); migration != nil {
 				versions[migration] = append(versions[migration], yamledit.Text(n, "apiVersion"))
 			}
 		})
@@ -53,41 +60,35 @@ func referencedVersions(class *yaml.Node) map[*rules.Migration][]string {
 	return versions
 }
 
-func tableAtAnyVersion(reference *yaml.Node) *rules.Migration {
-	group, _, _ := strings.Cut(yamledit.Text(reference, "apiVersion"), "/")
-	if !capi.IsClusterAPIGroup(group) {
-		return nil
-	}
-	return providers.Builtin().ForKind(group, yamledit.Text(reference, "kind"))
+func migrationOfKind(reference *yaml.Node, migrations *rules.Set) *rules.Migration {
+	_, migration := migrations.Classify(yamledit.Text(reference, "apiVersion"), yamledit.Text(reference, "kind"))
+	return migration
 }
 
-// selector returns the table of what is selected, if that is at v1beta2.
-func (e *examination) selector(selector *yaml.Node, versions map[*rules.Migration][]string) *rules.Migration {
-	migration, version := tableAtAnyVersion(selector), yamledit.Get(selector, "apiVersion")
-	if migration == nil {
-		return nil
+// selectorVersion gives a patch's selector the apiVersion at which the class refers to the kind.
+func (e *examination) selectorVersion(version *yaml.Node, migration *rules.Migration, referenced []string) {
+	if len(referenced) == 0 || slices.Contains(referenced, version.Value) || skim.IsExpression(version.Value+referenced[0]) {
+		return
 	}
-	if referenced := versions[migration]; len(referenced) > 0 && !slices.Contains(referenced, version.Value) && !skim.IsExpression(version.Value+referenced[0]) {
-		record := e.refuse
-		if version.Value == migration.OldAPIVersion() && referenced[0] == migration.NewAPIVersion() {
-			record = e.fault
-		}
-		record(version, "Give the selector and the templateRef the same apiVersion.",
-			"the selector matches nothing: the class refers to its %s as %s", migration.Kind, referenced[0])
-		version.Value = referenced[0]
+	record := e.refuse
+	if version.Value == migration.OldAPIVersion() && referenced[0] == migration.NewAPIVersion() {
+		record = e.fault
 	}
-	return migrationOf(version.Value, migration.Kind)
+	record(version, "Give the selector and the templateRef the same apiVersion.",
+		"the selector matches nothing: the class refers to its %s as %s", migration.Kind, referenced[0])
+	version.Value = referenced[0]
 }
 
-// steering matches the actions after which the order of a template's lines matters.
-var steering = regexp.MustCompile(`\{\{-|-\}\}|:=|\{\{\s*(?:end|/\*)|\b(?:n?indent|toYaml)\b`)
+// controlsLayout matches the actions after which the order of a template's lines matters.
+var controlsLayout = regexp.MustCompile(`\{\{-|-\}\}|:=|\{\{\s*(?:end|/\*)|\b(?:n?indent|toYaml)\b`)
 
 func (e *examination) template(template *yaml.Node, migration *rules.Migration, path fieldpath.Path) {
 	inner := &examination{subject: e.subject, inTemplate: true}
 	root := skim.Read(skim.Text(template))
 	var document *manifest.Document
-	if e.edit && root != nil && !steering.MatchString(template.Value) {
-		opened, err := manifest.OpenMasked("", yamledit.Part{Text: skim.MaskActions(template.Value), Line: 1}, yamledit.GuessLayout(template.Value))
+	if e.edit && root != nil && !controlsLayout.MatchString(template.Value) {
+		masked := yamledit.Part{Text: skim.MaskActions(template.Value), Line: 1}
+		opened, err := manifest.OpenMasked("", masked, yamledit.GuessLayout(template.Value))
 		if err == nil && opened.Root != nil && !opened.HasSplices() {
 			document, root, inner.edit = opened, opened.Root, true
 		}
@@ -96,9 +97,9 @@ func (e *examination) template(template *yaml.Node, migration *rules.Migration, 
 		return
 	}
 	inner.value(root, root, migration, path)
-	if inner.edit && len(inner.faults) > 0 && !inner.stuck {
+	if inner.edit && len(inner.faults) > 0 && !inner.needsPerson {
 		text, err := document.Print()
-		template.Value, inner.stuck = text, err != nil
+		template.Value, inner.needsPerson = text, err != nil
 	}
 	e.absorb(inner, func(line int) int { return skim.LineIn(template, line) })
 }
@@ -115,8 +116,16 @@ func (e *examination) variable(name, class *yaml.Node, migration *rules.Migratio
 	for _, step := range steps[1:] {
 		schema = yamledit.Get(schema, "properties", step)
 	}
-	if kind := yamledit.Text(schema, "type"); kind == "object" || kind == "string" && rule.Change == changes.Seconds {
+	given := yamledit.Text(schema, "type")
+	if given != "" && given == typeAt(migration.OldShape(), rule.From) && given != typeAt(migration.NewShape(), rule.To) {
 		e.refuse(name, "Build the value with valueFrom.template, which keeps the variable as its users know it.",
-			"%s must be %s, but the variable %s is of type %s", path.General(), formAdvice[rule.Change].form, name.Value, kind)
+			"%s must be %s, but the variable %s is of type %s", path.General(), rule.Change.Form, name.Value, given)
 	}
+}
+
+func typeAt(root *crd.Shape, path fieldpath.Path) string {
+	if shape := root.At(path); shape != nil && shape.Schema != nil {
+		return shape.Schema.Type
+	}
+	return ""
 }

@@ -18,9 +18,9 @@ import (
 
 // examination collects what is wrong in one document.
 type examination struct {
-	// edit mends the nodes on the way. If the examination ends stuck, they must be thrown away.
+	// edit fixes the nodes on the way. If the examination ends with needsPerson, they must be thrown away.
 	edit bool
-	// whole is set for complete objects, which are also held against the schema.
+	// whole is set for complete objects, which are also validated against the schema.
 	whole bool
 	// inTemplate is set for nodes that only approximate what is applied.
 	inTemplate bool
@@ -33,22 +33,24 @@ type examination struct {
 	subject report.Object
 	// faults are errors, each with the fix for a person. notes are warnings.
 	faults, notes []report.Finding
-	stuck         bool
+	// needsPerson is set once a fault cannot be fixed for certain. The document then stays as it is.
+	needsPerson bool
 }
 
-func (e *examination) object(o manifest.Object, converted bool) {
-	migration := migrationOf(o.APIVersion, o.Kind)
+func (e *examination) object(migrations *rules.Set, o manifest.Object, converted bool) {
+	migration := migrations.ForCurrent(o.APIVersion, o.Kind)
 	if migration == nil {
 		return
 	}
-	if e.subject = o.Object; !converted {
+	e.subject = o.Object
+	if !converted {
 		e.fields(o.Node, migration)
 	}
-	if e.whole && !converted && !e.stuck {
+	if e.whole && !converted && !e.needsPerson {
 		e.validate(o.Node, migration)
 	}
 	if o.Kind == capi.ClassKind {
-		e.classPatches(o.Node)
+		e.classPatches(o.Node, migrations)
 	}
 }
 
@@ -59,15 +61,15 @@ func (e *examination) finding(at *yaml.Node, fix, format string, args ...any) re
 	return f
 }
 
-// fault records an error that is being mended.
+// fault records an error that is being fixed.
 func (e *examination) fault(at *yaml.Node, fix, format string, args ...any) {
 	e.faults = append(e.faults, e.finding(at, fix, format, args...))
 }
 
-// refuse records an error whose mending is not certain.
+// refuse records an error that cannot be fixed for certain.
 func (e *examination) refuse(at *yaml.Node, fix, format string, args ...any) {
 	e.fault(at, fix, format, args...)
-	e.stuck = true
+	e.needsPerson = true
 }
 
 func (e *examination) note(at *yaml.Node, fix, format string, args ...any) {
@@ -85,11 +87,12 @@ func (e *examination) rewrite(root *yaml.Node, migration *rules.Migration) {
 		if f.Severity != report.Error {
 			continue
 		}
-		e.stuck = true
-		if i := slices.IndexFunc(e.faults, func(fault report.Finding) bool { return fault.Line == f.Line }); i >= 0 {
+		e.needsPerson = true
+		i := slices.IndexFunc(e.faults, func(fault report.Finding) bool { return fault.Line == f.Line })
+		if i >= 0 {
 			e.faults[i].Fix += " `convert` cannot: " + placeholder.Restore(f.Message) + "."
 		} else {
-			e.fault(&yaml.Node{Line: f.Line, Column: f.Column}, "Mend this, and convert again.", "%s", f.Message)
+			e.fault(&yaml.Node{Line: f.Line, Column: f.Column}, "Fix this, and convert again.", "%s", f.Message)
 		}
 	}
 }
@@ -101,6 +104,7 @@ func (e *examination) absorb(inner *examination, lineOf func(int) int) {
 			findings[i].Line, findings[i].Column = lineOf(findings[i].Line), 0
 		}
 	}
-	e.faults, e.notes = append(e.faults, inner.faults...), append(e.notes, inner.notes...)
-	e.stuck = e.stuck || inner.stuck || len(inner.faults) > 0 && !inner.edit
+	e.faults = append(e.faults, inner.faults...)
+	e.notes = append(e.notes, inner.notes...)
+	e.needsPerson = e.needsPerson || inner.needsPerson || len(inner.faults) > 0 && !inner.edit
 }

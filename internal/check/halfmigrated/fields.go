@@ -3,6 +3,7 @@ package halfmigrated
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -14,22 +15,22 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
-// walk goes through an object with two paths: where a node is written, and where v1beta2 has it.
+// walk goes through an object with two paths: where a node is written, and where the new version has it.
 type walk struct {
 	*examination
 	migration *rules.Migration
 	root      *yaml.Node
-	// moves make a table for this object alone.
+	// moves are the rules that put this object's fields in their places.
 	moves []*rules.Rule
 	// emptied holds the mappings that lost an entry.
 	emptied map[*yaml.Node]bool
 }
 
-// fields finds, and may mend, the fields that have an old name, place or form.
+// fields finds, and may fix, the fields that have an old name, place or form.
 func (e *examination) fields(root *yaml.Node, migration *rules.Migration) {
 	w := &walk{examination: e, migration: migration, root: root, emptied: map[*yaml.Node]bool{}}
 	w.visit(root, migration.NewShape(), fieldpath.Path{}, fieldpath.Path{})
-	if e.edit && !e.stuck && len(w.moves) > 0 {
+	if e.edit && !e.needsPerson && len(w.moves) > 0 {
 		e.rewrite(root, migration.With(w.moves...))
 	}
 }
@@ -46,13 +47,13 @@ func (w *walk) visit(n *yaml.Node, shape *crd.Shape, written, meant fieldpath.Pa
 	}
 	for key, value := range yamledit.Entries(yamledit.Mapping(slices.Clone(n.Content)...)) {
 		if key.Value == "$patch" {
-			w.edit, w.whole, w.stuck = false, false, true
+			w.edit, w.whole, w.needsPerson = false, false, true
 		}
 		if !skim.IsExpression(key.Value) {
 			w.entry(n, key, value, shape, written.Child(key.Value), meant)
 		}
 	}
-	// v1beta2 refuses the empty mapping that a removed field may leave.
+	// The new version refuses the empty mapping that a removed field may leave.
 	for i := len(n.Content) - 2; i >= 0; i -= 2 {
 		value, field := n.Content[i+1], shape.Field(n.Content[i].Value)
 		if w.emptied[value] && len(value.Content) == 0 && field != nil && field.OmitsEmpty {
@@ -69,20 +70,21 @@ func (w *walk) entry(parent, key, value *yaml.Node, shape *crd.Shape, written, m
 	var misplaced *rules.Rule
 	if field == nil {
 		target := w.migration.Misplaced(meantParent, key.Value)
-		misplaced, meant, field = target.Rule, target.Path, w.migration.NewShape().At(target.Path)
+		misplaced, meant = target.Rule, target.Path
+		field = w.migration.NewShape().At(meant)
 	}
 	switch {
 	case misplaced != nil && meant == nil:
-		w.fault(key, "Take it out. "+misplaced.Why, "v1beta2 has no %s", written)
-		w.touch(key)
+		w.fault(key, "Take it out. "+misplaced.Why, "%s has no %s", w.migration.To, written)
+		w.refuseIfPatched(key)
 		w.remove(parent, key)
 		return
 	case misplaced != nil && slices.Equal(meant, meantParent):
 		w.fault(key, "Move its fields up.", "the fields of %s belong directly in %s", written, meant.General())
-		w.touch(key)
+		w.refuseIfPatched(key)
 	case misplaced != nil:
-		w.fault(key, moveAdvice(misplaced), "%s belongs at %s", written, meant.General())
-		w.touch(key)
+		w.fault(key, strings.TrimSpace("Move it there. "+misplaced.Change.HandEdit), "%s belongs at %s", written, meant.General())
+		w.refuseIfPatched(key)
 	case field == nil && shape != nil:
 		if !w.inTemplate && len(written) > 1 {
 			w.note(key, "Check its spelling and indentation, or take it out.", "neither version has the field %s", written)
@@ -96,20 +98,10 @@ func (w *walk) entry(parent, key, value *yaml.Node, shape *crd.Shape, written, m
 	w.visit(value, field, written, meant)
 }
 
-func moveAdvice(rule *rules.Rule) string {
-	switch rule.Change {
-	case changes.Seconds:
-		return "Move it there, as a number of seconds."
-	case changes.Group:
-		return "Rename it, and leave the version out."
-	}
-	return "Move it there."
-}
-
-// touch refuses to edit a field that an overlay may point to.
-func (w *walk) touch(key *yaml.Node) {
+// refuseIfPatched refuses to edit a field that an overlay may point to.
+func (w *walk) refuseIfPatched(key *yaml.Node) {
 	if w.patched[key.Value] {
-		w.stuck = true
+		w.needsPerson = true
 		w.faults[len(w.faults)-1].Fix += " Change the overlays that name it at the same time."
 	}
 }

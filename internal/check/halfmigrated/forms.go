@@ -1,76 +1,53 @@
 package halfmigrated
 
 import (
-	"slices"
-	"strings"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
-	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
-// formAdvice says what a value must be, and how to get there.
-var formAdvice = map[*changes.Change]struct{ form, fix string }{
-	changes.Seconds:   {"a whole number of seconds", "Write the number alone, as in 300 for 5m."},
-	changes.Group:     {"a group without a version", "Leave the version out."},
-	changes.Arguments: {"a list, and not a map", "Write each argument as `- name: KEY` and `value: VALUE`, sorted by name."},
-	changes.NamedList: {"a list, and not a map", "Make each key an item's `name`."},
-}
-
-// form finds, and may mend, a value in its v1beta1 form.
+// form finds, and may fix, a value in its old form.
 func (w *walk) form(key, value *yaml.Node, written, meant fieldpath.Path, misplaced *rules.Rule) {
 	rule := w.migration.FormAt(meant)
-	if rule == nil {
+	if rule == nil || yamledit.IsNull(value) {
 		return
 	}
-	if rule.Change == changes.Arguments {
-		w.arguments(value, written)
+	change := rule.Change
+	if change == changes.Arguments {
+		w.arguments(value, written, change)
 	}
-	if !hasOldForm(value, rule.Change, misplaced != nil && key.Value == rule.From.Last()) {
+	// Where the form does not tell, the name does.
+	isOld := misplaced != nil && key.Value == rule.From.Last()
+	if change.IsOld != nil {
+		isOld = change.IsOld(value, isOld)
+	}
+	if !isOld {
 		return
 	}
-	if advice := formAdvice[rule.Change]; misplaced == nil {
-		w.fault(key, advice.fix, "%s must be %s", written, advice.form)
-		w.touch(key)
+	if misplaced == nil {
+		w.fault(key, change.HandEdit, "%s must be %s", written, change.Form)
+		w.refuseIfPatched(key)
 	}
 	if w.edit {
 		// The value is rewritten alone, under its new name: an apiVersion would be taken for the object's own.
 		name := fieldpath.Path{meant.Last()}
-		w.rewrite(wrap(name, value, key), w.migration.With(&rules.Rule{From: name, To: name, Change: rule.Change}))
+		w.rewrite(nestAt(name, value, key), w.migration.With(&rules.Rule{From: name, To: name, Change: change}))
 	}
 }
 
-func hasOldForm(value *yaml.Node, change *changes.Change, hasOldName bool) bool {
-	switch {
-	case change.MakesList:
-		return yamledit.IsMapping(value) && yamledit.Get(value, "$patch") == nil
-	case value.Kind != yaml.ScalarNode || yamledit.IsNull(value):
-		return false
-	case change == changes.Group:
-		return strings.Contains(value.Value, "/") || hasOldName && placeholder.In(value.Value)
-	case hasOldName:
-		return true
-	}
-	// A variable shows its form by its default, or by a unit behind it.
-	text := placeholder.Replace(value.Value, func(token string) string { return placeholder.Evaluate(token, "1", true) })
-	_, _, err := changes.ParseSeconds(strings.Trim(text, `"'`))
-	return err == nil && strings.Trim(text, `"'`) != "0"
-}
-
-// arguments finds the slips in a list that was made from a map by hand.
-func (w *walk) arguments(list *yaml.Node, written fieldpath.Path) {
+// arguments finds the mistakes in a list that was made from a map by hand.
+func (w *walk) arguments(list *yaml.Node, written fieldpath.Path, change *changes.Change) {
 	for _, item := range yamledit.Items(list) {
 		if !yamledit.IsMapping(item) {
 			continue
 		}
-		if len(item.Content) == 2 && !slices.Contains([]string{changes.NameKey, changes.ValueKey}, item.Content[0].Value) && !skim.IsExpression(item.Content[0].Value) {
+		if len(item.Content) == 2 && isArgumentName(item.Content[0].Value) {
 			name := item.Content[0]
-			w.fault(name, formAdvice[changes.Arguments].fix, "an item of %s must have a name and a value", written)
+			w.fault(name, change.HandEdit, "an item of %s must have a name and a value", written)
 			item.Content = []*yaml.Node{name, yamledit.String(name.Value), yamledit.String(changes.ValueKey), item.Content[1]}
 			name.Value = changes.NameKey
 		}
@@ -81,4 +58,8 @@ func (w *walk) arguments(list *yaml.Node, written fieldpath.Path) {
 		w.fault(value, "Put it in quotes.", "a value in %s must be a string", written)
 		value.Tag, value.Style = "!!str", yaml.DoubleQuotedStyle
 	}
+}
+
+func isArgumentName(key string) bool {
+	return key != changes.NameKey && key != changes.ValueKey && !skim.IsExpression(key)
 }

@@ -1,4 +1,4 @@
-// Package halfmigrated finds what is labelled v1beta2 and not written as v1beta2, and finishes it where
+// Package halfmigrated finds objects that have the new apiVersion and old fields, and fixes them where
 // the meaning is certain.
 package halfmigrated
 
@@ -10,9 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
@@ -22,84 +20,105 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-const label = capi.CoreGroup + "/" + capi.V1Beta2
-
-// Finish examines the objects that were labelled v1beta2 before the run, and the overlays on them.
+// Finish examines the objects that had the new apiVersion before the run, and the overlays on them.
 func Finish(ctx context.Context, p *plan.Plan) {
-	if !slices.ContainsFunc(p.Files, func(f *file) bool { return strings.Contains(f.Original, label) }) {
+	var apiVersions []string
+	for _, migration := range p.Migrations.All() {
+		if !slices.Contains(apiVersions, migration.NewAPIVersion()) {
+			apiVersions = append(apiVersions, migration.NewAPIVersion())
+		}
+	}
+	hasNewVersion := func(text string) bool {
+		return slices.ContainsFunc(apiVersions, func(v string) bool { return strings.Contains(text, v) })
+	}
+	if !slices.ContainsFunc(p.Files, func(f *file) bool { return hasNewVersion(f.Original) }) {
 		return
 	}
 	trees := readOverlays(p)
-	p.Revise(ctx, func(text string) bool { return strings.Contains(text, label) }, func(d plan.Document) plan.Revision {
-		// The proof of a ClusterClass does not cover patches that were at v1beta2 already.
-		if d.Changed && !strings.Contains(d.Text, "jsonPatches") || manifest.Ignored(d.Text) || p.Silences(catalog.HalfMigrated, d.Text) {
+	p.Revise(ctx, hasNewVersion, func(d plan.Document) plan.Revision {
+		// The proof of a converted ClusterClass does not cover patches that had the new version already.
+		isProved := d.Changed && !strings.Contains(d.Text, "jsonPatches")
+		if isProved || manifest.Ignored(d.Text) || p.Silences(catalog.HalfMigrated, d.Text) {
 			return plan.Revision{}
 		}
-		return finishDocument(d, trees)
+		return finishDocument(p.Migrations, d, trees)
 	})
 	p.Report(trees.check()...)
 }
 
-// Look reports the old fields in an object that is never edited, and that may be incomplete.
-func Look(o manifest.Object) []report.Finding {
+// CheckObject reports the old fields in an object that is never edited, and that may be incomplete.
+func CheckObject(migrations *rules.Set, o manifest.Object) []report.Finding {
 	e := &examination{inTemplate: true}
-	e.object(o, false)
+	e.object(migrations, o, false)
 	return e.byHand()
 }
 
-func migrationOf(apiVersion, kind string) *rules.Migration {
-	if group, version, _ := strings.Cut(apiVersion, "/"); version == capi.V1Beta2 {
-		return providers.Builtin().ForKind(group, kind)
+// CheckPatch reports the old fields and paths in a JSON patch or a merge patch, which is never edited.
+func CheckPatch(migration *rules.Migration, patch *yaml.Node) []report.Finding {
+	e := &examination{inTemplate: true}
+	for _, op := range yamledit.Items(patch) {
+		e.operation(op, migration)
 	}
-	return nil
+	if yamledit.IsMapping(patch) {
+		e.fields(patch, migration)
+	}
+	return e.faults
 }
 
-func finishDocument(d plan.Document, trees *overlays) plan.Revision {
+func finishDocument(migrations *rules.Set, d plan.Document, trees *overlays) plan.Revision {
 	if trees.patchFiles[d.File.Path] {
 		return plan.Revision{}
 	}
 	document, err := manifest.Open(d.File.Name, yamledit.Part{Text: d.Text, Line: 1}, yamledit.GuessLayout(d.Text))
 	if err != nil || manifest.IsUneditable(d.File.Name, d.Text) || manifest.IsScript(d.File.Name, d.File.Text) {
-		return plan.Revision{Findings: lookAtTemplate(d)}
+		return plan.Revision{Findings: checkTemplate(migrations, d)}
 	}
 	splices := splicesIn(document, d.Text)
-	e := &examination{edit: true, whole: len(splices) == 0, patched: trees.over[d.File], patchedBelow: trees.classPatchesBelow}
-	for _, o := range manifest.Objects(providers.Builtin(), document.Root) {
-		e.object(o, d.Changed)
+	e := &examination{
+		edit: true, whole: len(splices) == 0, patched: trees.over[d.File], patchedBelow: trees.classPatchesBelow,
 	}
-	if len(e.faults) == 0 || e.stuck {
+	for _, o := range manifest.Objects(migrations, document.Root) {
+		e.object(migrations, o, d.Changed)
+	}
+	if len(e.faults) == 0 || e.needsPerson {
 		return plan.Revision{Findings: e.byHand()}
 	}
 	text, err := document.Print()
-	if err != nil || !slices.EqualFunc(splices, splicesIn(document, text), landAlike) {
+	if err != nil || !slices.EqualFunc(splices, splicesIn(document, text), haveSameParents) {
 		return plan.Revision{Findings: e.byHand()}
 	}
 	revision := plan.Revision{Text: text, Findings: e.notes}
 	for _, fault := range e.faults {
-		done := catalog.MigrationFinished.Findingf("mended: %s", fault.Message)
-		done.Fix = "Make sure that you want the value: if the API server dropped it until now, applying it may roll Machines."
-		done.Line, done.Column, done.Object, fault.Fix = fault.Line, fault.Column, fault.Object, plan.RunConvert
-		revision.Done, revision.Pending = append(revision.Done, done), append(revision.Pending, fault)
+		done := catalog.MigrationFinished.Findingf("fixed: %s", fault.Message)
+		done.Fix = "Make sure that you want the value: " +
+			"if the API server dropped it until now, applying it may roll Machines."
+		done.Line, done.Column, done.Object = fault.Line, fault.Column, fault.Object
+		revision.Done = append(revision.Done, done)
+		fault.Fix = plan.RunConvert
+		revision.Pending = append(revision.Pending, fault)
 	}
 	return revision
 }
 
 var definition = regexp.MustCompile(`\{\{-?\s*define\b`)
 
-func lookAtTemplate(d plan.Document) []report.Finding {
+func checkTemplate(migrations *rules.Set, d plan.Document) []report.Finding {
 	if d.Changed {
 		return nil
 	}
 	// A named template below the object is no part of it.
-	text, start := d.Text, strings.Index(d.Text, label)
-	if at := definition.FindStringIndex(text[start:]); at != nil {
-		text = text[:start+at[0]]
+	text := d.Text
+	for _, at := range definition.FindAllStringIndex(text, -1) {
+		if before := text[:at[0]]; strings.Contains(before, "apiVersion") && migrations.Mentions(before) {
+			text = before
+			break
+		}
 	}
 	var findings []report.Finding
-	for _, o := range manifest.Objects(providers.Builtin(), skim.Read(text)) {
+	for _, o := range manifest.Objects(migrations, skim.Read(text)) {
 		// A template that chooses its version has fields for both.
 		if !hasTwice(o.Node, "apiVersion") {
-			findings = append(findings, Look(o)...)
+			findings = append(findings, CheckObject(migrations, o)...)
 		}
 	}
 	return findings
@@ -122,6 +141,8 @@ func splicesIn(document *manifest.Document, text string) []placeholder.Splice {
 	return placeholder.Splices(placeholder.MaskSplices(placeholder.MaskVariables(text)))
 }
 
-func landAlike(a, b placeholder.Splice) bool {
-	return slices.EqualFunc(a.Under, b.Under, func(x, y placeholder.OpenLine) bool { return x.Indent == y.Indent && x.Key == y.Key })
+func haveSameParents(a, b placeholder.Splice) bool {
+	return slices.EqualFunc(a.Under, b.Under, func(x, y placeholder.OpenLine) bool {
+		return x.Indent == y.Indent && x.Key == y.Key
+	})
 }

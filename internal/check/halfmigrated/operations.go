@@ -11,18 +11,19 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
-// PointerAdvice says what to write for a JSON pointer that needs mending.
+// PointerAdvice says what to write for a JSON pointer that has an old path.
 func PointerAdvice(target rules.Target) string {
 	if target.Path == nil {
 		return "Take it out. " + target.Rule.Why
 	}
-	if i := slices.IndexFunc(target.Path, func(step string) bool { return strings.HasPrefix(step, "[name=") }); i >= 0 {
+	i := slices.IndexFunc(target.Path, func(step string) bool { return strings.HasPrefix(step, "[name=") })
+	if i >= 0 {
 		return "/" + strings.Join(target.Path[:i], "/") + " is a list now, whose items have a name."
 	}
 	return "Use /" + strings.Join(target.Path, "/") + "."
 }
 
-// operation examines one step of a JSON patch on a v1beta2 object. It returns the path, or nil if
+// operation examines one step of a JSON patch on an object at the new version. It returns the path, or nil if
 // that is an old one.
 func (e *examination) operation(op *yaml.Node, migration *rules.Migration) fieldpath.Path {
 	var path fieldpath.Path
@@ -34,7 +35,7 @@ func (e *examination) operation(op *yaml.Node, migration *rules.Migration) field
 		// Whether the new path has a parent to add to depends on the object.
 		path = fieldpath.ParsePointer(pointer.Value)
 		if target := migration.Correct(path); target.Rule != nil {
-			e.refuse(pointer, PointerAdvice(target), "a v1beta2 %s has no %s", migration.Kind, pointer.Value)
+			e.refuse(pointer, PointerAdvice(target), "a %s %s has no %s", migration.To, migration.Kind, pointer.Value)
 			return nil
 		}
 	}
@@ -44,29 +45,26 @@ func (e *examination) operation(op *yaml.Node, migration *rules.Migration) field
 	return path
 }
 
-// value examines what is written to a path. A field that belongs outside of it cannot be mended.
+// value examines what is written to a path. A field that belongs outside of it cannot be fixed.
 func (e *examination) value(value, at *yaml.Node, migration *rules.Migration, path fieldpath.Path) {
-	root := wrap(path, value, at)
+	root := nestAt(path, value, at)
 	e.fields(root, migration)
 	for _, step := range path {
 		if !fieldpath.IsItem(step) && (len(root.Content) != 2 || root.Content[0].Value != step) {
-			e.stuck = true
+			e.needsPerson = true
 			return
 		}
 		root = root.Content[len(root.Content)-1]
 	}
 }
 
-// wrap puts a value at a path of an otherwise empty object, whose keys are at another node's place.
-func wrap(path fieldpath.Path, value, at *yaml.Node) *yaml.Node {
-	for _, step := range slices.Backward(path) {
-		if fieldpath.IsItem(step) {
-			value = yamledit.Sequence(value)
-			continue
+// nestAt is [yamledit.Nest] with the new keys at another node's place, for findings about them.
+func nestAt(path fieldpath.Path, value, at *yaml.Node) *yaml.Node {
+	root := yamledit.Nest(path, value)
+	for n := root; n != value; n = n.Content[len(n.Content)-1] {
+		if yamledit.IsMapping(n) {
+			n.Content[0].Line, n.Content[0].Column = at.Line, at.Column
 		}
-		key := yamledit.String(step)
-		key.Line, key.Column = at.Line, at.Column
-		value = yamledit.Mapping(key, value)
 	}
-	return value
+	return root
 }

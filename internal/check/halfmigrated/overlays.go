@@ -102,7 +102,7 @@ func examinePatch(text string, target *yaml.Node, targeted *rules.Migration, s s
 			group, version, _ := strings.Cut(e.subject.APIVersion, "/")
 			migration = e.selected(yamledit.Get(root, "apiVersion"), group, version, e.subject.Kind, s)
 		} else if yamledit.Text(target, "kind") == "" {
-			migration = migrationOf(e.subject.APIVersion, e.subject.Kind)
+			migration = providers.Builtin().ForCurrent(e.subject.APIVersion, e.subject.Kind)
 		}
 		if migration == nil || root == nil {
 			continue
@@ -112,7 +112,7 @@ func examinePatch(text string, target *yaml.Node, targeted *rules.Migration, s s
 		}
 		if yamledit.IsMapping(root) {
 			if e.fields(root, migration); migration.Kind == capi.ClassKind {
-				e.classPatches(root)
+				e.classPatches(root, migration.Set())
 			}
 		}
 		all.absorb(e, func(line int) int { return part.Line + line - 1 })

@@ -7,7 +7,6 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
@@ -17,7 +16,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 )
 
-// validate holds an object whose fields are in their places against the v1beta2 schema.
+// validate checks an object whose fields are in their places against the new schema.
 func (e *examination) validate(root *yaml.Node, migration *rules.Migration) {
 	rendered, err := verify.Samples(root, migration.NewShape())[0].Render(root)
 	if err != nil {
@@ -37,12 +36,14 @@ func (e *examination) validate(root *yaml.Node, migration *rules.Migration) {
 			}
 		case value == nil || filled[value] || hasExpression(value):
 		case isBlank(value) && isOptional(migration, path):
-			e.fault(at, "Take it out, and any parent that is then empty.", "v1beta2 refuses an empty %s", path.General())
-			empty, emptyFaults = append(empty, path), append(emptyFaults, len(e.faults)-1)
+			e.fault(at, "Take it out, and any parent that is then empty.",
+				"%s refuses an empty %s", migration.To, path.General())
+			empty = append(empty, path)
+			emptyFaults = append(emptyFaults, len(e.faults)-1)
 		case oldVersionRefuses(migration, path, value):
 			e.note(at, "Correct the value.", "both versions refuse %s", verify.Complaint(violation))
 		default:
-			e.refuse(at, "Correct the value.", "v1beta2 refuses %s", verify.Complaint(violation))
+			e.refuse(at, "Correct the value.", "%s refuses %s", migration.To, verify.Complaint(violation))
 		}
 	}
 	for i, path := range empty {
@@ -60,9 +61,11 @@ func (e *examination) dropEmpty(root *yaml.Node, migration *rules.Migration, pat
 		if len(above) < len(path) && countSet(yamledit.At(root, above)) > 1 {
 			break
 		}
-		if strings.HasSuffix(migration.Kind, "Template") && e.patchedBelow(e.subject.Name, above, migration.NewShape().At(above)) {
-			e.faults[fault].Fix += " A ClusterClass patch writes below " + above.Last() + ", and must then add the whole of it."
-			e.stuck = true
+		shape := migration.NewShape().At(above)
+		if strings.HasSuffix(migration.Kind, "Template") && e.patchedBelow(e.subject.Name, above, shape) {
+			e.faults[fault].Fix += " A ClusterClass patch writes below " + above.Last() +
+				", and must then add the whole of it."
+			e.needsPerson = true
 			return
 		}
 		if isOptional(migration, above) {
@@ -73,17 +76,21 @@ func (e *examination) dropEmpty(root *yaml.Node, migration *rules.Migration, pat
 	yamledit.Remove(parent, yamledit.Index(parent, top.Last()))
 }
 
-// fillIn supplies only the fields that the move to v1beta2 asks for, since an object may be
+// fillIn supplies only the fields that the migration asks for, since an object may be
 // completed by a webhook or another tool.
 func (e *examination) fillIn(root *yaml.Node, migration *rules.Migration, path fieldpath.Path) bool {
 	parent := yamledit.At(root, path[:len(path)-1])
-	i := slices.IndexFunc(migration.Rules, func(r *rules.Rule) bool { return r.Change == changes.Default && slices.Equal(r.To, path.General()) })
+	i := slices.IndexFunc(migration.Rules, func(r *rules.Rule) bool {
+		return r.Change == changes.Default && slices.Equal(r.To, path.General())
+	})
 	if i < 0 || !yamledit.IsMapping(parent) || yamledit.Get(parent, path.Last()) != nil {
 		return false
 	}
 	rule := migration.Rules[i]
-	e.fault(manifest.NodeAt(root, path), "Add `"+path.Last()+": "+rule.Value+"`.", "v1beta2 requires %s", rule.To)
-	parent.Content = slices.Insert(parent.Content, min(2, len(parent.Content)), yamledit.String(path.Last()), yamledit.Plain(rule.Value))
+	e.fault(manifest.NodeAt(root, path), "Add `"+path.Last()+": "+rule.Value+"`.",
+		"%s requires %s", migration.To, rule.To)
+	second := min(2, len(parent.Content))
+	parent.Content = slices.Insert(parent.Content, second, yamledit.String(path.Last()), yamledit.Plain(rule.Value))
 	return true
 }
 
@@ -116,13 +123,10 @@ func countSet(collection *yaml.Node) int {
 func isOptional(migration *rules.Migration, path fieldpath.Path) bool {
 	parent := migration.NewShape().At(path[:len(path)-1])
 	shape := parent.Field(path.Last())
-	if shape == nil || !shape.OmitsEmpty {
-		return false
-	}
-	return parent.Schema == nil || parent.Schema.ValueValidation == nil || !slices.Contains(parent.Schema.ValueValidation.Required, path.Last())
+	return shape != nil && shape.OmitsEmpty && !slices.Contains(parent.Limits().Required, path.Last())
 }
 
-// oldVersionRefuses tries a value alone, in the place that it had in v1beta1.
+// oldVersionRefuses tries a value alone, in the place that it had in the old version.
 func oldVersionRefuses(migration *rules.Migration, path fieldpath.Path, value *yaml.Node) bool {
 	general, longest := path.General(), 0
 	old := general
@@ -136,9 +140,9 @@ func oldVersionRefuses(migration *rules.Migration, path fieldpath.Path, value *y
 			}
 		}
 	}
-	object, err := yamledit.Decode(wrap(old, value, value))
+	object, err := yamledit.Decode(yamledit.Nest(old, value))
 	fields, _ := object.(map[string]any)
-	return err == nil && slices.ContainsFunc(migration.OldSchema.Violations(capi.Object(fields)), func(violation *field.Error) bool {
+	return err == nil && slices.ContainsFunc(migration.OldSchema.Violations(fields), func(violation *field.Error) bool {
 		return strings.HasPrefix(fieldpath.Parse(violation.Field).General().String(), old.String())
 	})
 }

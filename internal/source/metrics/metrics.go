@@ -3,14 +3,16 @@
 package metrics
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -27,36 +29,41 @@ const (
 	versionLabel = "customresource_version"
 )
 
-func holdsConfiguration(text string) bool {
-	return strings.Contains(text, kindKey) && providers.Builtin().Mentions(text)
+func holdsConfiguration(migrations *rules.Set, text string) bool {
+	return strings.Contains(text, kindKey) && migrations.Mentions(text)
 }
 
 // Convert rewrites every configuration: alone in a file, in a chart's values, or in a string. One
-// that cannot be edited is left to be reported as another tool's reference.
+// that cannot be edited is reported later, as another tool's reference.
 func Convert(ctx context.Context, p *plan.Plan) {
-	p.Revise(ctx, holdsConfiguration, func(d plan.Document) plan.Revision {
-		if manifest.Ignored(d.Text) || manifest.IsUneditable(d.File.Name, d.Text) || manifest.IsScript(d.File.Name, d.File.Text) {
+	wants := func(text string) bool { return holdsConfiguration(p.Migrations, text) }
+	p.Revise(ctx, wants, func(d plan.Document) plan.Revision {
+		isReadOnly := manifest.IsUneditable(d.File.Name, d.Text) || manifest.IsScript(d.File.Name, d.File.Text)
+		if isReadOnly || manifest.Ignored(d.Text) {
 			return plan.Revision{}
 		}
-		return convertText(d.Text, !p.Silences(catalog.HalfMigrated, d.Text))
+		return convertText(p.Migrations, d.Text, !p.Silences(catalog.HalfMigrated, d.Text))
 	})
 }
 
 // conversion is that of one document.
 type conversion struct {
 	plan.Revision
-	// finish also mends the old paths of resources that are at v1beta2 already.
+	migrations *rules.Set
+	// finish also fixes the old paths of resources that have the new version already.
 	finish bool
 }
 
-func convertText(text string, finish bool) plan.Revision {
+func convertText(migrations *rules.Set, text string, finish bool) plan.Revision {
 	document, err := manifest.Open("", yamledit.Part{Text: text, Line: 1}, yamledit.GuessLayout(text))
 	if err != nil || document.Root == nil {
 		return plan.Revision{}
 	}
-	c := &conversion{finish: finish}
-	if c.search(document.Root); len(c.Pending) > 0 {
-		if c.Text, err = document.Print(); err != nil {
+	c := &conversion{migrations: migrations, finish: finish}
+	c.search(document.Root)
+	if len(c.Pending) > 0 {
+		c.Text, err = document.Print()
+		if err != nil {
 			return plan.Revision{}
 		}
 	}
@@ -67,7 +74,7 @@ func (c *conversion) search(n *yaml.Node) {
 	switch {
 	case yamledit.Get(n, kindKey) != nil && yamledit.Get(n, "metrics") != nil:
 		c.convertResource(n)
-	case n.Kind == yaml.ScalarNode && holdsConfiguration(n.Value):
+	case n.Kind == yaml.ScalarNode && holdsConfiguration(c.migrations, n.Value):
 		c.convertString(n)
 	default:
 		for _, child := range n.Content {
@@ -83,17 +90,17 @@ func (c *conversion) convertString(n *yaml.Node) {
 	var text strings.Builder
 	original := placeholder.Restore(n.Value)
 	for _, part := range yamledit.Split(original) {
-		inner := convertText(part.Text, c.finish)
-		if text.WriteString(inner.Text); inner.Text == "" {
-			text.WriteString(part.Text)
-		}
+		inner := convertText(c.migrations, part.Text, c.finish)
+		text.WriteString(cmp.Or(inner.Text, part.Text))
 		outside := func(findings []report.Finding) []report.Finding {
 			for i := range findings {
 				findings[i].Line, findings[i].Column = skim.LineIn(n, part.Line+findings[i].Line-1), 0
 			}
 			return findings
 		}
-		c.Findings, c.Done, c.Pending = append(c.Findings, outside(inner.Findings)...), append(c.Done, outside(inner.Done)...), append(c.Pending, outside(inner.Pending)...)
+		c.Findings = append(c.Findings, outside(inner.Findings)...)
+		c.Done = append(c.Done, outside(inner.Done)...)
+		c.Pending = append(c.Pending, outside(inner.Pending)...)
 	}
 	if text.String() != original {
 		n.Value = placeholder.MaskVariables(text.String())
@@ -102,55 +109,60 @@ func (c *conversion) convertString(n *yaml.Node) {
 
 // convertResource moves all of one kind's metrics, or none.
 func (c *conversion) convertResource(n *yaml.Node) {
-	group, kind, version := yamledit.Text(n, kindKey, "group"), yamledit.Text(n, kindKey, "kind"), yamledit.Get(n, kindKey, "version")
+	version := yamledit.Get(n, kindKey, "version")
 	if version == nil {
 		return
 	}
-	r := &resource{migration: providers.Builtin().For(group+"/"+version.Value, kind), isOld: true}
-	if version.Value == capi.V1Beta2 && c.finish || version.Value == everyVersion {
-		r.migration, r.isOld = providers.Builtin().ForKind(group, kind), false
-	}
-	if r.migration == nil {
+	kind := yamledit.Text(n, kindKey, "kind")
+	status, migration := c.migrations.Classify(yamledit.Text(n, kindKey, "group")+"/"+version.Value, kind)
+	isWanted := status == rules.Old || status == rules.Current && c.finish || version.Value == everyVersion
+	if migration == nil || !isWanted {
 		return
 	}
+	r := &resource{migration: migration, isOld: status == rules.Old}
 	r.read(n)
-	if version.Value == everyVersion {
-		if len(r.edits) > 0 || r.obstacle != "" {
-			c.Findings = append(c.Findings, everyVersionFinding(kind, version))
-		}
+	if !r.isOld && len(r.edits) == 0 && r.obstacle == "" {
 		return
 	}
+
+	finding := catalog.HalfMigrated.Findingf("the metrics of %s read %s by %s's paths", kind, migration.To, migration.From)
 	if r.isOld {
-		label := catalog.MetricChanged.Findingf("the label %s of these metrics is %s now, and was %s", versionLabel, capi.V1Beta2, version.Value)
+		finding = catalog.NotConverted.Findingf("the metrics of %s read %s, which %s",
+			kind, migration.OldAPIVersion(), endOfService(migration))
+		label := catalog.MetricChanged.Findingf("the label %s of these metrics is %s now, and was %s",
+			versionLabel, migration.To, version.Value)
 		label.Fix = "Change the queries that select or join on it. Each series starts anew."
 		r.warn(label, version)
 	}
-
-	finding := catalog.NotConverted.Findingf("the metrics of %s read %s, which is not served from Cluster API %s", kind, r.migration.OldAPIVersion(), capi.FirstWithoutV1Beta1)
-	if !r.isOld {
-		finding = catalog.HalfMigrated.Findingf("the metrics of %s read v1beta2 by v1beta1's paths", kind)
-	}
-	finding.Line, finding.Column, finding.Fix = version.Line, version.Column, plan.RunConvert
+	finding.Line, finding.Column = version.Line, version.Column
 	switch {
-	case r.obstacle != "":
-		finding.Rule, finding.Message = catalog.MetricChanged.Name, finding.Message+", and "+r.obstacle
-		finding.Fix = "Write that metric for v1beta2 or take it out, and convert again. `capi-migrate explain " + kind + "` lists the paths."
+	case version.Value == everyVersion:
+		// No rewrite can make the paths right for all versions at once.
+		finding.Rule = catalog.MetricChanged.Name
+		finding.Message = fmt.Sprintf("the metrics of %s read every version by the paths of %s, which %s",
+			kind, migration.From, endOfService(migration))
+		finding.Fix = "Write `version: " + migration.From + "`, and convert again."
 		c.Findings = append(c.Findings, finding)
-	case r.isOld || len(r.edits) > 0:
-		version.Value = capi.V1Beta2
+	case r.obstacle != "":
+		finding.Rule = catalog.MetricChanged.Name
+		finding.Message += ", and " + r.obstacle
+		finding.Fix = "Write that metric for " + migration.To + " or take it out, and convert again. " +
+			"`capi-migrate explain " + kind + "` lists the paths."
+		c.Findings = append(c.Findings, finding)
+	default:
+		version.Value = migration.To
 		for _, edit := range r.edits {
 			edit()
 		}
-		c.Pending, c.Done = append(c.Pending, finding), append(c.Done, r.changes...)
+		finding.Fix = plan.RunConvert
+		c.Pending = append(c.Pending, finding)
+		c.Done = append(c.Done, r.warnings...)
 	}
 }
 
-// everyVersionFinding is for paths that no rewrite can make right for all versions at once.
-func everyVersionFinding(kind string, version *yaml.Node) report.Finding {
-	finding := catalog.MetricChanged.Findingf(
-		"the metrics of %s read every version by v1beta1's paths, some of which have no value from Cluster API %s",
-		kind, capi.FirstWithoutV1Beta1)
-	finding.Severity, finding.Line, finding.Column = report.Error, version.Line, version.Column
-	finding.Fix = "Write `version: v1beta1`, and convert again."
-	return finding
+func endOfService(migration *rules.Migration) string {
+	if migration.From == capi.V1Beta1 && capi.IsClusterAPIGroup(migration.Group) {
+		return "is not served from Cluster API " + capi.FirstWithoutV1Beta1
+	}
+	return "is replaced by " + migration.To
 }

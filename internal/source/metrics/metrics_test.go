@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
@@ -104,10 +105,10 @@ func compareMetric(t *testing.T, old, converted capi.Object, path fieldpath.Path
 		fmt.Sprintf("gauge: {path: %s}", list(path)),
 		fmt.Sprintf("info: {path: [%s], labelsFromPath: {a: %s}}", path[0], list(path[1:])),
 	} {
-		revision := convertText(fmt.Sprintf("groupVersionKind: {group: %s, version: %s, kind: %s}\nmetrics:\n- each: {%s}\n",
+		revision := convertText(providers.Builtin(), fmt.Sprintf("groupVersionKind: {group: %s, version: %s, kind: %s}\nmetrics:\n- each: {%s}\n",
 			old.Group(), old.Type().Version, old.Kind(), each), true)
 		if revision.Text == "" {
-			t.Errorf("%s %s was left: %v", old.Kind(), each, revision.Findings)
+			t.Errorf("%s %s was not converted: %v", old.Kind(), each, revision.Findings)
 			continue
 		}
 		if slices.ContainsFunc(revision.Done, changesTheValue) {
@@ -123,8 +124,8 @@ func compareMetric(t *testing.T, old, converted capi.Object, path fieldpath.Path
 	return moved
 }
 
-func TestAGaugeWhoseValueLeavesItsLabelsIsLeft(t *testing.T) {
-	revision := convertText(`groupVersionKind: {group: cluster.x-k8s.io, version: v1beta1, kind: MachineDeployment}
+func TestAGaugeWhoseValueLeavesItsLabelsIsNotConverted(t *testing.T) {
+	revision := convertText(providers.Builtin(), `groupVersionKind: {group: cluster.x-k8s.io, version: v1beta1, kind: MachineDeployment}
 metrics:
 - each: {gauge: {path: [spec], valueFrom: [minReadySeconds], labelsFromPath: {cluster: [clusterName]}}}
 `, true)
@@ -152,14 +153,14 @@ func TestAGaugeKeepsItsZero(t *testing.T) {
 		{"MachineSet", "each: {gauge: {path: [spec, replicas]}}", "each: {gauge: {path: [spec, replicas]}}"},
 		{"MachineSet", "each: {gauge: {path: [status, v1beta2, readyReplicas]}}", "each: {gauge: {path: [status, readyReplicas]}}"},
 	} {
-		revision := convertText(fmt.Sprintf(head, "v1beta1", c.kind, c.metric), true)
+		revision := convertText(providers.Builtin(), fmt.Sprintf(head, "v1beta1", c.kind, c.metric), true)
 		if want := fmt.Sprintf(head, "v1beta2", c.kind, c.want); revision.Text != want {
 			t.Errorf("got:\n%swant:\n%s", revision.Text, want)
 		}
 		if len(revision.Done) != 1 || !strings.Contains(revision.Done[0].Message, "customresource_version") {
 			t.Errorf("%s: warnings are %v", c.metric, revision.Done)
 		}
-		if again := convertText(revision.Text, true); again.Text != "" {
+		if again := convertText(providers.Builtin(), revision.Text, true); again.Text != "" {
 			t.Errorf("a second run gives %s", again.Text)
 		}
 	}
@@ -171,12 +172,41 @@ func TestAZeroThatCannotBeKeptIsReported(t *testing.T) {
 		"{info: {labelsFromPath: {ready: [status, controlPlaneReady]}}}",
 		"{gauge: {path: [status], valueFrom: [controlPlaneReady], labelFromKey: field}}",
 	} {
-		revision := convertText(fmt.Sprintf(head, "v1beta1", each), true)
+		revision := convertText(providers.Builtin(), fmt.Sprintf(head, "v1beta1", each), true)
 		if len(revision.Done) != 2 || !strings.Contains(revision.Done[0].Message, "may be absent") {
 			t.Errorf("%s: got %+v", each, revision)
 		}
-		if revision := convertText(fmt.Sprintf(head, "*", each), true); revision.Text != "" || len(revision.Findings) != 1 {
+		if revision := convertText(providers.Builtin(), fmt.Sprintf(head, "*", each), true); revision.Text != "" || len(revision.Findings) != 1 {
 			t.Errorf("%s of every version: got %+v", each, revision)
 		}
+	}
+}
+
+// The Go types decide which zeros an API server returns.
+func TestAlwaysPresentFieldsAreThoseOfTheGoTypes(t *testing.T) {
+	present := 0
+	for _, kind := range capi.Types() {
+		var empty any
+		must(0, json.Unmarshal(must(json.Marshal(kind.New())), &empty))
+		var compare func(shape *crd.Shape, path fieldpath.Path)
+		compare = func(shape *crd.Shape, path fieldpath.Path) {
+			value := resolve(empty, path)
+			want := value == false || value == 0.0
+			if got := isAlwaysPresent(kind.Shape(), path); got != want {
+				t.Errorf("%s %s %s: got %v", kind.Version, kind.Kind, path, got)
+			}
+			if want {
+				present++
+			}
+			for name, field := range shape.Fields {
+				if field.Schema != nil {
+					compare(field, path.Child(name))
+				}
+			}
+		}
+		compare(kind.Shape(), nil)
+	}
+	if present < 10 {
+		t.Errorf("only %d fields are always present", present)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
@@ -27,8 +26,8 @@ type resource struct {
 	migration *rules.Migration
 	isOld     bool
 
-	edits   []func()
-	changes []report.Finding
+	edits    []func()
+	warnings []report.Finding
 	// obstacle says why the metrics cannot be converted.
 	obstacle string
 }
@@ -53,10 +52,12 @@ func (r *resource) read(n *yaml.Node) {
 		name := prefix + yamledit.Text(metric, "name")
 		r.convertLabels(metric, name)
 		for _, kind := range []string{"gauge", "stateSet", "info"} {
-			if each := yamledit.Get(metric, "each", kind); yamledit.IsMapping(each) {
-				if kind != "gauge" || !r.keepZero(metric, each, name) {
-					r.convertEach(each, name, kind)
-				}
+			switch each := yamledit.Get(metric, "each", kind); {
+			case !yamledit.IsMapping(each):
+			case kind == "gauge" && r.canKeepZero(metric, each, name):
+				r.keepZero(metric, each, name)
+			default:
+				r.convertEach(each, name, kind)
 			}
 		}
 	}
@@ -65,7 +66,8 @@ func (r *resource) read(n *yaml.Node) {
 // convertLabels is for paths that begin at the object's root.
 func (r *resource) convertLabels(owner *yaml.Node, metric string) {
 	for label, list := range yamledit.Entries(yamledit.Get(owner, labelsKey)) {
-		if path := r.follow(steps(list), reading{list, label.Value}, metric); path != nil {
+		path := r.follow(steps(list), reading{list, label.Value}, metric)
+		if path != nil {
 			r.set(list, path)
 		}
 	}
@@ -111,9 +113,10 @@ func (r *resource) convertEach(each *yaml.Node, metric, kind string) {
 	}
 	r.set(base, to[:len(to)-len(item)])
 	for i, reading := range readings {
+		readsBase := reading.node == nil || kind == "gauge" && reading.label == "" && len(steps(value)) == 0
 		switch {
 		case whole[i] == nil:
-		case len(whole[i]) > len(to) && (reading.node == nil || kind == "gauge" && reading.label == "" && len(steps(value)) == 0):
+		case len(whole[i]) > len(to) && readsBase:
 			r.obstacle = fmt.Sprintf("the fields that %s reads no longer share a path", metric)
 		default:
 			r.set(reading.node, whole[i][len(to):])
@@ -162,33 +165,33 @@ func (r *resource) mapPath(path fieldpath.Path) rules.Target {
 // follow returns the new form of a whole path, or nil, and warns if it reads something else.
 func (r *resource) follow(path fieldpath.Path, g reading, metric string) fieldpath.Path {
 	target := r.mapPath(path)
-	if slices.ContainsFunc(path, placeholder.In) && len(r.migration.Map(path[:slices.IndexFunc(path, placeholder.In)]).Below) > 0 && r.isOld {
+	variable := slices.IndexFunc(path, placeholder.In)
+	if r.isOld && variable >= 0 && len(r.migration.Map(path[:variable]).Below) > 0 {
 		r.obstacle = "a variable is part of a path of " + metric
-	}
-	if g.label != "" && r.losesZero(path, target.Path) {
-		r.warnOfZero(g.node, "the label "+g.label+" of "+metric)
-	}
-	if target.Rule == nil {
-		return target.Path
 	}
 	subject := metric
 	if g.label != "" {
 		subject = "the label " + g.label + " of " + metric
+		if r.losesZero(path, target.Path) {
+			r.warnOfZero(g.node, subject)
+		}
+	}
+	if target.Rule == nil {
+		return target.Path
 	}
 	var finding report.Finding
 	switch rule := target.Rule; {
-	case rule.Change == changes.Remove:
-		finding = catalog.MetricChanged.Findingf("%s has no value any more: v1beta2 has no %s", subject, path)
+	case target.Path == nil:
+		finding = catalog.MetricChanged.Findingf("%s has no value any more: %s has no %s", subject, r.migration.To, path)
 		finding.Fix = "Take it out, here and in dashboards and alerts. " + rule.Why
-	case rule.Change == changes.Seconds:
-		finding = catalog.MetricChanged.Findingf("%s is a number of seconds now, and was a duration such as 5m0s", subject)
-	case rule.Change == changes.Group:
-		finding = catalog.MetricChanged.Findingf("%s is an API group now, without its version", subject)
+	case rule.Change.ChangesValue() && !rule.Change.MakesList:
+		finding = catalog.MetricChanged.Findingf("%s is %s now", subject, cmp.Or(rule.Change.Form, "another value"))
 	case rule.Change.MakesList && slices.Equal(target.Path.General(), rule.To):
 		r.obstacle = fmt.Sprintf("%s reads the map %s, which is a list now", subject, path)
 		return nil
 	case rule.IsDeprecation():
-		finding = catalog.MetricChanged.Findingf("%s keeps its meaning by reading %s, which goes away with v1beta1", metric, rule.To)
+		finding = catalog.MetricChanged.Findingf("%s keeps its meaning by reading %s, which goes away with %s",
+			metric, rule.To, r.migration.From)
 		finding.Fix = "Change the metric, and its dashboards and alerts, before then. " + rule.Successor
 	default:
 		return target.Path
@@ -200,8 +203,8 @@ func (r *resource) follow(path fieldpath.Path, g reading, metric string) fieldpa
 func (r *resource) warn(finding report.Finding, at *yaml.Node) {
 	finding.Fix = cmp.Or(finding.Fix, "Change the dashboards and alerts that read it.")
 	finding.Line, finding.Column, finding.Message = at.Line, at.Column, placeholder.Restore(finding.Message)
-	if !slices.ContainsFunc(r.changes, func(f report.Finding) bool { return f.Message == finding.Message }) {
-		r.changes = append(r.changes, finding)
+	if !slices.ContainsFunc(r.warnings, func(f report.Finding) bool { return f.Message == finding.Message }) {
+		r.warnings = append(r.warnings, finding)
 	}
 }
 
@@ -231,7 +234,8 @@ func (r *resource) set(list *yaml.Node, path fieldpath.Path) {
 			if items[i] != nil {
 				continue
 			}
-			if items[i] = yamledit.String(step); len(spare) > 0 {
+			items[i] = yamledit.String(step)
+			if len(spare) > 0 {
 				items[i], spare = spare[len(spare)-1], spare[:len(spare)-1]
 				items[i].Value = step
 			} else if len(list.Content) > 0 {
@@ -239,7 +243,7 @@ func (r *resource) set(list *yaml.Node, path fieldpath.Path) {
 			}
 		}
 		for _, dropped := range spare {
-			if len(items) > 0 && dropped.LineComment != "" {
+			if dropped.LineComment != "" {
 				dropped.HeadComment += dropped.LineComment + "\n"
 			}
 			if len(items) > 0 {

@@ -1,29 +1,25 @@
 package metrics
 
 import (
-	"encoding/json"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
 // isAlwaysPresent reports whether a field is served as false or 0 while nothing has set it.
-func isAlwaysPresent(t *capi.Type, path fieldpath.Path) bool {
-	var value any
-	data, err := json.Marshal(t.New())
-	if err != nil || json.Unmarshal(data, &value) != nil {
-		return false
-	}
+func isAlwaysPresent(shape *crd.Shape, path fieldpath.Path) bool {
 	for _, step := range path {
-		fields, _ := value.(map[string]any)
-		value = fields[step]
+		shape = shape.Fields[step]
+		if shape == nil || shape.IsPointer {
+			return false
+		}
 	}
-	return value == false || value == 0.0
+	return !shape.OmitsEmpty && (shape.Form == crd.Integer || shape.Form == crd.Boolean)
 }
 
 // losesZero reports whether a field was always present, and its successor is not.
@@ -31,31 +27,38 @@ func (r *resource) losesZero(from, to fieldpath.Path) bool {
 	if to == nil || !r.isOld && slices.Equal(from, to) {
 		return false
 	}
-	return isAlwaysPresent(capi.Lookup(r.migration.OldAPIVersion(), r.migration.Kind), from) && !isAlwaysPresent(capi.Lookup(r.migration.OldAPIVersion(), r.migration.Kind).Current, to)
+	return isAlwaysPresent(r.migration.OldShape(), from) && !isAlwaysPresent(r.migration.NewShape(), to)
 }
 
 func (r *resource) warnOfZero(at *yaml.Node, subject string) {
 	r.warn(catalog.MetricChanged.Findingf("%s may be absent now where it was false or 0", subject), at)
 }
 
-// keepZero converts a gauge that would lose its zero, and reports whether it did.
-//
-// The gauge gets nilIsZero, and its path is made to lead to the value itself. On a mapping,
-// kube-state-metrics would add a series of 0 for each key other than that of valueFrom. The
-// gauge's labels, which went on from the mapping, move up to the metric.
-func (r *resource) keepZero(metric, gauge *yaml.Node, name string) bool {
+// canKeepZero reports whether a gauge would lose its zero, and can keep it. It warns if it cannot.
+func (r *resource) canKeepZero(metric, gauge *yaml.Node, name string) bool {
 	base, value := yamledit.Get(gauge, "path"), yamledit.Get(gauge, "valueFrom")
 	from := join(steps(base), steps(value))
 	if !r.losesZero(from, r.mapPath(from).Path) {
 		return false
 	}
+	canJoinPaths := base != nil && yamledit.Get(gauge, "labelFromKey") == nil &&
+		canTake(metric, yamledit.Get(gauge, labelsKey))
+	if len(steps(value)) > 0 && !canJoinPaths {
+		r.warnOfZero(value, name)
+		return false
+	}
+	return true
+}
+
+// keepZero gives a gauge nilIsZero, and makes its path lead to the value itself. On a mapping,
+// kube-state-metrics would add a series of 0 for each key other than that of valueFrom. The
+// gauge's labels, which went on from the mapping, move up to the metric.
+func (r *resource) keepZero(metric, gauge *yaml.Node, name string) {
+	base, value := yamledit.Get(gauge, "path"), yamledit.Get(gauge, "valueFrom")
+	from := join(steps(base), steps(value))
 	var labels *yaml.Node
 	if len(steps(value)) > 0 {
 		labels = yamledit.Get(gauge, labelsKey)
-		if base == nil || yamledit.Get(gauge, "labelFromKey") != nil || !canTake(metric, labels) {
-			r.warnOfZero(value, name)
-			return false
-		}
 	}
 	r.set(base, r.follow(from, reading{node: base}, name))
 	for label, list := range yamledit.Entries(labels) {
@@ -78,7 +81,6 @@ func (r *resource) keepZero(metric, gauge *yaml.Node, name string) bool {
 			yamledit.Become(set, yamledit.Plain("true"))
 		}
 	})
-	return true
 }
 
 // canTake reports whether labels can be added to a metric's own.

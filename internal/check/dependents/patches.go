@@ -1,0 +1,116 @@
+package dependents
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/check/halfmigrated"
+	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/run/plan"
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/source/terraform"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// MayHoldPatch is a cheap test of whether a text holds a kustomize patch for one of a set's kinds.
+// Its target needs no group, so the text may not mention any.
+func MayHoldPatch(migrations *rules.Set, text []byte) bool {
+	return bytes.Contains(text, []byte("target")) && bytes.Contains(text, []byte("patch")) &&
+		slices.ContainsFunc(migrations.All(), func(m *rules.Migration) bool { return bytes.Contains(text, []byte(m.Kind)) })
+}
+
+// findPatches reports the patches that are still written for the old version, in places where the
+// kustomize stage does not look: charts, values files, Argo CD's templatePatch, and Terraform.
+func findPatches(ctx context.Context, p *plan.Plan) {
+	files := slices.Clone(p.Files)
+	for _, path := range p.Noted {
+		if f, err := p.Open(path); err == nil && !slices.Contains(files, f) {
+			files = append(files, f)
+		}
+	}
+	// Where the kustomize stage has refused a patch, it has said why.
+	isRefused := map[string]bool{}
+	for _, finding := range p.Findings() {
+		isRefused[finding.File] = isRefused[finding.File] || finding.Severity == report.Error
+	}
+	for _, f := range files {
+		if ctx.Err() != nil || isRefused[f.Name] || isKustomization(f) || !MayHoldPatch(p.Migrations, []byte(f.Text)) {
+			continue
+		}
+		s := &search{migrations: p.Migrations}
+		if root := terraform.Literals(f.Name, f.Text); root != nil {
+			s.patchesIn(root)
+		} else {
+			s.inDocuments(f.Text, sameLine, (*search).patchesIn)
+		}
+		p.Report(p.Place(f, s.findings)...)
+	}
+}
+
+func isKustomization(f *workspace.File) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(f.Name))
+}
+
+// inDocuments searches each document of a text that parses, and takes over the findings.
+func (s *search) inDocuments(text string, lineOf func(int) int, visit func(*search, *yaml.Node)) {
+	for _, part := range yamledit.Split(text) {
+		inner := s.nested()
+		if root := skim.Read(part.Text); root != nil && root.Kind != yaml.ScalarNode {
+			visit(inner, root)
+		}
+		s.takeOver(inner, part, lineOf)
+	}
+}
+
+func (s *search) inString(n *yaml.Node, visit func(*search, *yaml.Node)) {
+	if s.depth <= deepestString {
+		s.inDocuments(skim.Text(n), func(line int) int { return skim.LineIn(n, line) }, visit)
+	}
+}
+
+func (s *search) patchesIn(n *yaml.Node) {
+	switch target, patch := yamledit.Get(n, "target"), yamledit.Get(n, "patch"); {
+	case target != nil && patch != nil:
+		s.patch(target, patch)
+	case n.Kind == yaml.ScalarNode && strings.Contains(n.Value, "patch"):
+		s.inString(n, (*search).patchesIn)
+	default:
+		for _, child := range n.Content {
+			s.patchesIn(child)
+		}
+	}
+}
+
+func (s *search) patch(target, patch *yaml.Node) {
+	group, version, kind := yamledit.Text(target, "group"), yamledit.Text(target, "version"), yamledit.Text(target, "kind")
+	about, ok := s.subjectOfKind(version, kind)
+	// A target with a group and a version is found like any other reference.
+	if !ok || group != "" && (group != about.group || version != "") {
+		return
+	}
+	check := func(s *search, root *yaml.Node) {
+		for _, fault := range halfmigrated.CheckPatch(about.migration, root) {
+			fault.Rule = catalog.OldFieldPath.Name
+			s.add(fault, fault.Line, fault.Fix+" `convert` does not rewrite a patch here, so change it with its objects.")
+		}
+	}
+	before := len(s.findings)
+	if patch.Kind == yaml.ScalarNode {
+		s.inString(patch, check)
+	} else {
+		check(s, patch)
+	}
+	// Many projects have a kind named Cluster, so there only old fields tell that it is this one.
+	if about.isOld() && (kind != "Cluster" || len(s.findings) > before) {
+		s.reference("the patch's target names", about, yamledit.Get(target, "version").Line)
+	}
+}
