@@ -142,6 +142,7 @@ func (in *inspection) require(path, wantType, fix string) {
 	case schema == nil && !open:
 		in.atField(catalog.ContractMandatory, path, fix, "has no %s", path)
 	case schema != nil && schema.Text("type") != wantType:
-		in.atField(catalog.ContractMandatory, path, fix, "has %s of type %s, and not %s", path, schema.Text("type"), wantType)
+		in.atField(catalog.ContractMandatory, path, fix,
+			"has %s of type %s, and not %s", path, schema.Text("type"), wantType)
 	}
 }

@@ -95,7 +95,8 @@ func controlPlane(in *inspection) {
 		}
 	}
 	if in.has("spec.version") && !in.has("status.version") {
-		in.require("status.versions", "array", "A control plane with spec.version must report the versions that it runs.")
+		in.require("status.versions", "array",
+			"A control plane with spec.version must report the versions that it runs.")
 	}
 	if in.has("spec.machineTemplate.spec") && !in.has("spec.machineTemplate.infrastructureRef") {
 		in.require("spec.machineTemplate.spec.infrastructureRef.apiGroup", "string",

@@ -61,7 +61,8 @@ func (s *search) field(path fieldpath.Path, about subject, line int, isIgnoreRul
 		return
 	}
 	text += strings.Join(values(s.list), " ")
-	readsNewPath := strings.Contains(text, target.Path.String()) || strings.Contains(text, strings.Join(target.Path, "/"))
+	readsNewPath := strings.Contains(text, target.Path.String()) ||
+		strings.Contains(text, strings.Join(target.Path, "/"))
 	if target.Path != nil && about.version == "" && readsNewPath {
 		return
 	}
@@ -87,7 +88,8 @@ func (s *search) field(path fieldpath.Path, about subject, line int, isIgnoreRul
 func (s *search) changedMeaning(path fieldpath.Path, migration *rules.Migration, line int) {
 	old := migration.Map(path).Rule
 	if old != nil && old.IsDeprecation() && path.Last() == old.From.Last() && path.Last() != "conditions" {
-		finding := catalog.MeaningChanged.Findingf("a %s's %s means something else in %s", migration.Kind, path, migration.To)
+		finding := catalog.MeaningChanged.Findingf("a %s's %s means something else in %s",
+			migration.Kind, path, migration.To)
 		s.add(finding, line, old.Successor)
 	}
 }

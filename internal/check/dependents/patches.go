@@ -25,7 +25,9 @@ import (
 // Its target needs no group, so the text may not mention any.
 func MayHoldPatch(migrations *rules.Set, text []byte) bool {
 	return bytes.Contains(text, []byte("target")) && bytes.Contains(text, []byte("patch")) &&
-		slices.ContainsFunc(migrations.All(), func(m *rules.Migration) bool { return bytes.Contains(text, []byte(m.Kind)) })
+		slices.ContainsFunc(migrations.All(), func(m *rules.Migration) bool {
+			return bytes.Contains(text, []byte(m.Kind))
+		})
 }
 
 // findPatches reports the patches that are still written for the old version, in places where the
@@ -91,7 +93,8 @@ func (s *search) patchesIn(n *yaml.Node) {
 }
 
 func (s *search) patch(target, patch *yaml.Node) {
-	group, version, kind := yamledit.Text(target, "group"), yamledit.Text(target, "version"), yamledit.Text(target, "kind")
+	group, version := yamledit.Text(target, "group"), yamledit.Text(target, "version")
+	kind := yamledit.Text(target, "kind")
 	about, ok := s.subjectOfKind(version, kind)
 	// A target with a group and a version is found like any other reference.
 	if !ok || group != "" && (group != about.group || version != "") {
@@ -100,7 +103,8 @@ func (s *search) patch(target, patch *yaml.Node) {
 	check := func(s *search, root *yaml.Node) {
 		for _, fault := range halfmigrated.CheckPatch(about.migration, root) {
 			fault.Rule = catalog.OldFieldPath.Name
-			s.add(fault, fault.Line, fault.Fix+" `convert` does not rewrite a patch here, so change it with its objects.")
+			fix := fault.Fix + " `convert` does not rewrite a patch here, so change it with its objects."
+			s.add(fault, fault.Line, fix)
 		}
 	}
 	before := len(s.findings)

@@ -92,7 +92,8 @@ func (s *search) named(key string, n *yaml.Node, outer []subject) []subject {
 		if about.isOld() {
 			fix := "Match " + about.newVersion + ", and make whatever reads the object use its fields. " +
 				"The rule stops matching, without an error, when the old version goes."
-			s.add(catalog.OldReference.Findingf("the rule matches %s only", about), yamledit.Get(n, "apiVersions").Line, fix)
+			finding := catalog.OldReference.Findingf("the rule matches %s only", about)
+			s.add(finding, yamledit.Get(n, "apiVersions").Line, fix)
 		}
 	}
 	about, ok := s.typeOf(n)
@@ -134,7 +135,8 @@ func (s *search) autoscaler(variable *yaml.Node) {
 	}
 	if about, ok := s.subjectOf(capi.CoreGroup, value.Value, "*"); ok && about.isOld() {
 		finding := catalog.OldReference.Findingf("%s pins the Cluster Autoscaler to %s", autoscalerVersion, value.Value)
-		fix := "Upgrade to a release of the autoscaler that reads " + about.newVersion + ", and then take the variable out."
+		fix := "Upgrade to a release of the autoscaler that reads " + about.newVersion +
+			", and then take the variable out."
 		s.add(finding, value.Line, fix)
 	}
 }

@@ -31,7 +31,8 @@ func (e *examination) classPatches(class *yaml.Node, migrations *rules.Set) {
 			}
 			for _, op := range yamledit.Items(yamledit.Get(definition, "jsonPatches")) {
 				path := e.operation(op, migration)
-				template, variable := yamledit.Get(op, "valueFrom", "template"), yamledit.Get(op, "valueFrom", "variable")
+				template := yamledit.Get(op, "valueFrom", "template")
+				variable := yamledit.Get(op, "valueFrom", "variable")
 				switch {
 				case path == nil:
 				case template != nil:
@@ -67,7 +68,8 @@ func migrationOfKind(reference *yaml.Node, migrations *rules.Set) *rules.Migrati
 
 // selectorVersion gives a patch's selector the apiVersion at which the class refers to the kind.
 func (e *examination) selectorVersion(version *yaml.Node, migration *rules.Migration, referenced []string) {
-	if len(referenced) == 0 || slices.Contains(referenced, version.Value) || skim.IsExpression(version.Value+referenced[0]) {
+	if len(referenced) == 0 || slices.Contains(referenced, version.Value) ||
+		skim.IsExpression(version.Value+referenced[0]) {
 		return
 	}
 	record := e.refuse
@@ -117,7 +119,8 @@ func (e *examination) variable(name, class *yaml.Node, migration *rules.Migratio
 		schema = yamledit.Get(schema, "properties", step)
 	}
 	given := yamledit.Text(schema, "type")
-	if given != "" && given == typeAt(migration.OldShape(), rule.From) && given != typeAt(migration.NewShape(), rule.To) {
+	oldType, newType := typeAt(migration.OldShape(), rule.From), typeAt(migration.NewShape(), rule.To)
+	if given == oldType && given != newType {
 		e.refuse(name, "Build the value with valueFrom.template, which keeps the variable as its users know it.",
 			"%s must be %s, but the variable %s is of type %s", path.General(), rule.Change.Form, name.Value, given)
 	}

@@ -83,11 +83,13 @@ func (w *walk) entry(parent, key, value *yaml.Node, shape *crd.Shape, written, m
 		w.fault(key, "Move its fields up.", "the fields of %s belong directly in %s", written, meant.General())
 		w.refuseIfPatched(key)
 	case misplaced != nil:
-		w.fault(key, strings.TrimSpace("Move it there. "+misplaced.Change.HandEdit), "%s belongs at %s", written, meant.General())
+		fix := strings.TrimSpace("Move it there. " + misplaced.Change.HandEdit)
+		w.fault(key, fix, "%s belongs at %s", written, meant.General())
 		w.refuseIfPatched(key)
 	case field == nil && shape != nil:
 		if !w.inTemplate && len(written) > 1 {
-			w.note(key, "Check its spelling and indentation, or take it out.", "neither version has the field %s", written)
+			w.note(key, "Check its spelling and indentation, or take it out.",
+				"neither version has the field %s", written)
 		}
 		return
 	}

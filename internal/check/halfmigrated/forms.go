@@ -1,6 +1,8 @@
 package halfmigrated
 
 import (
+	"slices"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
@@ -17,7 +19,7 @@ func (w *walk) form(key, value *yaml.Node, written, meant fieldpath.Path, mispla
 		return
 	}
 	change := rule.Change
-	if change == changes.Arguments {
+	if change.IsArgumentList {
 		w.arguments(value, written, change)
 	}
 	// Where the form does not tell, the name does.
@@ -48,7 +50,8 @@ func (w *walk) arguments(list *yaml.Node, written fieldpath.Path, change *change
 		if len(item.Content) == 2 && isArgumentName(item.Content[0].Value) {
 			name := item.Content[0]
 			w.fault(name, change.HandEdit, "an item of %s must have a name and a value", written)
-			item.Content = []*yaml.Node{name, yamledit.String(name.Value), yamledit.String(changes.ValueKey), item.Content[1]}
+			item.Content = slices.Insert(item.Content, 1,
+				yamledit.String(name.Value), yamledit.String(changes.ValueKey))
 			name.Value = changes.NameKey
 		}
 		value := yamledit.Get(item, changes.ValueKey)

@@ -132,7 +132,8 @@ func oldVersionRefuses(migration *rules.Migration, path fieldpath.Path, value *y
 	old := general
 	for _, rule := range migration.Rules {
 		if rule.From != nil && len(rule.To) > longest && general.HasPrefix(rule.To) {
-			if candidate := slices.Concat(rule.From, general[len(rule.To):]); migration.OldShape().At(candidate) != nil {
+			candidate := slices.Concat(rule.From, general[len(rule.To):])
+			if migration.OldShape().At(candidate) != nil {
 				if rule.Change != changes.Move {
 					return false
 				}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/check/dependents"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 	"github.com/capi-migrate/capi-migrate/internal/source/kustomize"
@@ -14,10 +15,12 @@ import (
 func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (*workspace.Tree, error) {
 	dataExtensions := []string{".yaml", ".yml", ".json"}
 	return workspace.Load(ctx, paths, workspace.Options{
-		Exclude:       exclude,
-		Extensions:    slices.Concat(dataExtensions, manifest.TemplateExtensions(), manifest.ScriptExtensions()),
-		Domains:       migrations.Domains(),
-		Note:          kustomize.HasController,
+		Exclude:    exclude,
+		Extensions: slices.Concat(dataExtensions, manifest.TemplateExtensions(), manifest.ScriptExtensions()),
+		Domains:    migrations.Domains(),
+		Note: func(text []byte) bool {
+			return kustomize.HasController(text) || dependents.MayHoldPatch(migrations, text)
+		},
 		HasOldObjects: func(text string) bool { return len(manifest.ScanOld(migrations, text)) > 0 },
 	})
 }

@@ -125,7 +125,8 @@ func (c *conversion) convertResource(n *yaml.Node) {
 		return
 	}
 
-	finding := catalog.HalfMigrated.Findingf("the metrics of %s read %s by %s's paths", kind, migration.To, migration.From)
+	finding := catalog.HalfMigrated.Findingf("the metrics of %s read %s by %s's paths",
+		kind, migration.To, migration.From)
 	if r.isOld {
 		finding = catalog.NotConverted.Findingf("the metrics of %s read %s, which %s",
 			kind, migration.OldAPIVersion(), endOfService(migration))

@@ -182,7 +182,8 @@ func (r *resource) follow(path fieldpath.Path, g reading, metric string) fieldpa
 	var finding report.Finding
 	switch rule := target.Rule; {
 	case target.Path == nil:
-		finding = catalog.MetricChanged.Findingf("%s has no value any more: %s has no %s", subject, r.migration.To, path)
+		finding = catalog.MetricChanged.Findingf("%s has no value any more: %s has no %s",
+			subject, r.migration.To, path)
 		finding.Fix = "Take it out, here and in dashboards and alerts. " + rule.Why
 	case rule.Change.ChangesValue() && !rule.Change.MakesList:
 		finding = catalog.MetricChanged.Findingf("%s is %s now", subject, cmp.Or(rule.Change.Form, "another value"))

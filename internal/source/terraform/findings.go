@@ -56,7 +56,8 @@ func (h heldFile) findings() []report.Finding {
 	if len(findings) == 0 && h.Changed() {
 		finding := rule.Findingf("%s, so it is not changed", reader)
 		finding.File = h.Name
-		finding.Fix = firstStep + h.howToConvert("Convert the file, and make sure that `terraform plan` replaces no object")
+		finding.Fix = firstStep +
+			h.howToConvert("Convert the file, and make sure that `terraform plan` replaces no object")
 		findings = append(findings, finding)
 	}
 	return findings
