@@ -71,6 +71,7 @@ func Run(ctx context.Context, p *plan.Plan, files []*workspace.File, edited ...S
 		}
 	}
 	library := NewLibrary(p.Migrations, sources...)
+	library.cache = p.Cache
 	p.Revise(ctx, mentionsClass, func(d plan.Document) plan.Revision {
 		isClass := func(o manifest.Outcome) bool { return o.Kind == capi.ClassKind && o.State != manifest.Left }
 		if !own[d.File] || !slices.ContainsFunc(p.Objects(d.File), isClass) {
@@ -94,8 +95,8 @@ func Run(ctx context.Context, p *plan.Plan, files []*workspace.File, edited ...S
 // pending is what `check` says of a class whose references `convert` would change.
 func pending(m *rules.Migration) report.Finding {
 	finding := catalog.NotConverted.Findingf("the class refers to templates at %s", m.From)
-	if m.From == capi.V1Beta1 && capi.IsClusterAPIGroup(m.Group) {
-		finding.Message += ", which is not served from Cluster API " + capi.FirstWithoutV1Beta1
+	if m.RemovedIn != "" {
+		finding.Message += ", which is not served from " + m.RemovedIn
 	}
 	finding.Fix = plan.RunConvert
 	return finding

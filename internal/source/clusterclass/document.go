@@ -21,7 +21,7 @@ type classDocument struct {
 }
 
 func (d *classDocument) open(text string, index int) (*manifest.Document, manifest.Object, error) {
-	opened, err := manifest.Open(d.file, yamledit.Part{Text: text, Line: d.part.Line}, d.layout)
+	opened, err := manifest.OpenCached(d.library.cache, d.file, yamledit.Part{Text: text, Line: d.part.Line}, d.layout)
 	if err != nil {
 		return nil, manifest.Object{}, err
 	}
@@ -29,7 +29,7 @@ func (d *classDocument) open(text string, index int) (*manifest.Document, manife
 }
 
 func (d *classDocument) convert() {
-	original, err := manifest.Open(d.file, d.part, d.layout)
+	original, err := manifest.OpenCached(d.library.cache, d.file, d.part, d.layout)
 	if err != nil {
 		return // The conversion of manifests has reported it.
 	}

@@ -29,6 +29,8 @@ type Source struct {
 type Library struct {
 	migrations *rules.Set
 	contents   func() *contents
+	// cache, if set, holds the documents that earlier stages parsed.
+	cache *yamledit.Cache
 	// verdicts is shared by the classes that are converted with this library.
 	verdicts patching.Cache
 }
@@ -46,34 +48,36 @@ type libraryObject struct {
 
 // NewLibrary returns a library for a run's migrations. It reads its sources when it is first asked.
 func NewLibrary(migrations *rules.Set, sources ...Source) *Library {
-	return &Library{migrations: migrations, contents: sync.OnceValue(func() *contents {
+	l := &Library{migrations: migrations}
+	l.contents = sync.OnceValue(func() *contents {
 		c := &contents{templates: map[string][]libraryObject{}, clusters: map[string][]libraryObject{}}
 		for i := range sources {
 			for _, part := range yamledit.Split(sources[i].Text) {
-				c.add(migrations, &sources[i], part)
+				c.add(l, &sources[i], part)
 			}
 		}
 		return c
-	})}
+	})
+	return l
 }
 
-func (c *contents) add(migrations *rules.Set, source *Source, part yamledit.Part) {
+func (c *contents) add(l *Library, source *Source, part yamledit.Part) {
 	if !strings.Contains(part.Text, "Template") && !strings.Contains(part.Text, "topology") {
 		return
 	}
-	d, err := manifest.Open(source.Name, part, yamledit.Layout{})
+	d, err := manifest.OpenCached(l.cache, source.Name, part, yamledit.Layout{})
 	if err != nil {
 		return
 	}
 	current, old := capi.ClassNamePaths()
-	for _, o := range manifest.Objects(migrations, d.Root) {
-		status, _ := migrations.Classify(o.APIVersion, o.Kind)
+	for _, o := range manifest.Objects(l.migrations, d.Root) {
+		status, _ := l.migrations.Classify(o.APIVersion, o.Kind)
 		class := placeholder.Restore(cmp.Or(yamledit.Text(o.Node, current...), yamledit.Text(o.Node, old...)))
 		switch {
 		case status != rules.Old && status != rules.Current:
 		case o.Group() == capi.CoreGroup && class != "":
 			c.clusters[class] = append(c.clusters[class], libraryObject{o, source})
-		case IsTemplate(migrations, o.Group(), o.Kind):
+		case IsTemplate(l.migrations, o.Group(), o.Kind):
 			c.templates[o.Name] = append(c.templates[o.Name], libraryObject{o, source})
 		}
 	}
