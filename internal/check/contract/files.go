@@ -14,7 +14,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
-	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
@@ -31,7 +30,7 @@ func CheckFiles(ctx context.Context, p *plan.Plan) {
 		if !strings.Contains(d.Text, capi.CoreGroup) {
 			return plan.Revision{}
 		}
-		root := skim.Read(d.Text)
+		root := d.Skim()
 		findings := slices.Concat(checkSeries(root, d.File.Name), checkAddedLabels(root))
 		for _, o := range manifest.Objects(p.Migrations, root) {
 			if o.Kind == capi.CRDKind {

@@ -13,7 +13,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
-	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
@@ -35,7 +34,7 @@ func Find(ctx context.Context, p *plan.Plan) {
 		case manifest.IsScript(d.File.Name, d.File.Text):
 			s.lines(d.Text, sameLine, true)
 		case !isProse && !s.isPlainObject(d.Text) && !strings.Contains(d.Text, "\nkind: "+capi.CRDKind):
-			s.document(d.Text)
+			s.document(d)
 		}
 		return plan.Revision{Others: slices.Compact(s.findings)}
 	})
@@ -70,10 +69,10 @@ func (s *search) isPlainObject(text string) bool {
 	return versions == 1 && isOwn
 }
 
-func (s *search) document(text string) {
-	root := skim.Read(text)
+func (s *search) document(d plan.Document) {
+	root := d.Skim()
 	if root == nil || root.Kind == yaml.ScalarNode {
-		s.lines(text, sameLine, false)
+		s.lines(d.Text, sameLine, false)
 		return
 	}
 	objects := manifest.Objects(s.migrations, root)

@@ -13,7 +13,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
-	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
@@ -69,7 +68,7 @@ func finishDocument(migrations *rules.Set, d plan.Document, trees *overlays) pla
 	if trees.patchFiles[d.File.Path] {
 		return plan.Revision{}
 	}
-	document, err := manifest.Open(d.File.Name, yamledit.Part{Text: d.Text, Line: 1}, yamledit.GuessLayout(d.Text))
+	document, err := d.Open()
 	if err != nil || manifest.IsUneditable(d.File.Name, d.Text) || manifest.IsScript(d.File.Name, d.File.Text) {
 		return plan.Revision{Findings: checkTemplate(migrations, d)}
 	}
@@ -107,15 +106,14 @@ func checkTemplate(migrations *rules.Set, d plan.Document) []report.Finding {
 		return nil
 	}
 	// A named template below the object is no part of it.
-	text := d.Text
-	for _, at := range definition.FindAllStringIndex(text, -1) {
-		if before := text[:at[0]]; strings.Contains(before, "apiVersion") && migrations.Mentions(before) {
-			text = before
+	for _, at := range definition.FindAllStringIndex(d.Text, -1) {
+		if before := d.Text[:at[0]]; strings.Contains(before, "apiVersion") && migrations.Mentions(before) {
+			d.Text = before
 			break
 		}
 	}
 	var findings []report.Finding
-	for _, o := range manifest.Objects(migrations, skim.Read(text)) {
+	for _, o := range manifest.Objects(migrations, d.Skim()) {
 		// A template that chooses its version has fields for both.
 		if !hasTwice(o.Node, "apiVersion") {
 			findings = append(findings, CheckObject(migrations, o)...)

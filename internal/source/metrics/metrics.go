@@ -10,7 +10,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
@@ -42,7 +41,7 @@ func Convert(ctx context.Context, p *plan.Plan) {
 		if isReadOnly || manifest.Ignored(d.Text) {
 			return plan.Revision{}
 		}
-		return convertText(p.Migrations, d.Text, !p.Silences(catalog.HalfMigrated, d.Text))
+		return convertText(p.Migrations, p.Cache, d.Text, !p.Silences(catalog.HalfMigrated, d.Text))
 	})
 }
 
@@ -54,8 +53,8 @@ type conversion struct {
 	finish bool
 }
 
-func convertText(migrations *rules.Set, text string, finish bool) plan.Revision {
-	document, err := manifest.Open("", yamledit.Part{Text: text, Line: 1}, yamledit.GuessLayout(text))
+func convertText(migrations *rules.Set, cache *yamledit.Cache, text string, finish bool) plan.Revision {
+	document, err := manifest.OpenCached(cache, "", yamledit.Part{Text: text, Line: 1}, yamledit.GuessLayout(text))
 	if err != nil || document.Root == nil {
 		return plan.Revision{}
 	}
@@ -90,7 +89,7 @@ func (c *conversion) convertString(n *yaml.Node) {
 	var text strings.Builder
 	original := placeholder.Restore(n.Value)
 	for _, part := range yamledit.Split(original) {
-		inner := convertText(c.migrations, part.Text, c.finish)
+		inner := convertText(c.migrations, nil, part.Text, c.finish)
 		text.WriteString(cmp.Or(inner.Text, part.Text))
 		outside := func(findings []report.Finding) []report.Finding {
 			for i := range findings {
@@ -162,8 +161,8 @@ func (c *conversion) convertResource(n *yaml.Node) {
 }
 
 func endOfService(migration *rules.Migration) string {
-	if migration.From == capi.V1Beta1 && capi.IsClusterAPIGroup(migration.Group) {
-		return "is not served from Cluster API " + capi.FirstWithoutV1Beta1
+	if migration.RemovedIn != "" {
+		return "is not served from " + migration.RemovedIn
 	}
 	return "is replaced by " + migration.To
 }

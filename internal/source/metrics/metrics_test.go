@@ -105,7 +105,7 @@ func compareMetric(t *testing.T, old, converted capi.Object, path fieldpath.Path
 		fmt.Sprintf("gauge: {path: %s}", list(path)),
 		fmt.Sprintf("info: {path: [%s], labelsFromPath: {a: %s}}", path[0], list(path[1:])),
 	} {
-		revision := convertText(providers.Builtin(), fmt.Sprintf("groupVersionKind: {group: %s, version: %s, kind: %s}\nmetrics:\n- each: {%s}\n",
+		revision := convertText(providers.Builtin(), nil, fmt.Sprintf("groupVersionKind: {group: %s, version: %s, kind: %s}\nmetrics:\n- each: {%s}\n",
 			old.Group(), old.Type().Version, old.Kind(), each), true)
 		if revision.Text == "" {
 			t.Errorf("%s %s was not converted: %v", old.Kind(), each, revision.Findings)
@@ -125,7 +125,7 @@ func compareMetric(t *testing.T, old, converted capi.Object, path fieldpath.Path
 }
 
 func TestAGaugeWhoseValueLeavesItsLabelsIsNotConverted(t *testing.T) {
-	revision := convertText(providers.Builtin(), `groupVersionKind: {group: cluster.x-k8s.io, version: v1beta1, kind: MachineDeployment}
+	revision := convertText(providers.Builtin(), nil, `groupVersionKind: {group: cluster.x-k8s.io, version: v1beta1, kind: MachineDeployment}
 metrics:
 - each: {gauge: {path: [spec], valueFrom: [minReadySeconds], labelsFromPath: {cluster: [clusterName]}}}
 `, true)
@@ -153,14 +153,14 @@ func TestAGaugeKeepsItsZero(t *testing.T) {
 		{"MachineSet", "each: {gauge: {path: [spec, replicas]}}", "each: {gauge: {path: [spec, replicas]}}"},
 		{"MachineSet", "each: {gauge: {path: [status, v1beta2, readyReplicas]}}", "each: {gauge: {path: [status, readyReplicas]}}"},
 	} {
-		revision := convertText(providers.Builtin(), fmt.Sprintf(head, "v1beta1", c.kind, c.metric), true)
+		revision := convertText(providers.Builtin(), nil, fmt.Sprintf(head, "v1beta1", c.kind, c.metric), true)
 		if want := fmt.Sprintf(head, "v1beta2", c.kind, c.want); revision.Text != want {
 			t.Errorf("got:\n%swant:\n%s", revision.Text, want)
 		}
 		if len(revision.Done) != 1 || !strings.Contains(revision.Done[0].Message, "customresource_version") {
 			t.Errorf("%s: warnings are %v", c.metric, revision.Done)
 		}
-		if again := convertText(providers.Builtin(), revision.Text, true); again.Text != "" {
+		if again := convertText(providers.Builtin(), nil, revision.Text, true); again.Text != "" {
 			t.Errorf("a second run gives %s", again.Text)
 		}
 	}
@@ -172,11 +172,11 @@ func TestAZeroThatCannotBeKeptIsReported(t *testing.T) {
 		"{info: {labelsFromPath: {ready: [status, controlPlaneReady]}}}",
 		"{gauge: {path: [status], valueFrom: [controlPlaneReady], labelFromKey: field}}",
 	} {
-		revision := convertText(providers.Builtin(), fmt.Sprintf(head, "v1beta1", each), true)
+		revision := convertText(providers.Builtin(), nil, fmt.Sprintf(head, "v1beta1", each), true)
 		if len(revision.Done) != 2 || !strings.Contains(revision.Done[0].Message, "may be absent") {
 			t.Errorf("%s: got %+v", each, revision)
 		}
-		if revision := convertText(providers.Builtin(), fmt.Sprintf(head, "*", each), true); revision.Text != "" || len(revision.Findings) != 1 {
+		if revision := convertText(providers.Builtin(), nil, fmt.Sprintf(head, "*", each), true); revision.Text != "" || len(revision.Findings) != 1 {
 			t.Errorf("%s of every version: got %+v", each, revision)
 		}
 	}
