@@ -15,8 +15,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
-// madeUp is part of every string that stands in for a variable.
-const madeUp = "sample-"
+// SamplePrefix is part of every string that stands in for a variable.
+const SamplePrefix = "sample-"
 
 // Sample gives each ${VARIABLE} of an object a value of the type that its field wants.
 type Sample struct {
@@ -77,8 +77,8 @@ func (s *Sample) choose(n *yaml.Node, key string, shape *crd.Shape) {
 		// A variable that is also used as a string takes the more demanding type.
 		text, isKnown := s.values[token]
 		if !isKnown {
-			text = madeUp + strconv.Itoa(len(s.values))
-		} else if !strings.HasPrefix(text, madeUp) {
+			text = SamplePrefix + strconv.Itoa(len(s.values))
+		} else if !strings.HasPrefix(text, SamplePrefix) {
 			continue
 		}
 		value := samplePart(shape, Seed{text, s.number})
@@ -137,7 +137,7 @@ func samplePart(shape *crd.Shape, seed Seed) string {
 
 func (s *Sample) isMadeUp(value any) bool {
 	text, _ := value.(string)
-	return len(s.values) > 0 && strings.Contains(text, madeUp)
+	return len(s.values) > 0 && strings.Contains(text, SamplePrefix)
 }
 
 // substitute keeps a token that stands for other text than a variable, or is in no object.
@@ -161,7 +161,7 @@ func (s *Sample) scalar(n *yaml.Node) any {
 		return yamledit.Scalar(n)
 	}
 	text := placeholder.Replace(n.Value, func(token string) string { return s.values[token] })
-	if !yamledit.IsBare(n) || strings.HasPrefix(text, madeUp) {
+	if !yamledit.IsBare(n) || strings.HasPrefix(text, SamplePrefix) {
 		return text
 	}
 	// Without quotes, what was substituted is YAML.

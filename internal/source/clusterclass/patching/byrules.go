@@ -31,6 +31,18 @@ func converterOf(m *rules.Migration) rules.Converter {
 func (byRules) Normalize(o capi.Object) (capi.Object, error)    { return o, nil }
 func (byRules) NormalizeNew(o capi.Object) (capi.Object, error) { return o, nil }
 
+// differences returns an error for each field of a valid template that is not what the rules make of an old one.
+func (r byRules) differences(options verify.Options, old, converted capi.Object) (errs []Problem) {
+	withRules := *r.Migration
+	withRules.Converter = r
+	for _, p := range options.Compare(&withRules, old.Clone(), converted.Clone()) {
+		if p.Severity == report.Error {
+			errs = append(errs, notVerified(p.Path, "%s would not be what the old patches give", p.Path))
+		}
+	}
+	return errs
+}
+
 // Up runs the rules on a copy. With an error it returns what they made of the rest.
 func (r byRules) Up(old capi.Object) (capi.Object, error) {
 	root := yamledit.Encode(map[string]any(old))

@@ -50,7 +50,7 @@ type Class struct {
 	Patches []*Patch
 }
 
-// TemplateRef is a place in a class that refers to a template.
+// TemplateRef is one of a class's references to a template.
 type TemplateRef struct {
 	// Path leads to the reference.
 	Path fieldpath.Path
@@ -186,6 +186,9 @@ func (c *Class) Operations(s TemplateRef) []*Operation {
 	return all
 }
 
+// IsSame reports whether two references stand in the same place.
+func (s TemplateRef) IsSame(other TemplateRef) bool { return slices.Equal(s.Path, other.Path) }
+
 // Names reports whether a reference refers to an object, at whichever version.
 func (s TemplateRef) Names(apiVersion, kind, name string) bool {
 	group, _, _ := strings.Cut(s.APIVersion, "/")
@@ -203,21 +206,39 @@ func (c *Class) Condition(p *Patch) string {
 
 // Schema returns the schema of a variable, or of a field or item in it, or nil.
 func (c *Class) Schema(path fieldpath.Path) capi.Object {
-	var schema capi.Object
-	for _, v := range c.Children("spec", "variables") {
-		if len(path) > 0 && v.Text("name") == path[0] {
-			schema = v.Child("schema", "openAPIV3Schema")
-		}
+	if len(path) == 0 {
+		return nil
 	}
-	for _, key := range path[min(1, len(path)):] {
-		switch {
-		case schema.Child("properties", key) != nil:
-			schema = schema.Child("properties", key)
-		case schema.Child("items") != nil:
-			schema = schema.Child("items")
-		default:
-			schema = schema.Child("additionalProperties")
+	schema := c.Variable(path[0]).Child("schema", "openAPIV3Schema")
+	for _, key := range path[1:] {
+		if items := schema.Child("items"); items != nil {
+			schema = items
+		} else {
+			schema = Property(schema, key)
 		}
 	}
 	return schema
+}
+
+// Variable returns the definition of a variable, or nil.
+func (c *Class) Variable(name string) capi.Object {
+	for _, v := range c.Children("spec", "variables") {
+		if v.Text("name") == name {
+			return v
+		}
+	}
+	return nil
+}
+
+// Property returns the schema of what an object or a map holds under a key, or nil.
+func Property(schema capi.Object, key string) capi.Object {
+	if property := schema.Child("properties", key); property != nil {
+		return property
+	}
+	return schema.Child("additionalProperties")
+}
+
+// IsRequired reports whether an object's schema requires a key.
+func IsRequired(schema capi.Object, key string) bool {
+	return slices.Contains(schema.List([]string{"required"}), any(key))
 }

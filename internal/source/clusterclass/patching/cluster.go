@@ -110,6 +110,11 @@ func (t *Verifier) holderVariables(cluster *clusterv1.Cluster, ref TemplateRef) 
 	topology, declared := &cluster.Spec.Topology, t.schemas.declared
 	machine := clusterv1.MachineTemplateSpec{Spec: clusterv1.MachineSpec{Version: topology.Version}}
 	var all [][]hooks.Variable
+	var errs []error
+	add := func(own []hooks.Variable, err error) {
+		all = append(all, own)
+		errs = append(errs, err)
+	}
 	switch ref.Holder {
 	case ControlPlane:
 		meta := t.holderMeta(cluster, ref, "", topology.ControlPlane.Metadata)
@@ -119,8 +124,7 @@ func (t *Verifier) holderVariables(cluster *clusterv1.Cluster, ref TemplateRef) 
 			spec["replicas"] = int64(*replicas)
 		}
 		object.Object["spec"] = spec
-		own, err := patchvariables.ControlPlane(&topology.ControlPlane, object, named(meta), declared)
-		return append(all, own), err
+		add(patchvariables.ControlPlane(&topology.ControlPlane, object, named(meta), declared))
 	case MachineDeploymentClass:
 		for _, pool := range topology.Workers.MachineDeployments {
 			if pool.Class != ref.Worker {
@@ -130,11 +134,7 @@ func (t *Verifier) holderVariables(cluster *clusterv1.Cluster, ref TemplateRef) 
 			meta.Labels[clusterv1.ClusterTopologyMachineDeploymentNameLabel] = pool.Name
 			object := &clusterv1.MachineDeployment{ObjectMeta: meta}
 			object.Spec.Replicas, object.Spec.Template = pool.Replicas, machine
-			own, err := patchvariables.MachineDeployment(&pool, object, named(meta), named(meta), declared)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, own)
+			add(patchvariables.MachineDeployment(&pool, object, named(meta), named(meta), declared))
 		}
 	case MachinePoolClass:
 		for _, pool := range topology.Workers.MachinePools {
@@ -145,16 +145,12 @@ func (t *Verifier) holderVariables(cluster *clusterv1.Cluster, ref TemplateRef) 
 			meta.Labels[clusterv1.ClusterTopologyMachinePoolNameLabel] = pool.Name
 			object := &clusterv1.MachinePool{ObjectMeta: meta}
 			object.Spec.Replicas, object.Spec.Template = pool.Replicas, machine
-			own, err := patchvariables.MachinePool(&pool, object, named(meta), named(meta), declared)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, own)
+			add(patchvariables.MachinePool(&pool, object, named(meta), named(meta), declared))
 		}
 	default:
-		all = append(all, nil)
+		add(nil, nil)
 	}
-	return all, nil
+	return all, cmp.Or(errs...)
 }
 
 // holderMeta returns the metadata of a control plane or a pool: the class's, then the Cluster's.

@@ -45,7 +45,7 @@ type comparison struct {
 
 // verdict is what became of a template under both classes.
 type verdict struct {
-	// oldErr is why the old class fails. The scenario then proves nothing.
+	// oldErr is why the old class fails. The scenario then shows nothing.
 	oldErr error
 	// oldRefusal is why the schema refuses what the old class made. It rules out a sample, but not a real Cluster.
 	oldRefusal error
@@ -217,10 +217,7 @@ func (c *comparison) verdictOn(want, got capi.Object) *verdict {
 	}}
 	problems := options.Compare(c.migration, want.Clone(), got.Clone())
 	if c.migration.Converter == nil && !verify.Blocks(problems) {
-		// The patched template must also be what the rules make of the old one.
-		withRules := *c.migration
-		withRules.Converter = byRules{c.migration}
-		problems = options.Compare(&withRules, want.Clone(), got.Clone())
+		problems = append(problems, byRules{c.migration}.differences(options, want, got)...)
 	}
 	i := slices.IndexFunc(problems, func(p Problem) bool { return p.Severity == report.Error })
 	if i < 0 {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/go-logr/logr"
@@ -12,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	kerrors "k8s.io/apimachinery/pkg/util/errors"
+	kjson "k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	hooks "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 	"sigs.k8s.io/cluster-api/core/reconcilers/topology/cluster/patches"
@@ -34,23 +34,8 @@ func (d *Definition) Selects(s TemplateRef) bool {
 	if d.Selector.APIVersion() != s.APIVersion || d.Selector.Kind() != s.Kind {
 		return false // Spares the engine most questions.
 	}
-	match := d.Selector.Child("matchResources")
-	names := func(holder string) []string {
-		var all []string
-		for _, name := range match.List([]string{holder, "names"}) {
-			all = append(all, fmt.Sprint(name))
-		}
-		return all
-	}
-	selector := clusterv1.PatchSelector{APIVersion: s.APIVersion, Kind: s.Kind}
-	selector.MatchResources = clusterv1.PatchSelectorMatch{
-		InfrastructureCluster: new(match[InfrastructureCluster] == true),
-		ControlPlane:          new(match[ControlPlane] == true),
-		MachineDeploymentClass: &clusterv1.PatchSelectorMatchMachineDeploymentClass{
-			Names: names(MachineDeploymentClass),
-		},
-		MachinePoolClass: &clusterv1.PatchSelectorMatchMachinePoolClass{Names: names(MachinePoolClass)},
-	}
+	var selector clusterv1.PatchSelector
+	_ = kjson.Unmarshal([]byte(toJSON(d.Selector)), &selector) // A field of the wrong type selects nothing.
 	builtin := hooks.Builtins{
 		MachineDeployment: &hooks.MachineDeploymentBuiltins{Class: s.Worker},
 		MachinePool:       &hooks.MachinePoolBuiltins{Class: s.Worker},

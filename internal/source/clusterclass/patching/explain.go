@@ -44,14 +44,14 @@ func templateUnseen(ref TemplateRef) Problem {
 func (t *Verifier) Coverage() []Problem {
 	var problems []Problem
 	for _, err := range t.unreadable {
-		finding := catalog.ClassValueAssumed.Findingf("the class was proved without one Cluster's variables: %v", err)
+		finding := catalog.ClassValueAssumed.Findingf("the class was verified without one Cluster's variables: %v", err)
 		finding.Fix = "Correct that Cluster, and convert the original class again."
 		problems = append(problems, Problem{Finding: finding})
 	}
 	if len(t.clusters)+len(t.unreadable) == 0 {
 		finding := catalog.ClassClustersUnseen.Findingf("no Cluster of this class is among the input, " +
-			"so its patches were proved with default and sampled values only")
-		finding.Fix = "To prove them with your Clusters' values, convert the class together with their files."
+			"so its patches were verified with default and sampled values only")
+		finding.Fix = "To verify them with your Clusters' values, convert the class together with their files."
 		problems = append(problems, Problem{Finding: finding})
 	}
 	return problems
@@ -135,7 +135,7 @@ func (c *comparison) unreachedBranches() []Problem {
 				continue
 			}
 			finding := catalog.ClassValueAssumed.Findingf("the class assumes that no Cluster reaches %s in patch %s: "+
-				"no sampled value did, so it was not proved", b, op.Definition.Patch.Name)
+				"no sampled value did, so it was not verified", b, op.Definition.Patch.Name)
 			finding.Fix = "Convert the original class together with a Cluster that reaches it, " +
 				"or give its variable an `example` that does."
 			problems = append(problems, Problem{Finding: finding, Path: op.Path})
@@ -169,7 +169,7 @@ func (c *comparison) isDead(b *branch) bool {
 	return true
 }
 
-// noteFailure warns that nothing was proved for a Cluster, or for the defaults. Defaults often
+// noteFailure warns that nothing was verified for a Cluster, or for the defaults. Defaults often
 // leave a variable unset that the patches need, which is no fault.
 func (c *comparison) noteFailure(r result) {
 	for name, value := range r.base.values {
@@ -180,7 +180,7 @@ func (c *comparison) noteFailure(r result) {
 	if r.base == c.defaults.base && !errors.Is(r.oldErr, errUnwritable) {
 		return
 	}
-	finding := catalog.InvalidOriginal.Findingf("with %s, the class fails at %s too, so that was not proved: %v",
+	finding := catalog.InvalidOriginal.Findingf("with %s, the class fails at %s too, so that was not verified: %v",
 		r.scenario, c.migration.From, r.oldErr)
 	finding.Fix = "Nothing, if no Cluster runs with these values. " +
 		"Otherwise correct the patch, and convert the original again."

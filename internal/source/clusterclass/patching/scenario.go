@@ -177,11 +177,7 @@ func (p *refScenarios) replaced(parent any, name string, schema capi.Object, pat
 		fields = least.object(name, schema)
 	}
 	key := path[0]
-	below := schema.Child("properties", key)
-	if below == nil {
-		below = schema.Child("additionalProperties")
-	}
-	fields[key] = p.replaced(fields[key], key, below, path[1:], value)
+	fields[key] = p.replaced(fields[key], key, Property(schema, key), path[1:], value)
 	maps.DeleteFunc(fields, func(_ string, field any) bool { return field == nil })
 	return fields
 }

@@ -62,7 +62,8 @@ func (p *refScenarios) search() {
 	for _, op := range p.operations {
 		patch := op.Definition.Patch
 		if len(explorers) == 0 || explorers[len(explorers)-1].patch != patch {
-			explorers = append(explorers, &explorer{refScenarios: p, patch: patch, condition: p.program(patch.source())})
+			next := &explorer{refScenarios: p, patch: patch, condition: p.program(patch.source())}
+			explorers = append(explorers, next)
 		}
 		if e := explorers[len(explorers)-1]; op.isComputed() {
 			e.programs = append(e.programs, p.program(op.source()))

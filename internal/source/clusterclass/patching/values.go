@@ -11,11 +11,12 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
+	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 )
 
 const (
 	// madeUp is part of every string that stands in for a user's.
-	madeUp         = "sample-"
+	madeUp         = verify.SamplePrefix
 	madeUpDuration = "7m"
 	madeUpNumber   = int64(3)
 	// longestList bounds the lists that are made up to pass a test of their length.
@@ -84,7 +85,7 @@ func (f valueMaker) object(name string, schema capi.Object) map[string]any {
 	fields := map[string]any{}
 	for key := range schema.Child("properties") {
 		property := schema.Child("properties", key)
-		if f.optional || isRequired(schema, key) && property["default"] == nil {
+		if f.optional || IsRequired(schema, key) && property["default"] == nil {
 			fields[key] = f.value(key, property)
 		}
 	}
@@ -96,10 +97,6 @@ func (f valueMaker) object(name string, schema capi.Object) map[string]any {
 }
 
 func firstKey(name string) string { return "a-" + madeUp + name }
-
-func isRequired(schema capi.Object, key string) bool {
-	return slices.Contains(schema.List([]string{"required"}), any(key))
-}
 
 func isNumeric(schema capi.Object) bool {
 	return schema["type"] == "integer" || schema["type"] == "number" || schema["x-kubernetes-int-or-string"] == true
@@ -199,7 +196,7 @@ func (s *sampler) sampleObject(f variableField, tests comparisonUse) {
 	for _, key := range slices.Sorted(maps.Keys(f.schema.Child("properties"))) {
 		if f.whole || s.mentions(key) {
 			property := f.child(key, f.schema.Child("properties", key))
-			property.name, property.optional = key, !isRequired(f.schema, key)
+			property.name, property.optional = key, !IsRequired(f.schema, key)
 			s.sample(property)
 		}
 	}

@@ -79,14 +79,15 @@ type refScenarios struct {
 	fallbacks []*base
 	// exhausted holds the names of the fields of which every possible value is tried.
 	exhausted map[string]bool
-	// stopped is why the reference cannot be proved at all, or nil.
+	// stopped is why the reference cannot be verified at all, or nil.
 	stopped *Problem
 }
 
 func (t *Verifier) forRef(ref TemplateRef) *refScenarios {
 	key := ref.Path.String()
 	if t.refs[key] == nil {
-		p := &refScenarios{Verifier: t, ref: ref, operations: t.Operations(ref), exhausted: map[string]bool{"class": true}}
+		p := &refScenarios{Verifier: t, ref: ref, operations: t.Operations(ref)}
+		p.exhausted = map[string]bool{"class": true} // A reference belongs to one worker class.
 		if err := p.addRealScenarios(); err != nil {
 			p.stopped = new(notVerified(ref.Path, "the variables cannot be worked out: %v", err))
 		} else {
@@ -144,7 +145,7 @@ func (p *refScenarios) schemaOf(name string) capi.Object {
 	return p.schemas.byName[name]
 }
 
-// Unverifiable returns the error that keeps any conversion of a reference from being proved, such as a
+// Unverifiable returns the error that keeps any conversion of a reference from being verified, such as a
 // template that does not finish, or nil.
 func (t *Verifier) Unverifiable(ref TemplateRef) []Problem {
 	if len(t.Operations(ref)) == 0 {
@@ -166,7 +167,8 @@ func (t *Verifier) Check(ref TemplateRef, converted *Class, oldTemplate, newTemp
 	before, after := t.Operations(ref), converted.Operations(now)
 	if ref.Migration == nil || now.APIVersion == ref.APIVersion {
 		if !slices.EqualFunc(before, after, sameOperation) {
-			return []Problem{notVerified(ref.Path, "%s %s keeps its version, but its patches change", ref.Kind, ref.Name)}
+			return []Problem{notVerified(ref.Path, "%s %s keeps its version, but its patches change",
+				ref.Kind, ref.Name)}
 		}
 		return nil
 	}

@@ -140,8 +140,8 @@ func (p *planner) appendUnsorted(list fieldpath.Path, batch []*opChange) {
 }
 
 func (m *translation) warnOfClash(op *patching.Operation, name string) {
-	finding := catalog.ClassArgumentClash.Findingf("patch %s adds %s to a list in which a variable may put the same name",
-		op.Definition.Patch.Name, name)
+	finding := catalog.ClassArgumentClash.Findingf(
+		"patch %s adds %s to a list in which a variable may put the same name", op.Definition.Patch.Name, name)
 	finding.Fix = "Make sure that no Cluster does, or make the template that reads the variable skip the name: " +
 		"it may appear only once."
 	m.report(op.Path, finding)
@@ -162,7 +162,8 @@ func (p *planner) restate(list fieldpath.Path, batch []*opChange) bool {
 	for _, c := range batch {
 		content := c.content
 		if c.value == nil {
-			content = &fieldState{present: logic.False, hasUnknown: logic.False, values: []possibleValue{{logic.True, nil}}}
+			content = known(nil)
+			content.present = logic.False
 		}
 		p.record(c.path, p.when(), content)
 	}
@@ -181,7 +182,9 @@ func (p *planner) restate(list fieldpath.Path, batch []*opChange) bool {
 	}
 	p.set(write{path: list, value: v, isArgument: true, comment: p.warnOfRestated(list, f)}, batch[0].Operation)
 	p.object = after
-	p.record(list, p.when(), &fieldState{present: logic.True, hasUnknown: f.hasUnknown, fields: f.fields, values: f.values})
+	written := *f
+	written.present = logic.True
+	p.record(list, p.when(), &written)
 	p.cleared = append(p.cleared, batch[0].path)
 	return true
 }

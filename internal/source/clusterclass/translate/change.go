@@ -127,9 +127,9 @@ func (m *translation) dropped(op *patching.Operation, d rewrite.Dropped) {
 }
 
 // rewriteAt runs rules on an operation's value, and returns the object that was made up around it.
-func (m *translation) rewriteAt(c *opChange, n *yaml.Node, migration *rules.Migration, opts rewrite.Options) *yaml.Node {
+func (m *translation) rewriteAt(c *opChange, n *yaml.Node, only *rules.Migration, opts rewrite.Options) *yaml.Node {
 	object := yamledit.Nest(c.Target(), n)
-	result := rewrite.Object(object, migration, opts)
+	result := rewrite.Object(object, only, opts)
 	for _, finding := range result.Findings {
 		if finding.Severity == report.Error {
 			m.refuse(c.Operation, finding.Fix, "%s", placeholder.Restore(finding.Message))

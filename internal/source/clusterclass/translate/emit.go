@@ -78,8 +78,8 @@ func (e *emitter) groupByEdits(plans []*planner, editsOf func(*planner) []edit) 
 			i = len(all)
 			all = append(all, sharedEdits{edits: edits})
 		}
-		isRef := func(s patching.TemplateRef) bool { return slices.Equal(s.Path, p.target.Path) }
-		switch at := slices.IndexFunc(all, func(s sharedEdits) bool { return slices.ContainsFunc(s.refs, isRef) }); {
+		hasRef := func(s sharedEdits) bool { return slices.ContainsFunc(s.refs, p.target.IsSame) }
+		switch at := slices.IndexFunc(all, hasRef); {
 		case at < 0:
 			all[i].refs = append(all[i].refs, p.target.TemplateRef)
 		case at != i:
@@ -182,10 +182,8 @@ func definition(selector *yaml.Node, operations []*yaml.Node) *yaml.Node {
 
 // narrow makes a definition's selector pick just the given references.
 func narrow(selector *yaml.Node, refs []patching.TemplateRef, d *patching.Definition, class *patching.Class) {
-	isGiven := func(s patching.TemplateRef) bool {
-		return slices.ContainsFunc(refs, func(given patching.TemplateRef) bool { return slices.Equal(given.Path, s.Path) })
-	}
-	if !slices.ContainsFunc(class.Refs, func(s patching.TemplateRef) bool { return d.Selects(s) != isGiven(s) }) {
+	isMismatch := func(ref patching.TemplateRef) bool { return d.Selects(ref) != slices.ContainsFunc(refs, ref.IsSame) }
+	if !slices.ContainsFunc(class.Refs, isMismatch) {
 		return
 	}
 	match := yamledit.Mapping()

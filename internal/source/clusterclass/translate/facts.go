@@ -80,11 +80,7 @@ func hasPlaceholderLimit(schema capi.Object) bool {
 
 // field returns the facts about a property of an object, or an entry of a map.
 func (f facts) field(key string) facts {
-	schema := f.schema.Child("properties", key)
-	if schema == nil {
-		schema = f.schema.Child("additionalProperties")
-	}
-	child := ofSchema(schema, slices.Contains(f.schema.List([]string{"required"}), any(key)))
+	child := ofSchema(patching.Property(f.schema, key), patching.IsRequired(f.schema, key))
 	child.mayBeUnset = child.mayBeUnset || f.mayBeUnset
 	return child
 }
@@ -104,12 +100,7 @@ func variableFacts(class *patching.Class, path []string) facts {
 	if path[0] == "builtin" {
 		return builtinFacts(path)
 	}
-	f := facts{mayBeUnset: true}
-	for _, v := range class.Children("spec", "variables") {
-		if v.Text("name") == path[0] {
-			f = ofSchema(v.Child("schema", "openAPIV3Schema"), v["required"] == true)
-		}
-	}
+	f := ofSchema(class.Schema(path[:1]), class.Variable(path[0])["required"] == true)
 	for _, key := range path[1:] {
 		f = f.field(key)
 	}

@@ -73,7 +73,8 @@ func (c *conditions) choose(path fieldpath.Path, when *logic.Formula, then, othe
 	}
 	// A value that is there either way is listed once, or each restated list would double its lines.
 	for _, s := range slices.Concat(otherwise.valuesWhen(when.Not()), then.valuesWhen(when)) {
-		if i := slices.IndexFunc(f.values, func(other possibleValue) bool { return other.value.equal(s.value) }); i >= 0 {
+		i := slices.IndexFunc(f.values, func(other possibleValue) bool { return other.value.equal(s.value) })
+		if i >= 0 {
 			f.values[i].when = f.values[i].when.Or(s.when)
 		} else {
 			f.values = append(f.values, s)
@@ -116,7 +117,9 @@ func (f *fieldState) holdsOther(key string) *logic.Formula {
 }
 
 // put returns f with another field at a path, of which f stands at the given depth.
-func (c *conditions) put(f *fieldState, path fieldpath.Path, depth int, when *logic.Formula, content *fieldState) *fieldState {
+func (c *conditions) put(
+	f *fieldState, path fieldpath.Path, depth int, when *logic.Formula, content *fieldState,
+) *fieldState {
 	if depth == len(path) {
 		return c.choose(path, when, content, f)
 	}

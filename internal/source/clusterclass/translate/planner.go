@@ -248,7 +248,8 @@ func (p *planner) set(w write, from *patching.Operation) {
 			innermost := w.path[:len(w.path)-1]
 			empty := yamledit.Nest(innermost[depth:], p.emptyAt(innermost))
 			comment := "# " + p.Migration.To + " has no empty " + parent.Last() + " to write into.\n"
-			p.write(edit{op: patching.Add, path: parent, value: literal(p.withDefaults(parent, empty)), comment: comment})
+			empty = p.withDefaults(parent, empty)
+			p.write(edit{op: patching.Add, path: parent, value: literal(empty), comment: comment})
 		}
 	}
 	p.write(e)

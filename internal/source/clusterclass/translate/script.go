@@ -2,7 +2,6 @@ package translate
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -75,7 +74,8 @@ func readScript(text string) (*script, error) {
 				continue
 			}
 			depth += map[gotemplate.Role]int{gotemplate.Open: 1, gotemplate.End: -1}[a.Role]
-			l.branches = l.branches || a.Role == gotemplate.Open || a.Role == gotemplate.Else || a.Role == gotemplate.End
+			isBranch := a.Role == gotemplate.Open || a.Role == gotemplate.Else || a.Role == gotemplate.End
+			l.branches = l.branches || isBranch
 			l.trims = a.TrimRight && strings.HasSuffix(strings.TrimSpace(text), token)
 			rest := strings.TrimLeft(text[l.lead:], " ")
 			if a.Role != gotemplate.Output && strings.HasPrefix(rest, token) {
@@ -172,52 +172,42 @@ func printScript(document *yamledit.Document, movedOut string) (string, error) {
 	})), err
 }
 
-// leavesParent reports whether a field moves to another parent or is removed, and is not just renamed.
-func leavesParent(parent, field *rules.Step) bool {
-	rule := field.Rule
-	return rule != nil && (rule.Also != nil || len(rule.To) != len(parent.To)+1 || !rule.To.HasPrefix(parent.To))
+// changedField is an entry of a mapping that a rule is about, or that leads to one.
+type changedField struct {
+	key          *yaml.Node
+	parent, step *rules.Step
+}
+
+// changedFields returns those in a node and below it, parents first.
+func changedFields(n *yaml.Node, step *rules.Step) (found []changedField) {
+	for _, item := range yamledit.Items(n) {
+		found = append(found, changedFields(item, step.Next(fieldpath.Item))...)
+	}
+	for key, content := range yamledit.Entries(n) {
+		if next := step.Next(key.Value); next != nil {
+			found = append(found, changedField{key, step, next})
+			found = append(found, changedFields(content, next)...)
+		}
+	}
+	return found
+}
+
+// leavesParent reports whether the field moves to another parent or is removed, and is not just renamed.
+func (f changedField) leavesParent() bool {
+	rule := f.step.Rule
+	return rule != nil && (rule.Also != nil || len(rule.To) != len(f.parent.To)+1 || !rule.To.HasPrefix(f.parent.To))
 }
 
 // pinControls keeps control lines in their places. They are parsed as comments, and a comment moves with
 // the field below it. So a dummy entry is put between the two, which [printScript] takes out again.
-func (s *script) pinControls(n *yaml.Node, step *rules.Step) {
-	for _, entry := range yamledit.Items(n) {
-		s.pinControls(entry, step.Next(fieldpath.Item))
-	}
-	for key, content := range yamledit.Entries(n) {
-		next := step.Next(key.Value)
-		if next == nil {
-			continue
-		}
-		s.pinControls(content, next)
-		above := key.Line - 2
+func (s *script) pinControls(fields []changedField) {
+	for _, f := range fields {
+		above := f.key.Line - 2
 		for above >= 0 && !s.lines[above].control && !s.lines[above].isContent() {
 			above--
 		}
-		if leavesParent(step, next) && above >= 0 && s.lines[above].control {
-			s.lines[above].text += "\n" + strings.Repeat(" ", key.Column-1) + pin + strconv.Itoa(above) + ": x"
+		if f.leavesParent() && above >= 0 && s.lines[above].control {
+			s.lines[above].text += "\n" + strings.Repeat(" ", f.key.Column-1) + pin + strconv.Itoa(above) + ": x"
 		}
 	}
-}
-
-// checkMoves refuses a field that would leave the control structure that it stands in.
-func (s *script) checkMoves(n *yaml.Node, step *rules.Step) error {
-	for _, entry := range yamledit.Items(n) {
-		if err := s.checkMoves(entry, step.Next(fieldpath.Item)); err != nil {
-			return err
-		}
-	}
-	for key, content := range yamledit.Entries(n) {
-		next := step.Next(key.Value)
-		if next == nil {
-			continue
-		}
-		if leavesParent(step, next) && s.depthAt(key.Line) > 0 {
-			return fmt.Errorf("%s moves or goes, and stands inside an {{ if }} or a {{ range }}", key.Value)
-		}
-		if err := s.checkMoves(content, next); err != nil {
-			return err
-		}
-	}
-	return nil
 }

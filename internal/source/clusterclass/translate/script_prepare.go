@@ -24,7 +24,7 @@ func (s *script) prepare(step *rules.Step) (*yamledit.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.pinControls(document.Root, step)
+	s.pinControls(changedFields(document.Root, step))
 	return s.parseAgain()
 }
 

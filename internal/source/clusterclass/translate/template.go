@@ -3,6 +3,7 @@ package translate
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -90,8 +91,10 @@ func (m *translation) convertScript(c *opChange, s *script, step *rules.Step) er
 	if listed.mayBeUnsorted {
 		m.warnOfOrder(c)
 	}
-	if err := s.checkMoves(document.Root, step); err != nil {
-		return err
+	for _, f := range changedFields(document.Root, step) {
+		if f.leavesParent() && s.depthAt(f.key.Line) > 0 {
+			return fmt.Errorf("%s moves or goes, and stands inside an {{ if }} or a {{ range }}", f.key.Value)
+		}
 	}
 	// Two kinds of empty field must stay. A key above nothing but actions may get its value from them. A
 	// field in a branch may override an earlier one, which [translation.guard] deals with.

@@ -110,7 +110,8 @@ func (m *translation) report(at fieldpath.Path, finding report.Finding) {
 }
 
 func (m *translation) refuse(op *patching.Operation, fix, format string, args ...any) {
-	finding := catalog.ClassPatchLeft.Findingf("in patch %s, %s", op.Definition.Patch.Name, fmt.Sprintf(format, args...))
+	cause := fmt.Sprintf(format, args...)
+	finding := catalog.ClassPatchLeft.Findingf("in patch %s, %s", op.Definition.Patch.Name, cause)
 	finding.Fix = fix + " " + patching.ByHand
 	m.report(op.Path, finding)
 }
