@@ -1,9 +1,9 @@
 package dependents
 
 import (
-	"bytes"
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,11 +24,20 @@ import (
 // MayHoldPatch is a cheap test of whether a text holds a kustomize patch for one of a set's kinds.
 // Its target needs no group, so the text may not mention any.
 func MayHoldPatch(migrations *rules.Set, text []byte) bool {
-	return bytes.Contains(text, []byte("target")) && bytes.Contains(text, []byte("patch")) &&
-		slices.ContainsFunc(migrations.All(), func(m *rules.Migration) bool {
-			return bytes.Contains(text, []byte(m.Kind))
-		})
+	if !targetKey.Match(text) || !patchKey.Match(text) {
+		return false
+	}
+	return slices.ContainsFunc(kindValue.FindAllSubmatch(text, -1), func(match [][]byte) bool {
+		return slices.ContainsFunc(migrations.All(), func(m *rules.Migration) bool { return m.Kind == string(match[1]) })
+	})
 }
+
+// These match in YAML, JSON and HCL, and in a quoted string of any of them.
+var (
+	targetKey = regexp.MustCompile(`target[\\"' ]*[:={]`)
+	patchKey  = regexp.MustCompile(`patch[\\"' ]*[:=]`)
+	kindValue = regexp.MustCompile(`kind[\\"' ]*[:=][\\"' ]*(\w+)`)
+)
 
 // findPatches reports the patches that are still written for the old version, in places where the
 // kustomize stage does not look: charts, values files, Argo CD's templatePatch, and Terraform.

@@ -155,6 +155,14 @@ func TestWhichFilesAreHeld(t *testing.T) {
 			"infra/main.tf": appliesEach(`fileset(path.module, "*/*.yaml")`, `file(each.key)`),
 			"infra/link":    linkTo + "../fleet",
 		}, "ab"},
+		"local file into path documents": {inInfra("resource \"local_file\" \"f\" {\n  content = file(\"d.yaml\")\n" +
+			"  filename = \"out/d.yaml\"\n}\n" + `data "kubectl_path_documents" "d" { pattern = "out/*.yaml" }` + "\n" +
+			appliesEach("data.kubectl_path_documents.d.manifests", "each.value")), "D"},
+		"path documents through a link": {files{
+			"infra/main.tf": `data "kubectl_path_documents" "d" { pattern = "link/*.yaml" }` + "\n" +
+				appliesEach("data.kubectl_path_documents.d.manifests", "each.value"),
+			"infra/link": linkTo + "../fleet",
+		}, "ab"},
 		"ignored by Git": {files{
 			".gitignore":    "tf/\n*.tfvars\n",
 			"tf/main.tf":    reusable + applies(`file("${var.dir}/c.yaml")`) + strings.ReplaceAll(applies(`file(var.dir)`), `"x"`, `"y"`),
