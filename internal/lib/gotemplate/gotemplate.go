@@ -47,9 +47,12 @@ type Template struct {
 	Trees map[string]*parse.Tree
 }
 
+// literal matches a string or character constant, in which }} does not end an action.
+const literal = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`"
+
 var (
-	// extent is only matched against text that the real parser has accepted.
-	extent  = regexp.MustCompile(`(?s)\{\{(?:(?:-\s)?/\*.*?\*/(?:\s-)?|(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`|[^\"'`]" + `)*?)\}\}`)
+	// extent finds an action, which the parser does not locate. It is only used on text that parses.
+	extent  = regexp.MustCompile(`(?s)\{\{(?:(?:-\s)?/\*.*?\*/(?:\s-)?|(?:` + literal + "|[^\"'`]" + `)*?)\}\}`)
 	keyword = regexp.MustCompile(`^(?:if|with|range|define|block|else|end|break|continue|template)\b`)
 	roles   = map[string]Role{
 		"if": Open, "with": Open, "range": Open, "define": Open, "block": Open,
@@ -77,8 +80,8 @@ func Parse(text string) (*Template, error) {
 func newAction(text string, start, end int) *Action {
 	a := &Action{Start: start, End: end}
 	body := text[start+2 : end-2]
-	if a.TrimLeft = len(body) > 1 && body[0] == '-' && isSpace(body[1]); a.TrimLeft {
-		body = body[1:]
+	if len(body) > 1 && body[0] == '-' && isSpace(body[1]) {
+		a.TrimLeft, body = true, body[1:]
 	}
 	if n := len(body); n > 1 && body[n-1] == '-' && isSpace(body[n-2]) {
 		a.TrimRight, body = true, body[:n-1]
@@ -101,16 +104,21 @@ func (t *Template) attach(n parse.Node) {
 		return
 	}
 	if a := t.At(int(pipe.Pos)); a != nil && a.Pipe == nil {
-		if a.Pipe = pipe; a.Role == Output && len(pipe.Decl) > 0 {
+		a.Pipe = pipe
+		if a.Role == Output && len(pipe.Decl) > 0 {
 			a.Role = Statement
 		}
 	}
 }
 
+// IndexFrom returns the index of the first action that ends after an offset.
+func (t *Template) IndexFrom(offset int) int {
+	return sort.Search(len(t.Actions), func(i int) bool { return t.Actions[i].End > offset })
+}
+
 // At returns the action that holds an offset, or nil.
 func (t *Template) At(offset int) *Action {
-	i := sort.Search(len(t.Actions), func(i int) bool { return t.Actions[i].End > offset })
-	if i < len(t.Actions) && t.Actions[i].Start <= offset {
+	if i := t.IndexFrom(offset); i < len(t.Actions) && t.Actions[i].Start <= offset {
 		return t.Actions[i]
 	}
 	return nil
@@ -159,7 +167,8 @@ func children(n parse.Node) []parse.Node {
 		}
 	}
 	if branch := Branch(n); branch != nil {
-		if below = append(below, branch.Pipe, branch.List); branch.ElseList != nil {
+		below = append(below, branch.Pipe, branch.List)
+		if branch.ElseList != nil {
 			below = append(below, branch.ElseList)
 		}
 	}

@@ -31,7 +31,7 @@ func TestParse(t *testing.T) {
 	}
 }
 
-// FuzzParse holds the actions' extents against the text nodes of the real parser.
+// FuzzParse checks the actions' extents against the text nodes of the real parser.
 func FuzzParse(f *testing.F) {
 	f.Add(sample)
 	f.Add(`{{ define "a" }}x{{ end }}{{{ 1 }}}`)

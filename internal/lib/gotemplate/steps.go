@@ -2,8 +2,8 @@ package gotemplate
 
 import "strings"
 
-// MaxSteps limits one run of a template. A step is a branch taken, a turn of a loop or a named
-// template run.
+// MaxSteps limits one run of a template. A step is a branch taken, a loop iteration or a call of a
+// named template.
 const MaxSteps = 1_000_000
 
 // Instrument returns the text with a function call at the start of each branch, loop body and

@@ -1,14 +1,14 @@
 package helm
 
 import (
-	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
-	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
@@ -18,55 +18,64 @@ import (
 func isClass(d *source.Document) bool { return patching.IsClass(d.APIVersion, d.Kind) }
 
 func (c *chart) hasClass() bool {
-	return slices.ContainsFunc(c.sources, func(t *template) bool { return slices.ContainsFunc(t.parsed.Documents, isClass) })
+	return slices.ContainsFunc(c.templates, func(t *templateFile) bool {
+		return slices.ContainsFunc(t.parsed.Documents, isClass)
+	})
 }
 
-// moveClasses moves the template references and the patches of each ClusterClass that is now at
-// v1beta2, and keeps what the proof allows.
+// moveClasses moves the template references and the patches of each ClusterClass that is now at the
+// new version. Package clusterclass does that on a [source.ManifestView], and the proof decides what is kept.
 func (c *chart) moveClasses(ctx context.Context) {
 	if !c.hasClass() {
 		return
 	}
 	c.classes = map[string]string{}
 	library := c.library()
-	for _, t := range c.sources {
+	for _, t := range c.templates {
 		for i, original := range t.parsed.Documents {
-			if isClass(original) && !manifest.Ignored(t.partAt(original.Line)) {
-				class := &object{template: t, document: original}
+			if isClass(original) && !t.isIgnored(original.Line) {
+				class := &chartObject{templateFile: t, document: original}
 				for _, finding := range c.moveClass(ctx, class, i, library) {
-					finding.Line, finding.Column = 0, 0
-					c.add(class.place(finding))
+					c.addAt(class, 0, finding)
 				}
 			}
 		}
 	}
-	c.prove(ctx, c.active()) // The trials show the final text again.
+	c.prove(ctx, c.active()) // This renders the final text for the trials.
 }
 
-// reopen parses a template as it now stands, or returns nil.
-func (c *chart) reopen(t *template) *source.File {
-	file, err := source.Open(c.migrations, cmp.Or(c.overlay(c.active())[t.name], t.Text))
+// converted returns a template with the changes so far, or nil if its documents are no longer the same ones.
+func (c *chart) converted(t *templateFile) *source.File {
+	text, isChanged := c.changedFiles(c.active())[t.name]
+	if !isChanged {
+		return t.parsed
+	}
+	file, err := source.Open(c.migrations, text)
 	if err != nil || len(file.Documents) != len(t.parsed.Documents) {
 		return nil
 	}
 	return file
 }
 
-// library holds the chart's objects for its classes to find.
-type library struct {
+// classLibrary holds the chart's objects for its classes to find.
+type classLibrary struct {
 	*clusterclass.Library
-	documents []*source.Plain
+	views []*source.ManifestView
 }
 
-// library leaves out a template whose fields depend on values: a patch must not be fitted to what
-// some values give.
-func (c *chart) library() (l library) {
+// library leaves out an object whose structure depends on values: a patch must fit it whatever they are.
+func (c *chart) library() (l classLibrary) {
 	var sources []clusterclass.Source
-	for _, t := range c.sources {
-		if file := c.reopen(t); file != nil {
-			for _, d := range slices.DeleteFunc(file.Documents, func(d *source.Document) bool { return !d.IsSteady() }) {
-				plain := d.Plain()
-				l.documents, sources = append(l.documents, plain), append(sources, clusterclass.Source{Name: t.Name, Text: plain.Text})
+	for _, t := range c.templates {
+		file := c.converted(t)
+		if file == nil {
+			continue
+		}
+		for _, d := range file.Documents {
+			if d.HasFixedStructure() {
+				view := d.AsManifest()
+				l.views = append(l.views, view)
+				sources = append(sources, clusterclass.Source{Name: t.Name, Text: view.Text})
 			}
 		}
 	}
@@ -74,101 +83,110 @@ func (c *chart) library() (l library) {
 	return l
 }
 
-func (c *chart) moveClass(ctx context.Context, class *object, index int, library library) []report.Finding {
-	file := c.reopen(class.template)
+func (c *chart) moveClass(ctx context.Context, class *chartObject, index int, library classLibrary) []report.Finding {
+	file := c.converted(class.templateFile)
 	if file == nil || file.Documents[index].Migration != nil {
-		return nil // It is left at v1beta1, with a finding.
-	}
-	left := func(why string) []report.Finding {
-		if !c.rendersOldReference(class) {
-			return nil
-		}
-		finding := catalog.ClassPatchLeft.Findingf("the class still refers to templates at v1beta1: %s", why)
-		finding.Fix = "Move each reference, its selectors and their operations to v1beta2 by hand, or use `capi-migrate convert -` as a post-renderer."
-		return []report.Finding{finding}
+		return nil // The class itself is not converted, and a finding says why.
 	}
 	d := file.Documents[index]
-	plain := d.Plain()
-	if d.Tangled || slices.Contains(plain.Hidden, "patches") {
-		return left("its patches depend on values or on other templates")
+	view := d.AsManifest()
+	if d.Unclear || slices.Contains(view.Computed, "patches") {
+		return c.notMoved(class, "its patches depend on values or on other templates")
 	}
 	if !c.isReached(class) {
-		return left("no values render it, so its patches cannot be proved")
+		return c.notMoved(class, "no values render it, so its patches cannot be proved")
 	}
-	for _, other := range library.documents {
-		plain.Learn(other)
+	for _, other := range library.views {
+		view.AddActions(other)
 	}
-	result := clusterclass.Convert(class.Name, plain.Text, library.Library)
-	for i, f := range result.Findings {
-		result.Findings[i].Message, result.Findings[i].Fix = plain.Restore(f.Message), plain.Restore(f.Fix)
+	result := clusterclass.Convert(class.Name, view.Text, library.Library)
+	findings := result.Findings
+	for i, f := range findings {
+		findings[i].Message, findings[i].Fix = view.Restore(f.Message), view.Restore(f.Fix)
 		if f.Rule == catalog.ClassTemplateUnseen.Name {
-			result.Findings[i].Message += ". A template of the chart counts only if values do not decide which mappings and arguments it has"
+			findings[i].Message += ". A template of the chart counts only if values do not decide " +
+				"which mappings and arguments it has"
 		}
 	}
-	if result.Text == plain.Text {
-		if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Severity == report.Error }) {
-			return result.Findings
+	if result.Text == view.Text {
+		if slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Severity == report.Error }) {
+			return findings
 		}
-		return append(result.Findings, left("its references are not written out")...)
+		return append(findings, c.notMoved(class, "its references are not written out")...)
 	}
 	start, end := d.Extent()
-	earlier, hadEarlier := c.classes[class.name]
-	c.classes[class.name] = file.Apply([]source.Edit{{Start: start, End: end, Text: plain.Template(result.Text)}}, "")
-	if faults := c.prove(ctx, c.active()); len(faults) > 0 {
-		if c.classes[class.name] = earlier; !hadEarlier {
-			delete(c.classes, class.name)
-		}
-		return left(faults[0].Message)
+	earlier := maps.Clone(c.classes)
+	c.classes[class.name] = file.Apply([]source.Edit{{Start: start, End: end, Text: view.Template(result.Text)}}, "")
+	if problems := c.prove(ctx, c.active()); len(problems) > 0 {
+		c.classes = earlier
+		return c.notMoved(class, problems[0].Message)
 	}
-	if plain.Branched {
-		finding := catalog.BranchNotRendered.Findingf("values decide which lines the class has, and its patches were proved only with those at hand")
-		finding.Fix = "Convert the original again with --values for each way in which the class is used."
-		result.Findings = append(result.Findings, finding)
+	if view.Branched {
+		const fix = "Convert the original again with --values for each way in which the class is used."
+		findings = append(findings, newFinding(catalog.BranchNotRendered, fix,
+			"values decide which lines the class has, and its patches were proved only with those at hand"))
 	}
-	return result.Findings
+	return findings
 }
 
-// rendersOldReference goes by a class's text where no values render it.
-func (c *chart) rendersOldReference(class *object) bool {
+// notMoved returns a finding if the class refers to an old template.
+func (c *chart) notMoved(class *chartObject, why string) []report.Finding {
+	m := c.oldReference(class)
+	if m == nil {
+		return nil
+	}
+	fix := "Move each reference, its selectors and their operations to " + m.To + " by hand, " + orPostRender
+	return []report.Finding{
+		newFinding(catalog.ClassPatchLeft, fix, "the class still refers to templates at %s: %s", m.From, why),
+	}
+}
+
+// oldReference returns the migration of an old template that a class refers to, or nil. It goes by the
+// class's text where no values render it.
+func (c *chart) oldReference(class *chartObject) *rules.Migration {
 	if !c.isReached(class) {
 		start, end := class.document.Extent()
-		return slices.ContainsFunc(c.migrations.All(), func(t *rules.Migration) bool {
-			return t.Group != capi.CoreGroup && mentionsOld(class.parsed.Text[start:end], t)
-		})
-	}
-	return slices.ContainsFunc(c.trials, func(t *trial) bool {
-		return slices.ContainsFunc(t.before, func(f output) bool {
-			return (f.Source == class.name || class.document.Define != "") &&
-				slices.ContainsFunc(f.objects, func(o capi.Object) bool { return oldReferences(c.migrations, o) > 0 })
-		})
-	})
-}
-
-func oldReferences(migrations *rules.Set, o capi.Object) int {
-	if !patching.IsClass(o.APIVersion(), o.Kind()) {
-		return 0
-	}
-	refs := patching.Read(migrations, o).Refs
-	return len(slices.DeleteFunc(refs, func(s patching.TemplateRef) bool { return s.Migration == nil }))
-}
-
-// hasMoved reports whether two objects are a class before and after its references moved.
-func hasMoved(migrations *rules.Set, old, converted capi.Object) bool {
-	return oldReferences(migrations, converted) < oldReferences(migrations, old)
-}
-
-func (t *trial) compareClasses() []fault {
-	stream := func(outputs []output) (objects []capi.Object) {
-		for _, f := range outputs {
-			objects = append(objects, f.objects...)
+		for _, m := range c.migrations.All() {
+			if m.Group != capi.CoreGroup && mentionsOld(class.parsed.Text[start:end], m) {
+				return m
+			}
 		}
-		return objects
+		return nil
 	}
-	var faults []fault
-	for _, problem := range patching.Prove(t.migrations, stream(t.before), stream(t.after)) {
-		if problem.Severity == report.Error {
-			faults = append(faults, fault{Finding: problem.Finding})
+	for _, t := range c.trials {
+		for _, f := range t.before {
+			if old := c.oldReferences(f.objects...); len(old) > 0 && (f.Source == class.name || class.document.Define != "") {
+				return old[0]
+			}
 		}
 	}
-	return faults
+	return nil
+}
+
+// oldReferences returns a migration for each reference to an old template in the classes among some objects.
+func (c *chart) oldReferences(objects ...capi.Object) (found []*rules.Migration) {
+	for _, o := range objects {
+		if !patching.IsClass(o.APIVersion(), o.Kind()) {
+			continue
+		}
+		for _, ref := range patching.Read(c.migrations, o).Refs {
+			if ref.Migration != nil {
+				found = append(found, ref.Migration)
+			}
+		}
+	}
+	return found
+}
+
+// compareClasses checks that moved patches give the same templates.
+func (c *chart) compareClasses(t *trial) (problems []problem) {
+	if len(c.classes) == 0 {
+		return nil
+	}
+	for _, p := range patching.Prove(c.migrations, objectsOf(t.before), objectsOf(t.after)) {
+		if p.Severity == report.Error {
+			problems = append(problems, problem{Problem: verify.Problem{Finding: p.Finding}})
+		}
+	}
+	return problems
 }

@@ -1,13 +1,13 @@
 package helm
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
-	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
 const (
@@ -15,16 +15,6 @@ const (
 	templatesDir = "templates"
 	subchartsDir = "charts"
 )
-
-// folder is a chart on disk, with the subcharts below it.
-type folder struct {
-	path string
-	// hasParent is set for a subchart whose parent the paths given do not cover.
-	hasParent bool
-	// templates are those that the paths given cover. others are the chart's remaining files that
-	// mention Cluster API.
-	templates, others []*workspace.File
-}
 
 // locator remembers which folders are charts.
 type locator map[string]bool
@@ -69,34 +59,27 @@ func (l locator) outermost(p *plan.Plan, dir string) string {
 	}
 }
 
-// findCharts claims the templates of each chart in which a file mentions Cluster API.
-func findCharts(p *plan.Plan) []*folder {
-	charts, byPath := locator{}, map[string]*folder{}
-	var folders []*folder
+// findCharts claims the templates of each chart that holds one of the plan's files.
+func findCharts(p *plan.Plan) []*chart {
+	folders, charts := locator{}, map[string]*chart{}
 	for _, f := range p.Files {
 		if f.Path == "" {
 			continue
 		}
-		dir, isTemplate := charts.chartOf(f.Path)
+		dir, isTemplate := folders.chartOf(f.Path)
 		if dir == "" {
 			continue
 		}
-		if dir = charts.outermost(p, dir); byPath[dir] == nil {
-			byPath[dir] = &folder{path: dir, hasParent: charts.parentOf(dir) != ""}
-			folders = append(folders, byPath[dir])
+		dir = folders.outermost(p, dir)
+		if charts[dir] == nil {
+			charts[dir] = &chart{plan: p, migrations: p.Migrations, path: dir, hasParent: folders.parentOf(dir) != ""}
 		}
-		if c := byPath[dir]; isTemplate {
+		if c := charts[dir]; isTemplate {
 			p.Claim(f)
-			c.templates = append(c.templates, f)
+			c.claimed = append(c.claimed, f)
 		} else {
 			c.others = append(c.others, f)
 		}
 	}
-	slices.SortFunc(folders, func(a, b *folder) int { return strings.Compare(a.path, b.path) })
-	return folders
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+	return slices.SortedFunc(maps.Values(charts), func(a, b *chart) int { return strings.Compare(a.path, b.path) })
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
@@ -142,7 +143,12 @@ func unpack(t *testing.T, archive *txtar.Archive) string {
 }
 
 func convertChart(t *testing.T, dir string) *plan.Plan {
-	p := must(convert.Plan(t.Context(), providers.Builtin(), must(convert.Load(t.Context(), providers.Builtin(), []string{dir}, nil)), convert.Options{Ignore: []string{catalog.HelmDeletes.Name}}))
+	return convertWith(t, providers.Builtin(), dir)
+}
+
+func convertWith(t *testing.T, migrations *rules.Set, dir string) *plan.Plan {
+	tree := must(convert.Load(t.Context(), migrations, []string{dir}, nil))
+	p := must(convert.Plan(t.Context(), migrations, tree, convert.Options{Ignore: []string{catalog.HelmDeletes.Name}}))
 	must(0, convert.Write(t.Context(), p))
 	return p
 }

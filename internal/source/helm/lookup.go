@@ -10,8 +10,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 )
 
-// tracer follows the result of one lookup through a template. A value is the path of the field
-// that it holds, or nil if it does not come from the lookup.
+// tracer follows the result of one lookup through a template. It stands for each value by the path
+// of the looked-up object's field that it holds, or by nil if it does not come from the lookup.
 type tracer struct {
 	call      *parse.CommandNode
 	migration *rules.Migration
@@ -19,10 +19,10 @@ type tracer struct {
 	obstacle  string
 }
 
-// changedUse says how a template depends on the version that a lookup returns, or returns "".
-func changedUse(tree *parse.Tree, call *parse.CommandNode, migration *rules.Migration) string {
+// versionDependence says how a template depends on the version that a lookup returns, or returns "".
+func versionDependence(tree *parse.Tree, call *parse.CommandNode, migration *rules.Migration) string {
 	t := &tracer{call: call, migration: migration, variables: map[string]fieldpath.Path{}}
-	// A loop can read in one turn what it assigns in the one before.
+	// A loop can read in one iteration what it assigned in the one before.
 	t.list(tree.Root, nil)
 	t.list(tree.Root, nil)
 	return t.obstacle
@@ -55,7 +55,8 @@ func (t *tracer) branch(n *parse.BranchNode, dot fieldpath.Path) {
 	if n.NodeType == parse.NodeRange && len(value) > 0 {
 		value = t.field(value, fieldpath.Item)
 	}
-	if t.assign(n.Pipe, value); n.NodeType != parse.NodeIf {
+	t.assign(n.Pipe, value)
+	if n.NodeType != parse.NodeIf {
 		inner = value
 	}
 	t.list(n.List, inner)
@@ -93,15 +94,17 @@ func (t *tracer) command(command *parse.CommandNode, dot, piped fieldpath.Path) 
 			keys = append(keys, text.Text)
 		}
 	}
-	if values = slices.DeleteFunc(values, func(v fieldpath.Path) bool { return v == nil }); len(values) == 0 {
+	values = slices.DeleteFunc(values, func(v fieldpath.Path) bool { return v == nil })
+	if len(values) == 0 {
 		return nil
 	}
+	hasConstantKeys := len(keys) == len(command.Args)-2
 	switch function := gotemplate.Function(command); {
 	case slices.Contains([]string{"not", "empty", "len", "eq", "ne", "lt", "le", "gt", "ge"}, function):
 		return nil
 	case len(values) == 1 && slices.Contains([]string{"", "default", "required", "and", "or"}, function):
 		return values[0]
-	case len(values) == 1 && slices.Contains([]string{"index", "get", "hasKey"}, function) && len(keys) == len(command.Args)-2:
+	case len(values) == 1 && slices.Contains([]string{"index", "get", "hasKey"}, function) && hasConstantKeys:
 		return t.field(values[0], keys...)
 	}
 	for _, value := range values {
@@ -146,6 +149,7 @@ func (t *tracer) field(value fieldpath.Path, keys ...string) fieldpath.Path {
 // passOn is for a value that is printed, or given to code that may read any part of it.
 func (t *tracer) passOn(value fieldpath.Path) {
 	if value != nil && (len(value) == 0 || len(t.migration.Map(value).Below) > 0) {
-		t.obstacle = cmp.Or(t.obstacle, "the template passes on "+cmp.Or(value.String(), "the result")+", in which fields change")
+		what := cmp.Or(value.String(), "the result")
+		t.obstacle = cmp.Or(t.obstacle, "the template passes on "+what+", in which fields change")
 	}
 }

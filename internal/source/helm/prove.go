@@ -7,46 +7,130 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-	"sigs.k8s.io/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
-	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
-	"github.com/capi-migrate/capi-migrate/internal/source/helm/render"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// fault is something that the proof found.
-type fault struct {
-	report.Finding
-	path fieldpath.Path
+// maxTries is how often an object is converted, each time with more of it at render time.
+const maxTries = 8
+
+// problem is something that the proof found.
+type problem struct {
+	verify.Problem
 	// suspects are the objects that may have rendered it. With none, any may be the cause.
-	suspects []*object
+	suspects []*chartObject
 }
 
-// prove renders the chart with some objects converted, and returns what must not be kept.
-func (c *chart) prove(ctx context.Context, objects []*object) []fault {
-	overlay := c.overlay(objects)
-	found := make([][]fault, len(c.trials))
-	parallel.Each(len(c.trials), func(i int) {
-		t := c.trials[i]
-		if t.after, t.notes = t.before, nil; len(overlay) == 0 {
+// convertUntilProved converts the objects until the proof holds for all that are not skipped.
+func (c *chart) convertUntilProved(ctx context.Context) {
+	for ctx.Err() == nil {
+		c.convertObjects()
+		problems := c.prove(ctx, c.active())
+		if len(problems) == 0 {
 			return
 		}
-		after, _, err := c.render(ctx, t, overlay)
+		causes := c.findCauses(ctx, problems)
+		if len(causes) == 0 {
+			c.skipAll(problems[0].Finding)
+			return
+		}
+		for o, own := range causes {
+			o.retry(own)
+		}
+	}
+}
+
+func (c *chart) convertObjects() {
+	defined := map[string]bool{}
+	for _, parsed := range c.parsed {
+		for name := range parsed.Trees {
+			defined[name] = true
+		}
+	}
+	hasClass := c.hasClass()
+	for _, o := range c.activeDocuments() {
+		conversion, findings := o.document.Convert(source.Options{
+			Chart:   c.chartName(o.templateFile),
+			Defined: defined,
+			Patched: hasClass && strings.HasSuffix(o.document.Kind, "Template"),
+		})
+		o.conversion = conversion
+		if conversion == nil {
+			o.skip(findings...)
+		} else if conversion.NeedsHelpers && !c.canWriteHelpers(o) {
+			const fix = "Rename the file that is there, or stop excluding it here and in .helmignore, and convert again."
+			o.skip(newFinding(catalog.TemplateTangled, fix, "the object needs %s, which cannot be written", o.helpersName()))
+		}
+	}
+}
+
+// findCauses returns the objects whose conversion causes some problems. Where a problem has no single
+// suspect, each object that may be the cause is proved alone.
+func (c *chart) findCauses(ctx context.Context, problems []problem) map[*chartObject][]problem {
+	causes := map[*chartObject][]problem{}
+	if !slices.ContainsFunc(problems, func(p problem) bool { return len(p.suspects) != 1 }) {
+		for _, p := range problems {
+			causes[p.suspects[0]] = append(causes[p.suspects[0]], p)
+		}
+		return causes
+	}
+	for _, o := range c.active() {
+		mayCause := func(p problem) bool { return len(p.suspects) == 0 || slices.Contains(p.suspects, o) }
+		if !slices.ContainsFunc(problems, mayCause) {
+			continue
+		}
+		if own := c.prove(ctx, []*chartObject{o}); len(own) > 0 {
+			causes[o] = own
+		}
+	}
+	return causes
+}
+
+// retry has more of an object converted at render time, or skips the object if that cannot help.
+func (o *chartObject) retry(problems []problem) {
+	o.tries++
+	var paths []fieldpath.Path
+	for _, p := range problems {
+		isFinal := p.Rule == catalog.OutputHashed.Name || p.Rule == catalog.InvalidValue.Name
+		if isFinal || o.document == nil || o.tries == maxTries {
+			o.skip(p.Finding)
+			return
+		}
+		paths = append(paths, p.Path)
+	}
+	if o.tries == maxTries-1 {
+		paths = nil // The last try takes the whole spec.
+	}
+	if !o.document.MoveToRenderTime(paths) {
+		o.skip(problems[0].Finding)
+	}
+}
+
+// prove renders the chart with some objects converted, and returns the problems that forbid keeping that.
+func (c *chart) prove(ctx context.Context, objects []*chartObject) []problem {
+	changed := c.changedFiles(objects)
+	found := make([][]problem, len(c.trials))
+	parallel.Each(len(c.trials), func(i int) {
+		t := c.trials[i]
+		t.after, t.warnings = t.before, nil
+		if len(changed) == 0 {
+			return
+		}
+		after, _, err := c.render(ctx, t, changed)
 		if err != nil {
-			found[i] = []fault{unproved(catalog.NotProved, "the converted chart does not render: %s", oneLine(err))}
+			found[i] = notProved(catalog.NotProved, "the converted chart does not render: %s", oneLine(err))
 		} else {
 			t.after = after
-			if found[i] = t.compare(objects); len(c.classes) > 0 {
-				found[i] = append(found[i], t.compareClasses()...)
-			}
+			found[i] = append(c.compare(t, objects), c.compareClasses(t)...)
 		}
 		for j := range found[i] {
 			found[i][j].Message = "with " + t.name + ", " + found[i][j].Message
@@ -55,49 +139,51 @@ func (c *chart) prove(ctx context.Context, objects []*object) []fault {
 	return slices.Concat(found...)
 }
 
-func unproved(rule *catalog.Rule, format string, args ...any) fault {
-	f := fault{Finding: rule.Findingf(format, args...)}
-	f.Fix = postRenderFix
-	return f
+func notProved(rule *catalog.Rule, format string, args ...any) []problem {
+	return []problem{{Problem: verify.Problem{Finding: newFinding(rule, byHandFix, format, args...)}}}
 }
 
-func (t *trial) compare(objects []*object) []fault {
-	var faults []fault
+// compare checks each object of a trial's output against its original.
+func (c *chart) compare(t *trial, objects []*chartObject) []problem {
+	var problems []problem
 	for i, before := range t.before {
 		after := t.after[i].objects
 		if len(after) != len(before.objects) {
-			return []fault{unproved(catalog.NotProved, "%s would render %d objects instead of %d", before.Source, len(after), len(before.objects))}
+			return notProved(catalog.NotProved, "%s would render %d objects instead of %d",
+				before.Source, len(after), len(before.objects))
 		}
 		for j, old := range before.objects {
-			migration, converted := t.migrations.For(old.APIVersion(), old.Kind()), after[j]
-			if hasMoved(t.migrations, old, converted) {
-				converted = patching.Aligned(t.migrations, old, converted)
+			migration, converted := c.migrations.For(old.APIVersion(), old.Kind()), after[j]
+			if len(c.oldReferences(converted)) < len(c.oldReferences(old)) {
+				converted = patching.Aligned(c.migrations, old, converted) // Its patches are for [chart.compareClasses].
 			}
 			switch {
 			case reflect.DeepEqual(old, converted):
 				continue
 			case old.Name() != converted.Name():
-				return []fault{unproved(catalog.OutputHashed, "%s would be renamed to %s", old.Identity(), converted.Name())}
+				return notProved(catalog.OutputHashed, "%s would be renamed to %s", old.Identity(), converted.Name())
 			case migration == nil || converted.APIVersion() != migration.NewAPIVersion():
-				return []fault{unproved(catalog.OutputHashed, "%s would change too", old.Identity())}
+				return notProved(catalog.OutputHashed, "%s would change too", old.Identity())
 			}
-			for _, problem := range compareObject(migration, old, converted) {
-				f := fault{problem.Finding, problem.Path, t.suspects(objects, before.Source, old.Kind())}
+			suspects := slices.DeleteFunc(slices.Clone(objects), func(o *chartObject) bool {
+				return !t.mayHaveRendered(o, before.Source, old.Kind())
+			})
+			for _, p := range compareObject(migration, old, converted) {
 				switch {
-				case f.Severity == report.Error && (isNamed(old) || f.Rule != catalog.InvalidResult.Name):
-					faults = append(faults, f)
-				case isNamed(old):
-					t.notes = append(t.notes, f)
+				case p.Severity == report.Error && (hasValidName(old) || p.Rule != catalog.InvalidResult.Name):
+					problems = append(problems, problem{p, suspects})
+				case hasValidName(old):
+					t.warnings = append(t.warnings, problem{p, suspects})
 				}
 			}
 		}
 	}
-	return faults
+	return problems
 }
 
-// isNamed is false where default values leave the cluster's name to the user. No server takes such
-// an object, so what else it would refuse in it says nothing.
-func isNamed(o capi.Object) bool {
+// hasValidName is false where default values leave the cluster's name to the user. No server accepts
+// such an object, so its other schema violations do not count.
+func hasValidName(o capi.Object) bool {
 	return o.Text("metadata", "generateName") != "" || len(validation.IsDNS1123Subdomain(o.Name())) == 0
 }
 
@@ -106,53 +192,12 @@ func compareObject(m *rules.Migration, old, converted capi.Object) []verify.Prob
 	if !verify.Blocks(problems) {
 		return problems
 	}
-	// A value that no conversion can take is the cause, and the difference only its effect.
-	for _, finding := range manifest.Convert(m.Set(), "", encode([]capi.Object{old}), manifest.Options{SkipProof: true}).Findings {
+	// If the original has a value that cannot be converted, that is the cause to report.
+	for _, finding := range manifest.Convert(m.Set(), "", encode(old), manifest.Options{SkipProof: true}).Findings {
 		if finding.Rule == catalog.InvalidValue.Name {
 			finding.Line, finding.Column = 0, 0
 			return []verify.Problem{{Finding: finding}}
 		}
 	}
 	return problems
-}
-
-func encode(objects []capi.Object) string {
-	var b strings.Builder
-	for _, o := range objects {
-		data, _ := yaml.Marshal(o) // It was decoded from JSON.
-		b.WriteString("---\n" + string(data))
-	}
-	return b.String()
-}
-
-// suspects returns those of some objects that may have rendered one of a kind in a file.
-func (t *trial) suspects(objects []*object, file, kind string) []*object {
-	return slices.DeleteFunc(slices.Clone(objects), func(o *object) bool {
-		return o.document == nil || o.document.Kind != kind || o.name != file && o.document.Define == "" || !t.reaches(o)
-	})
-}
-
-func (t *trial) reaches(o *object) bool {
-	if within := o.document.Within; len(within) > 0 {
-		return t.runs(o.template, within[len(within)-1])
-	}
-	return slices.ContainsFunc(t.before, func(f output) bool { return f.Source == o.name })
-}
-
-func (t *trial) runs(file *template, opener *gotemplate.Action) bool {
-	return t.reached[render.Branch{File: file.name, Offset: opener.Start}]
-}
-
-func (c *chart) isReached(o *object) bool {
-	return slices.ContainsFunc(c.trials, func(t *trial) bool { return t.reaches(o) })
-}
-
-// oneLine keeps both ends of a long error: Helm names every include on the way to the cause.
-func oneLine(err error) string {
-	const end = 180
-	text := []rune(strings.Join(strings.Fields(err.Error()), " "))
-	if len(text) > 2*end {
-		return string(text[:end]) + " … " + string(text[len(text)-end:])
-	}
-	return string(text)
 }

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -15,15 +16,15 @@ import (
 
 // query is a call that asks the cluster about an old version.
 type query struct {
-	// what is "lookup" or ".Capabilities".
-	what      string
+	// function is "lookup" or ".Capabilities".
+	function  string
 	version   *parse.StringNode
 	migration *rules.Migration
 	// obstacle says why the call cannot be converted.
 	obstacle string
 }
 
-func findQueries(migrations *rules.Set, f *source.File) []query {
+func (c *chart) findQueries(f *source.File) []query {
 	var queries []query
 	for _, tree := range f.Trees {
 		gotemplate.Walk(tree.Root, func(n parse.Node) {
@@ -32,14 +33,14 @@ func findQueries(migrations *rules.Set, f *source.File) []query {
 				return
 			}
 			version, ok := command.Args[1].(*parse.StringNode)
-			if !ok || !migrations.Mentions(version.Text) {
+			if !ok || !c.migrations.Mentions(version.Text) {
 				return
 			}
 			q := query{version: version}
 			if gotemplate.Function(command) == "lookup" && len(command.Args) > 2 {
-				q.readLookup(migrations, tree, command)
+				q.readLookup(c.migrations, tree, command)
 			} else if strings.Contains(command.String(), "Capabilities.APIVersions") {
-				q.readCapability(migrations, f)
+				q.readCapability(c.migrations, f)
 			}
 			if q.migration != nil {
 				queries = append(queries, q)
@@ -51,61 +52,69 @@ func findQueries(migrations *rules.Set, f *source.File) []query {
 }
 
 func (q *query) readLookup(migrations *rules.Set, tree *parse.Tree, call *parse.CommandNode) {
-	q.what = "lookup"
-	if kind, ok := call.Args[2].(*parse.StringNode); !ok {
-		q.migration, q.obstacle = tableOfOwnGroup(migrations, q.version.Text), "its kind is computed"
-	} else if q.migration = migrations.For(q.version.Text, kind.Text); q.migration != nil {
-		q.obstacle = changedUse(tree, call, q.migration)
+	q.function = "lookup"
+	kind, ok := call.Args[2].(*parse.StringNode)
+	if !ok {
+		q.migration, q.obstacle = anyMigrationFrom(migrations, q.version.Text), "its kind is computed"
+		return
+	}
+	q.migration = migrations.For(q.version.Text, kind.Text)
+	if q.migration != nil {
+		q.obstacle = versionDependence(tree, call, q.migration)
 	}
 }
 
+// readCapability reads a question about GROUP/VERSION or GROUP/VERSION/KIND.
 func (q *query) readCapability(migrations *rules.Set, f *source.File) {
-	q.what = ".Capabilities"
-	if strings.Count(q.version.Text, "/") == 2 {
-		cut := strings.LastIndex(q.version.Text, "/")
-		q.migration = migrations.For(q.version.Text[:cut], q.version.Text[cut+1:])
-	} else if i := slices.IndexFunc(f.Documents, func(d *source.Document) bool { return d.Migration != nil && d.APIVersion == q.version.Text }); i >= 0 {
+	q.function = ".Capabilities"
+	asked := q.version.Text
+	isAsked := func(d *source.Document) bool { return d.Migration != nil && d.APIVersion == asked }
+	if strings.Count(asked, "/") == 2 {
+		q.migration = migrations.For(path.Dir(asked), path.Base(asked))
+	} else if i := slices.IndexFunc(f.Documents, isAsked); i >= 0 {
 		q.migration = f.Documents[i].Migration
 	} else {
-		q.migration = tableOfOwnGroup(migrations, q.version.Text)
+		q.migration = anyMigrationFrom(migrations, asked)
 	}
 	if q.migration == nil {
 		return
 	}
+	old := q.migration.OldAPIVersion()
 	if strings.Contains(f.Text, `"`+q.migration.NewAPIVersion()) {
 		q.migration = nil // The chart asks about both.
-	} else if len(f.Documents) == 0 && strings.Count(f.Text, q.migration.OldAPIVersion()) > strings.Count(f.Text, `Has "`+q.migration.OldAPIVersion()) {
+	} else if len(f.Documents) == 0 && strings.Count(f.Text, old) > strings.Count(f.Text, `Has "`+old) {
 		q.obstacle = "the template also writes that version"
 	}
 }
 
-// tableOfOwnGroup returns any table for an old version of a group that no provider shares.
-func tableOfOwnGroup(migrations *rules.Set, apiVersion string) *rules.Migration {
-	for _, t := range migrations.All() {
-		if t.OldAPIVersion() == apiVersion && !slices.Contains([]string{capi.BootstrapGroup, capi.ControlPlaneGroup, capi.InfrastructureGroup}, t.Group) {
-			return t
+// anyMigrationFrom returns nil for a group that providers share, where the version alone names no kind.
+func anyMigrationFrom(migrations *rules.Set, apiVersion string) *rules.Migration {
+	shared := []string{capi.BootstrapGroup, capi.ControlPlaneGroup, capi.InfrastructureGroup}
+	for _, m := range migrations.All() {
+		if m.OldAPIVersion() == apiVersion && !slices.Contains(shared, m.Group) {
+			return m
 		}
 	}
 	return nil
 }
 
-// obstacle says why a query stays as it is, or is "".
-func (c *chart) obstacle(t *template, q query) string {
+// obstacle says why a query is not converted, or is "".
+func (c *chart) obstacle(t *templateFile, q query) string {
 	for _, o := range c.objects {
-		if o.template != t || q.obstacle != "" {
+		if o.templateFile != t || q.obstacle != "" {
 			continue
 		}
 		if start, end := o.document.Extent(); start <= int(q.version.Pos) && int(q.version.Pos) < end {
-			return "it lies among the fields of an old object: convert again to have it looked at"
+			return "it lies among the fields of an old object: convert again to have it checked"
 		}
-		if q.what != "lookup" && !o.isActive() {
-			return "an object in the same file is left"
+		if q.function != "lookup" && o.skipped {
+			return "an object in the same file is not converted"
 		}
 	}
 	return q.obstacle
 }
 
-func (c *chart) queryEdits(t *template) []source.Edit {
+func (c *chart) queryEdits(t *templateFile) []source.Edit {
 	var edits []source.Edit
 	for _, q := range t.queries {
 		if start := int(q.version.Pos); c.obstacle(t, q) == "" {
@@ -116,16 +125,18 @@ func (c *chart) queryEdits(t *template) []source.Edit {
 	return edits
 }
 
-func (c *chart) queryFindings(t *template) []report.Finding {
+func (c *chart) queryFindings(t *templateFile) []report.Finding {
 	var findings []report.Finding
 	for _, q := range t.queries {
-		finding := catalog.VersionQuery.Findingf("%s asks for %s", q.what, q.version.Text)
+		finding := catalog.VersionQuery.Findingf("%s asks for %s", q.function, q.version.Text)
 		finding.File, finding.Line = t.Name, t.parsed.LineAt(int(q.version.Pos))
 		if obstacle := c.obstacle(t, q); obstacle == "" {
-			finding.Severity, finding.Message = report.Info, finding.Message+", and will ask for "+q.migration.To
+			finding.Severity = report.Info
+			finding.Message += ", and will ask for " + q.migration.To
 		} else {
 			finding.Message += ", and " + obstacle
-			finding.Fix = "Ask for " + q.migration.To + ", and read its fields. `capi-migrate explain FIELD` tells where one went."
+			finding.Fix = "Ask for " + q.migration.To + ", and read its fields. " +
+				"`capi-migrate explain FIELD` tells where one went."
 		}
 		findings = append(findings, finding)
 	}

@@ -153,9 +153,9 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 		before := a.defines.String() + a.text.String()
 
 		file := must(source.Open(providers.Builtin(), before))
-		conversion, findings := file.Documents[0].Convert(source.Names{Chart: "demo", Taken: map[string]bool{}})
+		conversion, findings := file.Documents[0].Convert(source.Options{Chart: "demo", Defined: map[string]bool{}})
 		if conversion == nil {
-			t.Errorf("seed %d is left: %v\n%s", seed, findings, before)
+			t.Errorf("seed %d is not converted: %v\n%s", seed, findings, before)
 			continue
 		}
 		after := file.Apply([]source.Edit{conversion.Edit}, conversion.Defines)

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -12,7 +13,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/render"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -21,15 +23,13 @@ import (
 // trial is the chart under one set of values.
 type trial struct {
 	Values
-	migrations *rules.Set
-	err        error
-	reached    map[render.Branch]bool
+	// err says why the original does not render, and reached which of its branches ran.
+	err     error
+	reached map[render.Branch]bool
 	// before is the original's output, and after that of the latest proof.
 	before, after []output
-	// notes are what the latest proof found and does not block on.
-	notes []fault
-	// aboutValues caches [trial.valueFindings].
-	aboutValues []report.Finding
+	// warnings are the problems that the latest proof found and accepted.
+	warnings []problem
 }
 
 // output is what one template rendered.
@@ -43,8 +43,63 @@ var (
 	separatorLine = regexp.MustCompile(`(?m)^---`)
 )
 
-// renderOriginal keeps the trials in which the chart renders, and returns the others.
-func (c *chart) renderOriginal(ctx context.Context, given []Values) (failed []*trial) {
+// renderOriginal loads the chart and renders it with each set of values. It returns a finding if none works.
+func (c *chart) renderOriginal(ctx context.Context, given []Values) *report.Finding {
+	failure := func(rule *catalog.Rule, fix, format string, args ...any) *report.Finding {
+		finding := newFinding(rule, fix, format, args...)
+		return &finding
+	}
+	if !c.plan.Has(c.pathOf(chartFile)) {
+		return failure(catalog.ChartNotRendered, "Name the folder that holds "+chartFile+".",
+			"the file is part of a Helm chart, which is converted as a whole")
+	}
+	loaded, err := render.Load(c.path)
+	if err != nil {
+		return failure(catalog.ChartNotRendered, "Fix what `helm lint` reports, and convert again.",
+			"Helm cannot load the chart: %s", oneLine(err))
+	}
+	c.loaded, c.files, c.parsed = loaded, loaded.Files(), map[string]*gotemplate.Template{}
+	c.parseTemplates()
+	trials := c.runTrials(ctx, given)
+	failed := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.err == nil })
+	for _, t := range failed {
+		if errors.Is(t.err, render.ErrLimit) {
+			return failure(catalog.LimitExceeded, "Fix the loop or recursion, or skip the chart with --exclude.",
+				"with %s, %v", t.name, t.err)
+		}
+	}
+	c.trials = slices.DeleteFunc(trials, func(t *trial) bool { return t.err != nil })
+	if len(c.trials) > 0 {
+		c.reportFailedValues(failed)
+		return nil
+	}
+	fix := "Name a values file that it renders with: --values FILE."
+	if missing := loaded.Missing(); len(missing) > 0 {
+		fix = "Run `helm dependency build` to fetch " + strings.Join(missing, ", ") +
+			". If it needs values too, name them with --values FILE."
+	}
+	last := failed[len(failed)-1]
+	return failure(catalog.ChartNotRendered, fix, "the chart does not render with %s: %s", last.name, oneLine(last.err))
+}
+
+// parseTemplates leaves out a template that does not parse, which Helm does not render either.
+func (c *chart) parseTemplates() {
+	for _, t := range c.templates {
+		if t.Text == c.files[t.name] {
+			c.parsed[t.name] = t.parsed.Template
+		}
+	}
+	for name, text := range c.files {
+		if c.parsed[name] != nil || !strings.Contains("/"+name, "/"+templatesDir+"/") {
+			continue
+		}
+		if parsed, err := gotemplate.Parse(text); err == nil {
+			c.parsed[name] = parsed
+		}
+	}
+}
+
+func (c *chart) runTrials(ctx context.Context, given []Values) []*trial {
 	trials := []*trial{{Values: Values{name: "the default values", content: render.Values{}}}}
 	for _, name := range slices.Sorted(maps.Keys(c.files)) {
 		if ciValues.MatchString(name) {
@@ -56,37 +111,33 @@ func (c *chart) renderOriginal(ctx context.Context, given []Values) (failed []*t
 		trials = append(trials, &trial{Values: values})
 	}
 	parallel.Each(len(trials), func(i int) {
-		trials[i].migrations = c.migrations
 		if t := trials[i]; t.err == nil {
 			t.before, t.reached, t.err = c.render(ctx, t, nil)
 			t.after = t.before
 		}
 	})
-	for _, t := range trials {
-		if t.err == nil {
-			c.trials = append(c.trials, t)
-		} else {
-			failed = append(failed, t)
-		}
-	}
-	return failed
+	return trials
 }
 
-func (c *chart) render(ctx context.Context, t *trial, overlay map[string]string) ([]output, map[render.Branch]bool, error) {
-	rendering, err := c.pool.Render(ctx, c.loaded, t.content, overlay)
+// render renders the chart with some files replaced.
+func (c *chart) render(
+	ctx context.Context, t *trial, changed map[string]string,
+) ([]output, map[render.Branch]bool, error) {
+	rendering, err := c.pool.Render(ctx, c.loaded, t.content, changed)
 	if err != nil {
 		return nil, nil, err
 	}
-	outputs := make([]output, len(rendering.Files))
+	var outputs []output
 	for i, f := range rendering.Files {
 		if i < len(t.before) && t.before[i].File == f {
-			outputs[i] = t.before[i]
+			outputs = append(outputs, t.before[i])
 			continue
 		}
-		if outputs[i].objects, err = decode(f.Text); err != nil {
+		objects, err := decode(f.Text)
+		if err != nil {
 			return nil, nil, fmt.Errorf("the output of %s is not YAML: %w", f.Source, err)
 		}
-		outputs[i].File = f
+		outputs = append(outputs, output{f, objects})
 	}
 	return outputs, rendering.Reached, nil
 }
@@ -110,4 +161,40 @@ func decode(text string) ([]capi.Object, error) {
 		}
 	}
 	return objects, nil
+}
+
+func encode(objects ...capi.Object) string {
+	var b strings.Builder
+	for _, o := range objects {
+		data, _ := yaml.Marshal(o) // It was decoded from JSON.
+		b.WriteString("---\n" + string(data))
+	}
+	return b.String()
+}
+
+func objectsOf(outputs []output) (objects []capi.Object) {
+	for _, f := range outputs {
+		objects = append(objects, f.objects...)
+	}
+	return objects
+}
+
+// mayHaveRendered reports whether o may be the source of an object of a kind in a template's output.
+func (t *trial) mayHaveRendered(o *chartObject, file, kind string) bool {
+	return o.document != nil && o.document.Kind == kind && (o.name == file || o.document.Define != "") && t.reaches(o)
+}
+
+func (t *trial) reaches(o *chartObject) bool {
+	if within := o.document.Within; len(within) > 0 {
+		return t.ran(o.templateFile, within[len(within)-1])
+	}
+	return slices.ContainsFunc(t.before, func(f output) bool { return f.Source == o.name })
+}
+
+func (t *trial) ran(file *templateFile, opener *gotemplate.Action) bool {
+	return t.reached[render.Branch{File: file.name, Offset: opener.Start}]
+}
+
+func (c *chart) isReached(o *chartObject) bool {
+	return slices.ContainsFunc(c.trials, func(t *trial) bool { return t.reaches(o) })
 }

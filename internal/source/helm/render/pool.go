@@ -69,7 +69,8 @@ func (p *Pool) Render(ctx context.Context, c *Chart, values Values, overlay map[
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.idle = append(p.idle, w); answer.Error != "" {
+	p.idle = append(p.idle, w)
+	if answer.Error != "" {
 		return nil, errors.New(answer.Error)
 	}
 	return &answer.Rendering, nil

@@ -24,8 +24,8 @@ import (
 type Chart struct {
 	dir    string
 	loaded *chart.Chart
-	// watched caches the instrumented text of each file and text.
-	watched map[[2]string][]byte
+	// instrumented caches [instrument], by a file's name and text.
+	instrumented map[[2]string][]byte
 }
 
 // Load reads a chart as Helm does, with its .helmignore.
@@ -34,7 +34,7 @@ func Load(dir string) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Chart{dir: dir, loaded: loaded, watched: map[[2]string][]byte{}}, nil
+	return &Chart{dir: dir, loaded: loaded, instrumented: map[[2]string][]byte{}}, nil
 }
 
 // Values is the content of a values file.
@@ -67,7 +67,8 @@ func (c *Chart) Ignores(name string) bool {
 func (c *Chart) Missing() []string {
 	var missing []string
 	for _, wanted := range c.loaded.Metadata.Dependencies {
-		if !slices.ContainsFunc(c.loaded.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == wanted.Name }) {
+		isWanted := func(sub *chart.Chart) bool { return sub.Name() == wanted.Name }
+		if !slices.ContainsFunc(c.loaded.Dependencies(), isWanted) {
 			missing = append(missing, wanted.Name)
 		}
 	}
@@ -92,14 +93,17 @@ type File struct {
 	Text   string
 }
 
-// render runs in a worker. Values are not held against the chart's schema, which may refer to the
+// paths holds each template's [File.Source].
+type paths map[*common.File]string
+
+// render runs in a worker. Values are not validated against the chart's schema, which may refer to the
 // network. Without a client, the engine's lookup and getHostByName return nothing.
 func (c *Chart) render(asked request, r *Rendering) error {
 	values, err := ReadValues(string(asked.Values))
 	if err != nil {
 		return err
 	}
-	sources := map[*common.File]string{}
+	sources := paths{}
 	root := c.copyChart(c.loaded, "", asked.Overlay, sources)
 	if err := chartutil.ProcessDependencies(root, common.Values(values)); err != nil {
 		return err
@@ -112,7 +116,7 @@ func (c *Chart) render(asked request, r *Rendering) error {
 		return err
 	}
 	r.Reached = map[Branch]bool{}
-	functions := steadyFunctions()
+	functions := deterministicFunctions()
 	functions[stepFunction] = stepper(r.Reached)
 	output, err := engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), root, top)
 	if err != nil {
@@ -120,16 +124,17 @@ func (c *Chart) render(asked request, r *Rendering) error {
 	}
 	size := 0
 	for _, text := range output {
-		if size += len(text); size > maxOutput {
-			os.Exit(statusOutput)
-		}
+		size += len(text)
+	}
+	if size > maxOutput {
+		os.Exit(statusOutput)
 	}
 	r.collect(root, output, sources)
 	slices.SortFunc(r.Files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
 	return nil
 }
 
-func (r *Rendering) collect(c *chart.Chart, output map[string]string, sources map[*common.File]string) {
+func (r *Rendering) collect(c *chart.Chart, output map[string]string, sources paths) {
 	for _, f := range c.Templates {
 		name := path.Join(c.ChartFullPath(), f.Name)
 		if text, ok := output[name]; ok && !strings.HasSuffix(name, "NOTES.txt") {
@@ -141,13 +146,13 @@ func (r *Rendering) collect(c *chart.Chart, output map[string]string, sources ma
 	}
 }
 
-// copyChart makes a copy that Helm may change, whose templates report what they do.
-func (c *Chart) copyChart(from *chart.Chart, dir string, overlay map[string]string, sources map[*common.File]string) *chart.Chart {
+// copyChart makes a copy that Helm may change, with instrumented templates.
+func (c *Chart) copyChart(from *chart.Chart, dir string, overlay map[string]string, sources paths) *chart.Chart {
 	metadata := *from.Metadata
 	metadata.Dependencies = nil
 	for _, dependency := range from.Metadata.Dependencies {
-		twin := *dependency
-		metadata.Dependencies = append(metadata.Dependencies, &twin)
+		clone := *dependency
+		metadata.Dependencies = append(metadata.Dependencies, &clone)
 	}
 	to := &chart.Chart{Metadata: &metadata, Values: from.Values}
 	for _, f := range from.Files {
@@ -166,7 +171,7 @@ func (c *Chart) copyChart(from *chart.Chart, dir string, overlay map[string]stri
 		}
 	}
 	for name, text := range templates {
-		f := &common.File{Name: name, Data: c.watchedText(dir+name, text)}
+		f := &common.File{Name: name, Data: c.instrumentedText(dir+name, text)}
 		to.Templates, sources[f] = append(to.Templates, f), dir+name
 	}
 	for _, sub := range from.Dependencies() {
@@ -175,7 +180,7 @@ func (c *Chart) copyChart(from *chart.Chart, dir string, overlay map[string]stri
 	return to
 }
 
-// folderOf finds a subchart's folder, which need not bear its name. The loader shares the bytes of
+// folderOf finds a subchart's folder, which may have another name. The loader shares the bytes of
 // its Chart.yaml with the parent.
 func folderOf(sub, parent *chart.Chart) string {
 	i := slices.IndexFunc(sub.Raw, func(f *common.File) bool { return f.Name == chartutil.ChartfileName })
@@ -187,10 +192,10 @@ func folderOf(sub, parent *chart.Chart) string {
 	return fmt.Sprintf("%s/%s-%s.tgz/", chartutil.ChartsDir, sub.Name(), sub.Metadata.Version)
 }
 
-func (c *Chart) watchedText(name, text string) []byte {
+func (c *Chart) instrumentedText(name, text string) []byte {
 	key := [2]string{name, text}
-	if c.watched[key] == nil {
-		c.watched[key] = []byte(instrument(name, text))
+	if c.instrumented[key] == nil {
+		c.instrumented[key] = []byte(instrument(name, text))
 	}
-	return c.watched[key]
+	return c.instrumented[key]
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 )
 
-// Branch is one arm of an if, with or range, or the body of a named template.
+// Branch is the body behind an if, else, with, range or define.
 type Branch struct {
 	// File is the template's path below the chart's folder, and Offset where the opening action begins.
 	File   string
@@ -33,7 +33,8 @@ func stepper(reached map[Branch]bool) func(string, int) string {
 	steps := 0
 	return func(file string, offset int) string {
 		reached[Branch{file, offset}] = true
-		if steps++; steps > gotemplate.MaxSteps {
+		steps++
+		if steps > gotemplate.MaxSteps {
 			os.Exit(statusSteps)
 		}
 		return ""

@@ -92,7 +92,8 @@ func serve() {
 		if err == nil {
 			err = last.render(asked, &answer.Rendering)
 		}
-		if close(done); err != nil {
+		close(done)
+		if err != nil {
 			answer = response{Error: err.Error()}
 		}
 		if out.Encode(answer) != nil {
@@ -116,14 +117,16 @@ func receive(requests chan<- request) {
 // watch ends the process when a rendering takes too much time or memory.
 func watch(done <-chan struct{}) {
 	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
-	for deadline, tick := time.After(maxTime), time.Tick(5*time.Millisecond); ; {
+	deadline, tick := time.After(maxTime), time.Tick(5*time.Millisecond)
+	for {
 		select {
 		case <-done:
 			return
 		case <-deadline:
 			os.Exit(statusTime)
 		case <-tick:
-			if metrics.Read(samples); samples[0].Value.Uint64()+samples[1].Value.Uint64() > maxMemory {
+			metrics.Read(samples)
+			if samples[0].Value.Uint64()+samples[1].Value.Uint64() > maxMemory {
 				os.Exit(statusMemory)
 			}
 		}

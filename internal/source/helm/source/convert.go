@@ -10,119 +10,144 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// Names hands out the names of a chart's named templates.
-type Names struct {
+// Options are what a conversion has to know of the chart.
+type Options struct {
+	// Chart is the chart's name, which begins the names of new templates.
 	Chart string
-	// Taken holds those that the chart defines. Conversions add theirs.
-	Taken map[string]bool
+	// Defined holds the names of the chart's named templates. Conversions add theirs.
+	Defined map[string]bool
+	// Patched is set where a ClusterClass's patches may count on the object's arguments.
+	Patched bool
+}
+
+// Conversion is a converted document.
+type Conversion struct {
+	Edit
+	// Defines are named templates to add to the file.
+	Defines string
+	// Sites are the parts that are converted at render time, and RenderTimeLines their first lines.
+	Sites           []helpers.Site
+	RenderTimeLines []int
+	// NeedsHelpers is set if there is a site, or if a piped value includes a generated template.
+	NeedsHelpers bool
+	// Assumed holds the values without which the new version may refuse an object that the old one accepted.
+	Assumed []Assumption
+	// Findings have their line, but no file or object.
+	Findings []FieldFinding
 }
 
 // converter is one try at a document.
 type converter struct {
 	Conversion
 	*Document
-	names Names
-	holes []hole
-	// durations holds, for a duration that may be empty, the pipeline that tells.
-	durations map[string]string
-	err       error
+	opts     Options
+	standIns []standIn
+	// emptyTests holds, for each piped value that may be empty, the condition under which it is not.
+	emptyTests map[string]string
+	err        error
 }
 
 var (
-	errTangled = errors.New("the template's actions and its YAML do not nest in one another at the top of the object")
-	// errStuck says that the findings tell why.
-	errStuck = errors.New("the object cannot be converted")
-	alias    = regexp.MustCompile(`[:\-\[,] +\*[\w-]+`)
+	errMisnested = errors.New("the template's actions and its YAML do not nest in one another at the top of the object")
+	// errReported says that the findings tell why, and that another try cannot help.
+	errReported = errors.New("the object cannot be converted")
+	alias       = regexp.MustCompile(`[:\-\[,] +\*[\w-]+`)
 )
 
-// Convert converts an object that has a table. If it cannot, it returns findings that say why.
-func (d *Document) Convert(names Names) (*Conversion, []report.Finding) {
-	c := d.try(names)
-	if c.err != nil && !errors.Is(c.err, errStuck) && d.forceSpec() {
-		c = d.try(names)
+// Convert converts an object that has a migration. If it cannot, it returns findings that say why.
+func (d *Document) Convert(opts Options) (*Conversion, []report.Finding) {
+	c := d.try(opts)
+	if c.err != nil && !errors.Is(c.err, errReported) && d.specToRenderTime() {
+		c = d.try(opts)
 	}
 	if c.err == nil {
 		return &c.Conversion, nil
 	}
-	if errors.Is(c.err, errStuck) {
-		return nil, slices.DeleteFunc(c.Findings, func(f report.Finding) bool { return f.Severity != report.Error })
+	if !errors.Is(c.err, errReported) {
+		finding := catalog.TemplateTangled.Findingf("%s", placeholder.Restore(c.err.Error()))
+		finding.Fix = "Give each if, range and end a line of its own, around whole fields, or convert the object by hand."
+		finding.Line = d.Line
+		return nil, []report.Finding{finding}
 	}
-	finding := catalog.TemplateTangled.Findingf("%s", placeholder.Restore(c.err.Error()))
-	finding.Line, finding.Fix = d.Line, "Give each if, range and end a line of its own, around whole fields, or convert the object by hand."
-	return nil, []report.Finding{finding}
+	var findings []report.Finding
+	for _, f := range c.Findings {
+		if f.Severity == report.Error {
+			findings = append(findings, f.Finding)
+		}
+	}
+	return nil, findings
 }
 
-func (d *Document) try(names Names) *converter {
-	c := &converter{Document: d, names: names, durations: map[string]string{}}
+func (d *Document) try(opts Options) *converter {
+	c := &converter{Document: d, opts: opts, emptyTests: map[string]string{}}
 	c.Start, c.End = d.Extent()
 	d.written = nil
-	if spec := child(d.nodes, "spec"); spec != nil && isUnpredictable(spec) {
-		spec.forced = true
+	if spec := child(d.nodes, "spec"); spec != nil && isInseparable(spec) {
+		spec.forceRenderTime = true
 	}
-	hasSpec := anyNode(d.nodes, func(n *node) bool { return n.level == 0 && (n.key == "spec" || n.kind == splice) })
-	if !hasSpec && (d.Define != "" || anyNode(d.nodes, func(n *node) bool { return n.adrift })) {
+	hasSpec := anyNode(d.nodes, func(n *node) bool { return n.level == 0 && (n.key == "spec" || n.kind == printedLines) })
+	if !hasSpec && (d.Define != "" || anyNode(d.nodes, hasUnknownLevel)) {
 		c.err = errors.New("the object's spec is written elsewhere")
 		return c
 	}
-	if d.Tangled || planChildren(d.nodes, d.root()).failed {
-		c.err = errTangled
+	root := field{migration: d.Migration, step: d.Migration.Old(), patched: opts.Patched}
+	root.from, root.to = fieldpath.Path{}, fieldpath.Path{}
+	if d.Unclear || planChildren(d.nodes, root).needsParent {
+		c.err = errMisnested
 		return c
 	}
-	c.Assumed = assumptions(d.nodes, d.root(), nil)
-	c.Text = placeholder.Restore(strings.ReplaceAll(c.fragment(d.nodes, d.root(), false), commentMark, ""))
+	c.Assumed = assumptions(d.nodes, root, nil)
+	c.Text = placeholder.Restore(strings.ReplaceAll(c.fragment(d.nodes, root, false), commentMark, ""))
 	if c.err == nil {
 		_, c.err = gotemplate.Parse(d.file.Apply([]Edit{c.Edit}, c.Defines))
 	}
 	return c
 }
 
-// isUnpredictable reports whether an entry has parts that cannot be told apart: lines that may
-// belong anywhere, or an alias that may refer to another part.
-func isUnpredictable(n *node) bool {
-	return anyNode(n.children, func(inner *node) bool { return inner.adrift }) ||
-		isDynamic(n) && anyNode(n.children, func(inner *node) bool { return inner.kind != text && alias.MatchString(inner.first.masked) })
+func hasUnknownLevel(n *node) bool { return n.levelUnknown }
+
+// isInseparable reports whether an entry's parts cannot be converted one by one: it has printed lines
+// that may belong anywhere, or an alias that may refer to another part.
+func isInseparable(n *node) bool {
+	hasAlias := func(n *node) bool { return n.kind != scalarLine && alias.MatchString(n.first.masked) }
+	return anyNode(n.children, hasUnknownLevel) || isDynamic(n) && anyNode(n.children, hasAlias)
 }
 
-func (d *Document) forceSpec() bool {
-	forced := false
+// specToRenderTime has the whole spec converted at render time, and reports whether that is new.
+func (d *Document) specToRenderTime() (isNew bool) {
 	anyNode(d.nodes, func(n *node) bool {
-		if isRootKey(n, "spec") && !n.forced {
-			n.forced, forced = true, true
+		if isRootKey(n, "spec") && !n.forceRenderTime {
+			n.forceRenderTime, isNew = true, true
 		}
-		return false
+		return false // Each branch may have a spec.
 	})
-	return forced
+	return isNew
 }
 
-// Postpone makes the next conversion leave more to render time: the fields nearest to some v1beta2
-// paths that came out wrong, or else the whole spec. It reports whether any were left to postpone.
-func (d *Document) Postpone(paths []fieldpath.Path) bool {
+// MoveToRenderTime has the next conversion do more at render time: the fields nearest to some new paths
+// that came out wrong, or else the whole spec. It reports whether there was anything more to move.
+func (d *Document) MoveToRenderTime(paths []fieldpath.Path) bool {
 	var nearest []*node
 	for _, path := range paths {
-		nearest = append(nearest, d.nearest(path)...)
+		nearest = append(nearest, d.nearest(path.General())...)
 	}
 	for _, n := range nearest {
-		n.forced = true
+		n.forceRenderTime = true
 	}
-	return len(nearest) > 0 || d.forceSpec()
+	return len(nearest) > 0 || d.specToRenderTime()
 }
 
-func (d *Document) nearest(path fieldpath.Path) []*node {
-	path = slices.Clone(path)
-	for i, step := range path {
-		if strings.Trim(step, "0123456789") == "" {
-			path[i] = fieldpath.Item
-		}
-	}
-	var nearest []*node
+// nearest returns the entries of the spec, among those converted in place, that share most of a new path.
+func (d *Document) nearest(path fieldpath.Path) (nearest []*node) {
 	best := 1
 	for _, n := range d.written {
 		to := n.at.to
 		shared := min(len(to), len(path))
-		if n.forced || shared < best || to[0] != "spec" || !slices.Equal(to[:shared], path[:shared]) {
+		if n.forceRenderTime || shared < best || to[0] != "spec" || !slices.Equal(to[:shared], path[:shared]) {
 			continue
 		}
 		if shared > best {
@@ -137,36 +162,30 @@ func (d *Document) nearest(path fieldpath.Path) []*node {
 
 // Unreached returns the actions that open the outermost branches which changed and never ran.
 func (d *Document) Unreached(ran func(opener *gotemplate.Action) bool) []*gotemplate.Action {
-	var found []*gotemplate.Action
-	var visit func(nodes []*node)
-	visit = func(nodes []*node) {
-		for i := 0; i < len(nodes); i++ {
-			n := nodes[i]
-			if n.run > 0 && n.kind != block {
-				i += n.run - 1 // The helper converts whatever the branches in it give.
-				continue
+	return unreached(d.nodes, ran)
+}
+
+func unreached(nodes []*node, ran func(*gotemplate.Action) bool) (found []*gotemplate.Action) {
+	// A helper converts whatever the branches in its input give, so those need not run.
+	for i := 0; i < len(nodes); i += max(nodes[i].renderTimeRun, 1) {
+		n := nodes[i]
+		inPlace := n.renderTimeRun == 0
+		for _, b := range n.branches {
+			switch opener := b.opener.control[len(b.opener.control)-1]; {
+			case n.kind != block:
+			case ran(opener) && inPlace:
+				found = append(found, unreached(b.nodes, ran)...)
+			case !ran(opener) && (!inPlace || anyNode(b.nodes, isChanged)):
+				found = append(found, opener)
 			}
-			for _, a := range n.arms {
-				switch opener := a.opener.control[len(a.opener.control)-1]; {
-				case n.kind != block:
-				case ran(opener) && n.run == 0:
-					visit(a.nodes)
-				case !ran(opener) && (n.run > 0 || anyChanges(a.nodes)):
-					found = append(found, opener)
-				}
-			}
-			if n.opened {
-				visit(n.children)
-			}
-			i += max(n.run-1, 0)
+		}
+		if n.descend && inPlace {
+			found = append(found, unreached(n.children, ran)...)
 		}
 	}
-	visit(d.nodes)
 	return found
 }
 
-func anyChanges(nodes []*node) bool {
-	return anyNode(nodes, func(n *node) bool {
-		return n.run > 0 || n.guard != "" || n.kind == entry && n.at.step != nil && n.at.step.Rule != nil
-	})
+func isChanged(n *node) bool {
+	return n.renderTimeRun > 0 || n.guard != "" || n.kind == entry && n.at.step != nil && n.at.step.Rule != nil
 }

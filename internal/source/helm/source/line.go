@@ -19,8 +19,8 @@ type line struct {
 	// literal is the text outside the actions, trimmed.
 	literal string
 	indent  int
-	// prints is set if an action prints, and joins if a trim mark pulls the next line up.
-	prints, joins bool
+	// prints is set if an action prints, and joinsNext if a trim mark pulls the next line up.
+	prints, joinsNext bool
 	// control holds the actions that open, divide or close a block of several lines.
 	control []*gotemplate.Action
 }
@@ -46,7 +46,7 @@ func splitLines(t *gotemplate.Template) []*line {
 	for _, l := range slices.Backward(lines) {
 		if n := len(l.actions); n > 0 && next != nil {
 			last := l.actions[n-1]
-			l.joins = last.TrimRight && strings.TrimSpace(t.Text[last.End:l.end]) == "" && !next.trimsLeft()
+			l.joinsNext = last.TrimRight && strings.TrimSpace(t.Text[last.End:l.end]) == "" && !next.trimsLeft()
 		}
 		if strings.TrimSpace(l.masked) != "" {
 			next = l
@@ -62,8 +62,9 @@ func (l *line) mask(t *gotemplate.Template) {
 		first := l.actions[i]
 		between := t.Text[done:first.Start]
 		if end := closerOf(l.actions[i:]); end > 0 {
-			for _, a := range l.actions[i : i+end] {
-				l.prints = l.prints || a.Role == gotemplate.Output || strings.TrimSpace(t.Text[a.End:t.Actions[indexOf(t, a)+1].Start]) != ""
+			for j, a := range l.actions[i : i+end] {
+				text := t.Text[a.End:l.actions[i+j+1].Start]
+				l.prints = l.prints || a.Role == gotemplate.Output || strings.TrimSpace(text) != ""
 			}
 			i += end
 		} else if first.Role >= gotemplate.Open {
@@ -76,11 +77,6 @@ func (l *line) mask(t *gotemplate.Template) {
 	l.masked = masked.String() + placeholder.Literal(t.Text[done:l.end])
 	l.literal = strings.TrimSpace(literal.String() + t.Text[done:l.end])
 	l.indent = indentOf(l.masked)
-}
-
-func indexOf(t *gotemplate.Template, a *gotemplate.Action) int {
-	i, _ := slices.BinarySearchFunc(t.Actions, a.Start, func(b *gotemplate.Action, start int) int { return b.Start - start })
-	return i
 }
 
 // closerOf returns the index of the end that closes the first action, or 0.
@@ -113,7 +109,9 @@ func (l *line) opensWithAction() bool {
 func (l *line) trimsLeft() bool { return l.opensWithAction() && l.actions[0].TrimLeft }
 
 func (l *line) callsIndent() bool {
-	return slices.ContainsFunc(l.actions, func(a *gotemplate.Action) bool { return anyIndent.MatchString(a.Body) && !isEscape(a) })
+	return slices.ContainsFunc(l.actions, func(a *gotemplate.Action) bool {
+		return anyIndent.MatchString(a.Body) && !isEscape(a)
+	})
 }
 
 func (l *line) isSeparator() bool {
@@ -131,19 +129,19 @@ func (l *line) hasContent() bool { return !l.isComment() && (l.prints || l.liter
 
 var (
 	// indentCall is how an action says where its lines go.
-	indentCall = regexp.MustCompile(`\b(n?indent)\s+(\d+)\b`)
-	anyIndent  = regexp.MustCompile(`(?:^|[\s|({])n?indent\s`)
-	indented   = regexp.MustCompile(`(?s)^(.*\S)\s*\|\s*(n?indent)\s+\d+$`)
-	// encoded captures the value that a pipeline writes as YAML.
-	encoded   = regexp.MustCompile(`(?s)^(?:toYaml\s+([$.][\w.]*|\([^|]*\))|(.*\S)\s*\|\s*toYaml)$`)
-	inline    = regexp.MustCompile(strings.ReplaceAll(encoded.String(), "toYaml", "toJson"))
-	quoted    = regexp.MustCompile(`(?s)^(?:s?quote\s+([$.][\w.]*)|(.*\S)\s*\|\s*s?quote)$`)
-	keyed     = regexp.MustCompile(`^("[^"]*"|'[^']*'|[^\s"'#\[{-][^#]*?|-[^\s#][^#]*?)[ \t]*:(?:\s|$)`)
-	dashed    = regexp.MustCompile(`^-(?: +|\s*$)`)
-	openQuote = regexp.MustCompile(`(?s)^(?:"(?:[^"\\]|\\.)*\\?|'(?:[^']|'')*)$`)
+	indentCall       = regexp.MustCompile(`\b(n?indent)\s+(\d+)\b`)
+	anyIndent        = regexp.MustCompile(`(?:^|[\s|({])n?indent\s`)
+	indentedPipeline = regexp.MustCompile(`(?s)^(.*\S)\s*\|\s*(n?indent)\s+\d+$`)
+	// These capture the value that a pipeline passes to a function at its end.
+	toYAMLCall = regexp.MustCompile(`(?s)^(?:toYaml\s+([$.][\w.]*|\([^|]*\))|(.*\S)\s*\|\s*toYaml)$`)
+	toJSONCall = regexp.MustCompile(strings.ReplaceAll(toYAMLCall.String(), "toYaml", "toJson"))
+	quoteCall  = regexp.MustCompile(`(?s)^(?:s?quote\s+([$.][\w.]*)|(.*\S)\s*\|\s*s?quote)$`)
+	keyPrefix  = regexp.MustCompile(`^("[^"]*"|'[^']*'|[^\s"'#\[{-][^#]*?|-[^\s#][^#]*?)[ \t]*:(?:\s|$)`)
+	dashPrefix = regexp.MustCompile(`^-(?: +|\s*$)`)
+	openQuote  = regexp.MustCompile(`(?s)^(?:"(?:[^"\\]|\\.)*\\?|'(?:[^']|'')*)$`)
 	// blockHeader is the value of a line that opens a block scalar.
 	blockHeader = regexp.MustCompile(`^(?:&\S+ +)?[|>][-+1-9]{0,2}$`)
-	remark      = regexp.MustCompile(`(?:^|\s)#.*`)
+	yamlComment = regexp.MustCompile(`(?:^|\s)#.*`)
 )
 
 // indentGiven returns the width in the last indent or nindent of a text.
@@ -157,8 +155,8 @@ func indentGiven(text string) (width int, ownLine, ok bool) {
 	return width, last[1] == "nindent", err == nil
 }
 
-// unwrap returns what one of a pattern's two groups captured, or "".
-func unwrap(pattern *regexp.Regexp, pipeline string) string {
+// captured returns the text of whichever of a pattern's two groups matched, or "".
+func captured(pattern *regexp.Regexp, pipeline string) string {
 	if match := pattern.FindStringSubmatch(pipeline); match != nil {
 		return match[1] + match[2]
 	}

@@ -10,27 +10,30 @@ import (
 
 // decision is how a node is converted.
 type decision struct {
-	at place
-	// run is set on the first of some siblings that are late together, and counts them.
-	run int
-	// opened is set for an entry whose children are converted. Any other's only move with it.
-	opened bool
-	// guard is a pipeline without whose value the entry must not be written.
+	at field
+	// renderTimeRun is set on the first of some siblings that one helper converts at render time, and counts them.
+	renderTimeRun int
+	// descend is set for an entry whose children are converted one by one. Otherwise they only move with it.
+	descend bool
+	// guard is the condition of a new if around the entry.
 	guard string
 	// assumed is a pipeline that is taken not to be empty.
 	assumed string
-	// forced makes an entry late. It alone outlives a plan.
-	forced bool
+	// forceRenderTime is set once the proof has failed with the entry in place. It is kept between tries.
+	forceRenderTime bool
 }
 
-// presence says what is sure of a part's output. v1beta2 refuses a mapping that holds only nulls.
+// presence says what is certain of some nodes' output. It matters since the new version may refuse a
+// mapping that is empty or holds only nulls. Siblings together have the greatest presence among them.
 type presence int
 
 const (
-	gone presence = iota
+	absent presence = iota
+	// optional is a real value or nothing.
 	optional
+	// nullable may be a key with a null value.
 	nullable
-	solid
+	alwaysPresent
 )
 
 // effect is what some sibling nodes write.
@@ -38,29 +41,33 @@ type effect struct {
 	nodes    []*node
 	presence presence
 	targets  []target
-	// owned are the fields that it writes whole, so that nothing can be moved into them.
+	// owned are the fields that the nodes write whole, so that no sibling can move a field into them.
 	owned []target
-	late  bool
-	// failed says that the nodes can only be converted with their parent.
-	failed bool
+	// renderTime says that a helper has to convert the nodes, and needsParent that it must get their parent too.
+	renderTime, needsParent bool
 }
 
 func (e *effect) add(other effect) {
-	e.nodes, e.targets, e.owned = slices.Concat(e.nodes, other.nodes), append(e.targets, other.targets...), append(e.owned, other.owned...)
-	e.presence, e.failed = max(e.presence, other.presence), e.failed || other.failed
+	e.nodes = slices.Concat(e.nodes, other.nodes)
+	e.targets = append(e.targets, other.targets...)
+	e.owned = append(e.owned, other.owned...)
+	e.presence = max(e.presence, other.presence)
+	e.needsParent = e.needsParent || other.needsParent
 }
 
-func isIrregular(nodes []*node) bool {
+func isMisnested(nodes []*node) bool {
 	inner := content(nodes)
-	return slices.ContainsFunc(nodes, func(n *node) bool { return n.irregular || n.hasContent() && n.level != inner[0].level })
+	return slices.ContainsFunc(nodes, func(n *node) bool {
+		return n.misnested || n.hasContent() && n.level != inner[0].level
+	})
 }
 
-// planChildren decides on the entries or items at a place.
-func planChildren(nodes []*node, at place) effect {
+// planChildren decides on the entries or items of a field.
+func planChildren(nodes []*node, at field) effect {
 	switch {
-	case isIrregular(nodes):
-		return effect{failed: true, targets: at.anyTarget()}
-	case at.chart().ScalarEntries:
+	case isMisnested(nodes):
+		return effect{needsParent: true, targets: at.possibleTargets()}
+	case at.change().IsArgumentList:
 		return planArguments(nodes, at)
 	case at.isList():
 		return planItems(nodes, at)
@@ -76,29 +83,30 @@ func planChildren(nodes []*node, at place) effect {
 		parts[i].nodes = []*node{n}
 	}
 	var all effect
-	for _, part := range separate(parts, at) {
-		if part.late {
-			part.nodes[0].run = len(part.nodes)
-			part.failed = part.failed || part.nodes[0].sharesLine && part.nodes[0].action == nil
+	for _, part := range mergeConflicts(parts, at) {
+		if part.renderTime {
+			part.nodes[0].renderTimeRun = len(part.nodes)
+			part.needsParent = part.needsParent || part.nodes[0].sharesLine && part.nodes[0].action == nil
 		}
 		all.add(part)
 	}
 	return all
 }
 
-// separate makes late, and as one, the parts that cannot write their fields each by itself.
-func separate(parts []effect, at place) []effect {
+// mergeConflicts joins the siblings that would each write the same new key, and all between them, into one
+// part for a helper to convert.
+func mergeConflicts(parts []effect, at field) []effect {
 	for i := range parts {
-		if parts[i].late || parts[i].nodes[0].kind == block {
+		if parts[i].renderTime || parts[i].nodes[0].kind == block {
 			parts[i].own(at)
 		}
 	}
 	for {
-		i, j := firstClash(parts, at)
+		i, j := firstConflict(parts, at)
 		if i == j {
 			return parts
 		}
-		joined := effect{late: true}
+		joined := effect{renderTime: true}
 		for _, part := range parts[i : j+1] {
 			joined.add(part)
 		}
@@ -107,23 +115,24 @@ func separate(parts []effect, at place) []effect {
 	}
 }
 
-func (e *effect) own(at place) {
-	tops, closed := at.tops(e.targets)
-	e.owned, e.failed = tops, e.failed || !closed
-	if e.late && e.presence != solid {
+// own is for a block or a helper's output, which no other line can add to.
+func (e *effect) own(at field) {
+	tops, allInside := at.topFields(e.targets)
+	e.owned, e.needsParent = tops, e.needsParent || !allInside
+	if e.renderTime && e.presence != alwaysPresent {
 		e.presence = optional
 	}
 }
 
-func firstClash(parts []effect, at place) (first, second int) {
+func firstConflict(parts []effect, at field) (first, second int) {
 	for i, a := range parts {
 		if len(a.owned) == 0 && !slices.ContainsFunc(a.targets, func(t target) bool { return t.moved }) {
 			continue
 		}
-		tops, _ := at.tops(a.targets)
+		tops, _ := at.topFields(a.targets)
 		for j, b := range parts {
 			first, second = min(i, j), max(i, j)
-			// Fields that are brought together must not pass an assignment on their way.
+			// Fields that are brought together must not be moved past an assignment.
 			if i != j && (overlap(a.owned, b.targets) || overlap(tops, b.targets) && assigns(parts[first:second+1])) {
 				return first, second
 			}
@@ -133,13 +142,14 @@ func firstClash(parts []effect, at place) (first, second int) {
 }
 
 func assigns(parts []effect) bool {
-	return slices.ContainsFunc(parts, func(e effect) bool { return anyNode(e.nodes, func(n *node) bool { return n.kind == statement }) })
+	isStatement := func(n *node) bool { return n.kind == statement }
+	return slices.ContainsFunc(parts, func(e effect) bool { return anyNode(e.nodes, isStatement) })
 }
 
-func planNode(n *node, at place) effect {
-	n.decision = decision{at: at, forced: n.forced}
+func planNode(n *node, at field) effect {
+	n.decision = decision{at: at, forceRenderTime: n.forceRenderTime}
 	switch {
-	case n.kind == filler:
+	case n.kind == blankOrComment:
 		return effect{}
 	case n.kind == statement:
 		return effect{presence: optional}
@@ -147,80 +157,87 @@ func planNode(n *node, at place) effect {
 		return planBlock(n, at)
 	case n.kind == entry && !placeholder.In(n.key):
 		return planEntry(n, at)
-	case n.kind != entry && n.kind != splice:
-		return effect{failed: true, targets: at.anyTarget()}
+	case n.kind != entry && n.kind != printedLines:
+		return effect{needsParent: true, targets: at.possibleTargets()}
 	case !at.convertsInside() || len(at.from) == 0 && slices.Contains(at.siblings, "spec"):
-		return effect{presence: solid}
+		return effect{presence: alwaysPresent}
 	}
-	// A named template is taken to print something. Values may be empty.
-	e := effect{late: true, targets: at.anyTarget(), presence: solid, failed: len(at.defaults()) > 0}
-	if unwrap(encoded, n.pipeline) != "" {
+	// The action or the computed key may give any field. A named template is taken to print something. Values may be empty.
+	e := effect{renderTime: true, targets: at.possibleTargets(), presence: alwaysPresent, needsParent: len(at.defaults()) > 0}
+	if n.encodedValue() != "" {
 		e.presence = optional
 	}
 	return e
 }
 
-func planBlock(n *node, at place) effect {
+func planBlock(n *node, at field) effect {
 	var e effect
-	always := len(n.arms) > 1 && n.arms[len(n.arms)-1].opener.control[0].Body == ""
-	for _, a := range n.arms {
-		inner := planChildren(a.nodes, at.inside(a.opener))
-		if always = always && inner.presence == solid; inner.presence == solid {
+	// With a final else, one branch always runs.
+	always := len(n.branches) > 1 && n.branches[len(n.branches)-1].opener.control[0].Body == ""
+	for _, b := range n.branches {
+		inner := planChildren(b.nodes, at.inside(b.opener))
+		if inner.presence == alwaysPresent {
 			inner.presence = optional
+		} else {
+			always = false
 		}
-		inner.failed = inner.failed || slices.ContainsFunc(at.defaults(), func(key string) bool { return child(a.nodes, key) != nil })
+		if slices.ContainsFunc(at.defaults(), func(key string) bool { return child(b.nodes, key) != nil }) {
+			inner.needsParent = true // Whether the default is needed depends on the branch.
+		}
 		e.add(inner)
 	}
-	if e.presence = max(e.presence, optional); always {
-		e.presence = solid
+	e.presence = max(e.presence, optional)
+	if always {
+		e.presence = alwaysPresent
 	}
 	return e
 }
 
-func planItems(nodes []*node, at place) effect {
+func planItems(nodes []*node, at field) effect {
 	var all effect
 	for _, n := range nodes {
 		n.decision = decision{at: at}
-		e := effect{presence: solid}
+		e := effect{presence: alwaysPresent}
 		switch {
-		case n.kind == filler:
+		case n.kind == blankOrComment:
 			continue
 		case n.kind == statement:
 			e.presence = optional
 		case n.kind == block:
 			e = planBlock(n, at)
 		case n.action != nil && at.convertsInside():
-			if n.run = 1; unwrap(encoded, n.pipeline) != "" {
+			n.renderTimeRun = 1
+			if n.encodedValue() != "" {
 				e.presence = optional
 			}
 		case n.kind != item, n.value != "" && (isComputed(n.value) || isDynamic(n)):
-			e.failed = true
+			e.needsParent = true
 		case n.value == "":
-			n.opened, n.at = true, at.next(fieldpath.Item)
+			n.descend, n.at = true, at.next(fieldpath.Item)
 			n.at.column = n.indent()
-			e.failed = planChildren(n.children, n.at).failed
+			e.needsParent = planChildren(n.children, n.at).needsParent
 		}
-		all.presence, all.failed = max(all.presence, e.presence), all.failed || e.failed
+		all.add(effect{presence: e.presence, needsParent: e.needsParent})
 	}
 	return all
 }
 
-// planArguments keeps arguments in the source if their order is the same whichever branches run.
-func planArguments(nodes []*node, at place) effect {
+// planArguments converts a map of scalars in place if the order of its names is the same whichever branches run.
+func planArguments(nodes []*node, at field) effect {
 	var all effect
 	var spans [][]string
 	for _, n := range nodes {
 		n.decision = decision{at: at}
 		switch {
-		case n.kind == filler:
+		case n.kind == blankOrComment:
 			continue
 		case n.kind == block && n.first.control[0].Keyword != "range" && len(n.first.actions) == 1:
 			all.add(planBlock(n, at))
 		case n.kind == entry && !placeholder.In(n.key) && !isDynamic(n):
-			all.presence = solid
+			all.presence = alwaysPresent
 			guardArgument(n, at)
 		default:
-			all.failed = true
+			all.needsParent = true
 		}
 		if names := namesIn(n); len(names) > 0 {
 			spans = append(spans, names)
@@ -228,13 +245,15 @@ func planArguments(nodes []*node, at place) effect {
 	}
 	slices.SortFunc(spans, slices.Compare)
 	for i := 1; i < len(spans); i++ {
-		all.failed = all.failed || slices.Max(spans[i-1]) >= spans[i][0] && anyNode(nodes, func(n *node) bool { return n.kind == block })
+		if slices.Max(spans[i-1]) >= spans[i][0] && anyNode(nodes, (*node).isBlock) {
+			all.needsParent = true // A block's names would have to be sorted in between others.
+		}
 	}
 	return all
 }
 
 // guardArgument drops an argument that is null, as the API server did while it was in a map.
-func guardArgument(n *node, at place) {
+func guardArgument(n *node, at field) {
 	switch value := bareReference(n, at); {
 	case value == "", isQuoted(n.value) && strings.Contains(value, ".Values."):
 		// A quoted value is null only if it is missing, and the chart's defaults would show that.
@@ -253,10 +272,8 @@ func namesIn(n *node) []string {
 		return []string{n.key}
 	}
 	var names []string
-	for _, a := range n.arms {
-		for _, inner := range a.nodes {
-			names = append(names, namesIn(inner)...)
-		}
+	for _, inner := range n.inBranches() {
+		names = append(names, namesIn(inner)...)
 	}
 	slices.Sort(names)
 	return names
@@ -269,8 +286,8 @@ func isComputed(value string) bool {
 
 // isDynamic reports whether a node is more than YAML with actions inside its scalars.
 func isDynamic(n *node) bool {
-	return anyNode([]*node{n}, func(n *node) bool {
-		return n.kind == statement || n.kind == splice || n.kind == block || n.irregular ||
-			n.kind == filler && len(n.first.actions) > 0 || n.first.callsIndent()
+	return n.contains(func(n *node) bool {
+		return n.kind == statement || n.kind == printedLines || n.kind == block || n.misnested ||
+			n.kind == blankOrComment && len(n.first.actions) > 0 || n.first.callsIndent()
 	})
 }

@@ -27,10 +27,12 @@ func rebindsDot(actions []*gotemplate.Action) bool {
 
 // usage is what some actions need from the text around them.
 type usage struct {
-	// free variables are read, and assigned ones set, without being declared. declared ones are
-	// still in scope afterwards.
-	free, assigned, declared []string
-	dot                      bool
+	// free are the outer variables that they use, and assigned those of them that they set.
+	free, assigned []string
+	// declared are their own variables that are still in scope afterwards.
+	declared []string
+	// dot is set if they read the outer dot.
+	dot bool
 }
 
 // usageOf reads up to the end of the enclosing branch.
@@ -75,9 +77,9 @@ func usageOf(actions []*gotemplate.Action) usage {
 	return u
 }
 
-// handOver returns the argument for a named template, and the lines round its body that give the
+// passScope returns the argument for a named template, and the lines around its body that give the
 // dot and the variables their old meaning.
-func (u usage) handOver(dotIsRoot bool) (argument, opening, closing string) {
+func (u usage) passScope(dotIsRoot bool) (argument, opening, closing string) {
 	names := slices.Compact(slices.Sorted(slices.Values(u.free)))
 	switch {
 	case len(names) == 0 && u.dot && !dotIsRoot:

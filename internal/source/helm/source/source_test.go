@@ -32,18 +32,18 @@ func FuzzConvert(f *testing.F) {
 			t.Fatalf("reading and printing gives %q", got)
 		}
 		var edits []Edit
-		defines, names := "", Names{Chart: "demo", Taken: map[string]bool{}}
+		defines, opts := "", Options{Chart: "demo", Defined: map[string]bool{}}
 		for _, d := range file.Documents {
-			d.IsSteady()
-			plain := d.Plain()
-			plain.Template(plain.Text)
+			d.HasFixedStructure()
+			view := d.AsManifest()
+			view.Template(view.Text)
 			if d.Migration == nil {
 				continue
 			}
-			if conversion, findings := d.Convert(names); conversion != nil {
+			if conversion, findings := d.Convert(opts); conversion != nil {
 				edits, defines = append(edits, conversion.Edit), defines+conversion.Defines
 			} else if len(findings) == 0 {
-				t.Errorf("the object at line %d is left without a finding", d.Line)
+				t.Errorf("the object at line %d is skipped without a finding", d.Line)
 			}
 		}
 		if _, err := gotemplate.Parse(file.Apply(edits, defines)); err != nil {

@@ -9,19 +9,19 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 )
 
-// hole is masked text that the YAML parser sees as one token. It is moved sideways as far as the
-// token was.
-type hole struct {
+// standIn is finished text, such as a converted block, that the YAML parser sees as one token. When the
+// token is replaced by the text again, the text is re-indented as far as the token was.
+type standIn struct {
 	text string
 	// indent is that of the entries that it stands for, or of the key whose value it is.
 	indent int
-	stands standing
+	role   standInRole
 }
 
-type standing int
+type standInRole int
 
 const (
-	forEntries standing = iota
+	forEntries standInRole = iota
 	forItems
 	forValue
 	// forControl is a new action on a line of its own.
@@ -29,67 +29,67 @@ const (
 )
 
 const (
-	// holePrefix begins no action.
-	holePrefix = "hole "
-	// commentMark makes a YAML comment of a template's, so that it travels with its field.
+	// standInPrefix tells a stand-in's token from an action's.
+	standInPrefix = "stand-in "
+	// commentMark turns a template comment into a YAML comment, so that it moves with its field.
 	commentMark = "#zzvcomment"
 )
 
 var errUnmovable = errors.New("a field that moves holds an action whose indentation is not known")
 
-func maskFiller(l *line) string {
+func maskComment(l *line) string {
 	if l.opensWithAction() {
 		return l.masked[:l.indent] + commentMark + l.masked[l.indent:]
 	}
 	return l.masked
 }
 
-func (c *converter) newHole(h hole) string {
-	c.holes = append(c.holes, h)
-	return placeholder.Token(holePrefix + strconv.Itoa(len(c.holes)-1))
+func (c *converter) newStandIn(s standIn) string {
+	c.standIns = append(c.standIns, s)
+	return placeholder.Token(standInPrefix + strconv.Itoa(len(c.standIns)-1))
 }
 
-func (c *converter) holeAt(token string) *hole {
+func (c *converter) standInAt(token string) *standIn {
 	if !placeholder.Is(token) {
 		return nil
 	}
-	number, ok := strings.CutPrefix(placeholder.Restore(token), holePrefix)
+	number, ok := strings.CutPrefix(placeholder.Restore(token), standInPrefix)
 	if i, err := strconv.Atoi(number); ok && err == nil {
-		return &c.holes[i]
+		return &c.standIns[i]
 	}
 	return nil
 }
 
-func (c *converter) fillHoles(masked string) string {
+func (c *converter) fillStandIns(masked string) string {
 	var b strings.Builder
 	for line := range strings.Lines(masked) {
 		tokens := placeholder.Tokens(line)
-		if len(tokens) == 0 || c.holeAt(tokens[len(tokens)-1]) == nil {
+		if len(tokens) == 0 || c.standInAt(tokens[len(tokens)-1]) == nil {
 			b.WriteString(line)
 			continue
 		}
-		h := c.holeAt(tokens[len(tokens)-1])
+		s := c.standInAt(tokens[len(tokens)-1])
 		before, _, _ := strings.Cut(line, tokens[len(tokens)-1])
 		lead := strings.TrimSpace(before)
 		switch {
 		case strings.HasPrefix(lead, "#"):
 			b.WriteString(strings.TrimRight(before, " ") + c.file.newline)
-		case h.stands == forValue:
+		case s.role == forValue:
 			keyColumn := len(before) - len(strings.TrimLeft(before, " -"))
-			b.WriteString(c.shift(strings.TrimRight(before, " "), h.text, keyColumn-h.indent))
-		case lead != "" && (h.stands != forItems || lead != "-"):
+			b.WriteString(c.shift(strings.TrimRight(before, " "), s.text, keyColumn-s.indent))
+		case lead != "" && (s.role != forItems || lead != "-"):
 			c.fail(errUnmovable)
-		case h.stands == forControl:
-			b.WriteString(before + h.text)
+		case s.role == forControl:
+			b.WriteString(before + s.text)
 		default:
-			b.WriteString(c.shift("", h.text, indentOf(line)-h.indent))
+			b.WriteString(c.shift("", s.text, indentOf(line)-s.indent))
 		}
 	}
 	return b.String()
 }
 
-// shift moves lines sideways, and what their actions print. A head begins the first line, which
-// then stays where it is.
+// shift re-indents lines, and what their actions print. If head is set, it goes before the first line,
+// which is then not re-indented.
 func (c *converter) shift(head, masked string, by int) string {
 	if by == 0 {
 		return head + masked
@@ -97,8 +97,8 @@ func (c *converter) shift(head, masked string, by int) string {
 	var b strings.Builder
 	for line := range strings.Lines(masked) {
 		line = placeholder.Replace(line, func(token string) string { return c.shiftAction(token, by) })
-		// An action at the margin says itself where its lines go.
-		if atMargin := placeholder.Prefix(line) == ""; head == "" && !atMargin {
+		// An action in the first column stays there: its indent or nindent places its output.
+		if head == "" && placeholder.Prefix(line) != "" {
 			line = shiftLine(line, by)
 		}
 		b.WriteString(head + line)
@@ -126,7 +126,7 @@ func shiftLine(line string, by int) string {
 	return strings.Repeat(" ", max(indentOf(line)+by, 0)) + strings.TrimLeft(line, " ")
 }
 
-// realign moves printed YAML so that its first entry or item has an indentation.
+// realign re-indents printed YAML so that its first entry or item has the given indentation.
 func realign(printed string, indent int) string {
 	by := 0
 	for line := range strings.Lines(printed) {

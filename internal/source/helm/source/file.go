@@ -1,8 +1,3 @@
-// Package source rewrites the text of one template of a chart.
-//
-// An outline tells how the template's blocks and its YAML nest. What is written out is masked,
-// converted and printed as in any other file, each branch on its own. A part whose v1beta2 form
-// depends on values is "late": it keeps its old form, and is piped through a helper at render time.
 package source
 
 import (
@@ -13,7 +8,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -37,16 +31,14 @@ type Document struct {
 	WrittenName string
 	// Line is that of its apiVersion.
 	Line int
-	// Table is nil unless the object is written out at an old version.
+	// Migration is nil unless the object is written out at an old version.
 	Migration *rules.Migration
 	// Define names the template that holds it, or is "".
 	Define string
 	// Within holds the actions that open the branches which it lies in, outermost first.
 	Within []*gotemplate.Action
-	// Tangled is set where it is not clear which lines make up the object.
-	Tangled bool
-	// Patched is for the caller to set where a ClusterClass's patches may count on the object's arguments.
-	Patched bool
+	// Unclear is set where it is not clear which lines make up the object.
+	Unclear bool
 
 	file  *File
 	nodes []*node
@@ -56,43 +48,47 @@ type Document struct {
 
 // Open reads a template.
 func Open(migrations *rules.Set, text string) (*File, error) {
-	f := &File{migrations: migrations, layout: yamledit.GuessLayout(text), newline: "\n", unterminated: !strings.HasSuffix(text, "\n")}
+	f := &File{migrations: migrations, layout: yamledit.GuessLayout(text), newline: "\n"}
+	f.unterminated = !strings.HasSuffix(text, "\n")
 	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
 		f.newline = "\r\n"
 	}
 	if f.unterminated {
 		text += f.newline
 	}
-	var err error
-	if f.Template, err = gotemplate.Parse(text); err != nil {
+	parsed, err := gotemplate.Parse(text)
+	if err != nil {
 		return nil, err
 	}
-	f.lines = splitLines(f.Template)
-	f.findDocuments((&outliner{lines: f.lines}).list(), nil)
+	f.Template, f.lines = parsed, splitLines(parsed)
+	f.findDocuments((&outlineReader{lines: f.lines}).list(), nil)
 	return f, nil
 }
 
 func isRootKey(n *node, key string) bool { return n.kind == entry && n.level == 0 && n.key == key }
 
-func isBoundary(n *node) bool {
+// dividesDocuments is true for a separator, and for a block that holds whole documents.
+func dividesDocuments(n *node) bool {
 	if len(n.first.control) > 0 && n.first.control[0].Keyword == "define" {
 		return true
 	}
-	return anyNode([]*node{n}, func(n *node) bool { return n.first.isSeparator() || n.last.isSeparator() || isRootKey(n, "kind") }) && n.kind != entry
+	return n.kind != entry && n.contains(func(n *node) bool {
+		return n.first.isSeparator() || n.last.isSeparator() || isRootKey(n, "kind")
+	})
 }
 
 func (f *File) findDocuments(flat []*node, within []*gotemplate.Action) {
 	for len(flat) > 0 {
-		end := slices.IndexFunc(flat, isBoundary)
+		end := slices.IndexFunc(flat, dividesDocuments)
 		if end < 0 {
 			f.addDocument(flat, within)
 			return
 		}
 		f.addDocument(flat[:end], within)
-		var opened []*gotemplate.Action
-		for _, a := range flat[end].arms {
-			opened = append(opened, a.opener.control...)
-			f.findDocuments(a.nodes, slices.Concat(within, opened))
+		var openers []*gotemplate.Action
+		for _, b := range flat[end].branches {
+			openers = append(openers, b.opener.control...)
+			f.findDocuments(b.nodes, slices.Concat(within, openers))
 		}
 		flat = flat[end+1:]
 	}
@@ -108,23 +104,24 @@ func (f *File) addDocument(flat []*node, within []*gotemplate.Action) {
 		flat = flat[:len(flat)-1]
 	}
 	d := &Document{file: f, Within: within, Line: flat[at].first.number}
-	d.Kind = written(flat[at])
+	d.Kind = writtenValue(flat[at])
 	d.nodes = nest(flat[slices.IndexFunc(flat, (*node).hasContent):])
 	if len(within) > 0 && within[0].Keyword == "define" {
 		d.Define = strings.Trim(within[0].Body, "\"`")
 	}
 	if version := child(d.nodes, "apiVersion"); version != nil {
-		d.APIVersion, d.Line = written(version), version.first.number
+		d.APIVersion, d.Line = writtenValue(version), version.first.number
 	} else {
-		d.APIVersion, d.Tangled = f.versionNear(flat[at].first), true
+		d.APIVersion, d.Unclear = f.versionNear(flat[at].first), true
 	}
 	if metadata := child(d.nodes, "metadata"); metadata != nil {
-		if d.WrittenName = written(child(metadata.children, "name")); !strings.Contains(d.WrittenName, "{{") {
+		d.WrittenName = writtenValue(child(metadata.children, "name"))
+		if !strings.Contains(d.WrittenName, "{{") {
 			d.Name = d.WrittenName
 		}
 	}
 	d.Migration = f.migrations.For(d.APIVersion, d.Kind)
-	d.Tangled = d.Tangled || f.continues(d.nodes[len(d.nodes)-1].last, d.Define != "")
+	d.Unclear = d.Unclear || f.continues(d.nodes[len(d.nodes)-1].last, d.Define != "")
 	f.Documents = append(f.Documents, d)
 }
 
@@ -135,7 +132,7 @@ func child(nodes []*node, key string) *node {
 	return nil
 }
 
-func written(n *node) string {
+func writtenValue(n *node) string {
 	if n == nil {
 		return ""
 	}
@@ -154,7 +151,7 @@ func (f *File) versionNear(kind *line) (version string) {
 			break
 		}
 		if value, ok := strings.CutPrefix(l.literal, "apiVersion:"); ok && l.indent == 0 {
-			value = strings.Trim(remark.ReplaceAllString(value, ""), ` "'`)
+			value = strings.Trim(yamlComment.ReplaceAllString(value, ""), ` "'`)
 			isOld := func(m *rules.Migration) bool { return m.OldAPIVersion() == value }
 			if version == "" || slices.ContainsFunc(f.migrations.All(), isOld) {
 				version = value
@@ -192,22 +189,6 @@ func (f *File) LineAt(offset int) int { return strings.Count(f.Text[:offset], "\
 type Edit struct {
 	Start, End int
 	Text       string
-}
-
-// Conversion is a converted document.
-type Conversion struct {
-	Edit
-	// Defines are named templates to add to the file.
-	Defines string
-	Sites   []helpers.Site
-	// NeedsHelpers is also set where no site is, but a duration is converted at render time.
-	NeedsHelpers bool
-	// Late holds the first line of each part that is converted at render time.
-	Late []int
-	// Assumed holds the values without which v1beta2 may refuse an object that v1beta1 took.
-	Assumed []Assumption
-	// Findings have their line, but no file or object.
-	Findings []report.Finding
 }
 
 // Apply returns the file's text with some edits, which must not overlap, and with text added.

@@ -11,9 +11,9 @@ import (
 
 type certificate struct{ Cert, Key string }
 
-// steadyFunctions replaces each function whose result is random, or depends on the time or on the
+// deterministicFunctions replaces each function whose result is random, or depends on the time or on the
 // order of a map.
-func steadyFunctions() template.FuncMap {
+func deterministicFunctions() template.FuncMap {
 	filler := func(letter string) func(int) string {
 		return func(count int) string { return strings.Repeat(letter, max(count, 0)) }
 	}
