@@ -230,3 +230,32 @@ func template(t *testing.T, program, chart, values string) []capi.Object {
 	}
 	return slices.DeleteFunc(objects, func(o capi.Object) bool { return len(o) == 0 })
 }
+
+// A chart from the first release is not touched, and its helpers can be added to.
+func TestReleasedChartKeepsWorking(t *testing.T) {
+	archive := must(txtar.ParseFile("testdata/released.txtar"))
+	before, after := unpack(t, archive), unpack(t, archive)
+	write := func(dir, name, text string) {
+		must(0, os.WriteFile(filepath.Join(dir, "templates", name), []byte(text), 0o644))
+	}
+	write(before, "check.yaml", string(archive.Files[len(archive.Files)-1].Data))
+	if got := outcome(convertChart(t, after), after); got != "" {
+		t.Fatalf("a second run has work:\n%s", got)
+	}
+	released := string(must(os.ReadFile(filepath.Join(after, "templates", "_v1beta2.tpl"))))
+
+	const added = `apiVersion: bootstrap.cluster.x-k8s.io/v1beta1
+kind: KubeadmConfig
+metadata: {name: a}
+spec: {{- dict "clusterConfiguration" (dict "apiServer" (dict "extraArgs" (dict "v" "1"))) | toYaml | nindent 2 }}
+`
+	write(before, "added.yaml", added)
+	write(after, "added.yaml", added)
+	if p := convertChart(t, after); len(p.Changed()) != 2 {
+		t.Fatalf("want changes to the new template and the helpers, got:\n%s", outcome(p, after))
+	}
+	if extended := must(os.ReadFile(filepath.Join(after, "templates", "_v1beta2.tpl"))); !strings.HasPrefix(string(extended), released) {
+		t.Errorf("the released helpers changed:\n%s", extended)
+	}
+	compareRenderings(t, before, after, filepath.Join(before, "values.yaml"))
+}
