@@ -16,7 +16,7 @@ var Arguments = &Change{
 	Node:      toArguments,
 	IsOld:     isMap,
 	MakesList: true,
-	Chart:     &Chart{Statements: listStatements, ScalarEntries: true},
+	Chart:     &Chart{Statements: listStatements},
 
 	IsArgumentList: true,
 }

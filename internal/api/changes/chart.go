@@ -18,9 +18,4 @@ type Chart struct {
 	// NodeSuffices reports whether [Change.Node] can convert a scalar whatever its actions print.
 	// Each action is a placeholder token.
 	NodeSuffices func(scalar string) bool
-
-	// ScalarEntries is for a change that makes a list. It is set if each entry's value is a scalar
-	// that goes under [ValueKey], and a null entry is dropped. Such entries can be converted where
-	// they stand, even under an if.
-	ScalarEntries bool
 }

@@ -114,8 +114,9 @@ func (c *chart) read() (failure *report.Finding) {
 		t.parsed, t.queries = parsed, c.findQueries(parsed)
 		for _, d := range parsed.Documents {
 			if d.Migration != nil {
-				ignored := t.isIgnored(d.Line)
-				c.objects = append(c.objects, &chartObject{templateFile: t, document: d, skipped: ignored, exempt: ignored})
+				o := &chartObject{templateFile: t, document: d, exempt: t.isIgnored(d.Line)}
+				o.skipped = o.exempt
+				c.objects = append(c.objects, o)
 			}
 		}
 	}

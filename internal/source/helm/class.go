@@ -155,7 +155,8 @@ func (c *chart) oldReference(class *chartObject) *rules.Migration {
 	}
 	for _, t := range c.trials {
 		for _, f := range t.before {
-			if old := c.oldReferences(f.objects...); len(old) > 0 && (f.Source == class.name || class.document.Define != "") {
+			old := c.oldReferences(f.objects...)
+			if len(old) > 0 && (f.Source == class.name || class.document.Define != "") {
 				return old[0]
 			}
 		}

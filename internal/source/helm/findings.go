@@ -53,8 +53,8 @@ func (c *chart) reportConverted() {
 	for _, o := range c.activeDocuments() {
 		c.reportUnreached(o)
 		for _, line := range o.conversion.RenderTimeLines {
-			c.addAt(o, line, catalog.ConvertedAtRender.Findingf(
-				"these fields keep their %s form here, and are converted as the chart renders", o.document.Migration.From))
+			const message = "these fields keep their %s form here, and are converted as the chart renders"
+			c.addAt(o, line, catalog.ConvertedAtRender.Findingf(message, o.document.Migration.From))
 		}
 		c.reportAssumed(o)
 		c.reportLostValues(o, lost)
@@ -80,8 +80,9 @@ func (c *chart) reportUnreached(o *chartObject) {
 		return slices.ContainsFunc(c.trials, func(t *trial) bool { return t.ran(o.templateFile, a) })
 	}
 	for _, opener := range o.document.Unreached(ran) {
+		action := strings.Join(strings.Fields(o.parsed.Source(opener)), " ")
 		c.addAt(o, o.parsed.LineAt(opener.Start), newFinding(catalog.BranchNotRendered, fix,
-			"no values reach %s, so its conversion was not proved", strings.Join(strings.Fields(o.parsed.Source(opener)), " ")))
+			"no values reach %s, so its conversion was not proved", action))
 	}
 }
 
@@ -95,7 +96,8 @@ func (c *chart) reportAssumed(o *chartObject) {
 	if len(pipelines) > 0 {
 		const fix = "If some release does, convert the original again with its --values."
 		c.addAt(o, o.conversion.Assumed[0].Line, newFinding(catalog.ValueAssumed, fix,
-			"%s may refuse the object if other values leave %s empty", o.document.Migration.To, strings.Join(pipelines, " or ")))
+			"%s may refuse the object if other values leave %s empty",
+			o.document.Migration.To, strings.Join(pipelines, " or ")))
 	}
 }
 
@@ -121,9 +123,9 @@ func (c *chart) reportLostValues(o *chartObject, lost map[*trial][]source.FieldF
 	remaining := slices.Clone(inTemplate)
 	for _, t := range c.trials {
 		for _, finding := range lost[t] {
+			isSubject := func(old capi.Object) bool { return old.Identity() == finding.Object }
 			isFromObject := slices.ContainsFunc(t.before, func(f output) bool {
-				return t.mayHaveRendered(o, f.Source, finding.Object.Kind) &&
-					slices.ContainsFunc(f.objects, func(old capi.Object) bool { return old.Identity() == finding.Object })
+				return t.mayHaveRendered(o, f.Source, finding.Object.Kind) && slices.ContainsFunc(f.objects, isSubject)
 			})
 			if !isFromObject {
 				continue
@@ -150,12 +152,14 @@ func (c *chart) reportStillOld(t *trial) {
 			if !isOld || manifest.Ignored(f.Text) || c.mayBeSkipped(t, f.Source, old) {
 				continue
 			}
-			finding := newFinding(catalog.TemplateTangled, "Write them out as top-level fields and convert again, "+orPostRender,
-				"the template renders a %s at %s, whose version and kind it does not write out", old.Kind(), old.APIVersion())
+			what := "a " + old.Kind() + " at " + old.APIVersion()
+			finding := newFinding(catalog.TemplateTangled,
+				"Write them out as top-level fields and convert again, "+orPostRender,
+				"the template renders %s, whose version and kind it does not write out", what)
 			finding.File, finding.Line = c.displayName(f.Source), 1
 			if archive, _, isPacked := strings.Cut(f.Source, ".tgz/"); isPacked {
 				finding.File = c.displayName(chartFile)
-				finding.Message = fmt.Sprintf("the dependency in %s.tgz renders a %s at %s", archive, old.Kind(), old.APIVersion())
+				finding.Message = fmt.Sprintf("the dependency in %s.tgz renders %s", archive, what)
 				finding.Fix = "Convert that chart at its source and depend on the new version, " + orPostRender
 			}
 			if before, _, found := strings.Cut(c.files[f.Source], "kind: "+old.Kind()); found {
@@ -184,13 +188,15 @@ var listItem = regexp.MustCompile(`(?m)^ *- apiVersion: *["']?([\w./-]+)["']?\s+
 func (c *chart) reportUnrendered() {
 	for _, t := range c.templates {
 		isReported := func(rule *catalog.Rule) bool {
-			return slices.ContainsFunc(c.findings, func(f report.Finding) bool { return f.File == t.Name && f.Rule == rule.Name })
+			isSame := func(f report.Finding) bool { return f.File == t.Name && f.Rule == rule.Name }
+			return slices.ContainsFunc(c.findings, isSame)
 		}
 		if t.parsed == nil || isReported(catalog.ChartNotRendered) {
 			continue
 		}
 		for _, d := range t.parsed.Documents {
-			if o := (&chartObject{templateFile: t, document: d}); c.mayBeOld(d) && !c.isReached(o) && !t.isIgnored(d.Line) {
+			o := &chartObject{templateFile: t, document: d}
+			if c.mayBeOld(d) && !c.isReached(o) && !t.isIgnored(d.Line) {
 				const fix = "Write them out, or name a values file that renders the object: --values FILE."
 				c.addAt(o, 0, newFinding(catalog.ChartNotRendered, fix,
 					"the object's version or kind is computed, and no values at hand render it"))
@@ -215,6 +221,7 @@ func (c *chart) mayBeOld(d *source.Document) bool {
 		if isComputed {
 			return m.Kind == d.Kind && strings.HasPrefix(m.OldAPIVersion(), written)
 		}
-		return strings.Contains(d.Kind, "{{") && m.OldAPIVersion() == d.APIVersion && m.Group != capi.InfrastructureGroup
+		return strings.Contains(d.Kind, "{{") && m.OldAPIVersion() == d.APIVersion &&
+			m.Group != capi.InfrastructureGroup
 	})
 }

@@ -45,6 +45,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func write(path, text string) { must(0, os.WriteFile(path, []byte(text), 0o644)) }
+
 // TestCharts converts each archive under testdata/charts. Its last file, "outcome", holds the
 // findings and the changed templates. The real Helm 3 and 4 then render both sides with each file
 // under unseen/, which the conversion knows nothing of.
@@ -77,7 +79,7 @@ func TestNullArgumentsAreDropped(t *testing.T) {
 	values := filepath.Join(dir, "bare.yaml")
 	must(0, os.WriteFile(values, []byte(`pools: [{name: a, labels: ""}]`), 0o644))
 	objects := template(t, "helm", dir, values)
-	config := objects[slices.IndexFunc(objects, func(o capi.Object) bool { return o.Kind() == "KubeadmConfigTemplate" })]
+	config := firstOfKind(objects, "KubeadmConfigTemplate")
 	got := config.Children("spec", "template", "spec", "joinConfiguration", "nodeRegistration", "kubeletExtraArgs")
 	if diff := cmp.Diff([]capi.Object{{"name": "v", "value": "1"}}, got); diff != "" {
 		t.Error(diff)
@@ -99,13 +101,17 @@ spec: {paused: true}
 -- outcome --
 `)))
 	p := convertChart(t, filepath.Join(dir, "charts", "sub"))
-	if findings := p.Findings(); len(p.Changed()) > 0 || len(findings) != 1 || findings[0].Rule != catalog.TemplateTangled.Name {
-		t.Errorf("the object was not left:\n%s", outcome(p, dir))
+	findings := p.Findings()
+	if len(p.Changed()) > 0 || len(findings) != 1 || findings[0].Rule != catalog.TemplateTangled.Name {
+		t.Errorf("the object was not skipped:\n%s", outcome(p, dir))
 	}
 }
 
 func TestGoldensRenderWithRealHelm(t *testing.T) {
-	for name, values := range map[string][]string{"helm": {"values.yaml", "ci/flipped-values.yaml"}, "helm-class": {"values.yaml"}} {
+	for name, values := range map[string][]string{
+		"helm":       {"values.yaml", "ci/flipped-values.yaml"},
+		"helm-class": {"values.yaml"},
+	} {
 		before := filepath.Join("../../../testdata/before", name)
 		for _, file := range values {
 			compareRenderings(t, before, filepath.Join("../../../testdata/after", name), filepath.Join(before, file))
@@ -115,7 +121,9 @@ func TestGoldensRenderWithRealHelm(t *testing.T) {
 
 // TestRenderingStaysOffTheNetwork offers a server as the cluster, and as the home of a schema.
 func TestRenderingStaysOffTheNetwork(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("got %s", r.URL) }))
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("got %s", r.URL)
+	}))
 	defer server.Close()
 	dir := unpack(t, txtar.Parse([]byte(strings.ReplaceAll(`-- kubeconfig --
 {clusters: [{name: a, cluster: {server: "URL"}}], contexts: [{name: a, context: {cluster: a}}], current-context: a}
@@ -135,9 +143,15 @@ spec: {paused: true}
 	}
 }
 
+func firstOfKind(objects []capi.Object, kind string) capi.Object {
+	return objects[slices.IndexFunc(objects, func(o capi.Object) bool { return o.Kind() == kind })]
+}
+
 func unpack(t *testing.T, archive *txtar.Archive) string {
 	dir := must(filepath.EvalSymlinks(t.TempDir()))
-	must(0, os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte("apiVersion: v2\nname: demo\nversion: 1.0.0\n"), 0o644))
+	if archive.Files[0].Name != "Chart.yaml" {
+		write(filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: demo\nversion: 1.0.0\n")
+	}
 	must(0, txtar.Write(&txtar.Archive{Files: archive.Files[:len(archive.Files)-1]}, dir))
 	return dir
 }
@@ -235,26 +249,24 @@ func template(t *testing.T, program, chart, values string) []capi.Object {
 func TestReleasedChartKeepsWorking(t *testing.T) {
 	archive := must(txtar.ParseFile("testdata/released.txtar"))
 	before, after := unpack(t, archive), unpack(t, archive)
-	write := func(dir, name, text string) {
-		must(0, os.WriteFile(filepath.Join(dir, "templates", name), []byte(text), 0o644))
-	}
-	write(before, "check.yaml", string(archive.Files[len(archive.Files)-1].Data))
+	read := func() string { return string(must(os.ReadFile(after + "/templates/_v1beta2.tpl"))) }
+	write(before+"/templates/check.yaml", string(archive.Files[len(archive.Files)-1].Data))
 	if got := outcome(convertChart(t, after), after); got != "" {
 		t.Fatalf("a second run has work:\n%s", got)
 	}
-	released := string(must(os.ReadFile(filepath.Join(after, "templates", "_v1beta2.tpl"))))
+	released := read()
 
 	const added = `apiVersion: bootstrap.cluster.x-k8s.io/v1beta1
 kind: KubeadmConfig
 metadata: {name: a}
 spec: {{- dict "clusterConfiguration" (dict "apiServer" (dict "extraArgs" (dict "v" "1"))) | toYaml | nindent 2 }}
 `
-	write(before, "added.yaml", added)
-	write(after, "added.yaml", added)
+	write(before+"/templates/added.yaml", added)
+	write(after+"/templates/added.yaml", added)
 	if p := convertChart(t, after); len(p.Changed()) != 2 {
 		t.Fatalf("want changes to the new template and the helpers, got:\n%s", outcome(p, after))
 	}
-	if extended := must(os.ReadFile(filepath.Join(after, "templates", "_v1beta2.tpl"))); !strings.HasPrefix(string(extended), released) {
+	if extended := read(); !strings.HasPrefix(extended, released) {
 		t.Errorf("the released helpers changed:\n%s", extended)
 	}
 	compareRenderings(t, before, after, filepath.Join(before, "values.yaml"))

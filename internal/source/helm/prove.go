@@ -67,8 +67,9 @@ func (c *chart) convertObjects() {
 		if conversion == nil {
 			o.skip(findings...)
 		} else if conversion.NeedsHelpers && !c.canWriteHelpers(o) {
-			const fix = "Rename the file that is there, or stop excluding it here and in .helmignore, and convert again."
-			o.skip(newFinding(catalog.TemplateTangled, fix, "the object needs %s, which cannot be written", o.helpersName()))
+			o.skip(newFinding(catalog.TemplateTangled,
+				"Rename the file that is there, or stop excluding it here and in .helmignore, and convert again.",
+				"the object needs %s, which cannot be written", o.helpersName()))
 		}
 	}
 }
@@ -155,7 +156,7 @@ func (c *chart) compare(t *trial, objects []*chartObject) []problem {
 		for j, old := range before.objects {
 			migration, converted := c.migrations.For(old.APIVersion(), old.Kind()), after[j]
 			if len(c.oldReferences(converted)) < len(c.oldReferences(old)) {
-				converted = patching.Aligned(c.migrations, old, converted) // Its patches are for [chart.compareClasses].
+				converted = patching.Aligned(c.migrations, old, converted) // Patches are compared on their own.
 			}
 			switch {
 			case reflect.DeepEqual(old, converted):

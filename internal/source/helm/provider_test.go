@@ -2,7 +2,6 @@ package helm_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -96,6 +95,8 @@ func TestAnotherProviderIsConverted(t *testing.T) {
   cooldown: {{ .Values.cooldown }}
   door: {closed: {{ .Values.door.closed }} }`,
 		"printed lines, beside a built-in kind": `  {{- toYaml (omit .Values "offline") | nindent 2 }}
+{{- end }}
+{{- if .Values.cooldown }}
 ---
 apiVersion: cluster.x-k8s.io/v1beta1
 kind: MachineHealthCheck
@@ -108,22 +109,22 @@ spec:
 		t.Run(name, func(t *testing.T) {
 			dir, set := kilnChart(t, spec), kilns(negateInChart)
 			p := convertWith(t, set, dir)
-			// These are the findings of `check`.
-			if !slices.ContainsFunc(p.Pending(), func(f report.Finding) bool { return f.Object.Kind == "Kiln" }) {
+			if !slices.ContainsFunc(p.Check(), func(f report.Finding) bool { return f.Object.Kind == "Kiln" }) {
 				t.Error("check does not report the old Kiln")
 			}
 			if slices.ContainsFunc(p.Findings(), func(f report.Finding) bool { return f.Severity != report.Info }) {
 				t.Fatal(outcome(p, dir))
 			}
 			values := filepath.Join(t.TempDir(), "other.yaml")
-			must(0, os.WriteFile(values, []byte("{offline: true, size: 5, cooldown: 1h, door: {closed: false}}"), 0o644))
-			objects := template(t, "helm", dir, values)
-			got := objects[slices.IndexFunc(objects, func(o capi.Object) bool { return o.Kind() == "Kiln" })]
-			want := capi.Object{"shelves": int64(5), "cooldownSeconds": int64(3600), "door": map[string]any{"open": true}}
-			if diff := cmp.Diff(want, got.Child("spec")); diff != "" || got.APIVersion() != "pottery.example.com/v1beta3" {
+			write(values, "{offline: true, size: 5, cooldown: 1h, door: {closed: false}}")
+			got := firstOfKind(template(t, "helm", dir, values), "Kiln")
+			door := map[string]any{"open": true}
+			want := capi.Object{"shelves": int64(5), "cooldownSeconds": int64(3600), "door": door}
+			diff := cmp.Diff(want, got.Child("spec"))
+			if diff != "" || got.APIVersion() != "pottery.example.com/v1beta3" {
 				t.Errorf("got %s, -want +got:\n%s", got.APIVersion(), diff)
 			}
-			if again := convertWith(t, set, dir); len(again.Changed())+len(again.Pending())+len(again.Findings()) > 0 {
+			if again := convertWith(t, set, dir); len(again.Changed())+len(again.Check()) > 0 {
 				t.Errorf("a second run has work:\n%s", outcome(again, dir))
 			}
 		})
@@ -137,10 +138,10 @@ func TestAnotherProviderIsRefused(t *testing.T) {
 		rule *catalog.Rule
 		fix  string
 	}{
-		"by its new schema":      {negateInChart, "  size: {{ add .Values.size 10 }}", catalog.InvalidResult, ""},
-		"without a part, scalar": {nil, "  door:\n    closed: {{ .Values.door.closed }}", catalog.VariableValue, "Swap"},
-		"without a part, flow":   {nil, "  door: {closed: {{ .Values.door.closed }} }", catalog.VariableValue, "Swap"},
-		"without a part, lines":  {nil, "  door: {{- toYaml .Values.door | nindent 4 }}", catalog.VariableValue, "Swap"},
+		"new schema":      {negateInChart, "  size: {{ add .Values.size 10 }}", catalog.InvalidResult, ""},
+		"no part, scalar": {nil, "  door:\n    closed: {{ .Values.door.closed }}", catalog.VariableValue, "Swap"},
+		"no part, flow":   {nil, "  door: {closed: {{ .Values.door.closed }} }", catalog.VariableValue, "Swap"},
+		"no part, lines":  {nil, "  door: {{- toYaml .Values.door | nindent 4 }}", catalog.VariableValue, "Swap"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := kilnChart(t, c.spec)
@@ -172,7 +173,7 @@ metadata: {name: b}
 spec: {{- toYaml .Values.second | nindent 2 }}
 {{- end }}
 `
-	must(0, os.WriteFile(filepath.Join(dir, "templates", "second.yaml"), []byte(second), 0o644))
+	write(filepath.Join(dir, "templates", "second.yaml"), second)
 	p := convertWith(t, kilns(negateInChart), dir)
 	if got := outcome(p, dir); len(p.Changed()) > 0 || !strings.Contains(got, "needs templates/_v1beta3.tpl") {
 		t.Error(got)

@@ -13,7 +13,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
@@ -67,37 +66,40 @@ func (a *author) mapping(n *yaml.Node, shape *crd.Shape, indent int, dash bool) 
 			continue
 		}
 		head := strings.Repeat(" ", indent) + key.Value
-		mayGo := shape.Form == crd.Map || shape.Schema != nil && !strings.Contains(fmt.Sprint(shape.Schema.ValueValidation), key.Value) && !slices.Contains(needed, key.Value)
+		isOptional := shape.Form == crd.Map || shape.Schema != nil &&
+			!strings.Contains(fmt.Sprint(shape.Schema.ValueValidation), key.Value) && !slices.Contains(needed, key.Value)
 		switch choice := a.IntN(30); {
-		case choice < 4 && mayGo:
+		case choice < 4 && isOptional:
 			a.line(indent*a.IntN(2), "{{- %s %s }}", []string{"if", "with"}[a.IntN(2)], a.value(true, false))
 			a.entry(indent, head, value, field, true)
 			a.line(indent, "{{- end }}")
 		case choice == 4:
 			a.line(indent, "{{- if %s }}", a.value(true, false))
-			a.entry(indent, head, value, field, mayGo)
+			a.entry(indent, head, value, field, isOptional)
 			a.line(indent, "{{- else }}")
-			a.entry(indent, head, value, field, mayGo)
+			a.entry(indent, head, value, field, isOptional)
 			a.line(indent, "{{- end }}")
 		case choice == 5:
-			a.line(indent, "{{- toYaml %s | nindent %d }}", a.value(map[string]any{key.Value: must(yamledit.Decode(value))}, nil), indent)
+			fields := map[string]any{key.Value: must(yamledit.Decode(value))}
+			a.line(indent, "{{- toYaml %s | nindent %d }}", a.value(fields, nil), indent)
 		case choice == 6:
-			a.line(indent, "%s", []string{"# remark", "{{- /* remark */}}", "{{- $_ := 1 }}"}[a.IntN(3)])
+			a.line(indent, "%s", []string{"# a comment", "{{- /* a comment */}}", "{{- $_ := 1 }}"}[a.IntN(3)])
 			fallthrough
 		default:
-			a.entry(indent, head, value, field, mayGo)
+			a.entry(indent, head, value, field, isOptional)
 		}
 	}
 }
 
-func (a *author) entry(indent int, head string, n *yaml.Node, shape *crd.Shape, mayGo bool) {
+func (a *author) entry(indent int, head string, n *yaml.Node, shape *crd.Shape, isOptional bool) {
 	plain := must(yamledit.Decode(n))
 	written := strings.TrimSpace(string(must(yaml.Marshal(plain))))
-	nested := strings.Repeat(" ", indent+2) + strings.ReplaceAll(written, "\n", "\n"+strings.Repeat(" ", indent+2))
+	pad := strings.Repeat(" ", indent+2)
+	nest := func(text string) string { return pad + strings.ReplaceAll(text, "\n", "\n"+pad) }
 	switch choice := a.IntN(14); {
 	case n.Kind == yaml.ScalarNode && n.Style&yaml.LiteralStyle != 0:
-		a.line(0, "%s: |\n%s", head, strings.TrimRight(strings.Repeat(" ", indent+2)+strings.ReplaceAll(n.Value, "\n", "\n"+strings.Repeat(" ", indent+2)), " \n"))
-	case n.Kind == yaml.ScalarNode && choice < 5 && shape.Form == crd.Duration && mayGo:
+		a.line(0, "%s: |\n%s", head, strings.TrimRight(nest(n.Value), " \n"))
+	case n.Kind == yaml.ScalarNode && choice < 5 && shape.Form == crd.Duration && isOptional:
 		a.line(0, "%s: {{ %s }}", head, a.value(plain, ""))
 	case n.Kind == yaml.ScalarNode && choice < 5 && n.ShortTag() == "!!str":
 		a.line(0, "%s: {{ %s | quote }}", head, a.value(plain, nil))
@@ -107,21 +109,22 @@ func (a *author) entry(indent int, head string, n *yaml.Node, shape *crd.Shape, 
 		a.line(0, "%s: %s", head, written)
 	case choice < 2:
 		var off any
-		if mayGo && shape.OmitsEmpty {
+		if isOptional && shape.OmitsEmpty {
 			off = map[yaml.Kind]any{yaml.MappingNode: map[string]any{}, yaml.SequenceNode: []any{}}[n.Kind]
 		}
-		a.line(0, "%s:%s toYaml %s | nindent %d }}", head, []string{" {{", "\n{{-"}[choice], a.value(plain, off), indent+2)
+		opening := []string{" {{", "\n{{-"}[choice]
+		a.line(0, "%s:%s toYaml %s | nindent %d }}", head, opening, a.value(plain, off), indent+2)
 	case choice == 2:
 		name := a.value(0, nil)
 		fmt.Fprintf(&a.defines, "{{- define %q -}}\n%s\n{{- end }}\n", name, written)
 		a.line(0, "%s:\n{{ include %q $ | indent %d }}", head, name, indent+2)
-	case shape.Form == crd.Opaque || shape.Schema == nil || n.Kind == yaml.SequenceNode && !yamledit.IsMapping(n.Content[0]):
-		a.line(0, "%s:\n%s", head, nested)
+	case shape.Form == crd.Opaque, shape.Schema == nil, n.Kind == yaml.SequenceNode && !yamledit.IsMapping(n.Content[0]):
+		a.line(0, "%s:\n%s", head, nest(written))
 	case n.Kind == yaml.SequenceNode:
 		a.line(0, "%s:", head)
 		indent += 2 * a.IntN(2)
 		for _, item := range n.Content {
-			if a.IntN(3) > 0 || !mayGo {
+			if a.IntN(3) > 0 || !isOptional {
 				a.mapping(item, shape.Elem, indent+2, true)
 				continue
 			}
@@ -146,10 +149,10 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 	compared := 0
 	for seed := range *seeds {
 		root := must(yamledit.Read(objects[seed%len(objects)].Text))
-		kind := capi.Lookup(yamledit.Text(root, "apiVersion"), yamledit.Text(root, "kind"))
+		m := providers.Builtin().For(yamledit.Text(root, "apiVersion"), yamledit.Text(root, "kind"))
 		a := &author{Rand: rand.New(rand.NewPCG(uint64(seed), 1)), values: render.Values{}, off: map[string]any{}}
-		a.line(0, "apiVersion: %s\nkind: %s\nmetadata:\n  name: a\nspec:", kind.APIVersion(), kind.Kind)
-		a.mapping(yamledit.Get(root, "spec"), kind.Shape().Field("spec"), 2, false)
+		a.line(0, "apiVersion: %s\nkind: %s\nmetadata:\n  name: a\nspec:", m.OldAPIVersion(), m.Kind)
+		a.mapping(yamledit.Get(root, "spec"), m.OldShape().Field("spec"), 2, false)
 		before := a.defines.String() + a.text.String()
 
 		file := must(source.Open(providers.Builtin(), before))
@@ -159,7 +162,7 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 			continue
 		}
 		after := file.Apply([]source.Edit{conversion.Edit}, conversion.Defines)
-		if strings.Count(after, "remark") != strings.Count(before, "remark") {
+		if strings.Count(after, "a comment") != strings.Count(before, "a comment") {
 			t.Errorf("seed %d lost a comment:\n%s\n%s", seed, before, after)
 		}
 		for round := range 4 {
@@ -171,13 +174,17 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 			}
 			trial := &trial{Values: Values{content: values}}
 			old, _, err := c.render(t.Context(), trial, map[string]string{"templates/a.yaml": before})
-			if must(0, err); len(kind.Violations(old[0].objects[0].Clone())) > 0 {
+			if must(0, err); len(m.OldSchema.Violations(old[0].objects[0].Clone())) > 0 {
 				continue
 			}
 			compared++
-			got, _, err := c.render(t.Context(), trial, map[string]string{"templates/a.yaml": after, "templates/_helpers.tpl": helpers.File("", "demo", file.Documents[0].Migration, conversion.Sites)})
+			got, _, err := c.render(t.Context(), trial, map[string]string{
+				"templates/a.yaml":       after,
+				"templates/_helpers.tpl": helpers.File("", "demo", m, conversion.Sites),
+			})
 			if err == nil {
-				if problems := verify.Compare(providers.Builtin().For(old[0].objects[0].APIVersion(), old[0].objects[0].Kind()), old[0].objects[0], got[0].objects[0]); verify.Blocks(problems) || got[0].objects[0].Type() != kind.Current {
+				problems := verify.Compare(m, old[0].objects[0], got[0].objects[0])
+				if verify.Blocks(problems) || got[0].objects[0].APIVersion() != m.NewAPIVersion() {
 					err = fmt.Errorf("%v", problems)
 				}
 			}

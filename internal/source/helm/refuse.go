@@ -58,10 +58,10 @@ func (o *chartObject) isFallback() bool {
 			return true
 		}
 	}
+	isShared := func(a *gotemplate.Action) bool { return slices.Contains(d.Within, a) }
 	return slices.ContainsFunc(o.parsed.Documents, func(other *source.Document) bool {
 		return other.APIVersion == d.Migration.NewAPIVersion() && other.Kind == d.Kind &&
-			other.WrittenName == d.WrittenName &&
-			slices.ContainsFunc(other.Within, func(a *gotemplate.Action) bool { return slices.Contains(d.Within, a) }) &&
+			other.WrittenName == d.WrittenName && slices.ContainsFunc(other.Within, isShared) &&
 			d.Within[len(d.Within)-1] != other.Within[len(other.Within)-1]
 	})
 }

@@ -28,7 +28,8 @@ spec:
 
 // TestUpgradeKeepsEachObject upgrades a real release to the converted chart.
 func TestUpgradeKeepsEachObject(t *testing.T) {
-	const before, after, values = "../../../testdata/before/helm", "../../../testdata/after/helm", "../../../testdata/before/helm/ci/flipped-values.yaml"
+	const before, after = "../../../testdata/before/helm", "../../../testdata/after/helm"
+	const values = before + "/ci/flipped-values.yaml"
 	cluster := testcluster.Start(t)
 	cluster.Upgrade(t)
 	for _, kind := range []string{"ExampleCluster", "ExampleMachineTemplate"} {
@@ -38,13 +39,17 @@ func TestUpgradeKeepsEachObject(t *testing.T) {
 	for _, program := range []string{"helm", "helm3"} {
 		t.Run(program, func(t *testing.T) {
 			release := func(chart string) (stored []capi.Object) {
-				run(t, program, "upgrade", "--install", "demo", chart, "--values", values, "--namespace", program, "--create-namespace", "--kubeconfig", kubeconfig)
+				run(t, program, "upgrade", "--install", "demo", chart, "--values", values,
+					"--namespace", program, "--create-namespace", "--kubeconfig", kubeconfig)
 				for _, o := range template(t, program, after, values) {
 					live := &unstructured.Unstructured{Object: o}
-					if err := cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: program, Name: o.Name()}, live); err != nil {
+					key := client.ObjectKey{Namespace: program, Name: o.Name()}
+					if err := cluster.Client.Get(t.Context(), key, live); err != nil {
 						t.Fatal(err)
 					}
-					stored = append(stored, capi.Object{"uid": live.GetUID(), "deleted": live.GetDeletionTimestamp() != nil, "spec": live.Object["spec"]})
+					stored = append(stored, capi.Object{
+						"uid": live.GetUID(), "deleted": live.GetDeletionTimestamp() != nil, "spec": live.Object["spec"],
+					})
 				}
 				return stored
 			}

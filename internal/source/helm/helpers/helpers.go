@@ -68,12 +68,12 @@ func chartChanges(migrations ...*rules.Migration) []*changes.Change {
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Keys(found), func(a, b *changes.Change) int { return strings.Compare(a.Name, b.Name) })
+	return slices.SortedFunc(maps.Keys(found), func(a, b *changes.Change) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 // interpreter completes engine.tpl with a branch for each change of the migrations that share m's file.
 func interpreter(m *rules.Migration) string {
-	sharing := slices.DeleteFunc(slices.Clone(m.Set().All()), func(other *rules.Migration) bool { return other.To != m.To })
+	sharing := slices.DeleteFunc(slices.Clone(m.Set().All()), func(o *rules.Migration) bool { return o.To != m.To })
 	var defines, branches string
 	var bodies []string
 	names := map[string][]string{} // Changes with the same statements share a branch.
@@ -93,7 +93,7 @@ func interpreter(m *rules.Migration) string {
 		if len(names[body]) > 1 {
 			test = "has $change (list " + strings.Join(names[body], " ") + ")"
 		}
-		branches += fmt.Sprintf("    {{- %s %s }}\n      %s\n", keyword, test, strings.ReplaceAll(body, "\n", "\n      "))
+		branches += "    {{- " + keyword + " " + test + " }}" + strings.ReplaceAll("\n"+body, "\n", "\n      ") + "\n"
 		keyword = "else if"
 	}
 	if branches != "" {

@@ -38,13 +38,14 @@ var reserved = regexp.MustCompile(`^(?:|keep|map|opaque|tidy|list.*)$`)
 
 // Unsupported returns the rules for the site's fields whose change a chart cannot make.
 func (s Site) Unsupported() []*rules.Rule {
-	return slices.DeleteFunc(s.rules(), func(r *rules.Rule) bool {
+	return slices.DeleteFunc(s.fieldRules(), func(r *rules.Rule) bool {
 		return !r.Change.ChangesValue() || r.Change.Chart != nil && !reserved.MatchString(r.Change.Name)
 	})
 }
 
-// rules returns those for the site's fields. Inner fields go first, while their old paths still lead to them.
-func (s Site) rules() []*rules.Rule {
+// fieldRules returns the rules for the site's fields. Inner fields go first, while their old
+// paths still lead to them.
+func (s Site) fieldRules() []*rules.Rule {
 	below := s.Migration.Map(s.Path).Below
 	slices.SortFunc(below, func(a, b *rules.Rule) int { return slices.Compare(b.From, a.From) })
 	return slices.DeleteFunc(below, func(r *rules.Rule) bool {
@@ -67,7 +68,7 @@ func (s Site) instructions() []string {
 			anyKey = true // The field is merged into its parent.
 		}
 	}
-	for _, rule := range s.rules() {
+	for _, rule := range s.fieldRules() {
 		words := []string{rule.Change.Name, strings.Join(rule.From[len(s.Path):], ".")}
 		for _, target := range []fieldpath.Path{rule.To, rule.Also} {
 			if target == nil || !target.HasPrefix(to) {
@@ -109,7 +110,8 @@ func (s Site) newFieldInstructions(change *changes.Change, to fieldpath.Path, co
 	for _, rule := range slices.Backward(s.Migration.Current().Below()) {
 		isInside := len(rule.To) > len(to) && rule.To.HasPrefix(to) && covers(rule.To[len(to):])
 		if rule.Change == change && rule.To[0] != "status" && isInside {
-			lines = append(lines, strings.TrimSpace(change.Name+" "+strings.Join(rule.To[len(to):], ".")+" "+rule.Value))
+			path := strings.Join(rule.To[len(to):], ".")
+			lines = append(lines, strings.TrimSpace(change.Name+" "+path+" "+rule.Value))
 		}
 	}
 	return lines

@@ -116,7 +116,8 @@ func receive(requests chan<- request) {
 
 // watch ends the process when a rendering takes too much time or memory.
 func watch(done <-chan struct{}) {
-	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	const heap = "/memory/classes/heap/"
+	samples := []metrics.Sample{{Name: heap + "objects:bytes"}, {Name: heap + "stacks:bytes"}}
 	deadline, tick := time.After(maxTime), time.Tick(5*time.Millisecond)
 	for {
 		select {

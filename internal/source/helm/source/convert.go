@@ -69,7 +69,8 @@ func (d *Document) Convert(opts Options) (*Conversion, []report.Finding) {
 	}
 	if !errors.Is(c.err, errReported) {
 		finding := catalog.TemplateTangled.Findingf("%s", placeholder.Restore(c.err.Error()))
-		finding.Fix = "Give each if, range and end a line of its own, around whole fields, or convert the object by hand."
+		finding.Fix = "Give each if, range and end a line of its own, around whole fields, " +
+			"or convert the object by hand."
 		finding.Line = d.Line
 		return nil, []report.Finding{finding}
 	}
@@ -89,8 +90,8 @@ func (d *Document) try(opts Options) *converter {
 	if spec := child(d.nodes, "spec"); spec != nil && isInseparable(spec) {
 		spec.forceRenderTime = true
 	}
-	hasSpec := anyNode(d.nodes, func(n *node) bool { return n.level == 0 && (n.key == "spec" || n.kind == printedLines) })
-	if !hasSpec && (d.Define != "" || anyNode(d.nodes, hasUnknownLevel)) {
+	mayBeSpec := func(n *node) bool { return n.level == 0 && (n.key == "spec" || n.kind == printedLines) }
+	if !anyNode(d.nodes, mayBeSpec) && (d.Define != "" || anyNode(d.nodes, hasUnknownLevel)) {
 		c.err = errors.New("the object's spec is written elsewhere")
 		return c
 	}

@@ -20,7 +20,7 @@
 //	  {{- end }}
 //	  remediationStrategy:
 //	    maxRetry: 3
-//	    retryPeriod: {{ .Values.retry }}
+//	    minHealthyPeriod: {{ .Values.period }}
 //	  kubeadmConfigSpec:
 //	    {{- toYaml .Values.kubeadm | nindent 4 }}
 //
@@ -33,15 +33,17 @@
 // decision. Each also tells its parent its effect: which new paths it writes, and whether it may write nothing.
 //
 //   - rolloutAfter only moves, to rollout.after. It is converted in place, inside its if.
-//   - retryPeriod becomes a number of seconds, and an action gives it. It is piped.
+//   - minHealthyPeriod becomes a number of seconds, and an action gives it. It is piped.
 //   - The toYaml may print any field of kubeadmConfigSpec, and some of those change, so it needs a helper.
-//     It may also print nothing, and the new version refuses an empty kubeadmConfigSpec. So the helper gets
-//     the key too, and can leave it out.
 //
-// The part for a helper grows in two more cases. If a field would move out of it, it takes in its parent. And
-// if a block or a helper writes a new key that a sibling writes too, they go to one helper together. Had spec
-// also had rolloutStrategy, which becomes rollout.strategy, the if and that entry would each have written
-// a "rollout:" key, and YAML allows only one.
+// The effects let a parent see when its children cannot be converted each by itself. It then gives more to a helper:
+//
+//   - If a field would move out of a branch or of a helper's part, the helper gets the enclosing mapping.
+//   - If a mapping may end up with only null fields, which the new version refuses, the helper gets the mapping
+//     and its key, and can leave both out.
+//   - If a block or a helper writes a new key that a sibling writes too, one helper gets both. Had spec also
+//     had rolloutStrategy, which becomes rollout.strategy, the if and that entry would each have written a
+//     "rollout:" key, and YAML allows only one.
 //
 // Step 3, rewrite (fragment.go). The nodes are written out as masked YAML. A block, or a part for a helper
 // (rendertime.go), is not YAML, so it is finished first and a one-line stand-in (standin.go) takes its place:
@@ -50,8 +52,9 @@
 //	  STANDIN0: x
 //	  remediationStrategy:
 //	    maxRetry: 3
-//	    retryPeriod: TOKEN
-//	  STANDIN1: x
+//	    minHealthyPeriod: TOKEN
+//	  kubeadmConfigSpec:
+//	    STANDIN1: x
 //
 // This is parsed, converted and printed by the same code as any manifest, which hands TOKEN to pipe.go. A block
 // is finished by running this step on each of its branches alone. Last, each stand-in is replaced by its text,
@@ -59,10 +62,19 @@
 //
 //	apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 //	kind: KubeadmControlPlane
-//	RESULT
+//	spec:
+//	  {{- if .Values.date }}
+//	  rollout:
+//	    after: {{ .Values.date }}
+//	  {{- end }}
+//	  remediation:
+//	    maxRetry: 3
+//	    minHealthyPeriodSeconds: {{ .Values.period | include "demo.v1beta2.seconds" }}
+//	  kubeadmConfigSpec:
+//	    {{- toYaml .Values.kubeadm | include "demo.v1beta2.KubeadmControlPlane.spec.kubeadmConfigSpec" | nindent 4 }}
 //
-// Package helpers generates the included templates. Where a helper's input is more than one action, its lines
-// move unchanged into a new named template at the end of the file, whose output goes to the helper.
+// Package helpers generates the included templates. Here the helper's input is one action. Where it is several
+// lines, they move unchanged into a new named template at the end of the file, whose output goes to the helper.
 //
 // # Checking the result
 //

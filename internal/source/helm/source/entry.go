@@ -80,8 +80,8 @@ func planValue(n *node, at field) effect {
 	case n.value != "" && n.value[0] != '&':
 		return planScalar(n, at)
 	case at.change().ChangesValue() && !at.change().IsArgumentList:
-		hasComputedKey := anyNode(inner, func(n *node) bool { return placeholder.In(n.key) })
-		return effect{presence: alwaysPresent, targets: at.possibleTargets(), renderTime: isDynamic(n) || hasComputedKey}
+		isComputed := isDynamic(n) || anyNode(inner, func(n *node) bool { return placeholder.In(n.key) })
+		return effect{presence: alwaysPresent, targets: at.possibleTargets(), renderTime: isComputed}
 	case !hasChange && at.newRules() == nil && len(n.children) == 1 && inner[0].encodedValue() != "":
 		return planEncoded(n, at, inner[0].encodedValue())
 	case at.is(crd.List) && dropsEmptyInside(at.shape()):

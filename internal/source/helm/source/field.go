@@ -180,6 +180,7 @@ func (f field) topFields(targets []target) (tops []target, allInside bool) {
 // overlap reports whether a target lies in a field that another part writes, because of a move.
 func overlap(fields, targets []target) bool {
 	return slices.ContainsFunc(fields, func(f target) bool {
-		return slices.ContainsFunc(targets, func(t target) bool { return (t.moved || f.moved) && t.path.HasPrefix(f.path) })
+		isInside := func(t target) bool { return (t.moved || f.moved) && t.path.HasPrefix(f.path) }
+		return slices.ContainsFunc(targets, isInside)
 	})
 }

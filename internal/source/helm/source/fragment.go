@@ -174,8 +174,8 @@ func (c *converter) writeEntry(s *maskedYAML, n *node) {
 	case isDynamic(n):
 		value := c.verbatim(n)[n.valueAt:]
 		if n.descend && n.children[0].renderTimeRun > 0 {
-			printed := n.children[0]
-			value = strings.Replace(value, placeholder.Token(c.file.Source(printed.action)), c.pipedAction(printed, n.at), 1)
+			action := placeholder.Token(c.file.Source(n.children[0].action))
+			value = strings.Replace(value, action, c.pipedAction(n.children[0], n.at), 1)
 		}
 		token := c.newStandIn(standIn{text: value, indent: n.indent(), role: forValue})
 		s.add(n.first.masked[:n.valueAt]+" "+token+c.file.newline, n.first.number)

@@ -179,8 +179,8 @@ func (o *outlineReader) line(l *line) []*node {
 		}
 		return []*node{n}
 	case !l.hasContent():
-		isCode := slices.ContainsFunc(l.actions, func(a *gotemplate.Action) bool { return a.Role != gotemplate.Comment })
-		if l.opensWithAction() && (l.joinsNext || isCode) {
+		isCode := func(a *gotemplate.Action) bool { return a.Role != gotemplate.Comment }
+		if l.opensWithAction() && (l.joinsNext || slices.ContainsFunc(l.actions, isCode)) {
 			n.kind = statement
 		}
 		if !l.isComment() {

@@ -33,7 +33,8 @@ func (c *converter) pipeValue(step *rules.Step, key, value *yaml.Node) bool {
 	pipeline := pipelineOf(value.Value)
 	// toJson and toYaml would print "null" for no value.
 	pipeline = cmp.Or(captured(toJSONCall, pipeline), captured(toYAMLCall, pipeline), pipeline)
-	converted := placeholder.Token("{{ " + pipeline + " | " + helpers.Expand(part.Pipe, c.opts.Chart, c.Migration) + " }}")
+	pipe := helpers.Expand(part.Pipe, c.opts.Chart, c.Migration)
+	converted := placeholder.Token("{{ " + pipeline + " | " + pipe + " }}")
 	mayBeNull := part.PipeKeepsEmpty && slices.ContainsFunc(c.written, func(n *node) bool {
 		return n.at.step != nil && n.at.step.Rule == step.Rule && strings.Trim(n.value, `"'`) == value.Value &&
 			mayBeEmpty(value.Value, n.at)

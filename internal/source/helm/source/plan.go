@@ -162,12 +162,18 @@ func planNode(n *node, at field) effect {
 	case !at.convertsInside() || len(at.from) == 0 && slices.Contains(at.siblings, "spec"):
 		return effect{presence: alwaysPresent}
 	}
-	// The action or the computed key may give any field. A named template is taken to print something. Values may be empty.
-	e := effect{renderTime: true, targets: at.possibleTargets(), presence: alwaysPresent, needsParent: len(at.defaults()) > 0}
-	if n.encodedValue() != "" {
-		e.presence = optional
-	}
+	// The action or the computed key may give any field.
+	e := effect{renderTime: true, targets: at.possibleTargets(), needsParent: len(at.defaults()) > 0}
+	e.presence = n.printedPresence()
 	return e
+}
+
+// printedPresence takes a named template to print something. A value may be empty.
+func (n *node) printedPresence() presence {
+	if n.encodedValue() != "" {
+		return optional
+	}
+	return alwaysPresent
 }
 
 func planBlock(n *node, at field) effect {
@@ -206,10 +212,7 @@ func planItems(nodes []*node, at field) effect {
 		case n.kind == block:
 			e = planBlock(n, at)
 		case n.action != nil && at.convertsInside():
-			n.renderTimeRun = 1
-			if n.encodedValue() != "" {
-				e.presence = optional
-			}
+			n.renderTimeRun, e.presence = 1, n.printedPresence()
 		case n.kind != item, n.value != "" && (isComputed(n.value) || isDynamic(n)):
 			e.needsParent = true
 		case n.value == "":

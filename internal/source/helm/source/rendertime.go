@@ -57,8 +57,8 @@ func (c *converter) site(nodes []*node, at field) string {
 	site, line := helpers.Site{Migration: c.Migration, Path: at.from, IsList: at.isList()}, nodes[0].first.number
 	site.Keys, _ = keysOf(nodes)
 	for _, rule := range site.Unsupported() {
-		finding := catalog.VariableValue.Findingf("template actions may give %s, which a chart cannot convert as it renders",
-			rule.From)
+		finding := catalog.VariableValue.Findingf(
+			"template actions may give %s, which a chart cannot convert as it renders", rule.From)
 		finding.Line = line
 		finding.Fix = fmt.Sprintf("Convert the object by hand. In %s, %s must be %s. %s",
 			c.Migration.To, rule.To, rule.Change.Form, rule.Change.HandEdit)
@@ -137,9 +137,8 @@ func (c *converter) capture(nodes []*node, at field) string {
 	start, end := nodes[0].first.start, nodes[len(nodes)-1].last.end
 	all, from, to := c.file.Actions, c.file.IndexFrom(start), c.file.IndexFrom(end)
 	inside, after := usageOf(all[from:to]), usageOf(all[to:])
-	usedAfter := slices.DeleteFunc(inside.declared, func(name string) bool { return !slices.Contains(after.free, name) })
-	for _, name := range slices.Concat(inside.assigned, usedAfter) {
-		if name != "$_" {
+	for _, name := range slices.Concat(inside.assigned, inside.declared) {
+		if name != "$_" && (slices.Contains(inside.assigned, name) || slices.Contains(after.free, name)) {
 			c.fail(fmt.Errorf("fields that have to be converted at render time set %s, which other lines use", name))
 		}
 	}
