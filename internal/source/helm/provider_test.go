@@ -29,6 +29,9 @@ spec:
       openAPIV3Schema:
         type: object
         properties:
+          apiVersion: {type: string}
+          kind: {type: string}
+          metadata: {type: object}
           spec:
             type: object
             properties:
@@ -40,6 +43,9 @@ spec:
       openAPIV3Schema:
         type: object
         properties:
+          apiVersion: {type: string}
+          kind: {type: string}
+          metadata: {type: object}
           spec:
             type: object
             properties:
@@ -94,7 +100,7 @@ func TestAnotherProviderIsConverted(t *testing.T) {
 		"flow mapping": `  size: {{ .Values.size }}
   cooldown: {{ .Values.cooldown }}
   door: {closed: {{ .Values.door.closed }} }`,
-		"printed lines, beside a built-in kind": `  {{- toYaml (omit .Values "offline") | nindent 2 }}
+		"printed lines beside a built-in kind": `  {{- toYaml (omit .Values "offline") | nindent 2 }}
 {{- end }}
 {{- if .Values.cooldown }}
 ---
@@ -164,7 +170,7 @@ func TestWrittenOutValueNeedsNoChartPart(t *testing.T) {
 
 // Helpers that were generated before a change existed would only move its field.
 func TestHelpersThatLackAChangeAreNotExtended(t *testing.T) {
-	dir := kilnChart(t, "  cooldown: {{ .Values.cooldown }}")
+	dir := kilnChart(t, "  size: 1\n  cooldown: {{ .Values.cooldown }}")
 	convertWith(t, kilns(nil), dir)
 	const second = `{{- if .Values.second }}
 apiVersion: pottery.example.com/v1beta2
