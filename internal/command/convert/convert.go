@@ -57,7 +57,10 @@ func Plan(ctx context.Context, migrations *rules.Set, tree *workspace.Tree, opts
 	if err := helm.Convert(ctx, p, values); err != nil {
 		return nil, err
 	}
-	patchedTemplates := kustomize.Convert(ctx, p)
+	patchedTemplates, err := kustomize.Convert(ctx, p)
+	if err != nil {
+		return nil, err
+	}
 	skipUnderYttOverlays(p)
 
 	// 3. Convert each of the other files on its own.

@@ -168,6 +168,25 @@ func TestPatchBelongsToItsSource(t *testing.T) {
 		tree["prod/kustomization.yaml"] = "resources: [../ops]\npatches:\n- " + entry + "\n"
 		return tree
 	}
+	with := func(tree files, name, text string) files {
+		tree[name] = text
+		return tree
+	}
+	const pin = `{target: {kind: GitRepository}, patch: "- {op: add, path: /spec/ref/tag, value: v1}"}`
+	parent := func(folder, entry string) string {
+		return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: parent}\n" +
+			"spec: {sourceRef: {kind: GitRepository, name: flux-system}, path: " + folder + ", patches: [" + entry + "]}\n"
+	}
+	bootstrap := flux("GitRepository", "flux-system")
+	instance := func(url, ref, more string) files {
+		return files{"ops/flux.yaml": "apiVersion: fluxcd.controlplane.io/v1\nkind: FluxInstance\n" +
+			"metadata: {name: flux, namespace: ops}\n" +
+			"spec: {sync: {kind: GitRepository, name: flux-system, url: '" + url + "', ref: " + ref + "}" + more + "}\n"}
+	}
+	inList := func(header, ref string) files {
+		item := strings.ReplaceAll(gitRepository("name: fleet", fleetURL, ref), "\n", "\n    ")
+		return files{"ops/git.yaml": header + "\n  - " + item + "\n"}
+	}
 	for name, c := range map[string]struct {
 		sync string
 		more files
@@ -217,8 +236,55 @@ func TestPatchBelongsToItsSource(t *testing.T) {
 			"ops/git.yaml": gitRepository("name: fleet, namespace: lab", fleetURL, ""),
 			"git.yaml":     gitRepository("name: fleet, namespace: ops", otherURL, ""),
 		}, isRemote},
-		"flux overlay pins": {fleet, overlaid(
-			`{target: {kind: GitRepository}, patch: "- {op: add, path: /spec/ref/tag, value: v1}"}`), isUnclear},
+		"flux only in another namespace": {fleet, files{
+			"ops/git.yaml": gitRepository("name: fleet, namespace: lab", fleetURL, ""),
+		}, isUnclear},
+		"flux put into another namespace": {fleet,
+			with(at(fleetURL, ""), "ops/kustomization.yaml", "namespace: lab\nresources: [git.yaml]\n"), isUnclear},
+		"flux put into the same namespace": {fleet, files{
+			"ops/git.yaml":           gitRepository("name: fleet, namespace: lab", fleetURL, ""),
+			"ops/kustomization.yaml": "namespace: lab\nresources: [git.yaml, sync.yaml]\n",
+		}, isLocal},
+		"flux in either namespace": {strings.Replace(fleet, ", namespace: ops", "", 1), files{
+			"ops/git.yaml": gitRepository("name: fleet, namespace: lab", fleetURL, ""),
+			"git.yaml":     gitRepository("name: fleet, namespace: ops", otherURL, ""),
+		}, isUnclear},
+
+		"flux list":        {fleet, inList("apiVersion: v1\nkind: List\nitems:", "branch: main"), isLocal},
+		"flux list, tag":   {fleet, inList("apiVersion: v1\nkind: List\nitems:", "tag: v1"), isRemote},
+		"flux set, number": {fleet, inList("kind: ResourceSet\nspec:\n  resources:", "tag: 2"), isRemote},
+
+		"flux instance":        {bootstrap, instance(fleetURL, "refs/heads/main", ""), isLocal},
+		"flux instance, tag":   {bootstrap, instance(fleetURL, "refs/tags/v1", ""), isRemote},
+		"flux instance, other": {bootstrap, instance(otherURL, "refs/heads/main", ""), isRemote},
+		"flux instance pins itself": {bootstrap, instance(fleetURL, "refs/heads/main", ", kustomize: {patches: ["+
+			`{target: {kind: GitRepository}, patch: "- {op: replace, path: /spec/ref, value: {tag: v1}}"}]}`), isUnclear},
+		"flux instance overlaid": {bootstrap, with(instance(fleetURL, "refs/heads/main", ""), "ops/kustomization.yaml",
+			"resources: [flux.yaml]\npatches:\n- target: {kind: FluxInstance}\n"+
+				"  patch: '- {op: add, path: /spec/sync/ref, value: refs/tags/v1}'\n"), isUnclear},
+		"flux instance chart": {bootstrap, files{"ops/flux.yaml": "kind: HelmRelease\nmetadata: {name: flux-instance}\n" +
+			"spec: {values: {instance: {sync: {url: '" + otherURL + "'}}}}\n"}, isRemote},
+
+		"flux parent pins": {fleet, with(at(fleetURL, "branch: main"), "top.yaml", parent("./ops", pin)), isUnclear},
+		"flux parent of another folder": {fleet,
+			with(at(fleetURL, "branch: main"), "apps/top.yaml", parent("./apps", pin)), isLocal},
+		"flux parent redirects the bootstrap": {bootstrap, files{"top.yaml": parent("./ops",
+			`{target: {name: flux-system}, patch: "- {op: add, path: /spec/url, value: '`+otherURL+`'}"}`)}, isUnclear},
+		"flux overlay pins": {fleet, overlaid(pin), isUnclear},
+		"flux overlay pins the bootstrap": {bootstrap,
+			files{"prod/kustomization.yaml": "resources: [gotk-sync.yaml]\npatches: [" + pin + "]\n"}, isUnclear},
+		"flux overlay pins by name": {fleet,
+			overlaid(strings.Replace(pin, "kind: GitRepository", "name: fle.*", 1)), isUnclear},
+		"flux overlay pins another": {fleet,
+			overlaid(strings.Replace(pin, "kind: GitRepository", "name: vendor", 1)), isLocal},
+		"flux overlay replaces the spec": {fleet, overlaid(
+			`{target: {kind: Git.*}, patch: "- {op: replace, path: /spec, value: {url: '` + otherURL + `'}}"}`), isUnclear},
+		"flux overlay is remote": {fleet,
+			overlaid(`{target: {kind: GitRepository}, path: "https://example.com/pin.yaml"}`), isUnclear},
+		"flux component pins": {fleet, with(overlaid("path: none.yaml\ncomponents: [../pin]"),
+			"pin/kustomization.yaml", "kind: Component\npatches: ["+pin+"]\n"), isUnclear},
+		"flux replacement pins": {fleet, overlaid("path: none.yaml\nreplacements:\n" +
+			"- {sourceValue: v1, targets: [{select: {name: fleet}, fieldPaths: [spec.ref.tag]}]}"), isUnclear},
 		"flux overlay moves": {fleet, overlaid(
 			`patch: "{kind: GitRepository, metadata: {name: fleet}, spec: {ref: {branch: prod}}}"`), isLocal},
 	} {

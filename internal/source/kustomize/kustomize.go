@@ -1,240 +1,161 @@
-// Package kustomize converts kustomize trees, whose objects and patches must move together.
+// Package kustomize converts kustomize trees, whose objects and patches must be converted together.
 //
-// It traces each kustomization to learn what every patch meets and makes, and rewrites the patch
-// so that it turns the conversion of the one into the conversion of the other. A patch ties the
-// objects that it applies to into a group. Kustomize then builds the old tree and the new, and a
-// group whose objects do not come out right is left as it was.
+// File by file, a tree loses settings without any error. A merge patch merges a map but replaces a
+// list, and a target that names the old version stops matching. So the rule here is about builds:
+// each kustomization must build afterwards to the conversion of what it builds now.
+//
+// # Phases
+//
+// Each phase is a package, which takes the results of earlier ones. [Convert] runs them in order.
+//
+//  1. tree reads the kustomizations, and the objects of Flux and Argo CD, which count as overlays.
+//  2. trace follows each build, and records for every patch each object before and after it.
+//  3. build has kustomize build the tree as it is. With that, classes prepares the ClusterClasses.
+//  4. rewrite converts each traced pair of objects, and finds the patch that leads from the one to
+//     the other. Its package comment explains how it chooses if one patch serves several bases.
+//  5. prove converts the resource files, makes the edits, builds again, and compares. A patch that
+//     changes ties its objects into a group, and a group that comes out wrong is not converted.
+//
+// Only the last phase decides what is written, and it relies on kustomize and the verifier, not on the trace.
+//
+// # An example
+//
+// A base has a KubeadmConfigTemplate, and an overlay adds an argument to it:
+//
+//	base:   kubeletExtraArgs: {max-pods: "110"}
+//	patch:  kubeletExtraArgs: {v: "4"}
+//
+// The trace records one step, and both of its objects are converted like any plain object:
+//
+//	before: {max-pods: "110"}          becomes  [{name: max-pods, value: "110"}]
+//	after:  {max-pods: "110", v: "4"}  becomes  [{name: max-pods, value: "110"}, {name: v, value: "4"}]
+//
+// The new patch must turn the first list into the second. The rules alone make it [{name: v, value:
+// "4"}], which would replace the base's list and lose max-pods. So the missing item is added:
+//
+//	kubeletExtraArgs:
+//	- name: max-pods # from the base
+//	  value: "110"
+//	- name: v
+//	  value: "4"
+//
+// The patch has changed, so it and the template are now one group. Kustomize builds the new overlay,
+// and the verifier compares the template with the conversion of the one that was built before. If they
+// agree, both files are written. If not, neither is, and the base's other objects are still converted.
 package kustomize
 
 import (
 	"context"
+	"fmt"
+	"path"
 	"slices"
-	"sync"
 
-	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/build"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/classes"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/gitops"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/prove"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/trace"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/tree"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/values"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// tree is every kustomization of a run, and what has been worked out about them.
-type tree struct {
-	plan  *plan.Plan
-	files map[string]*file
-	byDir map[string]*kustomization
-	// concerned holds those of all that have to do with Cluster API, bases first.
-	all, concerned []*kustomization
-	// owned holds their files that may be written.
-	owned []*file
-	// controllerFiles may hold the patches of Flux or Argo CD.
-	controllerFiles []*file
+// HasController reports whether a file may matter for Flux or Argo CD, though it need not mention Cluster API.
+func HasController(text []byte) bool { return gitops.MayHoldController(text) }
 
-	origins       []*origin
-	patches       []*patch
-	completions   []*completion
-	references    []*reference
-	patchIn       map[*document]*patch
-	referenceAt   map[*yaml.Node]*reference
-	replacementAt map[*yaml.Node]*replacement
-
-	// editedTemplates holds each form that a build gives a template which a class may refer to.
-	editedTemplates []clusterclass.Source
-
-	changes  []*change
-	findings []report.Finding
-	results  map[*file]manifest.Result
-	// stale holds the files whose result is out of date.
-	stale map[*file]bool
-
-	builds                  []*build
-	isBuilt, provedByBuilds map[*file]bool
-	compared                sync.Map
-}
-
-// Convert claims and converts the files of the kustomizations that edit Cluster API's objects.
-// Those that only list their files are left to be converted one by one. It returns the
-// templates as overlays change them, which the classes outside the trees must fit too.
-func Convert(ctx context.Context, p *plan.Plan) []clusterclass.Source {
+// Convert claims and converts the files of the kustomizations that edit Cluster API's objects. Those
+// that only list their files are left to be converted one by one. It returns the templates as
+// overlays change them, which the classes outside the trees must fit too.
+func Convert(ctx context.Context, p *plan.Plan) (editedTemplates []clusterclass.Source, err error) {
 	if len(p.Roots) == 0 {
-		return nil
+		return nil, nil
 	}
-	t := newTree(p)
-	defer t.confineFault()
-	t.rewrite(ctx)
-	t.verify(ctx)
-	t.reportUntraced()
-	t.record()
-	return t.editedTemplates
-}
+	var t *tree.Tree
+	defer func() {
+		if cause := recover(); cause != nil {
+			recordFault(p, t, cause)
+		}
+	}()
+	t = tree.Read(ctx, p)
+	traced := trace.Run(t)
+	builds := build.Originals(ctx, traced)
+	prepared := classes.Prepare(traced, builds)
+	rewritten := rewrite.Run(traced, prepared.Moving)
+	proved := prove.Run(ctx, traced, builds, prepared.Moving, rewritten)
 
-func newTree(p *plan.Plan) *tree {
-	return &tree{
-		plan: p, files: map[string]*file{}, byDir: map[string]*kustomization{},
-		patchIn: map[*document]*patch{}, referenceAt: map[*yaml.Node]*reference{}, replacementAt: map[*yaml.Node]*replacement{},
-		results: map[*file]manifest.Result{}, stale: map[*file]bool{}, isBuilt: map[*file]bool{}, provedByBuilds: map[*file]bool{},
-	}
-}
-
-// rewrite works out the changes, and the groups that they tie together.
-func (t *tree) rewrite(ctx context.Context) {
-	t.concerned = t.discover(ctx)
-	t.readAll()
-	if users := t.listingPatches(); users != nil {
-		t.concerned = closure(append(t.concerned, users...)...)
-		t.readAll()
-	}
-	roots, refused := t.traceAll()
-	t.buildBefore(ctx, roots)
-	t.editedTemplates = editedTemplates(roots)
-	t.prepareClasses()
-	for _, p := range t.patches {
-		t.convertPatch(p)
-	}
-	for _, c := range t.completions {
-		t.complete(c)
-	}
-	for _, r := range t.references {
-		t.convertReference(r)
-	}
-	for _, k := range t.concerned {
-		if k.controller != nil {
-			k.controller.source.qualify(k.ownChanges())
+	proved.Findings = append(prepared.Errors, proved.Findings...)
+	for _, untraced := range rewrite.Untraced(t) {
+		isReported := func(f report.Finding) bool {
+			return values.IsError(f) && f.File == untraced.File && f.Line == untraced.Line
+		}
+		if !slices.ContainsFunc(proved.Findings, isReported) {
+			proved.Findings = append(proved.Findings, untraced)
 		}
 	}
-	t.failRerouted(roots)
-	refused = slices.DeleteFunc(refused, func(k *kustomization) bool { return !t.isWorthRefusing(k) })
-	for _, k := range refused {
-		for _, c := range k.ownChanges() {
-			c.isSilent = c.isSilent || len(c.origins) == 0 // The refusal says why it met no object.
-		}
-	}
-	t.link()
-	for _, k := range refused {
-		t.refuse(k)
-	}
-	t.dropBroken()
+	return prepared.EditedTemplates, record(p, proved)
 }
 
-// verify builds the new texts, and leaves the groups that come out wrong, until none does.
-func (t *tree) verify(ctx context.Context) {
-	for len(t.stale) > 0 && ctx.Err() == nil {
-		t.render()
-		t.prove(ctx)
-	}
-}
-
-func (t *tree) readAll() {
-	unclaimed := map[string]bool{}
-	for _, f := range t.plan.Unclaimed() {
-		unclaimed[f.Path] = true
-	}
-	for _, k := range t.concerned {
-		t.read(k)
-		for _, in := range k.inputs {
-			if in.base == nil {
-				t.objectsIn(in.path)
-			}
+// record puts what was proved into the plan, and ties the files that must be written together.
+func record(p *plan.Plan, proved prove.Result) error {
+	created := map[rewrite.Component]string{}
+	for _, c := range proved.Changes {
+		p.Report(c.Findings...)
+		if len(c.Edits) == 0 {
+			continue
 		}
-		k.refuseOverLimit(t.filesOf(k)...)
-		for _, f := range t.filesOf(k) {
-			if f.writable != nil && providers.Builtin().Mentions(f.text) && !unclaimed[f.path] {
-				f.writable = nil // A chart has it.
-			}
-			if f.writable != nil && !t.stale[f] {
-				t.owned, t.stale[f] = append(t.owned, f), true
-			}
+		paths := []string{c.File().Path}
+		for _, o := range c.Origins {
+			paths = append(paths, o.File().Path)
 		}
-	}
-}
-
-// traceAll returns the kustomizations that may be built on their own, and those that are refused.
-func (t *tree) traceAll() (roots, refused []*kustomization) {
-	refusing := t.including(func(k *kustomization) bool { return k.refusal != nil })
-	for _, k := range t.concerned {
-		switch {
-		case k.refusal != nil || refusing[k] && (k.edits() || !k.isUsed):
-			refused = append(refused, k)
-		case !refusing[k] && (!k.isComponent || !k.isUsed):
-			roots = append(roots, k)
-			s := t.trace(k)
-			for _, part := range closure(k) {
-				for _, r := range part.references {
-					r.meet(s)
+		for _, e := range c.Edits {
+			paths = append(paths, e.Doc.File.Path)
+		}
+		for _, component := range c.Components {
+			if created[component] == "" {
+				name := path.Join(component.Folder, konfig.DefaultKustomizationFileName())
+				f, err := p.Create(component.Parent.File().Writable, name)
+				if err != nil {
+					return fmt.Errorf("adding a kustomize component: %w", err)
 				}
+				f.Text = component.Text
+				created[component] = f.Path
 			}
+			paths = append(paths, created[component])
 		}
+		p.Tie(paths...)
 	}
-	return roots, refused
+	for _, class := range proved.Classes {
+		p.Report(class.Findings...)
+		p.Tie(class.Paths...)
+	}
+	for f, result := range proved.Files {
+		p.Record(f.Writable, result)
+	}
+	p.Report(proved.Findings...)
+	return nil
 }
 
-// isWorthRefusing reports whether a kustomization that cannot be followed may edit old objects of the run.
-func (t *tree) isWorthRefusing(k *kustomization) bool {
-	if own := k.doc.file; own.writable != nil && own.aliases.exceeded != nil {
-		return true // Its own patches were not examined.
-	}
-	parts := closure(k)
-	isOld := func(f *file) bool { return f.writable != nil && oldVersion.MatchString(f.text) }
-	hasOld := func(part *kustomization) bool { return slices.ContainsFunc(t.filesOf(part), isOld) }
-	edits := func(part *kustomization) bool { return part.edits() && part.isComponent }
-	return (k.edits() || slices.ContainsFunc(parts, edits)) && slices.ContainsFunc(parts, hasOld)
-}
-
-// refuse leaves what a kustomization that cannot be followed would edit.
-func (t *tree) refuse(k *kustomization) {
-	parts := closure(k)
-	finding := *parts[slices.IndexFunc(parts, func(part *kustomization) bool { return part.refusal != nil })].refusal
-	t.findings = append(t.findings, finding)
-	t.holdAll(causeAt(finding), k)
-}
-
-func (t *tree) record() {
-	t.createComponents()
-	for f, result := range t.results {
-		t.plan.Record(f.writable, result)
-	}
-	for _, c := range t.changes {
-		if !c.dropped {
-			t.plan.Report(c.findings...)
-			t.plan.Tie(c.paths()...)
-		}
-	}
-	for _, o := range t.origins {
-		if o.class != nil && o.held == nil {
-			t.plan.Report(o.class.findings...)
-			t.plan.Tie(t.classPaths(o)...)
-		}
-	}
-	for _, b := range t.builds {
-		for _, p := range b.problems {
-			if p.Severity != report.Error {
-				t.plan.Report(p.Finding)
-			}
-		}
-	}
-	t.plan.Report(slices.Concat(t.findings, t.heldFindings())...)
-}
-
-// confineFault leaves every file of the trees as it is if this package panics.
-func (t *tree) confineFault() {
-	cause := recover()
-	if cause == nil {
-		return
-	}
+// recordFault keeps the files of the trees as they are after a panic. If it came before the tree
+// was read, that may be any file.
+func recordFault(p *plan.Plan, t *tree.Tree, cause any) {
 	finding := catalog.InternalError.Findingf("capi-migrate failed on the kustomize trees: %v", cause)
 	finding.Fix = "Please report it. Their files are unchanged."
-	t.plan.Report(finding)
-	files := t.plan.Unclaimed()
-	if len(t.results) > 0 || len(t.changes) > 0 {
-		files = nil
-		for _, f := range t.owned {
-			files = append(files, f.writable)
+	p.Report(finding)
+	kept := p.Unclaimed()
+	if t != nil {
+		kept = nil
+		for _, f := range t.Owned {
+			kept = append(kept, f.Writable)
 		}
 	}
-	for _, f := range files {
-		t.plan.Record(f, manifest.Result{Text: f.Text, Objects: manifest.ScanOld(providers.Builtin(), f.Text)})
+	for _, f := range kept {
+		p.Record(f, manifest.Result{Text: f.Text, Objects: manifest.ScanOld(p.Migrations, f.Text)})
 	}
 }

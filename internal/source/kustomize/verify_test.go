@@ -13,6 +13,12 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/build"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/files"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/prove"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/rewrite"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/trace"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/tree"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -33,11 +39,11 @@ func loadDrainTree(t *testing.T) *plan.Plan {
 	if err := os.Mkdir(filepath.Join(dir, "overlay"), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(filepath.Join(dir, "overlay", kustomizationFile), []byte(drainOverlay), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "overlay", "kustomization.yaml"), []byte(drainOverlay), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)
-	options := workspace.Options{Extensions: yamlExtensions, Domains: []string{capi.CoreGroup}}
+	options := workspace.Options{Extensions: []string{".yaml"}, Domains: []string{capi.CoreGroup}}
 	given, err := workspace.Load(t.Context(), []string{"."}, options)
 	if err != nil {
 		t.Fatal(err)
@@ -64,23 +70,25 @@ func TestWrongRewriteIsRefused(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := loadDrainTree(t)
-			tr := newTree(p)
-			tr.rewrite(t.Context())
+			traced := trace.Run(tree.Read(t.Context(), p))
+			builds := build.Originals(t.Context(), traced)
+			rewritten := rewrite.Run(traced, nil)
 
-			change := tr.patches[0].change
+			change := rewritten.Changes[0]
 			if c.inBase {
-				doc := change.origins[0].doc
-				converted := manifest.Convert(providers.Builtin(), doc.file.name, doc.part.Text, manifest.Options{})
-				change.edits = append(change.edits, edit{doc: doc, text: converted.Text})
+				doc := change.Origins[0].Doc
+				converted := manifest.Convert(providers.Builtin(), doc.File.Name, doc.Part.Text, manifest.Options{})
+				change.Edits = append(change.Edits, files.Edit{Doc: doc, Text: converted.Text})
 			}
-			last := &change.edits[len(change.edits)-1]
-			if !strings.Contains(last.text, c.right) {
-				t.Fatalf("%q is not in:\n%s", c.right, last.text)
+			last := &change.Edits[len(change.Edits)-1]
+			if !strings.Contains(last.Text, c.right) {
+				t.Fatalf("%q is not in:\n%s", c.right, last.Text)
 			}
-			last.text = strings.Replace(last.text, c.right, c.wrong, 1)
+			last.Text = strings.Replace(last.Text, c.right, c.wrong, 1)
 
-			tr.verify(t.Context())
-			tr.record()
+			if err := record(p, prove.Run(t.Context(), traced, builds, nil, rewritten)); err != nil {
+				t.Fatal(err)
+			}
 			isRefused := slices.ContainsFunc(p.Findings(), func(f report.Finding) bool {
 				return f.Rule == catalog.NotProved.Name
 			})
