@@ -1,174 +1,175 @@
 package halfmigrated
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/kyaml/utils"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
-	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/run/plan"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/files"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/tree"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/values"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// scope is what one overlay's edits apply to.
-type scope struct {
-	// versions holds those at which each of Cluster API's kinds is there.
-	versions map[*rules.Migration][]string
-	complete bool
+// overlayCheck examines the edits of one overlay.
+type overlayCheck struct {
+	plan *plan.Plan
+	// versions holds those at which each kind is among the overlay's resources.
+	versions   map[*rules.Migration][]string
+	isComplete bool
+	// hasStalePatch holds the files in which the kustomize stage has reported a selector that matches nothing.
+	hasStalePatch map[string]bool
 }
 
-// check examines the edits of every overlay. None is mended: a merge patch that replaces a list
+// check examines the edits of every overlay. None is fixed: a merge patch that replaces a list
 // does not mean what it meant for a map, and a JSON patch depends on its base.
-func (t *overlays) check() []report.Finding {
-	var findings []report.Finding
-	objects := map[*file][]manifest.Object{}
-	for _, o := range t.all {
-		if len(o.words) == 0 {
+func (t *overlays) check() (findings []report.Finding) {
+	hasStalePatch := map[string]bool{}
+	for _, f := range t.Plan.Findings() {
+		hasStalePatch[f.File] = hasStalePatch[f.File] || f.Rule == catalog.StalePatch.Name
+	}
+	for _, o := range t.editing {
+		c := overlayCheck{t.Plan, t.versionsIn(o.resources), o.isComplete, hasStalePatch}
+		for _, entry := range o.Entries() {
+			findings = append(findings, c.entry(entry)...)
+		}
+		for _, reference := range o.References {
+			if reference.Kind == tree.Replacement {
+				findings = append(findings, c.replacement(reference)...)
+			}
+		}
+	}
+	return findings
+}
+
+func (t *overlays) versionsIn(resources []*files.File) map[*rules.Migration][]string {
+	versions := map[*rules.Migration][]string{}
+	for _, f := range resources {
+		if !t.Converter.Mentions(f.Text) {
 			continue
 		}
-		files, complete := o.reach()
-		s := scope{map[*rules.Migration][]string{}, complete}
-		for _, f := range files {
-			if _, read := objects[f]; !read {
-				objects[f] = objectsIn(f)
-			}
-			for _, object := range objects[f] {
-				if migration := providers.Builtin().ForKind(object.Group(), object.Kind); migration != nil {
-					s.versions[migration] = append(s.versions[migration], strings.TrimPrefix(object.APIVersion, migration.Group+"/"))
+		for _, d := range f.Documents() {
+			for _, o := range manifest.Objects(t.Plan.Migrations, d.Root) {
+				group, version := values.SplitAPIVersion(o.APIVersion)
+				if migration := t.Converter.ForKind(group, o.Kind); migration != nil {
+					versions[migration] = append(versions[migration], version)
 				}
 			}
 		}
-		findings = append(findings, t.checkOverlay(o, s)...)
 	}
-	return t.withoutRepeats(findings)
+	return versions
 }
 
-const matchesNothing = "this matches nothing: "
-
-// withoutRepeats drops what the kustomize stage has found already, by building the tree.
-func (t *overlays) withoutRepeats(findings []report.Finding) []report.Finding {
-	if len(findings) == 0 {
+// locate returns the findings about a document, at the lines of its file as that was before the run.
+func (c overlayCheck) locate(d *files.Document, e *examination) []report.Finding {
+	if d.File.Writable == nil {
 		return nil
 	}
-	stale := map[string]bool{}
-	for _, f := range t.Findings() {
-		stale[f.File] = stale[f.File] || f.Rule == catalog.StalePatch.Name
+	findings := e.byHand()
+	for i := range findings {
+		findings[i].Line = d.FileLine(findings[i].Line)
 	}
-	return slices.DeleteFunc(findings, func(f report.Finding) bool { return stale[f.File] && strings.HasPrefix(f.Message, matchesNothing) })
+	return c.plan.Place(d.File.Writable, findings)
 }
 
-func (t *overlays) checkOverlay(o *overlay, s scope) []report.Finding {
-	var findings []report.Finding
+func (c overlayCheck) entry(entry *tree.Entry) []report.Finding {
 	own := &examination{}
-	for _, p := range o.patches {
-		migration := own.target(p.target, s)
-		switch {
-		case p.inline != nil:
-			own.absorb(examinePatch(skim.Text(p.inline), p.target, migration, s), func(line int) int { return skim.LineIn(p.inline, line) })
-		case p.file != nil:
-			findings = append(findings, t.Place(p.file, examinePatch(p.file.Text, p.target, migration, s).byHand())...)
-		}
-	}
-	for _, replacement := range o.items("replacements") {
-		f := t.open(o, yamledit.Text(replacement, "path"))
-		if f == nil {
-			own.replacement(replacement, s)
+	targeted := c.selected(own, entry.Target)
+	findings := c.locate(entry.Doc, own)
+	for _, patch := range entry.Patches {
+		opened, err := patch.Doc.OpenCopy() // An examination may change the nodes.
+		if err != nil {
 			continue
 		}
-		inFile, root := &examination{}, skim.Read(f.Text)
-		for _, item := range slices.Concat(yamledit.Items(root), []*yaml.Node{root}) {
-			inFile.replacement(item, s)
-		}
-		findings = append(findings, t.Place(f, inFile.byHand())...)
-	}
-	return append(findings, t.Place(o.file, own.byHand())...)
-}
-
-func examinePatch(text string, target *yaml.Node, targeted *rules.Migration, s scope) *examination {
-	all := &examination{}
-	for _, part := range yamledit.Split(text) {
-		e, root, migration := &examination{}, skim.Read(part.Text), targeted
-		if objects := manifest.Objects(providers.Builtin(), root); len(objects) == 1 {
+		e, root, migration := &examination{}, opened.Root, targeted
+		if objects := manifest.Objects(c.plan.Migrations, root); len(objects) == 1 {
 			e.subject = objects[0].Object
 		}
-		if target == nil {
-			group, version, _ := strings.Cut(e.subject.APIVersion, "/")
-			migration = e.selected(yamledit.Get(root, "apiVersion"), group, version, e.subject.Kind, s)
-		} else if yamledit.Text(target, "kind") == "" {
-			migration = providers.Builtin().ForCurrent(e.subject.APIVersion, e.subject.Kind)
+		if entry.Target == nil {
+			migration = c.selected(e, entry.TargetOf(patch))
+		} else if entry.Target.Kind.Text == "" {
+			migration = c.plan.Migrations.ForCurrent(e.subject.APIVersion, e.subject.Kind)
 		}
-		if migration == nil || root == nil {
+		if migration == nil {
 			continue
 		}
 		for _, op := range yamledit.Items(root) {
 			e.operation(op, migration)
 		}
 		if yamledit.IsMapping(root) {
-			if e.fields(root, migration); migration.Kind == capi.ClassKind {
-				e.classPatches(root, migration.Set())
-			}
+			e.fields(root, migration)
 		}
-		all.absorb(e, func(line int) int { return part.Line + line - 1 })
-	}
-	return all
-}
-
-func (e *examination) target(target *yaml.Node, s scope) *rules.Migration {
-	return e.selected(yamledit.Get(target, "version"), yamledit.Text(target, "group"), yamledit.Text(target, "version"), yamledit.Text(target, "kind"), s)
-}
-
-// selected returns the table of the kind that an edit applies to, if all of it is at v1beta2.
-func (e *examination) selected(at *yaml.Node, group, version, kind string, s scope) *rules.Migration {
-	migration := providers.Builtin().ForKind(group, kind)
-	for present := range s.versions {
-		if group == "" && present.Kind == kind {
-			migration = present
+		if migration.Kind == capi.ClassKind {
+			e.classPatches(root, c.plan.Migrations)
+		}
+		for _, finding := range c.locate(patch.Doc, e) {
+			finding.Column = 0 // In a string, it does not count from the file's margin.
+			findings = append(findings, finding)
 		}
 	}
-	there := s.versions[migration]
-	allNew := len(there) > 0 && !slices.ContainsFunc(there, func(v string) bool { return v != capi.V1Beta2 })
-	switch {
-	case migration == nil:
+	return findings
+}
+
+// selected returns the migration of the kind that a selector picks, if the edit must be for its new
+// version. It reports a selector whose version matches nothing.
+func (c overlayCheck) selected(e *examination, s *tree.Selector) *rules.Migration {
+	if s == nil {
 		return nil
-	case version == migration.From && allNew && s.complete:
-		e.refuse(at, "Write "+capi.V1Beta2+", and give the edit v1beta2 fields.", matchesNothing+"every %s here is at %s", kind, capi.V1Beta2)
-		return migration
-	case version == capi.V1Beta2 && len(there) > 0 && !slices.Contains(there, version) && s.complete:
-		e.refuse(at, "Convert the base.", matchesNothing+"every %s here is at %s", kind, there[0])
-		return migration
-	case version == capi.V1Beta2, version == "" && allNew:
-		return migration
 	}
-	return nil
-}
-
-func (e *examination) replacement(replacement *yaml.Node, s scope) {
-	source := yamledit.Get(replacement, "source")
-	e.fieldPath(yamledit.Get(source, "fieldPath"), e.target(source, s))
-	for _, target := range yamledit.Items(yamledit.Get(replacement, "targets")) {
-		migration := e.target(yamledit.Get(target, "select"), s)
-		for _, path := range yamledit.Items(yamledit.Get(target, "fieldPaths")) {
-			e.fieldPath(path, migration)
+	m := c.plan.Migrations.ForKind(s.Group.Text, s.Kind.Text)
+	for present := range c.versions {
+		if s.Group.Text == "" && present.Kind == s.Kind.Text {
+			m = present
 		}
 	}
+	if m == nil {
+		return nil
+	}
+	matchesNothing := func(actual, fix string) {
+		if !c.hasStalePatch[s.File().Name] {
+			at := cmp.Or(s.Get("apiVersion").Node, s.Get("version").Node)
+			e.refuse(at, fix, "this matches nothing: every %s here is at %s", m.Kind, actual)
+		}
+	}
+	there, version := c.versions[m], s.Version.Text
+	allNew := slices.Equal(values.Distinct(there), []string{m.To})
+	switch {
+	case version == m.From && allNew && c.isComplete:
+		matchesNothing(m.To, "Write "+m.To+", and give the edit "+m.To+" fields.")
+	case version == m.To && len(there) > 0 && !slices.Contains(there, version) && c.isComplete:
+		matchesNothing(there[0], "Convert the base.")
+	case version != m.To && (version != "" || !allNew):
+		return nil
+	}
+	return m
 }
 
-func (e *examination) fieldPath(path *yaml.Node, migration *rules.Migration) {
-	if path == nil || migration == nil {
-		return
-	}
-	target := migration.Correct(utils.SmarterPathSplitter(path.Value, "."))
-	if fix := "Use " + strings.Join(target.Path, ".") + "."; target.Rule != nil {
-		if target.Path == nil {
-			fix = PointerAdvice(target)
+func (c overlayCheck) replacement(reference *tree.Reference) []report.Finding {
+	e := &examination{}
+	for _, selection := range reference.Selections() {
+		migration := c.selected(e, selection.Selector)
+		if migration == nil {
+			continue
 		}
-		e.refuse(path, fix, "a v1beta2 %s has no %s", migration.Kind, path.Value)
+		for _, field := range selection.Paths {
+			target := migration.Correct(utils.SmarterPathSplitter(field.Masked(), "."))
+			if target.Rule == nil {
+				continue
+			}
+			fix := "Use " + strings.Join(target.Path, ".") + "."
+			if target.Path == nil {
+				fix = PointerAdvice(target)
+			}
+			e.refuse(field.Node, fix, "a %s %s has no %s", migration.To, migration.Kind, field.Text())
+		}
 	}
+	return c.locate(reference.Doc, e)
 }

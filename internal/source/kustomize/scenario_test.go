@@ -36,7 +36,11 @@ func withBase(tree files) files {
 
 // TestScenarios converts each tree of testdata/*.txtar, or the paths that its comment names.
 func TestScenarios(t *testing.T) {
-	for _, path := range must(filepath.Glob(filepath.Join(must(filepath.Abs("testdata")), "*.txtar"))) {
+	scenarios := must(filepath.Glob(filepath.Join(must(filepath.Abs("testdata")), "*.txtar")))
+	if len(scenarios) == 0 {
+		t.Fatal("there are no scenarios")
+	}
+	for _, path := range scenarios {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
 			archive, tree, want := must(txtar.ParseFile(path)), withBase(files{}), ""
 			archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool {
@@ -117,7 +121,11 @@ func TestLineEndingsStay(t *testing.T) {
 	want := readFiles("../../../testdata/after/kustomize-shared")
 	t.Chdir(tree.write(t))
 	convertTwice(t, ".")
-	for name, text := range readFiles(".") {
+	got := readFiles(".")
+	if len(got) == 0 {
+		t.Fatal("there are no files to compare")
+	}
+	for name, text := range got {
 		if difference := cmp.Diff(strings.ReplaceAll(want[name], "\n", "\r\n"), text); difference != "" {
 			t.Errorf("%s: -want +got:\n%s", name, difference)
 		}

@@ -101,7 +101,8 @@ func (b *Build) Run(
 			err = fmt.Errorf("kustomize failed: %v", cause)
 		}
 	}()
-	d := &disk{FileSystem: filesys.MakeFsOnDisk(), tree: b.tree, root: b.Kustomization, text: text, virtual: map[string]string{}}
+	d := &disk{FileSystem: filesys.MakeFsOnDisk(), tree: b.tree, root: b.Kustomization, text: text}
+	d.virtual = map[string]string{}
 	maps.Copy(d.virtual, newComponents)
 	options := krusty.MakeDefaultOptions()
 	options.LoadRestrictions = types.LoadRestrictionsNone
@@ -114,7 +115,8 @@ func (b *Build) Run(
 		if err != nil {
 			return nil, err
 		}
-		objects = append(objects, Object{ID{r.GetGvk().Group, r.GetKind(), r.GetNamespace(), r.GetName()}, string(data)})
+		id := ID{r.GetGvk().Group, r.GetKind(), r.GetNamespace(), r.GetName()}
+		objects = append(objects, Object{id, string(data)})
 	}
 	return objects, nil
 }

@@ -111,7 +111,7 @@ func editedTemplates(traced *trace.Result) (sources []clusterclass.Source) {
 		for _, o := range out.Objects {
 			from := o.Origin
 			if from.IsEdited && from.IsWritable() && clusterclass.IsTemplate(set, o.Group(), o.Kind()) {
-				template := values.WithMetadata(o.Object, func(m capi.Object) { m["namespace"] = from.Identity.Namespace })
+				template := values.InNamespace(o.Object, from.Identity.Namespace)
 				sources = append(sources, clusterclass.Source{Name: from.File().Name, Text: toYAML(template)})
 			}
 		}

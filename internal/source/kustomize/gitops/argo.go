@@ -136,7 +136,8 @@ func overrideIn(f *files.File) files.Place {
 func (o Overrides) Stacks(a Application) (stacks [][]files.Place) {
 	name, namespace := a.Text("metadata", "name"), a.Text("metadata", "namespace")
 	for _, settings := range o.Named {
-		owner := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(settings.File().Path), overridePrefix), overrideSuffix)
+		owner := strings.TrimPrefix(filepath.Base(settings.File().Path), overridePrefix)
+		owner = strings.TrimSuffix(owner, overrideSuffix)
 		if owner == name || owner == namespace+"_"+name || IsTemplate(name) {
 			stacks = append(stacks, append(slices.Clip(o.Shared), settings))
 		}

@@ -165,10 +165,12 @@ func explain(p *verify.Problem, got capi.Object, migration *rules.Migration) {
 	switch text := fmt.Sprint(value); {
 	case p.Rule == catalog.OverlayReorders.Name:
 		p.Message, p.Path = "applying this build rolls Machines: "+p.Message, nil
-		p.Fix = "Plan for the rollout, and give a template a new name. Or add a patch here that writes the list out sorted."
+		p.Fix = "Plan for the rollout, and give a template a new name. " +
+			"Or add a patch here that writes the list out sorted."
 	case p.Rule == catalog.InvalidResult.Name && isArgument && placeholder.In(text):
 		p.Message += ", since kustomize prints " + placeholder.Restore(text) + " without quotes"
-		p.Fix = migration.From + ` refuses that too. Put the quotes into the variable, as in ${PODS:="110"}, and convert again.`
+		p.Fix = migration.From + ` refuses that too. ` +
+			`Put the quotes into the variable, as in ${PODS:="110"}, and convert again.`
 	}
 }
 

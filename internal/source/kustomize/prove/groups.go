@@ -116,7 +116,8 @@ func (g *groups) blockFiles(why *cause, kept []*files.File) {
 			g.block(why, o.Origin)
 		}
 	}
-	g.drop(why, values.Filter(g.changes, func(c *rewrite.Change) bool { return isKept[c.File()] && len(c.Edits) > 0 })...)
+	editsKept := func(c *rewrite.Change) bool { return isKept[c.File()] && len(c.Edits) > 0 }
+	g.drop(why, values.Filter(g.changes, editsKept)...)
 }
 
 // remaining returns the changes that are not dropped.

@@ -106,7 +106,8 @@ func Run(
 // the objects that it edits are not converted.
 func (p *prover) addBuild(b *build.Build) {
 	k := b.Kustomization
-	edited := values.Filter(b.Edited, func(o *trace.Origin) bool { return len(p.changesTo[o]) > 0 && p.blocked[o] == nil })
+	isChanged := func(o *trace.Origin) bool { return len(p.changesTo[o]) > 0 && p.blocked[o] == nil }
+	edited := values.Filter(b.Edited, isChanged)
 	switch {
 	case b.Err == nil:
 		p.builds = append(p.builds, &checkedBuild{Build: b})
@@ -118,8 +119,9 @@ func (p *prover) addBuild(b *build.Build) {
 		p.report(k.Findingf(catalog.BrokenKustomization, "Fix it, and check the output of `kustomize build`.",
 			"it did not build before, so its conversion is not proved: %v", b.Err))
 	default:
-		p.block(p.report(k.Findingf(catalog.OverlayNotConverted, rewrite.UnreadableFix,
-			"it cannot be built here, so no conversion can be proved: %s", cmp.Or(b.Unreadable, b.Err.Error()))), edited...)
+		why := p.report(k.Findingf(catalog.OverlayNotConverted, rewrite.UnreadableFix,
+			"it cannot be built here, so no conversion can be proved: %s", cmp.Or(b.Unreadable, b.Err.Error())))
+		p.block(why, edited...)
 	}
 }
 

@@ -80,8 +80,8 @@ func (c *candidate) complete(p *tree.Patch, uses []patchUse) bool {
 }
 
 func (c *candidate) completeEntry(p *tree.Patch, e *tree.Entry, uses []patchUse) bool {
-	changedAnything := slices.ContainsFunc(uses, func(u patchUse) bool { return !reflect.DeepEqual(u.Old, u.step.After) })
-	if c.isRemovable(e) && len(uses) > 0 && !c.accept(e, uses, nil, exact) && !changedAnything {
+	hadEffect := func(u patchUse) bool { return !reflect.DeepEqual(u.Old, u.step.After) }
+	if c.isRemovable(e) && len(uses) > 0 && !c.accept(e, uses, nil, exact) && !slices.ContainsFunc(uses, hadEffect) {
 		// A base has applied the patch already, and its new form would add its items again.
 		for _, u := range uses {
 			c.results[u.step] = u.Want
@@ -215,7 +215,8 @@ func (c *candidate) addParentPatch(u patchUse) capi.Object {
 	item := newEntry(targetOf(u), text)
 	note := func(next string) string {
 		_, version := values.SplitAPIVersion(u.Before.APIVersion())
-		return fmt.Sprintf("# Adds the empty fields that the next %s fills, which a %s base may not hold.\n", next, version)
+		const format = "# Adds the empty fields that the next %s fills, which a %s base may not hold.\n"
+		return fmt.Sprintf(format, next, version)
 	}
 	switch {
 	case via == nil && hasRoomBeside(e):

@@ -29,10 +29,12 @@ func checkSource(s gitops.Source, own []*Change) {
 		case s.IsElsewhere():
 			c.fail(unreadableFinding(c.Place, "patch", s.Why, elsewhereFix(s)))
 		case s.Kind == gitops.Unclear:
-			c.fail(c.Findingf(catalog.SourceUnclear, s.Fix, "the patch may or may not be for the folder here: %s", s.Why))
+			c.fail(c.Findingf(catalog.SourceUnclear, s.Fix,
+				"the patch may or may not be for the folder here: %s", s.Why))
 		default:
 			const fix = "If that is wrong, undo the change to this patch, and make it when its source is converted."
-			finding := c.Findingf(catalog.SourceAssumed, fix, "the patch is assumed to be for the folder here: %s", s.Why)
+			finding := c.Findingf(catalog.SourceAssumed, fix,
+				"the patch is assumed to be for the folder here: %s", s.Why)
 			if s.Kind == gitops.Conventional {
 				finding.Severity = report.Info
 			}
@@ -59,11 +61,12 @@ func (r *rewriter) failRedirected() {
 				continue
 			}
 			written := sourceSettings(values.DecodeObject(o.Origin.Node))
-			changed := values.Filter(sourceSettings(o.Object), func(s string) bool { return !slices.Contains(written, s) })
+			isNew := func(setting string) bool { return !slices.Contains(written, setting) }
+			changed := strings.Join(values.Filter(sourceSettings(o.Object), isNew), " and ")
 			for _, c := range r.Changes {
-				if len(changed) > 0 && c.Doc.Host.Doc == o.Origin.Doc && len(c.Edits) > 0 {
+				if changed != "" && c.Doc.Host.Doc == o.Origin.Doc && len(c.Edits) > 0 {
 					c.failf("Move the patch into a component that each folder lists, and convert again.",
-						"%s has this patch applied elsewhere, with %s", out.Kustomization.Name(), strings.Join(changed, " and "))
+						"%s has this patch applied elsewhere, with %s", out.Kustomization.Name(), changed)
 				}
 			}
 		}
@@ -114,7 +117,8 @@ func Untraced(t *tree.Tree) (findings []report.Finding) {
 
 func sharesRepository(f *files.File, paths []string) bool {
 	repository := gitrepo.Root(f.Path)
-	return repository != "" && slices.ContainsFunc(paths, func(given string) bool { return gitrepo.Root(given) == repository })
+	isInside := func(given string) bool { return gitrepo.Root(given) == repository }
+	return repository != "" && slices.ContainsFunc(paths, isInside)
 }
 
 // untracedFinding is about an entry of a controller, which is nil if it is not known.

@@ -69,7 +69,9 @@ func alternatives(p *tree.Patch, uses []patchUse, first patchUse, direct *transl
 		})
 	})
 	without := translate.Patch(p, first.Goal, translate.Options{Omit: differing})
-	candidates := commonest(uses, func(u patchUse) *translate.Result { return translate.Patch(p, u.Goal, translate.Options{}) })
+	candidates := commonest(uses, func(u patchUse) *translate.Result {
+		return translate.Patch(p, u.Goal, translate.Options{})
+	})
 	candidates = append(candidates,
 		&candidate{Result: without, omitsArguments: without.Text != direct.Text},
 		&candidate{Result: translate.Patch(p, first.Goal, translate.Options{Appends: true})})

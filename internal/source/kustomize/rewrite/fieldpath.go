@@ -36,7 +36,8 @@ func (p fieldPath) convertFor(o *trace.Object, converter *values.Converter) (str
 		return p.Masked(), nil
 	}
 	old := p.parse(m)
-	if name := m.Map(old.Child("name")).Path; p.IsNameReference && name != nil && m.Map(old.Child("namespace")).Path == nil {
+	name := m.Map(old.Child("name")).Path
+	if p.IsNameReference && name != nil && m.Map(old.Child("namespace")).Path == nil {
 		// In a whole reference kustomize would also set the namespace, which is gone.
 		return p.format(name), nil
 	}
@@ -45,7 +46,7 @@ func (p fieldPath) convertFor(o *trace.Object, converter *values.Converter) (str
 		return p.Masked(), nil
 	}
 	moved := target.Path
-	if values.HasPath(m.ArgumentPaths(), target.Rule.To) && target.Rule.Change.MakesList {
+	if target.Rule.Change.IsArgumentList {
 		switch list := moved[:len(moved)-len(target.Rest)]; {
 		case p.kind == tree.FieldSpec:
 			moved = list.Child(changes.ValueKey)

@@ -111,7 +111,8 @@ func (r *rewriter) rewriteFor(p *tree.Patch, uses []patchUse) {
 	}
 }
 
-const omittedNote = "# Arguments are set by other patches where this one is used, since its objects have different ones.\n"
+const omittedNote = "# Arguments are set by other patches where this one is used, " +
+	"since its objects have different ones.\n"
 
 // withNote puts a comment line at the top of a document.
 func withNote(text, note string) string {
@@ -202,7 +203,8 @@ func (r *rewriter) rewriteUnused(p *tree.Patch) {
 		c.fail(*failure)
 	case t.NeedsObject && failsOn != nil:
 		c.failf("See what `kustomize build` says, and fix the patch for the "+migration.To+" object.",
-			"the patch fails on %s even at %s, so it is not known what it should give", failsOn.Identity(), migration.From)
+			"the patch fails on %s even at %s, so it is not known what it should give",
+			failsOn.Identity(), migration.From)
 	case t.NeedsObject:
 		c.failf("Take the patch out or fix its target, and convert again.",
 			"the patch applies to no object, and its arguments cannot be converted without one")
@@ -219,7 +221,8 @@ func (r *rewriter) checkEntries(p *tree.Patch) {
 		case use.AlreadyCurrent != nil && len(r.traced.Steps[p]) == 0:
 			o := use.AlreadyCurrent
 			m := r.converter.ForKind(o.Group(), o.Kind())
-			fix := fmt.Sprintf("Rewrite it for %s, or put the object back to %s and convert both in one run.", m.To, m.From)
+			fix := fmt.Sprintf("Rewrite it for %s, or put the object back to %s and convert both in one run.",
+				m.To, m.From)
 			finding = e.Findingf(catalog.StalePatch, fix,
 				"the patch is for %s, but %s is at %s, so it does not apply", m.From, o.Identity(), m.To)
 		case use.Unreadable != "" && (len(c.Edits) > 0 || c.Failure != nil):

@@ -68,13 +68,15 @@ func (r *rewriter) rewritePath(c *Change, p fieldPath, objects []*trace.Object) 
 	case len(texts) == 0 || slices.Equal(texts, []string{p.Masked()}):
 	case len(texts) > 1:
 		c.fail(p.Findingf(catalog.OverlayNotConverted, "Write one entry for each kind, and convert again.",
-			"%s becomes %s in one object and %s in another", p.Text(), cmp.Or(texts[0], "nothing"), cmp.Or(texts[1], "nothing")))
+			"%s becomes %s in one object and %s in another",
+			p.Text(), cmp.Or(texts[0], "nothing"), cmp.Or(texts[1], "nothing")))
 	case texts[0] != "":
 		c.Edits = append(c.Edits, p.SetValue(texts[0]))
 	case p.Removal != nil:
 		finding := p.Findingf(catalog.FieldRemoved, "", "%s was dropped, since %s has no such field", p.Text(), version)
 		if p.kind != tree.FieldSpec {
-			finding.Severity, finding.Fix = report.Warning, "Make sure that nothing relies on the value that was copied there."
+			finding.Severity = report.Warning
+			finding.Fix = "Make sure that nothing relies on the value that was copied there."
 		}
 		c.Findings = append(c.Findings, finding)
 		c.Edits = append(c.Edits, *p.Removal)

@@ -219,15 +219,18 @@ func (c *Change) checkWritable() {
 			c.fail(start.Findingf(catalog.OverlayNotConverted, "Decrypt it, convert, and encrypt it again.",
 				"the patch is encrypted with SOPS, and any edit breaks its MAC"))
 		case e.Doc.IsIgnored():
-			c.fail(start.Findingf(catalog.NotConverted, "Take the comment off.", "a comment keeps this document as it is"))
+			c.fail(start.Findingf(catalog.NotConverted, "Take the comment off.",
+				"a comment keeps this document as it is"))
 		}
 	}
 	c.IsSilent = c.IsSilent || !isGiven
 }
 
 // UnreadableFix is for an edit that may apply to objects that are not here.
-const UnreadableFix = "Convert it in one run with a local copy of those objects, or rewrite it by hand when they are converted."
+const UnreadableFix = "Convert it in one run with a local copy of those objects, " +
+	"or rewrite it by hand when they are converted."
 
 func unreadableFinding(at files.Place, what, why, fix string) report.Finding {
-	return at.Findingf(catalog.OverlayNotConverted, fix, "the %s may apply to objects that cannot be read here: %s", what, why)
+	return at.Findingf(catalog.OverlayNotConverted, fix,
+		"the %s may apply to objects that cannot be read here: %s", what, why)
 }

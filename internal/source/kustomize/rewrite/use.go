@@ -153,7 +153,8 @@ func targetOf(uses ...patchUse) *yaml.Node {
 	loose := tree.NewPattern(name)
 	for _, u := range uses {
 		for _, other := range u.step.Among {
-			if other.Name() != u.step.Before.Name() && other.Kind() == o.Kind() && slices.ContainsFunc(other.Names, loose.Matches) {
+			isOther := other.Name() != u.step.Before.Name() && other.Kind() == o.Kind()
+			if isOther && slices.ContainsFunc(other.Names, loose.Matches) {
 				name = exactly(o.Name())
 			}
 		}

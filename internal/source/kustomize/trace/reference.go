@@ -108,7 +108,8 @@ func copyField(source files.Place, from capi.Object, target *tree.Selection, int
 		writer.FieldPaths = []string{wrapPath("")}
 	}
 	wrapped := wrap(writer.Select.Kind, into)
-	filter := replacement.Filter{Replacements: []types.Replacement{{Source: reader, Targets: []*types.TargetSelector{writer}}}}
+	only := types.Replacement{Source: reader, Targets: []*types.TargetSelector{writer}}
+	filter := replacement.Filter{Replacements: []types.Replacement{only}}
 	if _, err := filter.Filter([]*kyaml.RNode{wrap(reader.Kind, from), wrapped}); err != nil {
 		return into // The build fails too, and says why.
 	}
@@ -125,7 +126,9 @@ func fieldOptions(at files.Place) (options *types.FieldOptions) {
 // generateConfigMap follows an item of configMapGenerator, from which replacements often take their values.
 func (r *Result) generateConfigMap(out *Output, dir string, generator files.Place) {
 	name, behavior, data := generator.Masked("name"), generator.Text("behavior"), map[string]any{}
-	i := slices.IndexFunc(out.Objects, func(o *Object) bool { return o.Kind() == "ConfigMap" && slices.Contains(o.Names, name) })
+	i := slices.IndexFunc(out.Objects, func(o *Object) bool {
+		return o.Kind() == "ConfigMap" && slices.Contains(o.Names, name)
+	})
 	if i >= 0 && behavior == "merge" {
 		maps.Copy(data, out.Objects[i].Child("data"))
 	}
@@ -141,7 +144,8 @@ func (r *Result) generateConfigMap(out *Output, dir string, generator files.Plac
 		}
 		data[key] = value
 	}
-	content := capi.Object{"apiVersion": "v1", "kind": "ConfigMap", "metadata": map[string]any{"name": name}, "data": data}
+	metadata := map[string]any{"name": name}
+	content := capi.Object{"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}
 	generated := r.changed(&Object{Origin: &Origin{Place: generator}}, content)
 	if i >= 0 && behavior != "" {
 		out.Objects[i] = generated

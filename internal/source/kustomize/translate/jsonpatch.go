@@ -130,7 +130,7 @@ func (t *translator) convertValue(path fieldpath.Path, value *yaml.Node) {
 func (t *translator) argumentOperation(op *yaml.Node, target rules.Target, current capi.Object) []*yaml.Node {
 	t.NeedsObject = true
 	listPath, name := target.Path[:len(target.Path)-len(target.Rest)], target.Rest[0]
-	if !values.HasPath(t.Migration.ArgumentPaths(), listPath) || values.HasPath(t.Omit, listPath) {
+	if !target.Rule.Change.IsArgumentList || values.HasPath(t.Omit, listPath) {
 		return nil
 	}
 	list, verb, value := current.List(listPath), yamledit.Get(op, "op"), yamledit.Get(op, "value")

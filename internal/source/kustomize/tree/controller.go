@@ -164,7 +164,8 @@ func (r *controllerReader) addStack(c Controller, overrides []files.Place, at fo
 	r.add(&Controller{Layers: layers, Source: c.Source}, at)
 	for i, layer := range layers[:len(layers)-1] {
 		if layer.Has("patches") {
-			r.overridden = append(r.overridden, overriddenController{&Controller{Layers: layers[:i+1], Source: c.Source}, at})
+			below := &Controller{Layers: layers[:i+1], Source: c.Source}
+			r.overridden = append(r.overridden, overriddenController{below, at})
 		}
 	}
 }
@@ -233,7 +234,9 @@ func (t *Tree) findFolder(from *files.File, root, path string) folder {
 }
 
 func (r *controllerReader) add(c *Controller, at folder) {
-	k := &Kustomization{Place: c.Layers[0], Controller: c, Dir: at.dir, Unreadable: at.unreadable, Skipped: map[string]bool{}}
+	k := &Kustomization{
+		Place: c.Layers[0], Controller: c, Dir: at.dir, Unreadable: at.unreadable, Skipped: map[string]bool{},
+	}
 	// New patches go where the others are, or else beside the components.
 	components := k.LayerWith("components")
 	k.Place = components

@@ -47,7 +47,9 @@ func (t *Tree) editingClusterAPI() []*Kustomization {
 		return t.Converter.Mentions(k.Doc.Part.Text) || namesOwnKind(k.Doc.Part.Text) ||
 			slices.ContainsFunc(k.editPaths(), func(path string) bool { return isKnownToMention[path] })
 	}
-	hasObjects := t.Including(func(k *Kustomization) bool { return k.listsFile(mentions) || k.HasEdits() && editsMention(k) })
+	hasObjects := t.Including(func(k *Kustomization) bool {
+		return k.listsFile(mentions) || k.HasEdits() && editsMention(k)
+	})
 	hasEdits := t.Including((*Kustomization).HasEdits)
 	isGiven := t.Including(func(k *Kustomization) bool {
 		return k.IsWritable() || slices.ContainsFunc(k.editPaths(), t.Plan.Has) || k.listsFile(t.Plan.Has)
@@ -113,7 +115,8 @@ func surroundings(roots []string) (dirs []string) {
 		if dir == "" {
 			dir = root
 			for range levelsWithoutGit {
-				if parent := filepath.Dir(dir); parent != home && parent != temporary && parent != filepath.Dir(parent) {
+				parent := filepath.Dir(dir)
+				if parent != home && parent != temporary && parent != filepath.Dir(parent) {
 					dir = parent
 				}
 			}

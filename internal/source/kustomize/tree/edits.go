@@ -151,7 +151,8 @@ func (t *Tree) readTransformers(k *Kustomization, item files.Place) {
 	for _, d := range docs {
 		switch config := d.Top(); {
 		case strings.HasPrefix(config.Text("kind"), "Patch"):
-			k.Transformers = append(k.Transformers, Transformer{Entry: t.readEntry(k, config, files.Place{}, Configured)})
+			e := t.readEntry(k, config, files.Place{}, Configured)
+			k.Transformers = append(k.Transformers, Transformer{Entry: e})
 		case config.Text("kind") == "ReplacementTransformer":
 			t.readReplacements(k, config)
 		default:
@@ -196,7 +197,8 @@ func (r *Renaming) Apply(o capi.Object) capi.Object {
 		added["labels"] = append(added["labels"], item.Get("pairs"))
 	}
 	return values.WithMetadata(o, func(metadata capi.Object) {
-		metadata["name"] = r.Masked("namePrefix") + r.Masked("prefix") + o.Name() + r.Masked("nameSuffix") + r.Masked("suffix")
+		prefix := r.Masked("namePrefix") + r.Masked("prefix")
+		metadata["name"] = prefix + o.Name() + r.Masked("nameSuffix") + r.Masked("suffix")
 		if r.Namespace() != "" {
 			metadata["namespace"] = r.Namespace()
 		}

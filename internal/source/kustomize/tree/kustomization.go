@@ -99,7 +99,8 @@ func (t *Tree) addInputs(k *Kustomization, lists ...string) {
 	if k.size > maxBuildSize {
 		k.size = maxBuildSize + 1
 		const fix = "Convert the output of `kustomize build`, or leave the folder out with --exclude."
-		k.refuse(k.Findingf(catalog.LimitExceeded, fix, "one build goes through more than %d kustomizations", maxBuildSize))
+		k.refuse(k.Findingf(catalog.LimitExceeded, fix,
+			"one build goes through more than %d kustomizations", maxBuildSize))
 	}
 	if k.Has("helmCharts") || k.Has("helmChartInflationGenerator") {
 		k.Unreadable = cmp.Or(k.Unreadable, k.File().Name+" inflates a Helm chart")
@@ -154,7 +155,8 @@ const localCopyFix = "Put a local copy in its place, convert both in one run, an
 // refuseRemote is for a list item that could change any field of any object.
 func (k *Kustomization) refuseRemote(item files.Place) {
 	if name := item.Text(); IsRemote(name) {
-		k.refuse(item.Findingf(catalog.OverlayNotConverted, localCopyFix, "%s is remote, and may depend on old fields", name))
+		k.refuse(item.Findingf(catalog.OverlayNotConverted, localCopyFix,
+			"%s is remote, and may depend on old fields", name))
 	}
 }
 

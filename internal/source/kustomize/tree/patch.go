@@ -96,7 +96,8 @@ func (t *Tree) readEntry(k *Kustomization, item, list files.Place, form EntryFor
 }
 
 func (e *Entry) fail(why, fix string) {
-	finding := e.Findingf(catalog.OverlayNotConverted, fix, "the patch may depend on old fields, and cannot be read: %s", why)
+	finding := e.Findingf(catalog.OverlayNotConverted, fix,
+		"the patch may depend on old fields, and cannot be read: %s", why)
 	e.ReadFailure = cmp.Or(e.ReadFailure, &finding)
 }
 

@@ -51,7 +51,7 @@ func (s *sourceOverlays) apply(f *files.File, o capi.Object) (forms []capi.Objec
 	result := &overlaidObject{forms: []capi.Object{o}}
 	for _, k := range s.plain {
 		if namespace := k.Masked("namespace"); builds[k] && namespace != "" {
-			result.forms = append(result.forms, values.WithMetadata(o, func(m capi.Object) { m["namespace"] = namespace }))
+			result.forms = append(result.forms, values.InNamespace(o, namespace))
 		}
 		if k.HasEdits() && (builds[k] || k.IsComponent || f == nil) {
 			s.tree.ReadEdits(k)
@@ -124,14 +124,15 @@ func (o *overlaidObject) patch(entries ...*Entry) {
 }
 
 // sourcePath matches the paths of the fields that hold a source's URL or revision, and of their parents.
-var sourcePath = regexp.MustCompile(`^\.?spec(\.values(\.instance)?)?(\.sync)?(\.url|\.ref(\.(commit|name|semver|tag))?)?$`)
+var sourcePath = regexp.MustCompile(
+	`^\.?spec(\.values(\.instance)?)?(\.sync)?(\.url|\.ref(\.(commit|name|semver|tag))?)?$`)
 
 // replace notes the replacements that write a URL or a revision.
 func (o *overlaidObject) replace(references []*Reference) {
+	isSource := func(p *Path) bool { return sourcePath.MatchString(p.Text()) }
 	for _, r := range references {
 		for _, target := range r.Targets {
-			writesSource := slices.ContainsFunc(target.Paths, func(p *Path) bool { return sourcePath.MatchString(p.Text()) })
-			if r.Kind == Replacement && writesSource && o.mayBePickedBy(target.Selector) {
+			if r.Kind == Replacement && slices.ContainsFunc(target.Paths, isSource) && o.mayBePickedBy(target.Selector) {
 				o.noteUnknown(target.Place)
 			}
 		}

@@ -81,6 +81,11 @@ func WithMetadata(o capi.Object, change func(metadata capi.Object)) capi.Object 
 	return o
 }
 
+// InNamespace returns an object with another namespace.
+func InNamespace(o capi.Object, namespace string) capi.Object {
+	return WithMetadata(o, func(metadata capi.Object) { metadata["namespace"] = namespace })
+}
+
 // WithList returns an object with another list at a path, and without parents that are left empty.
 func WithList(o capi.Object, path fieldpath.Path, list []any) capi.Object {
 	result := capi.Object{}
