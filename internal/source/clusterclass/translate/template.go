@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
@@ -173,10 +174,14 @@ func (m *translation) convertComputed(op *patching.Operation, step *rules.Step, 
 			"{name: {{ $name | quote }}, value: {{ $value | quote }} }, {{ end }}]"
 	case change.ClassTemplate != nil && operand != "":
 		converted = change.ClassTemplate(text, operand)
+	case change.MakesList:
+		return false // The change itself refuses a map whose entries are not written out.
 	}
 	if converted == "" {
-		m.refuse(op, change.HandEdit, "%s is computed by %s, and %s must be %s",
-			short(step.Path), text, short(step.To), change.Form)
+		finding := catalog.ClassPatchLeft.Findingf("in patch %s, %s is computed by %s, and %s must be %s",
+			op.Definition.Patch.Name, step.Path.Last(), text, short(step.To), change.Form)
+		finding.Fix = "Write the value out, and convert again. " + patching.ByHand + " " + change.HandEdit
+		m.report(op.Path, finding)
 		return true
 	}
 	yamledit.Become(n, yamledit.Plain(placeholder.Token(converted)))
