@@ -75,3 +75,20 @@ func TestAKindWithoutAConverterIsFoundAndCountedAsValidated(t *testing.T) {
 		t.Errorf("the file is:\n%s", got)
 	}
 }
+
+func TestAnObjectThatNoValuesRenderIsNotCountedAsProved(t *testing.T) {
+	const cluster = "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata:\n  name: a\nspec:\n  paused: true\n"
+	t.Chdir(t.TempDir())
+	must(0, os.Mkdir("templates", 0o755))
+	for name, text := range map[string]string{
+		"Chart.yaml":            "apiVersion: v2\nname: demo\nversion: 1.0.0\n",
+		"templates/always.yaml": cluster,
+		"templates/never.yaml":  "{{- if gt (len .Release.Name) 99 }}\n" + cluster + "{{- end }}\n",
+	} {
+		must(0, os.WriteFile(name, []byte(text), 0o644))
+	}
+	p := planWith(t, providers.Builtin(), ".")
+	if s := p.Summarize(nil); s.Converted != 2 || s.Proved != 1 || s.Validated != 0 {
+		t.Errorf("the summary is %+v, with %v", s, p.Findings())
+	}
+}

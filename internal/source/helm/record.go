@@ -117,6 +117,7 @@ func (c *chart) recordDocument(t *templateFile, d *source.Document, result *mani
 		}
 		if !o.skipped {
 			outcome.State = manifest.Converted
+			outcome.Unverified = !c.isReached(o)
 		}
 	case status == rules.Current:
 		outcome.State = manifest.Current
