@@ -22,10 +22,10 @@ commonLabels: {team: a}
 patchesStrategicMerge: [merge.yaml]
 patches:
 - target: {kind: Thing}
-  patch: '[{op: move, from: /spec/first, path: /spec/second}]'
+  patch: '- {op: move, from: /spec/first, path: /spec/second}'
 patchesJson6902:
 - target: {kind: Thing, name: a}
-  patch: '[{op: copy, from: /metadata/labels/team, path: /spec/third}]'
+  patch: '- {op: copy, from: /metadata/labels/team, path: /spec/third}'
 replacements:
 - source: {kind: Thing, fieldPath: spec.third}
   targets: [{select: {kind: Thing}, fieldPaths: [spec.fourth], options: {create: true}}]

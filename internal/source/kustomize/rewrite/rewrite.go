@@ -28,7 +28,7 @@
 // B on a base with the arguments w and x. So A needs the list [a, v], and B needs [v, w, x].
 //
 //	shared patch            for A                  for B                       cost
-//	merge [a, v]            right                  remove a, add w, add x      15
+//	merge [a, v]            right                  remove a, add w, add x      14
 //	merge [v, w, x]         remove w and x, add a  right                       24
 //	merge without the list  add v                  add v                       20
 //	JSON: add v at the end  right                  move v to the front          2
