@@ -65,7 +65,7 @@ func (a *attempt) refuseJoined() bool {
 	finding := catalog.ParseError.Findingf(
 		"a second object begins here without a --- line, so kubectl sees only the last")
 	finding.Fix = "Put --- on a line of its own above this one, and convert again."
-	a.record(Object{Object: old, Node: a.Root}, Left, a.Place(finding, old, second))
+	a.record(Object{Object: old, Node: a.Root}, NotConverted, a.Place(finding, old, second))
 	return true
 }
 

@@ -101,7 +101,7 @@ func (a *attempt) rewriteObject(i int, o Object, skipped bool) {
 	findings := a.refused[i]
 	switch {
 	case o.Migration != nil && skipped:
-		a.record(o, Left, findings...)
+		a.record(o, NotConverted, findings...)
 	case o.Migration != nil:
 		a.convertObject(i, o)
 	case a.noteOtherVersion(o) || skipped:
@@ -115,7 +115,7 @@ func (a *attempt) rewriteObject(i int, o Object, skipped bool) {
 func (a *attempt) noteOtherVersion(o Object) bool {
 	finding, unsupported := UnsupportedVersion(a.migrations, o.Object)
 	if unsupported {
-		a.record(o, Left, a.Place(finding, o.Object, o.head()))
+		a.record(o, NotConverted, a.Place(finding, o.Object, o.head()))
 	} else if o.Status == rules.Current {
 		a.record(o, Current)
 	}

@@ -73,5 +73,5 @@ func (c fileConverter) convertList(l *List) (documentResult, bool) {
 func (r documentResult) isUnreadable() bool { return r.unreadable != nil }
 
 func (r documentResult) hasRefusal() bool {
-	return slices.ContainsFunc(r.Objects, func(o Outcome) bool { return o.State == Left })
+	return slices.ContainsFunc(r.Objects, func(o Outcome) bool { return o.State == NotConverted })
 }

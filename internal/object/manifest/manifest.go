@@ -36,8 +36,8 @@ const (
 	// Current was at the new version already.
 	Current State = iota
 	Converted
-	// Left stays at an old version.
-	Left
+	// NotConverted stays at an old version.
+	NotConverted
 )
 
 // Outcome is an object of a known kind, named as it was before the run.

@@ -23,7 +23,7 @@ func ScanOld(migrations *rules.Set, text string) []Outcome {
 		}
 		for _, outcome := range scanDocument(migrations, part) {
 			if isOld(migrations, outcome.Object) {
-				outcome.State = Left
+				outcome.State = NotConverted
 				found = append(found, outcome)
 			}
 		}

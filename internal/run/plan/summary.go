@@ -77,7 +77,7 @@ func (s *Summary) count(o manifest.Outcome, migration *rules.Migration) {
 	switch o.State {
 	case manifest.Current:
 		s.Current++
-	case manifest.Left:
+	case manifest.NotConverted:
 		s.NotConverted++
 	case manifest.Converted:
 		s.Converted++

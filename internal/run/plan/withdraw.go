@@ -34,7 +34,7 @@ func (p *Plan) Withdraw(withdrawals ...Withdrawal) {
 			f.Text, f.New = f.Original, false
 			for i, o := range p.objects[f] {
 				if o.State == manifest.Converted {
-					p.objects[f][i].State = manifest.Left
+					p.objects[f][i].State = manifest.NotConverted
 				}
 			}
 		}

@@ -73,7 +73,9 @@ func Run(ctx context.Context, p *plan.Plan, files []*workspace.File, edited ...S
 	library := NewLibrary(p.Migrations, sources...)
 	library.cache = p.Cache
 	p.Revise(ctx, mentionsClass, func(d plan.Document) plan.Revision {
-		isClass := func(o manifest.Outcome) bool { return o.Kind == capi.ClassKind && o.State != manifest.Left }
+		isClass := func(o manifest.Outcome) bool {
+			return o.Kind == capi.ClassKind && o.State != manifest.NotConverted
+		}
 		if !own[d.File] || !slices.ContainsFunc(p.Objects(d.File), isClass) {
 			return plan.Revision{}
 		}

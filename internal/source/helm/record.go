@@ -106,7 +106,7 @@ func (c *chart) record() error {
 }
 
 func (c *chart) recordDocument(t *templateFile, d *source.Document, result *manifest.Result) {
-	outcome := manifest.Outcome{Object: d.Object, Line: d.Line, Column: 1, State: manifest.Left}
+	outcome := manifest.Outcome{Object: d.Object, Line: d.Line, Column: 1, State: manifest.NotConverted}
 	_, version, _ := strings.Cut(d.APIVersion, "/")
 	switch status, _ := c.migrations.Classify(d.APIVersion, d.Kind); {
 	case status == rules.Old:

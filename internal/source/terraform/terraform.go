@@ -63,7 +63,7 @@ func filesToConvert(p *plan.Plan) map[string]*workspace.File {
 	return files
 }
 
-func isNotConverted(o manifest.Outcome) bool { return o.State == manifest.Left }
+func isNotConverted(o manifest.Outcome) bool { return o.State == manifest.NotConverted }
 
 // usesOf returns the uses that may read each of some paths.
 func (p *project) usesOf(ctx context.Context, paths []string) map[string][]use {

@@ -79,6 +79,7 @@ func (p *prover) convertObjects(f *files.File) manifest.Result {
 	isEdited := slices.ContainsFunc(objects, func(o *trace.Object) bool { return o.Origin.IsEdited })
 	p.onlyProvedBuilt[f] = isEdited && p.isBuilt[f]
 	result := manifest.Convert(p.traced.Tree.Plan.Migrations, f.Name, f.Text, manifest.Options{
+		Cache:     p.traced.Tree.Plan.Cache,
 		SkipProof: p.onlyProvedBuilt[f],
 		// An object that fails alone is tried again, so that it gets its own finding.
 		Hold: func(o manifest.Object) bool {
@@ -87,7 +88,7 @@ func (p *prover) convertObjects(f *files.File) manifest.Result {
 	})
 	isDone := map[report.Object]bool{}
 	for _, outcome := range result.Objects {
-		isDone[outcome.Object] = outcome.State != manifest.Left
+		isDone[outcome.Object] = outcome.State != manifest.NotConverted
 	}
 	for _, o := range objects {
 		if !isDone[o.Origin.Identity] && p.blocked[o.Origin] == nil {
