@@ -39,7 +39,10 @@ func (t *overlays) check() (findings []report.Finding) {
 	for _, o := range t.editing {
 		c := overlayCheck{t.Plan, t.versionsIn(o.resources), o.isComplete, hasStalePatch}
 		for _, entry := range o.Entries() {
-			findings = append(findings, c.entry(entry)...)
+			// Transformers often remove what a replacement has copied in, which no schema has.
+			if entry.Form != tree.Configured {
+				findings = append(findings, c.entry(entry)...)
+			}
 		}
 		for _, reference := range o.References {
 			if reference.Kind == tree.Replacement {

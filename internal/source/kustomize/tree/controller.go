@@ -82,7 +82,7 @@ type folder struct{ root, dir, unreadable string }
 
 func (t *Tree) readControllers(paths []string) {
 	for _, path := range paths {
-		if f := t.Files.Open(path); f != nil {
+		if f := t.Files.Open(path); f != nil && gitops.MayHoldController([]byte(f.Text)) {
 			t.ControllerFiles = append(t.ControllerFiles, f)
 		}
 	}
