@@ -24,6 +24,8 @@ type Finding struct {
 	Fix string `json:"fix,omitempty"`
 	// Rolls is set if the finding predicts that applying the result replaces Machines.
 	Rolls bool `json:"rolls,omitempty"`
+	// Blocks is set if a finding of the audit is in the way of the management cluster's next upgrade.
+	Blocks bool `json:"blocks,omitempty"`
 	// File, Line and Column are a place in the input as it was before the run.
 	// Lines and columns count from 1; 0 means unknown.
 	File   string `json:"file,omitempty"`

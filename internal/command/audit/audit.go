@@ -17,6 +17,8 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
@@ -85,7 +87,8 @@ func (a *collector) report(findings ...report.Finding) {
 
 func (a *collector) inScope(o *fleet.Object) bool {
 	inNamespace := a.Namespace == "" || o.Namespace == a.Namespace
-	return inNamespace && (a.Cluster == "" || a.fleet.ClusterName(o) == a.Cluster)
+	isChosen := func(cluster types.NamespacedName) bool { return cluster.Name == a.Cluster }
+	return inNamespace && (a.Cluster == "" || slices.ContainsFunc(a.fleet.ClustersOf(o), isChosen))
 }
 
 // record adds an object to the fleet, and reports whether it is new and in scope.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/health"
@@ -31,6 +33,8 @@ type Result struct {
 	// Findings are in the order in which to fix them.
 	Findings []report.Finding `json:"-"`
 	Trees    []*health.Tree   `json:"-"`
+
+	clusters map[fleet.Key][]types.NamespacedName
 }
 
 // CRD is one kind's progress. Objects and StoredOld are nil where they cannot be known.
@@ -79,9 +83,9 @@ func (a *collector) result(source string) *Result {
 	oldUses := storage.OldUses{Fleet: &a.fleet, Upgraded: stage != BeforeUpgrade}
 	r := &Result{
 		Source: source, Time: a.fleet.Now.UTC().Truncate(time.Second), Objects: len(a.fleet.Objects),
-		Stage: stage, NextStep: stageTexts[stage].next,
+		Stage: stage, NextStep: nextSteps[stage],
 		Writers: oldUses.Writers(), Trees: health.Assess(&a.fleet, a.Grace),
-		CRDs: []CRD{}, Clusters: []ClusterHealth{},
+		CRDs: []CRD{}, Clusters: []ClusterHealth{}, clusters: clustersByObject(&a.fleet),
 	}
 	r.Findings = slices.Concat(a.findings, oldUses.Check(),
 		storage.CheckContracts(a.fleet.Kinds, contractStatus[stage]), storage.CheckContractGaps(a.fleet.Kinds))
@@ -99,12 +103,16 @@ func (a *collector) result(source string) *Result {
 		}
 		for node := range tree.All() {
 			for _, note := range node.Notes {
+				note.Blocks = stage.Blocks(note.Finding)
 				r.Findings = append(r.Findings, note.Finding)
 			}
 		}
 	}
-	sortFindings(stage, r.Findings)
-	r.Verdict = verdictOf(stage, r.Findings)
+	for i, f := range r.Findings {
+		r.Findings[i].Blocks = stage.Blocks(f)
+	}
+	sortFindings(r.Findings)
+	r.Verdict = verdictOf(r.Findings)
 	return r
 }
 
@@ -138,7 +146,7 @@ func (r *Result) Report() output.Report { return output.Report{Findings: r.Findi
 func (r *Result) Answer() string {
 	blocking := 0
 	for _, f := range r.Findings {
-		if r.Stage.Blocks(f) && f.Rule != catalog.NotChecked.Name {
+		if f.Blocks {
 			blocking++
 		}
 	}

@@ -10,42 +10,30 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// Stage is how far a management cluster is on its way to v1beta2. The names and texts are about
-// exactly that move, and the releases of Cluster API that make it.
-type Stage string
+// Stage is how far a management cluster is on its way to v1beta2.
+type Stage = catalog.Stage
 
 // The stages, in order.
 const (
-	BeforeUpgrade Stage = "before-upgrade"
-	Upgraded      Stage = "upgraded"
-	Migrated      Stage = "migrated"
-	NotServed     Stage = "v1beta1-not-served"
-	Removed       Stage = "v1beta1-removed"
+	BeforeUpgrade = catalog.BeforeUpgrade
+	Upgraded      = catalog.Upgraded
+	Migrated      = catalog.Migrated
+	NotServed     = catalog.NotServed
+	Removed       = catalog.Removed
 )
 
 // Stages lists the stages in order.
-var Stages = []Stage{BeforeUpgrade, Upgraded, Migrated, NotServed, Removed}
+var Stages = catalog.Stages
 
-const (
-	startServing = "upgrade to Cluster API " + capi.FirstWithV1Beta2 + " or later"
-	stopServing  = "upgrade to " + capi.FirstWithoutV1Beta1 + " (v1beta1 not served)"
-)
+const stopServing = "upgrade to " + capi.FirstWithoutV1Beta1 + " (v1beta1 not served)"
 
-var stageTexts = map[Stage]struct{ title, meaning, next string }{
-	BeforeUpgrade: {"before the upgrade", "v1beta2 is not served yet", startServing},
-	Upgraded: {"upgraded", "v1beta2 is served, and the storage migration is not known to have finished",
-		stopServing},
-	Migrated: {"migrated", "Cluster API's objects are stored as v1beta2, and v1beta1 is still served",
-		stopServing},
-	NotServed: {"v1beta1 not served", "it is still in the CRDs", "upgrade to a release whose CRDs lack v1beta1"},
-	Removed:   {"v1beta1 removed", "the CRDs no longer have it", "carry on with v1beta2 alone"},
+var nextSteps = map[Stage]string{
+	BeforeUpgrade: "upgrade to Cluster API " + capi.FirstWithV1Beta2 + " or later",
+	Upgraded:      stopServing,
+	Migrated:      stopServing,
+	NotServed:     "upgrade to a release whose CRDs lack v1beta1",
+	Removed:       "carry on with v1beta2 alone",
 }
-
-// Title names the stage in a sentence.
-func (s Stage) Title() string { return stageTexts[s].title }
-
-// Meaning says what holds at the stage.
-func (s Stage) Meaning() string { return stageTexts[s].meaning }
 
 // stageOf is the stage of the least advanced of Cluster API's own kinds, once any has its new version.
 func stageOf(f *fleet.Fleet) Stage {
@@ -93,42 +81,12 @@ const (
 	Unchecked Verdict = "unknown"
 )
 
-// urgency orders the rules: what blocks everything else, what blocks the migration, unhealthy
-// objects, then uses of old versions.
-var urgency = []*catalog.Rule{
-	catalog.Unconvertible, catalog.DryRunFailed, catalog.NotChecked, catalog.StoredVersion, catalog.InvalidStored,
-	catalog.ConditionUnknown, catalog.ConditionMissing, catalog.ConditionMalformed,
-	catalog.MigratorBehind, catalog.OldProviderContract, catalog.OldWriter,
-	catalog.OldClassReference, catalog.OldOwnerReference, catalog.OldManagedFields,
-	catalog.DryRunChanged, catalog.ValueDropped, catalog.ArgumentOwnership,
-	catalog.FailureIgnored, catalog.ConditionStale, catalog.Paused,
-	catalog.ContractMandatory, catalog.ContractOptional, catalog.ContractAdvice,
-}
-
-var needV1Beta1 = []*catalog.Rule{
-	catalog.MigratorBehind, catalog.OldProviderContract, catalog.OldWriter,
-	catalog.OldClassReference, catalog.OldOwnerReference,
-}
-
-// blockingWarnings break nothing yet, but will with the step that follows the stage.
-var blockingWarnings = map[Stage][]*catalog.Rule{
-	Upgraded:  needV1Beta1,
-	Migrated:  needV1Beta1,
-	NotServed: {catalog.MigratorBehind, catalog.OldManagedFields},
-}
-
-// Blocks reports whether a finding stands in the way of the step that follows the stage.
-func (s Stage) Blocks(f report.Finding) bool {
-	isBlockingWarning := f.Severity == report.Warning && slices.Contains(blockingWarnings[s], catalog.Lookup(f.Rule))
-	return f.Severity == report.Error || isBlockingWarning
-}
-
-func verdictOf(stage Stage, findings []report.Finding) Verdict {
+func verdictOf(findings []report.Finding) Verdict {
 	verdict := Safe
 	for _, f := range findings {
 		if f.Rule == catalog.NotChecked.Name {
 			verdict = Unchecked
-		} else if stage.Blocks(f) {
+		} else if f.Blocks {
 			return NotSafe
 		}
 	}
@@ -136,19 +94,19 @@ func verdictOf(stage Stage, findings []report.Finding) Verdict {
 }
 
 // sortFindings puts first what is to be fixed first.
-func sortFindings(stage Stage, findings []report.Finding) {
+func sortFindings(findings []report.Finding) {
 	weight := func(f report.Finding) int {
 		switch {
 		case f.Severity == report.Error:
 			return 0
-		case stage.Blocks(f):
+		case f.Blocks:
 			return 1
 		case f.Severity == report.Warning:
 			return 2
 		}
 		return 3
 	}
-	rank := func(f report.Finding) int { return slices.Index(urgency, catalog.Lookup(f.Rule)) }
+	rank := func(f report.Finding) int { return catalog.DecisionIndex(f.Rule) }
 	slices.SortStableFunc(findings, func(a, b report.Finding) int {
 		return cmp.Or(weight(a)-weight(b), rank(a)-rank(b), cmp.Compare(a.Rule, b.Rule),
 			cmp.Compare(a.Object.Namespace, b.Object.Namespace), cmp.Compare(a.Object.Kind, b.Object.Kind),

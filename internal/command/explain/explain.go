@@ -23,9 +23,11 @@ type Topic struct {
 	// Text is Markdown.
 	Text string `json:"text,omitempty"`
 	// List holds the places that the topic is about.
-	List   []string `json:"list,omitempty"`
-	Before string   `json:"before,omitempty"`
-	After  string   `json:"after,omitempty"`
+	List []string `json:"list,omitempty"`
+	// Table has its header as the first row.
+	Table  [][]string `json:"table,omitempty"`
+	Before string     `json:"before,omitempty"`
+	After  string     `json:"after,omitempty"`
 }
 
 // Name explains a rule, a kind, a condition, or a field by its path or the end of it. A kind and
@@ -34,7 +36,11 @@ func Name(set *rules.Set, name string) (Answer, error) {
 	if rule := catalog.Lookup(name); rule != nil {
 		title := fmt.Sprintf("%s (%s)", rule.Name, rule.Severity)
 		topic := Topic{Title: title, Text: rule.Summary + "\n\n" + rule.Detail, Before: rule.Before, After: rule.After}
+		topic.Table = blockingOf(rule)
 		return Answer{[]Topic{topic}}, nil
+	}
+	if name == blockingName {
+		return Answer{[]Topic{blockingTopic()}}, nil
 	}
 	path := fieldpath.Parse(strings.ReplaceAll(name, "/", ".")).General()
 	// The kind's capital letter matters, because "machine" and "cluster" are also fields.
@@ -64,7 +70,8 @@ func Name(set *rules.Set, name string) (Answer, error) {
 
 // Rules lists every rule that a finding can carry.
 func Rules() Answer {
-	topic := Topic{Title: "Rules", Text: "`capi-migrate explain NAME` describes one of these, a kind, or a field."}
+	topic := Topic{Title: "Rules", Text: "`capi-migrate explain NAME` describes one of these, a kind, or a field. " +
+		"`capi-migrate explain " + blockingName + "` shows which of them block an upgrade."}
 	for _, rule := range catalog.All() {
 		topic.List = append(topic.List, rule.Name+": "+rule.Summary)
 	}
@@ -73,7 +80,7 @@ func Rules() Answer {
 
 // Names returns what may be explained by one word.
 func Names(set *rules.Set) []string {
-	names := catalog.Names()
+	names := append(catalog.Names(), blockingName)
 	for _, migration := range set.All() {
 		names = append(names, migration.Kind)
 		for _, rule := range migration.Rules {
@@ -111,6 +118,9 @@ func (a Answer) Lines() []string {
 		if len(t.List) > 0 {
 			blocks = append(blocks, "  "+strings.Join(t.List, "\n  "))
 		}
+		if len(t.Table) > 0 {
+			blocks = append(blocks, textTable(t.Table))
+		}
 		if t.Before != "" {
 			blocks = append(blocks, indent.Replace("Before:\n"+t.Before), indent.Replace("After:\n"+t.After))
 		}
@@ -145,6 +155,9 @@ func (a Answer) Markdown() string {
 		}
 		if len(t.List) > 0 {
 			blocks = append(blocks, "- "+strings.Join(t.List, "\n- "))
+		}
+		if len(t.Table) > 0 {
+			blocks = append(blocks, markdownTable(t.Table))
 		}
 		if t.Before != "" {
 			blocks = append(blocks, "Before:", "```\n"+t.Before+"\n```", "After:", "```\n"+t.After+"\n```")

@@ -28,6 +28,7 @@ func rulesPage() string {
 	for _, rule := range catalog.All() {
 		fmt.Fprintf(&b, "| [`%s`](#%[1]s) | %s | %s |\n", rule.Name, rule.Severity, rule.Summary)
 	}
+	b.WriteString("\n" + Answer{[]Topic{blockingTopic()}}.Markdown())
 	for _, rule := range catalog.All() {
 		fmt.Fprintf(&b, "\n## %s\n\n%s %s", rule.Name, rule.Summary, rule.Markdown())
 	}

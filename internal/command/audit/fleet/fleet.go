@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
@@ -60,6 +61,24 @@ func (f *Fleet) Add(o *Object) bool {
 // ClusterName returns the name of the Cluster that an object belongs to, or "". A control plane
 // that was never reconciled carries no sign of it, and is known only by the Cluster's reference.
 func (f *Fleet) ClusterName(o *Object) string { return cmp.Or(o.Cluster, f.referrers[o.Key]) }
+
+// ClustersOf returns every Cluster that an object belongs to. A template may be owned by several.
+func (f *Fleet) ClustersOf(o *Object) []types.NamespacedName {
+	var clusters []types.NamespacedName
+	add := func(name string) {
+		cluster := types.NamespacedName{Namespace: o.Namespace, Name: name}
+		if name != "" && !slices.Contains(clusters, cluster) {
+			clusters = append(clusters, cluster)
+		}
+	}
+	add(f.ClusterName(o))
+	for _, owner := range o.Owners {
+		if owner.GroupKind() == ClusterKind {
+			add(owner.Name)
+		}
+	}
+	return clusters
+}
 
 // Get returns the object with that key, or nil.
 func (f *Fleet) Get(key Key) *Object { return f.byKey[key] }
