@@ -92,8 +92,13 @@ func (s *Shape) RefusesEmpty() bool {
 // shapeOf describes an object from its schema alone. [Hints] correct the result.
 func shapeOf(root *structuralschema.Structural) *Shape {
 	shape := fieldShape(root)
-	if metadata := shape.Fields["metadata"]; metadata != nil {
-		*metadata = Shape{Form: Opaque, Schema: metadata.Schema}
+	if shape.Form != Struct {
+		return shape
+	}
+	// An API server gives every object these fields, whatever its CRD says of them.
+	for name, form := range map[string]Form{"apiVersion": String, "kind": String, "metadata": Opaque} {
+		schema := root.Properties[name]
+		shape.Fields[name] = &Shape{Form: form, Schema: &schema, OmitsEmpty: form == String}
 	}
 	return shape
 }

@@ -204,8 +204,8 @@ func convertWithOrchard(t *testing.T, archive string) {
 		t.Error("check passes before the conversion")
 	}
 	p := planWith(t, migrations, ".")
-	if found := errorsIn(p.Findings()); len(found) > 0 {
-		t.Fatalf("not converted: %v", found)
+	if found := slices.DeleteFunc(p.Findings(), isExpected); len(found) > 0 {
+		t.Fatalf("errors or warnings: %v", found)
 	}
 	if err := convert.Write(t.Context(), p); err != nil {
 		t.Fatal(err)
@@ -222,6 +222,9 @@ func writeFiles(t *testing.T, archive string) {
 		t.Fatal(err)
 	}
 }
+
+// isExpected is true of notes, and of the warning that every converted chart gets.
+func isExpected(f report.Finding) bool { return f.Severity == report.Info || f.Rule == "helm-deletes" }
 
 func errorsIn(findings []report.Finding) []report.Finding {
 	return slices.DeleteFunc(findings, func(f report.Finding) bool { return f.Severity != report.Error })
