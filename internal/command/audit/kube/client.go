@@ -141,11 +141,15 @@ type Patch struct {
 	Type        types.PatchType
 	Subresource string
 	Body        []byte
+	// Options are sent as they are, except that DryRun is always set.
+	Options metav1.PatchOptions
 }
 
 // DryRun returns what the object would be after a patch.
 func (c *Client) DryRun(ctx context.Context, r Resource, name string, p Patch) (capi.Object, error) {
-	request := r.address(c.rest.Patch(p.Type)).Name(name).Param("dryRun", metav1.DryRunAll).Body(p.Body)
+	p.Options.DryRun = []string{metav1.DryRunAll}
+	request := r.address(c.rest.Patch(p.Type)).Name(name).Body(p.Body)
+	request.SpecificallyVersionedParams(&p.Options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
 	if p.Subresource != "" {
 		request.SubResource(p.Subresource)
 	}
