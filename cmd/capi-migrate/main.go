@@ -92,6 +92,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newCheckCommand())
 	root.AddCommand(newExplainCommand())
 	root.AddCommand(newFnCommand())
+	root.AddCommand(newPreviewCommand())
 	root.AddCommand(newAuditCommand())
 	for _, cmd := range root.Commands() {
 		cmd.Example = strings.ReplaceAll(cmd.Example, programName+" ", root.DisplayName()+" ")

@@ -16,6 +16,8 @@ import (
 	"slices"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/apply"
@@ -43,7 +45,7 @@ type Options struct {
 func Run(ctx context.Context, client *kube.Client, migrations *rules.Set, in source.Input, opts Options) (
 	*Result, error) {
 	s, err := server.New(ctx, client)
-	if err != nil && !kube.IsForbidden(err) {
+	if err != nil && !apierrors.IsForbidden(err) {
 		return nil, fmt.Errorf("cannot use the API server at %s: %w", client.Host, err)
 	}
 	r := &Result{Server: client.Host, Converted: in.Originals != nil}

@@ -33,7 +33,7 @@ type Server struct {
 	groups      map[string]bool
 	discovery   parallel.Memo[schema.GroupVersion, capi.Object]
 	definitions parallel.Memo[string, *apiextensionsv1.CustomResourceDefinition]
-	types parallel.Memo[schema.GroupVersionKind, managedfields.TypeConverter]
+	types       parallel.Memo[schema.GroupVersionKind, managedfields.TypeConverter]
 }
 
 // New finds out which kinds belong to Cluster API and its providers.
