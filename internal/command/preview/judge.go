@@ -18,6 +18,9 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
+// operatorGroup holds the kinds that install and upgrade providers.
+const operatorGroup = "operator." + capi.CoreGroup
+
 // compare lists the changes in an object's update, and takes them to be in place until they are judged.
 func (p *prediction) compare(o *Object) (err error) {
 	o.current, err = p.overlay.Current(o.update)
@@ -97,6 +100,8 @@ func judge(o *Object, refs references) {
 	case pool != nil:
 		o.unknown("only its provider knows whether these fields replace the MachinePool's Machines: "+
 			fieldsOf(changes), "")
+	case o.Kind == "ExtensionConfig" || o.key.Group == operatorGroup:
+		o.unknown("it changes the controllers or extensions that decide on rollouts: "+fieldsOf(changes), "")
 	case strings.HasSuffix(o.Kind, clusterv1.TemplateSuffix) && len(refs.users[o.key]) > 0 && o.Reason == "":
 		o.Reason = "only Machines that are made later get the change"
 	}

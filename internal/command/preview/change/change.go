@@ -16,8 +16,8 @@ import (
 // Change is one field that differs. Its values are safe to print.
 type Change struct {
 	Path fieldpath.Path `json:"-"`
-	// Old and New are nil where the field is absent. For items that enter or leave a list they are
-	// lists, and the path ends with the index of the first.
+	// Old and New are nil where the field is absent. For items without names that enter or leave a
+	// list they are lists, and the path ends with the index of the first.
 	Old any `json:"old,omitempty"`
 	New any `json:"new,omitempty"`
 	// Reordered is set for a list that keeps its items.
@@ -74,6 +74,9 @@ func compareLists(path fieldpath.Path, before, after []any, isSecret bool) []Cha
 	if isPermutation(before, after) {
 		return []Change{{Path: path, Old: names(before, isSecret), New: names(after, isSecret), Reordered: true}}
 	}
+	if changes, ok := compareByName(path, before, after, isSecret); ok {
+		return changes
+	}
 	// Items are hidden in their lists, where one may be the value of a flag in the one before.
 	oldShown, newShown := hideItems(before, isSecret), hideItems(after, isSecret)
 	start, oldEnd, newEnd := 0, len(before), len(after)
@@ -99,6 +102,44 @@ func compareLists(path fieldpath.Path, before, after []any, isSecret bool) []Cha
 		changes = append(changes, compare(path.Child(strconv.Itoa(i)), before[i], after[i], hidden)...)
 	}
 	return changes
+}
+
+// compareByName pairs the items of lists that have distinct names, if those in both keep their order.
+func compareByName(path fieldpath.Path, before, after []any, isSecret bool) (changes []Change, ok bool) {
+	oldNames, newNames := distinctNames(before), distinctNames(after)
+	if oldNames == nil || newNames == nil {
+		return nil, false
+	}
+	for i, name := range oldNames {
+		if !slices.Contains(newNames, name) {
+			changes = append(changes, Change{Path: path.Child(strconv.Itoa(i)), Old: hide(before[i], isSecret)})
+		}
+	}
+	last := -1
+	for i, name := range newNames {
+		item, old := path.Child(strconv.Itoa(i)), slices.Index(oldNames, name)
+		switch {
+		case old < 0:
+			changes = append(changes, Change{Path: item, New: hide(after[i], isSecret)})
+		case old < last:
+			return nil, false
+		default:
+			changes, last = append(changes, compare(item, before[old], after[i], isSecret)...), old
+		}
+	}
+	return changes, true
+}
+
+func distinctNames(items []any) (names []string) {
+	for _, item := range items {
+		fields, _ := item.(map[string]any)
+		name, _ := fields["name"].(string)
+		if name == "" || slices.Contains(names, name) {
+			return nil
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 func isPermutation(a, b []any) bool {

@@ -16,7 +16,7 @@ var (
 	secretName = regexp.MustCompile(`(?i)` + secretWords +
 		`|pass$|pwd$|auth$|contents?$|(?:user|custom|key|cert|ca)[-_]?data|additionalConfig|cloud[-_]?(?:init|config)$`)
 	// secretInText matches a command or an address that holds a credential.
-	secretInText = regexp.MustCompile(`(?i)(?:` + secretWords + `|authorization|bearer)[\w-]*["']?[=: ]|` +
+	secretInText = regexp.MustCompile(`(?i)(?:` + secretWords + `|authorization|bearer|content)[\w-]*["']?[=: ]|` +
 		`://[^/\s]*:[^/\s]*@|\s(?:-u|--user)[ =]\S+:|\blogin\b.*\s-p|chpasswd|\b[a-z0-9]{6}\.[a-z0-9]{16}\b|` +
 		`[A-Za-z0-9+=_]{40,}`)
 	// digest is long, but no secret.

@@ -41,7 +41,9 @@ const (
 
 // Machines returns how many Machines of a live owner that is.
 func (e Extent) Machines(owner capi.Object) int {
-	replicas, _ := cmp.Or(owner.At("status", "replicas"), owner.At("spec", "replicas")).(int64)
+	counted, _ := owner.At("status", "replicas").(int64)
+	wanted, _ := owner.At("spec", "replicas").(int64)
+	replicas := cmp.Or(counted, wanted)
 	switch e {
 	case All:
 		return int(replicas)
