@@ -32,12 +32,12 @@ helm3() {
 	ln -sf "$tools/helm3/bin/helm" "$tools/bin/helm3"
 }
 
-# kube-apiserver and etcd cannot be built with `go install`, so the last resort is setup-envtest.
+# kube-apiserver, etcd and kubectl cannot be built with `go install`, so the last resort is setup-envtest.
 servers() {
 	if [ -n "${KUBEBUILDER_ASSETS:-}" ]; then
 		return
 	fi
-	for server in kube-apiserver:kubernetes-server=1.34 etcd:etcd; do
+	for server in kube-apiserver:kubernetes-server=1.34 etcd:etcd kubectl:kubernetes-client=1.34; do
 		name=${server%%:*}
 		if [ -x "$tools/bin/$name" ] || command -v "$name" >/dev/null; then
 			continue

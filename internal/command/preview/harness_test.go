@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -258,4 +260,28 @@ func (r result) expect(t testing.TB, verdict preview.Outcome, phrases ...string)
 			t.Errorf("the text lacks %q", phrase)
 		}
 	}
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+// observed returns a configuration whose requests are shown to a function.
+func observed(config *rest.Config, observe func(r *http.Request, body []byte)) *rest.Config {
+	config = rest.CopyConfig(config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(r *http.Request) (_ *http.Response, err error) {
+			var body []byte
+			if r.Body != nil {
+				body, err = io.ReadAll(r.Body)
+				r.Body = io.NopCloser(bytes.NewReader(body))
+			}
+			if err != nil {
+				return nil, err
+			}
+			observe(r, body)
+			return next.RoundTrip(r)
+		})
+	})
+	return config
 }

@@ -3,7 +3,6 @@ package preview_test
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"slices"
@@ -265,26 +264,13 @@ subjects: [{kind: User, name: stranger}]`)
 	f.ConversionDown.Store(false)
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
-
 func testSecrets(t *testing.T, m *management) {
 	f, original := m.newFleet(t, "secrets"), fixture(t, "plain")
 	f.install(t, original)
-	config := rest.CopyConfig(f.Config)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(r *http.Request) (*http.Response, error) {
-			var body []byte
-			if r.Body != nil {
-				body, _ = io.ReadAll(r.Body)
-				r.Body = io.NopCloser(bytes.NewReader(body))
-			}
-			if bytes.Contains(body, []byte("in-a-secret")) || strings.HasPrefix(r.URL.Path, "/api/") {
-				t.Errorf("sent %s %s", r.Method, r.URL)
-			}
-			return next.RoundTrip(r)
-		})
+	config := observed(f.Config, func(r *http.Request, body []byte) {
+		if bytes.Contains(body, []byte("in-a-secret")) || strings.HasPrefix(r.URL.Path, "/api/") {
+			t.Errorf("sent %s %s", r.Method, r.URL)
+		}
 	})
 	files := converted(t, original+"---\n{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: in-a-secret}}").
 		with(t, controlPlane, set(kubeadm+"/files/0/content", "second-greeting"),

@@ -39,7 +39,9 @@ func (o Object) Place(path fieldpath.Path) Place {
 	best, bestDepth := Place{File: o.file}, -1
 	for _, d := range o.documents {
 		line, depth := d.find(path)
-		if depth > bestDepth || depth == len(path) && depth > 0 {
+		// Of two documents that set the field, the later wins. A converted field may lie below an old one.
+		isLeaf := depth > 0 && (depth == len(path) || fieldpath.IsItem(path[depth]))
+		if depth > bestDepth || depth == bestDepth && isLeaf {
 			best, bestDepth = Place{d.start.File, d.start.Line + line - 1}, depth
 		}
 	}
