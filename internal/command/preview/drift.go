@@ -60,3 +60,7 @@ func markDrift(converted, original *prediction) {
 func isSame(o *Object, a, b *Change) bool {
 	return a.Template == b.Template && a.Field == b.Field && (o.isRotation(a) || reflect.DeepEqual(a.New, b.New))
 }
+
+func (o *Object) hasDrift() bool {
+	return o.Cause == Drift || slices.ContainsFunc(o.Changes, func(c *Change) bool { return c.Cause == Drift })
+}

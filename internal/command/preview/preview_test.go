@@ -225,7 +225,7 @@ func testUnknown(t *testing.T, m *management) {
 	f.install(t, original)
 	f.preview(t, original).expect(t, preview.NoChange)
 
-	template := strings.Replace(original, "region: west", "region: ${REGION:=west}", 1)
+	template := strings.Replace(original, "region: west", "region: '${REGION:=west}'", 1)
 	f.preview(t, template).expect(t, preview.Unknown, "not substituted: ${REGION}")
 	f.previewWith(t, f.Config, preview.Options{NoSubstitution: true}, template).expect(t, preview.InPlace)
 	f.preview(t, "").expect(t, preview.Unknown, "the input has no object")

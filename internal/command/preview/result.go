@@ -222,7 +222,10 @@ func (r *Result) Notes() []string {
 	notes := []string{fmt.Sprintf("%s would not change. Skipped %s of other kinds.",
 		output.Plural(r.Unchanged, "object"), output.Plural(r.Skipped, "object"))}
 	if r.Converted {
-		notes = append(notes, "Old sources were converted in memory. Applying the originals would cause the drift as well.")
+		notes = append(notes, "Old sources were converted in memory.")
+	}
+	if slices.ContainsFunc(r.Objects, (*Object).hasDrift) {
+		notes = append(notes, "What is marked as drift would also happen without the conversion.")
 	}
 	if n := len(r.notConverted); n > 0 {
 		notes = append(notes, fmt.Sprintf("Previewed %s at an old version: `capi-migrate convert --dry-run` says why.",

@@ -77,7 +77,7 @@ func (c *Cluster) serveWebhooks(t testing.TB) {
 	controlplaneconversion.SetAPIVersionGetter(versionOf)
 	must(t, index.ByClusterClassRef(t.Context(), manager))
 	for _, hook := range []interface{ SetupWebhookWithManager(ctrl.Manager) error }{
-		&core.ClusterClass{Client: manager.GetClient()}, &core.Cluster{Client: live},
+		&core.ClusterClass{Client: manager.GetClient()}, &core.Cluster{Client: withoutDeadline{live}},
 		&core.Machine{}, &core.MachineSet{}, &core.MachineDeployment{}, &core.MachinePool{},
 		&core.MachineDrainRule{}, &core.MachineHealthCheck{},
 		&core.ClusterResourceSet{}, &core.ClusterResourceSetBinding{}, &core.ExtensionConfig{},
@@ -148,4 +148,13 @@ func (s switchedServer) Register(path string, hook http.Handler) {
 		}
 		hook.ServeHTTP(w, r)
 	}))
+}
+
+// withoutDeadline is for the Cluster webhook, which polls for a class until a deadline. It expects a
+// cache, and takes a read that the deadline cuts short for a fault.
+type withoutDeadline struct{ client.Reader }
+
+func (r withoutDeadline) Get(ctx context.Context, key client.ObjectKey, into client.Object,
+	opts ...client.GetOption) error {
+	return r.Reader.Get(context.WithoutCancel(ctx), key, into, opts...)
 }

@@ -43,7 +43,7 @@ func isRefusal(err error) bool {
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err), IsConflict(err):
 		return true
 	}
-	return IsDeniedBy(err, "") || says(err, "failed to create typed patch object")
+	return says(err, "failed to create typed patch object")
 }
 
 func says(err error, words string) bool { return err != nil && strings.Contains(err.Error(), words) }

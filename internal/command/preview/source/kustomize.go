@@ -71,6 +71,9 @@ func (b *build) run(dir string) {
 	options := krusty.MakeDefaultOptions()
 	options.LoadRestrictions = types.LoadRestrictionsNone // as in Flux
 	built, err := krusty.MakeKustomizer(options).Run(b, dir)
+	if b.err != nil {
+		return
+	}
 	if err != nil {
 		// The chain of causes ends with the one that matters.
 		causes := strings.Split(err.Error(), "': ")
@@ -148,5 +151,9 @@ func (b *build) ReadFile(path string) ([]byte, error) {
 		}
 		text = file.Text
 	}
-	return []byte(text), kustomize.CheckLocal(given, text)
+	if err := kustomize.CheckLocal(given, text); err != nil {
+		b.err = err // Kustomize would only say that it found no kustomization.
+		return nil, err
+	}
+	return []byte(text), nil
 }

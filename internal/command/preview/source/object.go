@@ -73,6 +73,9 @@ func parse(name, text string) (documents []document, problems []Problem) {
 		start := Place{name, part.Line}
 		content, node, err := parseDocument(part.Text)
 		switch {
+		case err != nil && len(variablesIn(part.Text)) > 0:
+			problems = append(problems, Problem{start, "the document is not valid YAML before its variables are substituted",
+				"Pipe the output of `clusterctl generate`, `flux build` or `envsubst` into `capi-migrate preview -`."})
 		case err != nil:
 			problems = append(problems, Problem{start, "the document is not valid YAML",
 				"Fix it, or render the template first. `capi-migrate check` gives the details."})

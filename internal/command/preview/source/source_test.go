@@ -77,7 +77,7 @@ func TestOverlayIsConvertedWithItsBase(t *testing.T) {
 	o := in.Objects[0]
 	got := fmt.Sprintln(o.Name(), in.Originals[0].At(args...), o.At(args...), o.Place(args.Child("0", "value")),
 		o.Place(fieldpath.Parse("spec.template.spec.preKubeadmCommands[0]")), o.Place(nil))
-	want := "prod-workers map[v:5] [map[name:v value:5]] prod/verbose.yaml:8 base/workers.yaml:7 base/workers.yaml:1\n"
+	want := "prod-workers map[v:5] [map[name:v value:5]] prod/verbose.yaml:9 base/workers.yaml:7 base/workers.yaml:1\n"
 	if got != want {
 		t.Errorf("got  %swant %s", got, want)
 	}

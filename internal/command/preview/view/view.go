@@ -57,7 +57,7 @@ func sections(r *preview.Result, opts output.Options) (all [][]string) {
 		}
 		all = append(all, lines)
 	}
-	others, created := []string{"Not part of one Cluster:"}, []string{"New:"}
+	others, created := []string{"Other objects:"}, []string{"New:"}
 	for _, o := range r.Objects {
 		switch {
 		case o.Outcome == preview.New:
