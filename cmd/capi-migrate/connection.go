@@ -16,7 +16,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
-	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit"
+	"github.com/capi-migrate/capi-migrate/internal/command/kube"
 	"github.com/capi-migrate/capi-migrate/internal/run/output"
 )
 
@@ -32,7 +33,7 @@ type connection struct {
 
 func (c *connection) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.IntVar(&c.concurrency, "concurrency", 8, "how many dry runs are under way at once")
+	flags.IntVar(&c.concurrency, "concurrency", audit.DefaultConcurrency, "how many dry runs are under way at once")
 	flags.Float32Var(&c.qps, "qps", 100, "most requests a second")
 	flags.DurationVar(&c.timeout, "timeout", time.Hour, "stop after this long and report what was seen; 0 is no limit")
 	// --cluster and --namespace are left to the commands, which keep no cache.

@@ -22,8 +22,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
-	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/storage"
+	"github.com/capi-migrate/capi-migrate/internal/command/kube"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 

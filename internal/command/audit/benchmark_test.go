@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -22,8 +21,9 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
-	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/storage"
+	"github.com/capi-migrate/capi-migrate/internal/command/kube"
+	"github.com/capi-migrate/capi-migrate/internal/testutil/testcluster"
 )
 
 const (
@@ -156,31 +156,13 @@ func (s server) bareCalls(b *testing.B) func() time.Duration {
 	}
 }
 
-// runAudit returns the command's time and, on Linux, its peak memory in MB. The figure in rusage
-// will not do, because it starts at the parent's.
+// runAudit returns the command's time and its peak memory in MB.
 func runAudit(b *testing.B, binary, kubeconfig string) (time.Duration, float64) {
-	var stdout bytes.Buffer
 	// The bare calls have no rate limit either.
-	command := exec.CommandContext(b.Context(), binary, "audit", "--kubeconfig", kubeconfig, "--qps", "100000", "-o", "json")
-	command.Stdout, command.Stderr = &stdout, os.Stderr
-	start := time.Now()
-	must(b, command.Start())
-	exited := make(chan error)
-	go func() { exited <- command.Wait() }()
-	var peakKiB float64
-	for {
-		select {
-		case <-time.After(20 * time.Millisecond):
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid))
-			if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok {
-				_, _ = fmt.Sscan(rest, &peakKiB)
-			}
-		case <-exited:
-			if want := fmt.Sprintf(`"dryRunsPassed": %d`, machines); !strings.Contains(stdout.String(), want) {
-				b.Fatalf("the report lacks %s:\n%.2000s", want, stdout.String())
-			}
-			b.ReportMetric((command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), "s-audit-cpu")
-			return time.Since(start), peakKiB * 1024 / 1e6
-		}
+	run := testcluster.Measure(b, binary, "audit", "--kubeconfig", kubeconfig, "--qps", "100000", "-o", "json")
+	if want := fmt.Sprintf(`"dryRunsPassed": %d`, machines); !strings.Contains(run.Stdout, want) {
+		b.Fatalf("the report lacks %s:\n%.2000s", want, run.Stdout)
 	}
+	b.ReportMetric(run.CPU.Seconds(), "s-audit-cpu")
+	return run.Wall, run.PeakMB
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
-	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+	"github.com/capi-migrate/capi-migrate/internal/command/kube"
 )
 
 // connectTimeout bounds the first request, which shows whether there is a server.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
-	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/storage"
+	"github.com/capi-migrate/capi-migrate/internal/command/kube"
 	"github.com/capi-migrate/capi-migrate/internal/run/output"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -22,7 +22,7 @@ type dryRunner struct {
 	*scanner
 	kind *fleet.Kind
 	// breakers has one for each step.
-	breakers []breaker
+	breakers []kube.Breaker
 }
 
 func (t *dryRunner) resource(o capi.Object) kube.Resource {
@@ -36,7 +36,7 @@ func (t *dryRunner) try(ctx context.Context, o capi.Object) {
 	for i, step := range storage.Steps {
 		var reply capi.Object
 		sent := false
-		err := t.breakers[i].call(func() (err error) {
+		err := t.breakers[i].Call(func() (err error) {
 			sent = true
 			o, reply, err = t.send(ctx, step, o)
 			return err

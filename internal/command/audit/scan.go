@@ -12,8 +12,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
-	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/storage"
+	"github.com/capi-migrate/capi-migrate/internal/command/kube"
 )
 
 // scanner lists kinds one after another, while workers send the dry runs.
@@ -60,7 +60,7 @@ func (s *scanner) scanKind(ctx context.Context, k *fleet.Kind) {
 		s.couldNot(ctx, "read", k.Kind, errors.New("its storage version is not served"))
 		return
 	}
-	runner := &dryRunner{scanner: s, kind: k, breakers: make([]breaker, len(storage.Steps))}
+	runner := &dryRunner{scanner: s, kind: k, breakers: make([]kube.Breaker, len(storage.Steps))}
 	err := s.client.List(ctx, s.listing(k, k.Storage), func(raw capi.Object, remaining int) {
 		if s.record(raw, fleet.ObjectOf(raw)) {
 			s.enqueue(ctx, runner, raw, remaining)
@@ -112,7 +112,7 @@ func (s *scanner) readOneByOne(ctx context.Context, t *dryRunner, listErr error)
 		if version == k.Storage || k.Stored != nil && !slices.Contains(k.Stored, version) {
 			continue
 		}
-		var webhook breaker
+		var webhook kube.Breaker
 		err := s.client.List(ctx, s.listing(k, version), func(old capi.Object, remaining int) {
 			s.readConverted(ctx, t, &webhook, old, remaining)
 		})
@@ -124,13 +124,13 @@ func (s *scanner) readOneByOne(ctx context.Context, t *dryRunner, listErr error)
 }
 
 // readConverted gets an object again at its kind's storage version, or reports that the server cannot convert it.
-func (s *scanner) readConverted(ctx context.Context, t *dryRunner, webhook *breaker, old capi.Object, remaining int) {
+func (s *scanner) readConverted(ctx context.Context, t *dryRunner, webhook *kube.Breaker, old capi.Object, remaining int) {
 	k, o := t.kind, fleet.ObjectOf(old)
 	if s.fleet.Get(o.Key) != nil || !s.inScope(o) {
 		return
 	}
 	var current capi.Object
-	err := webhook.call(func() (err error) {
+	err := webhook.Call(func() (err error) {
 		current, err = s.client.Get(ctx, t.resource(old), o.Name)
 		return err
 	})

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+	"github.com/capi-migrate/capi-migrate/internal/command/kube"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 

@@ -24,7 +24,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/providers"
-	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+	"github.com/capi-migrate/capi-migrate/internal/command/kube"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/source"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/view"

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+	"github.com/capi-migrate/capi-migrate/internal/command/kube"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/change"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/overlay"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/rollout"

@@ -19,7 +19,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
-	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+	"github.com/capi-migrate/capi-migrate/internal/command/kube"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/apply"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/overlay"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/server"

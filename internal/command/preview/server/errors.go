@@ -7,7 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+	"github.com/capi-migrate/capi-migrate/internal/command/kube"
 )
 
 // Errors about a kind.

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/cluster-api/util/contract"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/command/audit/kube"
+	"github.com/capi-migrate/capi-migrate/internal/command/kube"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 )
 

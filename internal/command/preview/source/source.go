@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -61,7 +62,8 @@ func Read(ctx context.Context, migrations *rules.Set, name string, r io.Reader) 
 // Load takes files and folders. A folder with a kustomization stands for what that builds.
 func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (Input, error) {
 	tree, err := workspace.Load(ctx, paths, workspace.Options{
-		Exclude: exclude, Extensions: extensions, Mention: capi.CoreGroup, HasWork: func(string) bool { return true },
+		Exclude: exclude, Extensions: extensions, Domains: migrations.Domains(),
+		HasOldObjects: func(string) bool { return true }, // A link to objects of any version is a gap.
 	})
 	if err != nil {
 		return Input{}, err
@@ -98,6 +100,9 @@ func hasOld(migrations *rules.Set, in Input) bool {
 // render reads a tree with some files' texts replaced. It also returns the files that kustomize read.
 func render(tree *workspace.Tree, texts map[string]string) (in Input, built map[string]bool) {
 	for _, f := range tree.Findings {
+		if f.Rule == catalog.OutsidePaths.Name {
+			f.Message = "the link leads to objects outside the paths given"
+		}
 		in.Problems = append(in.Problems, Problem{Place{File: f.File}, f.Message, f.Fix})
 	}
 	// The files in the folder of a chart or a kustomization are not applied as they are.

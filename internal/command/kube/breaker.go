@@ -2,7 +2,6 @@ package kube
 
 import (
 	"sync"
-
 )
 
 // breakAfter is how many requests in a row must fail for a cause that they share. Each call to a
@@ -27,7 +26,7 @@ func (b *Breaker) Call(do func() error) error {
 	err := do()
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if isShared(err) {
+	if affectsAllObjects(err) {
 		b.failures, b.last = b.failures+1, err
 	} else {
 		b.failures = 0
@@ -35,7 +34,7 @@ func (b *Breaker) Call(do func() error) error {
 	return err
 }
 
-// isShared reports whether a request failed for a cause that would fail those for other objects too.
-func isShared(err error) bool {
+// affectsAllObjects reports whether a request failed for a cause that would fail those for other objects too.
+func affectsAllObjects(err error) bool {
 	return IsWebhookDown(err) || IsUnanswered(err) || IsUnauthorized(err)
 }

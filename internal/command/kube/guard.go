@@ -29,9 +29,9 @@ func refusal(r *http.Request) string {
 	readsMetadata := reads && slices.Equal(r.Header.Values("Accept"), []string{acceptMetadata})
 	switch {
 	case !reads && !dryRun:
-		return "an audit sends only reads and dry runs of patches"
+		return "only reads and dry runs of patches are sent"
 	case secretsPath.MatchString(r.URL.Path) && !readsMetadata:
-		return "an audit reads only the metadata of Secrets"
+		return "only the metadata of Secrets is read"
 	}
 	return ""
 }
