@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/cluster-api/feature"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capi-migrate/capi-migrate/internal/command/preview"
@@ -33,7 +34,8 @@ func TestPreview(t *testing.T) {
 	m := upgrade(t, c)
 	for name, test := range map[string]func(*testing.T, *management){
 		"plain": testPlainCluster, "class": testClass, "appliers": testAppliers, "providers": testProviders,
-		"unknown": testUnknown, "secrets": testSecrets, "applied": testPredictionsComeTrue,
+		"unknown": testUnknown, "secrets": testSecrets, "external": testExternalPatch,
+		"applied": testPredictionsComeTrue,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, m) })
 	}
@@ -112,8 +114,6 @@ func testClass(t *testing.T, m *management) {
 	f.preview(t, brokenPatch.make(t, files)[:5]).expect(t, preview.Refused, "its topology would stop reconciling")
 	f.preview(t, files.with(t, class, set("/spec/infrastructure/templateRef/name", "typo"))).
 		expect(t, preview.Refused, "typo")
-	f.preview(t, files.with(t, class, set("/spec/patches/-", "{name: x, external: {generatePatchesExtension: a.b}}"))).
-		expect(t, preview.Unknown, "the patch x of ClusterClass class/standard is external")
 	f.preview(t, files.with(t, "Cluster/large", set("/spec/topology/version", "v1.34.0"))).
 		expect(t, preview.Rolls, "3 control-plane and 6 worker Machines would be replaced in 1 Cluster")
 
@@ -143,6 +143,24 @@ func testClass(t *testing.T, m *management) {
 			"name": "main", "metadata": {"annotations": {"topology.cluster.x-k8s.io/defer-upgrade": ""}}}]}}}}`)
 		f.preview(t, files[:5]).expect(t, preview.Unknown, "holds back changes to MachineDeployment class/small-main")
 	})
+}
+
+func testExternalPatch(t *testing.T, m *management) {
+	f := m.newFleet(t, "external")
+	files := converted(t, fixture(t, "class")).with(t, class, set("/metadata/namespace", f.namespace),
+		set("/spec/patches/-", "{name: x, external: {generatePatchesExtension: a.b}}"))
+	f.install(t, files[:4].String())
+	// The webhook in this process shares its gates with the reconcilers, which have no extension to call.
+	must(t, feature.MutableGates.Set("RuntimeSDK=true"))
+	f.MustApply(t, gitops, files[4:].String())
+	must(t, feature.MutableGates.Set("RuntimeSDK=false"))
+	must(t, f.topology.ReconcileClasses(t, f.namespace))
+	f.MustApply(t, gitops,
+		converted(t, fixture(t, "clusters")).with(t, "Cluster/small", set("/metadata/namespace", f.namespace))[:1].String())
+
+	f.preview(t, files[:4]).expect(t, preview.NoChange)
+	f.preview(t, files.with(t, "TestMachineTemplate/standard", set("/spec/template/spec/cpus", "8"))[:4]).
+		expect(t, preview.Unknown, "Cluster external/small: unknown", "the patch x of ClusterClass external/standard is external")
 }
 
 func testAppliers(t *testing.T, m *management) {
