@@ -40,7 +40,8 @@ The verdict is no-change, in-place, rolls, refused or unknown. For the last thre
 
 	flags := cmd.Flags()
 	flags.Lookup("verbose").Usage = "show every changed field, and long values in full"
-	flags.StringVarP(&p.Namespace, "namespace", "n", "", "namespace of the objects that name none (default: the context's)")
+	flags.StringVarP(&p.Namespace, "namespace", "n", "",
+		"namespace of the objects that name none (default: the context's)")
 	flags.StringVar(&p.FieldManager, "field-manager", "",
 		"`NAME` of the field manager that applies the files (default: from each object's managedFields)")
 	flags.BoolVar(&p.ForceConflicts, "force-conflicts", false, "kubectl, Helm or Terraform is told to force conflicts")

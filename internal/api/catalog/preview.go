@@ -7,9 +7,9 @@ var (
 	PreviewRolls = define(Rule{
 		Name: "preview-rolls", Severity: report.Error, Rolls: true,
 		Summary: "Applying the files would replace Machines.",
-		Detail: "Cluster API's own comparison finds the Machines of a control plane, MachineDeployment or MachinePool " +
-			"out of date. The finding names the fields that cause it. If you did not mean to change them, give them " +
-			"their live values in the source. The order of arguments counts.",
+		Detail: "Cluster API's own comparison finds the Machines of a control plane, MachineDeployment or " +
+			"MachinePool out of date. The finding names the fields that cause it. If you did not mean to change " +
+			"them, give them their live values in the source. The order of arguments counts.",
 		Before: "extraArgs: [{name: v, value: \"2\"}, {name: profiling, value: \"false\"}]",
 		After:  "extraArgs: [{name: profiling, value: \"false\"}, {name: v, value: \"2\"}]",
 	})

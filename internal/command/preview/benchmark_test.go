@@ -40,7 +40,8 @@ func BenchmarkPreview(b *testing.B) {
 	small := converted(b, fixture(b, "clusters"))[:1]
 	parallel.With(concurrency, clusters, func(i int) {
 		name := fmt.Sprint("c", i)
-		f.MustApply(b, gitops, small.with(b, "Cluster/small", set("/metadata", "{namespace: fleet, name: "+name+"}")).String())
+		cluster := small.with(b, "Cluster/small", set("/metadata", "{namespace: fleet, name: "+name+"}"))
+		f.MustApply(b, gitops, cluster.String())
 		if err := f.topology.ReconcileCluster(b, f.namespace, name); err != nil {
 			b.Error(err)
 		}
@@ -54,7 +55,8 @@ func BenchmarkPreview(b *testing.B) {
 	for b.Loop() {
 		before := f.replay(b, calls)
 		// The bare calls have no rate limit either.
-		run := testcluster.Measure(b, binary, "preview", "--kubeconfig", kubeconfig, "--qps", "100000", "-n", "fleet", path)
+		run := testcluster.Measure(b, binary, "preview", "--kubeconfig", kubeconfig, "--qps", "100000",
+			"-n", "fleet", path)
 		after := f.replay(b, calls)
 		want := fmt.Sprintf("rolls: 0 control-plane and %d worker Machines would be replaced in %d Clusters.\n",
 			2*clusters, clusters)

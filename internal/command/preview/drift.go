@@ -50,7 +50,8 @@ func markDrift(converted, original *prediction) {
 		}
 		for _, c := range o.Changes {
 			c.Cause = Conversion
-			if same != nil && slices.ContainsFunc(same.Changes, func(other *Change) bool { return isSame(o, c, other) }) {
+			isRepeated := func(other *Change) bool { return isSame(o, c, other) }
+			if same != nil && slices.ContainsFunc(same.Changes, isRepeated) {
 				c.Cause = Drift
 			}
 		}

@@ -198,7 +198,8 @@ func (p *prediction) explainTemplates(o *Object, read func(server.Key) (capi.Obj
 			continue
 		}
 		if newTemplate == nil {
-			o.unknown("no Machine can be made from "+newKey.String()+", which is neither in the files nor in the cluster",
+			o.unknown("no Machine can be made from "+newKey.String()+
+				", which is neither in the files nor in the cluster",
 				"Add the template to the files.")
 			continue
 		}
@@ -216,7 +217,9 @@ func (p *prediction) explainTemplates(o *Object, read func(server.Key) (capi.Obj
 			if c.Path[0] != "spec" {
 				continue
 			}
-			inTemplate := &Change{Template: newKey.Kind, Field: c.Path.String(), Change: c, Rolls: true, in: after.After}
+			inTemplate := &Change{
+				Template: newKey.Kind, Field: c.Path.String(), Change: c, Rolls: true, in: after.After,
+			}
 			if template := p.inFiles[newKey]; template != nil {
 				inTemplate.Place = template.source.Place(c.Path)
 			}

@@ -29,7 +29,8 @@ func TestPreview(t *testing.T) {
 	c.InstallOld(t)
 	t.Run("before the upgrade", func(t *testing.T) {
 		f := fleet{&management{Cluster: c}, "default"}
-		f.preview(t, fixture(t, "clusters")).expect(t, preview.Unknown, "does not serve Cluster at cluster.x-k8s.io/v1beta2")
+		f.preview(t, fixture(t, "clusters")).expect(t, preview.Unknown,
+			"does not serve Cluster at cluster.x-k8s.io/v1beta2")
 	})
 	m := upgrade(t, c)
 	for name, test := range map[string]func(*testing.T, *management){
@@ -51,7 +52,8 @@ func (f fleet) edit(t *testing.T, id, manager, patch string) {
 
 func testPlainCluster(t *testing.T, m *management) {
 	f, original := m.newFleet(t, "plain"), fixture(t, "plain")
-	f.preview(t, original).expect(t, preview.InPlace, "Cluster plain/plain: new", "New:\n  Cluster plain/plain  [fleet.yaml:1]")
+	f.preview(t, original).expect(t, preview.InPlace,
+		"Cluster plain/plain: new", "New:\n  Cluster plain/plain  [fleet.yaml:1]")
 	f.install(t, original)
 	files := converted(t, original)
 
@@ -120,7 +122,8 @@ func testClass(t *testing.T, m *management) {
 	t.Run("move to a new class", func(t *testing.T) {
 		next := files.with(t, class, set("/metadata/name", "next"), remove("/spec/patches")).
 			with(t, "Cluster/small", set("/spec/topology/classRef/name", "next"))
-		f.preview(t, next).expect(t, preview.Rolls, "0 control-plane and 2 worker Machines would be replaced in 1 Cluster")
+		f.preview(t, next).expect(t, preview.Rolls,
+			"0 control-plane and 2 worker Machines would be replaced in 1 Cluster")
 	})
 	t.Run("least rights", func(t *testing.T) {
 		role, err := os.ReadFile("../../../deploy/rbac-preview.yaml")
@@ -139,7 +142,8 @@ func testClass(t *testing.T, m *management) {
 	t.Run("during an upgrade", func(t *testing.T) {
 		f.edit(t, "Cluster/small", "operator", `{"spec": {"topology": {"version": "v1.34.0"}}}`)
 		must(t, f.topology.ReconcileCluster(t, f.namespace, "small"))
-		f.edit(t, "Cluster/small", "operator", `{"spec": {"topology": {"workers": {"machineDeployments": [{"class": "worker",
+		f.edit(t, "Cluster/small", "operator", `{"spec": {"topology": {"workers": {"machineDeployments": [
+			{"class": "worker",
 			"name": "main", "metadata": {"annotations": {"topology.cluster.x-k8s.io/defer-upgrade": ""}}}]}}}}`)
 		f.preview(t, files[:5]).expect(t, preview.Unknown, "holds back changes to MachineDeployment class/small-main")
 	})
@@ -156,11 +160,13 @@ func testExternalPatch(t *testing.T, m *management) {
 	must(t, feature.MutableGates.Set("RuntimeSDK=false"))
 	must(t, f.topology.ReconcileClasses(t, f.namespace))
 	f.MustApply(t, gitops,
-		converted(t, fixture(t, "clusters")).with(t, "Cluster/small", set("/metadata/namespace", f.namespace))[:1].String())
+		converted(t, fixture(t, "clusters")).
+			with(t, "Cluster/small", set("/metadata/namespace", f.namespace))[:1].String())
 
 	f.preview(t, files[:4]).expect(t, preview.NoChange)
 	f.preview(t, files.with(t, "TestMachineTemplate/standard", set("/spec/template/spec/cpus", "8"))[:4]).
-		expect(t, preview.Unknown, "Cluster external/small: unknown", "the patch x of ClusterClass external/standard is external")
+		expect(t, preview.Unknown,
+			"Cluster external/small: unknown", "the patch x of ClusterClass external/standard is external")
 }
 
 func testAppliers(t *testing.T, m *management) {
@@ -290,7 +296,8 @@ func testSecrets(t *testing.T, m *management) {
 			t.Errorf("sent %s %s", r.Method, r.URL)
 		}
 	})
-	files := converted(t, original+"---\n{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: in-a-secret}}").
+	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: in-a-secret}}"
+	files := converted(t, original+"---\n"+secret).
 		with(t, controlPlane, set(kubeadm+"/files/0/content", "second-greeting"),
 			set(kubeadm+"/users", "[{name: admin, passwd: swordfish}]"),
 			set(kubeadm+"/preKubeadmCommands/-", "register --token=opensesame"))

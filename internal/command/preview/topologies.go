@@ -158,7 +158,8 @@ func topologyError(cluster capi.Object, err error) error {
 // withUpgrades covers the owners whose version is behind the topology's. The reconciler upgrades them
 // one after another, and changes nothing in those that wait. If the files ask for the upgrade, they
 // will roll. Otherwise they are returned as waiting.
-func withUpgrades(cluster capi.Object, own *Object, result topology.Result) (updates []overlay.Update, waiting []string) {
+func withUpgrades(cluster capi.Object, own *Object, result topology.Result) (
+	updates []overlay.Update, waiting []string) {
 	version := cluster.Text("spec", "topology", "version")
 	isRequested := own != nil && own.isChanged() && own.current.Before.Text("spec", "topology", "version") != version
 	updates = result.Updates
@@ -169,7 +170,9 @@ func withUpgrades(cluster capi.Object, own *Object, result topology.Result) (upd
 		} else if !isOwner(key) {
 			continue
 		}
-		isWritten := slices.ContainsFunc(updates, func(u overlay.Update) bool { return server.KeyOf(u.Object()) == key })
+		isWritten := slices.ContainsFunc(updates, func(u overlay.Update) bool {
+			return server.KeyOf(u.Object()) == key
+		})
 		if isWritten || live.Text(path...) == version || live.At("metadata", "deletionTimestamp") != nil {
 			continue
 		}

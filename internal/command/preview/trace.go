@@ -49,7 +49,8 @@ const (
 
 func likeness(c *Change, generated capi.Object, cause *Change, input *Object) int {
 	if strings.HasSuffix(input.Kind, clusterv1.TemplateSuffix) {
-		if path := inTemplate(c); isClonedFrom(generated, input) && (path.HasPrefix(cause.Path) || cause.Path.HasPrefix(path)) {
+		path := inTemplate(c)
+		if isClonedFrom(generated, input) && (path.HasPrefix(cause.Path) || cause.Path.HasPrefix(path)) {
 			return sameField
 		}
 		return unrelated
@@ -77,6 +78,7 @@ func inTemplate(c *Change) fieldpath.Path {
 
 func isClonedFrom(generated capi.Object, template *Object) bool {
 	annotations := generated.Child("metadata", "annotations")
-	return annotations.Text(clusterv1.TemplateClonedFromNameAnnotation) == template.Name &&
-		schema.ParseGroupKind(annotations.Text(clusterv1.TemplateClonedFromGroupKindAnnotation)) == template.key.GroupKind
+	kind := schema.ParseGroupKind(annotations.Text(clusterv1.TemplateClonedFromGroupKindAnnotation))
+	name := annotations.Text(clusterv1.TemplateClonedFromNameAnnotation)
+	return kind == template.key.GroupKind && name == template.Name
 }

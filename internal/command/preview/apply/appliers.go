@@ -100,12 +100,14 @@ func Appliers(live capi.Object, opts Options) []Applier {
 func appliersOf(e entry, entries []entry, live capi.Object, opts Options) []Applier {
 	switch {
 	case e.isApply():
-		if e.fields["f:spec"] == nil || slices.Contains(notAppliers, e.Manager) || strings.HasPrefix(e.Manager, "capi-") {
+		isController := slices.Contains(notAppliers, e.Manager) || strings.HasPrefix(e.Manager, "capi-")
+		if isController || e.fields["f:spec"] == nil {
 			return nil
 		}
 		appliers := []Applier{serverSide(e.Manager, opts)}
 		if e.Manager == flux && slices.ContainsFunc(entries, entry.isKubectlEdit) {
-			appliers = append(appliers, removingAll(flux, entries, live, "Flux removes fields that were set with kubectl"))
+			const doubt = "Flux removes fields that were set with kubectl"
+			appliers = append(appliers, removingAll(flux, entries, live, doubt))
 		}
 		return appliers
 	case e.fields.At("f:metadata", "f:annotations", "f:"+corev1.LastAppliedConfigAnnotation) != nil:
@@ -125,7 +127,8 @@ func appliersOf(e entry, entries []entry, live capi.Object, opts Options) []Appl
 func isHelm(manager string) bool { return strings.Contains(manager, "helm") }
 
 func serverSide(manager string, opts Options) Applier {
-	return Applier{Manager: manager, ServerSide: true, Force: opts.ForceConflicts || !slices.Contains(yielding, manager)}
+	force := opts.ForceConflicts || !slices.Contains(yielding, manager)
+	return Applier{Manager: manager, ServerSide: true, Force: force}
 }
 
 // removingAll removes every field of the spec that the source lacks, unless a controller owns it.
@@ -144,7 +147,8 @@ func removingAll(manager string, entries []entry, live capi.Object, doubt string
 
 func lastApplied(live capi.Object) capi.Object {
 	var previous capi.Object
-	if json.Unmarshal([]byte(live.Text("metadata", "annotations", corev1.LastAppliedConfigAnnotation)), &previous) != nil {
+	annotation := live.Text("metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+	if json.Unmarshal([]byte(annotation), &previous) != nil {
 		return nil
 	}
 	return previous

@@ -75,14 +75,15 @@ func TestSecretsAreHidden(t *testing.T) {
 }
 
 func TestHideInMessage(t *testing.T) {
-	for message, want := range map[string]string{
-		`spec: Invalid value: {"a":"}\"","b":[1]}: is immutable`:             "spec: Invalid value: (hidden): is immutable",
-		`spec: Invalid value: v1.Spec{A:map[string]string{"a":"b"}}: is old`: "spec: Invalid value: (hidden): is old",
-		`a: Invalid value: []string{"x"}: no, b: Duplicate value: "y"`:       "a: Invalid value: (hidden): no, b: Duplicate value: (hidden)",
-		`a: Invalid value: 0: too few`:                                       "a: Invalid value: 0: too few",
-		`a: Invalid value: "cut sho`:                                         "a: Invalid value: (hidden)",
-		"it is immutable. Diff: -a\n+b":                                      "it is immutable.",
+	for _, c := range [][2]string{
+		{`spec: Invalid value: {"a":"}\"","b":[1]}: is immutable`, "spec: Invalid value: (hidden): is immutable"},
+		{`a: Invalid value: v1.Spec{A:map[string]string{"a":"b"}}: no`, "a: Invalid value: (hidden): no"},
+		{`Invalid value: []string{"x"}, Duplicate value: "y"`, "Invalid value: (hidden), Duplicate value: (hidden)"},
+		{`a: Invalid value: 0: too few`, "a: Invalid value: 0: too few"},
+		{`a: Invalid value: "cut sho`, "a: Invalid value: (hidden)"},
+		{"it is immutable. Diff: -a\n+b", "it is immutable."},
 	} {
+		message, want := c[0], c[1]
 		if got := HideInMessage(message); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -77,7 +77,8 @@ func hideItems(items []any, isSecret bool) []any {
 }
 
 func isSecretText(text string) bool {
-	return strings.Contains(strings.TrimSpace(text), "\n") || secretInText.MatchString(digest.ReplaceAllString(text, ""))
+	hasLines := strings.Contains(strings.TrimSpace(text), "\n")
+	return hasLines || secretInText.MatchString(digest.ReplaceAllString(text, ""))
 }
 
 var (

@@ -113,7 +113,7 @@ func compareControlPlanes(was, is *controlplanev1.KubeadmControlPlane) (Extent, 
 		}
 	}
 	if is.Spec.Rollout.Before.CertificatesExpiryDays > was.Spec.Rollout.Before.CertificatesExpiryDays {
-		return None, errors.New("a larger certificatesExpiryDays replaces the Machines whose certificates expire by then")
+		return None, errors.New("a larger certificatesExpiryDays replaces Machines whose certificates expire by then")
 	}
 	return None, nil
 }

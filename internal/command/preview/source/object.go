@@ -74,7 +74,8 @@ func parse(name, text string) (documents []document, problems []Problem) {
 		content, node, err := parseDocument(part.Text)
 		switch {
 		case err != nil && len(variablesIn(part.Text)) > 0:
-			problems = append(problems, Problem{start, "the document is not valid YAML before its variables are substituted",
+			problems = append(problems, Problem{start,
+				"the document is not valid YAML before its variables are substituted",
 				"Pipe the output of `clusterctl generate`, `flux build` or `envsubst` into `capi-migrate preview -`."})
 		case err != nil:
 			problems = append(problems, Problem{start, "the document is not valid YAML",
@@ -119,7 +120,8 @@ func flatten(d document) []document {
 			continue
 		}
 		if content["kind"] == nil {
-			content["apiVersion"], content["kind"] = d.content.APIVersion(), strings.TrimSuffix(d.content.Kind(), "List")
+			content["apiVersion"] = d.content.APIVersion()
+			content["kind"] = strings.TrimSuffix(d.content.Kind(), "List")
 		}
 		node := d.node
 		if i < len(nodes) {

@@ -94,7 +94,9 @@ func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (
 }
 
 func hasOld(migrations *rules.Set, in Input) bool {
-	return slices.ContainsFunc(in.Objects, func(o Object) bool { return migrations.For(o.APIVersion(), o.Kind()) != nil })
+	return slices.ContainsFunc(in.Objects, func(o Object) bool {
+		return migrations.For(o.APIVersion(), o.Kind()) != nil
+	})
 }
 
 // render reads a tree with some files' texts replaced. It also returns the files that kustomize read.

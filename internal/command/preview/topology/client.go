@@ -44,7 +44,8 @@ func (dryRunClient) Get(ctx context.Context, name client.ObjectKey, into client.
 	if err != nil {
 		return p.fail(err)
 	}
-	o, err := p.get(ctx, server.Key{GroupKind: gvk.GroupKind(), Namespace: name.Namespace, Name: name.Name}, gvk.Version)
+	key := server.Key{GroupKind: gvk.GroupKind(), Namespace: name.Namespace, Name: name.Name}
+	o, err := p.get(ctx, key, gvk.Version)
 	if err != nil {
 		return p.fail(err)
 	}
@@ -97,7 +98,8 @@ func (dryRunClient) Apply(ctx context.Context, config runtime.ApplyConfiguration
 
 // Patch serves the changes to a Cluster, a class or an owner reference. The server would check those
 // against the live class, so it is not asked.
-func (dryRunClient) Patch(ctx context.Context, object client.Object, patch client.Patch, _ ...client.PatchOption) error {
+func (dryRunClient) Patch(ctx context.Context, object client.Object, patch client.Patch,
+	_ ...client.PatchOption) error {
 	p := passOf(ctx)
 	key, err := keyOf(object)
 	if err != nil {
