@@ -2,7 +2,6 @@ package source
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,15 +13,15 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
-	"github.com/capi-migrate/capi-migrate/internal/source/kustomize"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/build"
 )
 
 // addKustomizations builds those that no other one includes, and returns every file that was read.
 func (in *Input) addKustomizations(tree *workspace.Tree, paths []string, texts map[string]string) map[string]bool {
 	read, included := map[string]bool{}, map[string]bool{}
-	builds := make([]*build, len(paths))
+	builds := make([]*kustomizeRun, len(paths))
 	for i, path := range paths {
-		builds[i] = &build{FileSystem: filesys.MakeFsOnDisk(), texts: texts}
+		builds[i] = &kustomizeRun{FileSystem: filesys.MakeFsOnDisk(), texts: texts}
 		if !included[path] {
 			builds[i].run(filepath.Dir(path))
 		}
@@ -48,9 +47,9 @@ func (in *Input) addKustomizations(tree *workspace.Tree, paths []string, texts m
 	return read
 }
 
-// build is one run of kustomize, and the disk that it sees: with converted texts, and without
+// kustomizeRun is one build, and the disk that it sees: with converted texts, and without
 // anything remote.
-type build struct {
+type kustomizeRun struct {
 	filesys.FileSystem
 	texts map[string]string
 	// files were read from the disk, in this order. The first is the kustomization.
@@ -59,7 +58,7 @@ type build struct {
 	err    error
 }
 
-func (b *build) run(dir string) {
+func (b *kustomizeRun) run(dir string) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			b.err = fmt.Errorf("kustomize failed: %v", cause)
@@ -83,7 +82,7 @@ func (b *build) run(dir string) {
 	b.output, b.err = built.AsYaml()
 }
 
-func (b *build) isComponent() bool {
+func (b *kustomizeRun) isComponent() bool {
 	if len(b.files) == 0 {
 		return false
 	}
@@ -93,7 +92,7 @@ func (b *build) isComponent() bool {
 
 // objects ties each object to the documents of its kind whose name is the longest that its own contains,
 // since an overlay may add a prefix and a suffix.
-func (b *build) objects(tree *workspace.Tree, name string) []Object {
+func (b *kustomizeRun) objects(tree *workspace.Tree, name string) []Object {
 	byKind := map[string][]document{}
 	for _, file := range b.files {
 		documents, _ := parse(nameOf(tree, file.Path), file.Original)
@@ -121,9 +120,9 @@ func (b *build) objects(tree *workspace.Tree, name string) []Object {
 }
 
 // CleanedAbs knows the files and folders that a conversion adds.
-func (b *build) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
+func (b *kustomizeRun) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 	if _, err := os.Stat(path); err != nil {
-		for added := range maps.Keys(b.texts) {
+		for added := range b.texts {
 			if added == path {
 				return filesys.ConfirmedDir(filepath.Dir(path)), filepath.Base(path), nil
 			}
@@ -135,7 +134,7 @@ func (b *build) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 	return b.FileSystem.CleanedAbs(path)
 }
 
-func (b *build) ReadFile(path string) ([]byte, error) {
+func (b *kustomizeRun) ReadFile(path string) ([]byte, error) {
 	given := path
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
@@ -151,7 +150,7 @@ func (b *build) ReadFile(path string) ([]byte, error) {
 		}
 		text = file.Text
 	}
-	if err := kustomize.CheckLocal(given, text); err != nil {
+	if err := build.CheckLocal(given, text); err != nil {
 		b.err = err // Kustomize would only say that it found no kustomization.
 		return nil, err
 	}

@@ -83,6 +83,18 @@ var pathFields = []string{
 	"patchesstrategicmerge", "path", "paths", "files", "env", "envs", "targetfilepath",
 }
 
+// CheckLocal returns an error if kustomize would fetch something after reading this file.
+func CheckLocal(path, text string) error {
+	if !slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path)) {
+		return checkOffline(text)
+	}
+	var settings any
+	if err := kubeyaml.Unmarshal([]byte(text), &settings); err != nil {
+		return err
+	}
+	return checkPaths(settings, false)
+}
+
 // checkOffline refuses a builtin plugin's configuration that names an address.
 func checkOffline(text string) error {
 	if !strings.Contains(text, "builtin") {
