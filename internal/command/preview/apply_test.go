@@ -47,9 +47,10 @@ func patch(name, id string, operations ...string) edit {
 }
 
 const (
-	controlPlane = "KubeadmControlPlane/plain"
-	deployment   = "MachineDeployment/plain"
-	class        = "ClusterClass/standard"
+	controlPlane         = "KubeadmControlPlane/plain"
+	deployment           = "MachineDeployment/plain"
+	class                = "ClusterClass/standard"
+	controlPlaneTemplate = "KubeadmControlPlaneTemplate/standard"
 
 	kubeadm        = "/spec/kubeadmConfigSpec"
 	apiServerArgs  = kubeadm + "/clusterConfiguration/apiServer/extraArgs"
@@ -65,6 +66,11 @@ var (
 		m = m.with(t, deployment, set("/spec/template/spec/infrastructureRef/name", "bigger"))
 		return append(m, converted(t, `{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: TestMachineTemplate,
 			metadata: {name: bigger}, spec: {template: {spec: {cpus: 16}}}}`)...)
+	}}
+	newControlPlaneTemplate = edit{"give a class reordered arguments", func(t testing.TB, m manifest) manifest {
+		renamed := m.with(t, controlPlaneTemplate, set("/metadata/name", "next"), swap("/spec/template"+apiServerArgs))
+		i := slices.IndexFunc(renamed, func(o capi.Object) bool { return o.Name() == "next" })
+		return append(manifest{renamed[i]}, m.with(t, class, set("/spec/controlPlane/templateRef/name", "next"))...)
 	}}
 	newVariable = edit{"add a variable and use it", func(t testing.TB, m manifest) manifest {
 		return m.with(t, class,
@@ -90,8 +96,7 @@ var (
 		patch("drop a provider's field", "TestCluster/plain", remove("/spec/bastion")),
 		newTemplate,
 		patch("reorder a class's kubelet arguments", "KubeadmConfigTemplate/standard", swap(kubeletArgs)),
-		patch("reorder a class's API server arguments", "KubeadmControlPlaneTemplate/standard",
-			swap("/spec/template"+apiServerArgs)),
+		newControlPlaneTemplate,
 		patch("edit a class's machine template", "TestMachineTemplate/standard", set("/spec/template/spec/cpus", "4")),
 		patch("edit a class's cluster template", "TestClusterTemplate/standard",
 			set("/spec/template/spec/region", "south")),
@@ -110,6 +115,7 @@ var (
 	}
 	refusals = []edit{
 		brokenPatch,
+		patch("edit an immutable template", controlPlaneTemplate, swap("/spec/template"+apiServerArgs)),
 		patch("ask for an even control plane", controlPlane, set("/spec/replicas", "2")),
 		patch("give a variable the wrong type", "Cluster/large", set("/spec/topology/variables/0/value", "many")),
 		patch("require a variable", class,
