@@ -139,7 +139,7 @@ func (s *scanner) readConverted(ctx context.Context, t *dryRunner, webhook *kube
 		s.record(current, fleet.ObjectOf(current))
 		s.enqueue(ctx, t, current, remaining)
 	case apierrors.IsNotFound(err):
-	case affectsAllObjects(err):
+	case kube.AffectsAllObjects(err):
 		s.record(old, o) // its conditions can still be read
 		s.couldNot(ctx, "convert or dry-run", k.Kind, err)
 	default:

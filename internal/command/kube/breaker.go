@@ -26,7 +26,7 @@ func (b *Breaker) Call(do func() error) error {
 	err := do()
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if affectsAllObjects(err) {
+	if AffectsAllObjects(err) {
 		b.failures, b.last = b.failures+1, err
 	} else {
 		b.failures = 0
@@ -34,7 +34,7 @@ func (b *Breaker) Call(do func() error) error {
 	return err
 }
 
-// affectsAllObjects reports whether a request failed for a cause that would fail those for other objects too.
-func affectsAllObjects(err error) bool {
+// AffectsAllObjects reports whether a request failed for a cause that would fail those for other objects too.
+func AffectsAllObjects(err error) bool {
 	return IsWebhookDown(err) || IsUnanswered(err) || IsUnauthorized(err)
 }

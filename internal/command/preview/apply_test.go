@@ -55,6 +55,7 @@ const (
 	kubeadm        = "/spec/kubeadmConfigSpec"
 	apiServerArgs  = kubeadm + "/clusterConfiguration/apiServer/extraArgs"
 	kubeletArgs    = "/spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs"
+	changeDefault  = "change a default"
 	dropMovedField = "drop a field that has moved"
 
 	machinePatch = `{name: %s, enabledIf: '%s', definitions: [{jsonPatches: [%s], selector: {kind: TestMachineTemplate,
@@ -100,7 +101,7 @@ var (
 		patch("edit a class's machine template", "TestMachineTemplate/standard", set("/spec/template/spec/cpus", "4")),
 		patch("edit a class's cluster template", "TestClusterTemplate/standard",
 			set("/spec/template/spec/region", "south")),
-		patch("change a default", class, set("/spec/variables/0/schema/openAPIV3Schema/default", "40")),
+		patch(changeDefault, class, set("/spec/variables/0/schema/openAPIV3Schema/default", "40")),
 		patch("add a variable with a default", class,
 			set("/spec/variables/-",
 				"{name: tier, required: false, schema: {openAPIV3Schema: {type: string, default: a}}}")),
@@ -147,6 +148,9 @@ func testPredictionsComeTrue(t *testing.T, m *management) {
 			files, mayBeUnknown := converted(t, original), false
 			for round, chosen := range plan {
 				for _, e := range chosen {
+					if tool.name == "helm3" && e.name == changeDefault {
+						continue // Helm 3 does not send a Cluster's unchanged variables again. A three-way merge does.
+					}
 					t.Logf("round %d: %s", round, e.name)
 					files = e.make(t, files)
 					// Only Helm's release says whether its last manifest had the field at its new path.

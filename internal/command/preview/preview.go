@@ -94,6 +94,7 @@ type prediction struct {
 
 func predict(ctx context.Context, s *server.Server, migrations *rules.Set, sources []source.Object,
 	opts Options) *prediction {
+	opts.Migrations = migrations
 	p := &prediction{
 		Options: opts, server: s, migrations: migrations, overlay: overlay.New(s, migrations),
 		sources: sources, inFiles: map[server.Key]*Object{},

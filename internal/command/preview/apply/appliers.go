@@ -6,15 +6,13 @@ package apply
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
-	"github.com/capi-migrate/capi-migrate/internal/command/preview/server"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 )
 
 // Field managers.
@@ -31,12 +29,14 @@ var (
 	yielding = []string{kubectl, "helm", "Terraform"}
 )
 
-// Options are the user's choices.
+// Options say what is known about the tool.
 type Options struct {
 	// FieldManager, if set, names the tool that applies the files.
 	FieldManager string
 	// ForceConflicts says that the tool takes fields from other managers.
 	ForceConflicts bool
+	// Migrations say where the fields of an older version are now.
+	Migrations *rules.Set
 }
 
 // Applier is one way in which a source may be applied.
@@ -113,18 +113,10 @@ func appliersOf(e entry, entries []entry, live capi.Object, opts Options) []Appl
 	case e.fields.At("f:metadata", "f:annotations", "f:"+corev1.LastAppliedConfigAnnotation) != nil:
 		return []Applier{{Manager: e.Manager, previous: lastApplied(live), annotates: true}}
 	case isHelm(e.Manager):
-		// Helm keeps its last manifest in a Secret, which is never read. The manifest had at least the
-		// fields that Helm owns, and at most those that no controller owns.
-		own := fieldsOf(entries, func(other entry) bool { return other.Manager == e.Manager })
-		return []Applier{
-			{Manager: e.Manager, previous: owned(live, own)},
-			removingAll(e.Manager, entries, live, "only Helm's release Secret says which fields the chart had before"),
-		}
+		return helmAppliers(e.Manager, entries, live, opts.Migrations)
 	}
 	return nil
 }
-
-func isHelm(manager string) bool { return strings.Contains(manager, "helm") }
 
 func serverSide(manager string, opts Options) Applier {
 	force := opts.ForceConflicts || !slices.Contains(yielding, manager)
@@ -133,10 +125,7 @@ func serverSide(manager string, opts Options) Applier {
 
 // removingAll removes every field of the spec that the source lacks, unless a controller owns it.
 func removingAll(manager string, entries []entry, live capi.Object, doubt string) Applier {
-	controllers := fieldsOf(entries, func(e entry) bool {
-		isByHand := strings.HasPrefix(e.Manager, kubectl) || e.Manager == "before-first-apply"
-		return e.Manager != manager && !isByHand
-	})
+	controllers := fieldsOf(entries, func(e entry) bool { return e.Manager != manager && !e.isByHand() })
 	previous := notOwned(capi.Object{"spec": live["spec"]}, controllers)
 	own := owned(live, fieldsOf(entries, func(e entry) bool { return e.Manager == manager }))
 	if metadata := own["metadata"]; metadata != nil {
@@ -152,87 +141,4 @@ func lastApplied(live capi.Object) capi.Object {
 		return nil
 	}
 	return previous
-}
-
-// entry is an item of managedFields.
-type entry struct {
-	metav1.ManagedFieldsEntry
-	fields capi.Object
-}
-
-func (e entry) isApply() bool { return e.Operation == metav1.ManagedFieldsOperationApply }
-
-func (e entry) isKubectlEdit() bool {
-	return strings.HasPrefix(e.Manager, kubectl) && e.Subresource == "" && e.fields["f:spec"] != nil
-}
-
-// entriesOf returns the latest first.
-func entriesOf(live capi.Object) []entry {
-	var entries []entry
-	items := live.Children("metadata", "managedFields")
-	for i, e := range server.Meta(live).GetManagedFields() {
-		entries = append(entries, entry{e, items[i].Child("fieldsV1")})
-	}
-	slices.SortStableFunc(entries, func(a, b entry) int {
-		if a.Time == nil || b.Time == nil {
-			return 0
-		}
-		return b.Time.Compare(a.Time.Time)
-	})
-	return entries
-}
-
-// fieldSets are the fieldsV1 of some entries, all at the same place in an object.
-type fieldSets []capi.Object
-
-func fieldsOf(entries []entry, keep func(entry) bool) (sets fieldSets) {
-	for _, e := range entries {
-		if keep(e) {
-			sets = append(sets, e.fields)
-		}
-	}
-	return sets
-}
-
-func (sets fieldSets) child(name string) (children fieldSets) {
-	for _, set := range sets {
-		if child := set.Child("f:" + name); child != nil {
-			children = append(children, child)
-		}
-	}
-	return children
-}
-
-// owned returns the part of a mapping that is in any of the sets. As in a merge patch, a list is one value.
-func owned(mapping map[string]any, sets fieldSets) map[string]any {
-	part := map[string]any{}
-	for name, value := range mapping {
-		children := sets.child(name)
-		if len(children) == 0 {
-			continue
-		}
-		part[name] = value
-		if fields, isMapping := value.(map[string]any); isMapping {
-			part[name] = owned(fields, children)
-		}
-	}
-	return part
-}
-
-// notOwned returns the part of a mapping that is in none of the sets.
-func notOwned(mapping map[string]any, sets fieldSets) map[string]any {
-	part := maps.Clone(mapping)
-	for name, value := range mapping {
-		children := sets.child(name)
-		if len(children) == 0 {
-			continue
-		}
-		delete(part, name)
-		fields, _ := value.(map[string]any)
-		isWhole := slices.ContainsFunc(children, func(set capi.Object) bool { return len(set) == 0 })
-		if rest := notOwned(fields, children); len(rest) > 0 && !isWhole {
-			part[name] = rest
-		}
-	}
-	return part
 }
