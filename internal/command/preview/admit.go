@@ -17,6 +17,9 @@ import (
 // clusterWebhooks ends the names of Cluster API's two admission webhooks for Clusters.
 const clusterWebhooks = ".cluster.cluster.x-k8s.io"
 
+// Helm orders the kinds that it does not know by name.
+var errClassComesLater = errors.New("a Helm upgrade applies a Cluster before its changed class")
+
 // needsNewClass reports whether the server's answer for a Cluster rests on a class that the files change.
 func (p *prediction) needsNewClass(sent capi.Object, answer error) bool {
 	if server.KeyOf(sent).GroupKind != clusterKind.GroupKind() {

@@ -136,7 +136,15 @@ func testPredictionsComeTrue(t *testing.T, m *management) {
 			random.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
 		}
 		plan := slices.Collect(slices.Chunk(deck[:rounds*editsInRound], editsInRound))
-		plan = append(plan, []edit{refusals[(i+int(*seed))%len(refusals)]})
+		refusal := refusals[(i+int(*seed))%len(refusals)]
+		for round, chosen := range plan {
+			// Helm applies a Cluster before its class, so for Helm this edit is a refusal.
+			at := slices.IndexFunc(chosen, func(e edit) bool { return e.name == newVariable.name })
+			if at >= 0 && strings.HasPrefix(tool.name, "helm") {
+				plan[round], refusal = slices.Delete(chosen, at, at+1), newVariable
+			}
+		}
+		plan = append(plan, []edit{refusal})
 		deck = deck[rounds*editsInRound:]
 		t.Run(tool.name, func(t *testing.T) {
 			f := m.newFleet(t, tool.name)
@@ -176,7 +184,6 @@ func (f fleet) applier(t *testing.T, tool tool) func(text string) error {
 	write := func(name, text string) { must(t, os.WriteFile(filepath.Join(chart, name), []byte(text), 0o600)) }
 	must(t, os.Mkdir(filepath.Join(chart, "templates"), 0o700))
 	write("Chart.yaml", "{apiVersion: v2, name: fleet, version: 1.0.0}")
-	// Helm applies kinds that it does not know in the order of their names, so Clusters come before their class.
 	write("templates/fleet.yaml", `{{ .Files.Get "fleet.yaml" }}`)
 	return func(text string) error {
 		defer f.watchClasses(t)()

@@ -133,6 +133,9 @@ func (p *prediction) dryRun(ctx context.Context, a apply.Applier, live capi.Obje
 	sent := a.Prepare(live, s.Object)
 	after, err := a.DryRun(ctx, p.server, live, sent)
 	if p.needsNewClass(sent, err) {
+		if err != nil && a.IsHelm() {
+			return overlay.Update{}, fmt.Errorf("%w: %w", errClassComesLater, err)
+		}
 		return p.admitWithNewClass(ctx, a, overlay.Update{Before: live, After: after}, sent)
 	}
 	if live == nil && apierrors.IsNotFound(err) {

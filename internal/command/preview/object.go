@@ -139,6 +139,8 @@ func fixFor(err error) string {
 	switch {
 	case server.IsConflict(err):
 		return "If the tool forces conflicts, pass --force-conflicts."
+	case errors.Is(err, errClassComesLater):
+		return "If the Cluster needs the changed class, release the class first."
 	case kube.IsUnauthorized(err):
 		return "Grant the rights in deploy/rbac-preview.yaml."
 	case kube.IsWebhookDown(err):

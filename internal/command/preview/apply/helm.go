@@ -10,6 +10,9 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
+// IsHelm reports whether the tool is Helm, or is built on it.
+func (a Applier) IsHelm() bool { return isHelm(a.Manager) }
+
 func isHelm(manager string) bool { return strings.Contains(manager, "helm") }
 
 // helmAppliers brackets Helm's last manifest, which is in a Secret and so is never read. It had at
