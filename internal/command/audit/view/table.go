@@ -17,6 +17,8 @@ type row struct {
 	line  string
 	// color colours the second cell.
 	color report.Severity
+	// remark follows the last column.
+	remark string
 }
 
 func (t table) write(p *printer) {
@@ -35,6 +37,9 @@ func (t table) write(p *printer) {
 			}
 			line += cell + padding
 		}
-		p.linef("  %s", strings.TrimRight(line, " "))
+		for i := len(r.cells); i < len(widths); i++ {
+			line += strings.Repeat(" ", widths[i]+2)
+		}
+		p.linef("  %s", strings.TrimRight(line+r.remark, " "))
 	}
 }

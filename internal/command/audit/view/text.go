@@ -84,9 +84,44 @@ func (p *printer) tasks(heading string, tasks []audit.Task, before int) {
 		p.linef("\n%s", heading)
 	}
 	for i, task := range tasks {
-		p.linef("%3d. %s [%s] %s", before+i+1, p.severity(task[0].Severity), task[0].Rule, headline(task))
+		p.linef("%3d. %s [%s] %s%s",
+			before+i+1, p.severity(task[0].Severity), task[0].Rule, headline(task), p.blocking(task))
 		p.examples(task)
-		p.linef("     fix: %s", p.text(task[0].Fix))
+		p.fix(task[0].Fix)
+	}
+}
+
+// blocking says whether a task is in the way of the next step.
+func (p *printer) blocking(task audit.Task) string {
+	switch n := blockers(task); n {
+	case 0:
+		return ""
+	case len(task):
+		return ", " + output.Paint("blocking", report.Error, p.Options)
+	default:
+		return ", " + output.Paint(fmt.Sprintf("%d of %d findings blocking", n, len(task)), report.Error, p.Options)
+	}
+}
+
+func blockers(findings []report.Finding) int {
+	n := 0
+	for _, f := range findings {
+		if f.Blocks {
+			n++
+		}
+	}
+	return n
+}
+
+// fix is never shortened, since even its first line may hold a command.
+func (p *printer) fix(text string) {
+	if text == "" {
+		return
+	}
+	fix := fixOf(text)
+	p.linef("     fix: %s", fix.Advice)
+	for line := range strings.Lines(fix.Commands) {
+		p.linef("       %s", strings.TrimSuffix(line, "\n"))
 	}
 }
 
@@ -126,16 +161,14 @@ func (p *printer) notChecked() {
 			p.linef("\nNot checked")
 		}
 		p.linef("   - %s", output.Printable(f.Message)) // uncut, since it lists the kinds
-		if f.Fix != "" {
-			p.linef("     fix: %s", f.Fix)
-		}
+		p.fix(f.Fix)
 	}
 }
 
 func (p *printer) storage() {
 	rows := table{{cells: strings.Fields("KIND SERVED STORAGE STORED MIGRATOR OBJECTS STORED-OLD DRY-RUN")}}
 	folded := map[audit.MigrationState]int{}
-	for _, crd := range p.result.CRDs {
+	for _, crd := range unfinishedFirst(p.result.CRDs) {
 		isEmpty := crd.Objects == nil || *crd.Objects == 0
 		quiet := crd.Migration == audit.Done || crd.Migration != audit.Pending && isEmpty
 		if quiet && crd.DryRunsFailed == 0 && !p.Verbose {

@@ -24,6 +24,8 @@ var stateColors = map[health.State]report.Severity{
 type treePrinter struct {
 	*printer
 	rows table
+	// blocking counts each Cluster's findings that are in the way of the next step.
+	blocking map[group]int
 }
 
 func (p *printer) trees() {
@@ -31,7 +33,15 @@ func (p *printer) trees() {
 		return
 	}
 	p.linef("\nClusters (DESIRED is intent; CURRENT, READY and UP-TO-DATE are status)")
-	f := &treePrinter{p, table{{cells: strings.Fields("NAME STATE DESIRED CURRENT READY UP-TO-DATE")}}}
+	f := &treePrinter{printer: p, blocking: map[group]int{}}
+	f.rows = table{{cells: strings.Fields("NAME STATE DESIRED CURRENT READY UP-TO-DATE")}}
+	for _, finding := range p.result.Findings {
+		if finding.Blocks {
+			for _, owner := range groupsOf(p.result, finding) {
+				f.blocking[owner]++
+			}
+		}
+	}
 	byState := map[health.State][]*health.Tree{}
 	for _, tree := range p.result.Trees {
 		// Classes and resource sets belong to no Cluster, and get a row only when something is wrong.
@@ -41,6 +51,7 @@ func (p *printer) trees() {
 	}
 	for state := health.Fault; state >= health.Healthy; state-- {
 		trees := byState[state]
+		slices.SortStableFunc(trees, func(a, b *health.Tree) int { return f.blockersOf(b) - f.blockersOf(a) })
 		shown := p.limit(len(trees), treesShown)
 		for _, tree := range trees[:shown] {
 			f.tree(tree)
@@ -56,23 +67,28 @@ func (f *treePrinter) addRow(title string, state health.State, counts ...string)
 	f.rows = append(f.rows, row{cells: append([]string{title, state.String()}, counts...), color: stateColors[state]})
 }
 
+func (f *treePrinter) blockersOf(t *health.Tree) int { return f.blocking[group{t.Namespace, t.Name}] }
+
 func (f *treePrinter) tree(t *health.Tree) {
+	top := len(f.rows)
 	if cluster := t.Cluster(); cluster != nil {
 		f.node(cluster, treeTitle(t), t.State, "")
-		return
+	} else {
+		f.addRow(f.text(treeTitle(t)), t.State)
+		f.children(f.worthShowing(t.Roots), "")
 	}
-	f.addRow(f.text(treeTitle(t)), t.State)
-	f.children(f.worthShowing(t.Roots), "")
+	// A healthy Cluster can still be in the way.
+	if n := f.blockersOf(t); n > 0 && t.Name != "" {
+		f.rows[top].remark = output.Paint(fmt.Sprintf("%d blocking", n), report.Error, f.Options)
+	}
 }
 
 func treeTitle(t *health.Tree) string {
-	switch {
-	case t.Name == "":
-		return strings.TrimPrefix(t.Namespace+"/", "/") + "(no Cluster)"
-	case t.Cluster() == nil:
-		return t.Namespace + "/" + t.Name + " (Cluster not seen)"
+	title := group{t.Namespace, t.Name}.title()
+	if t.Name != "" && t.Cluster() == nil {
+		return title + " (Cluster not seen)"
 	}
-	return t.Namespace + "/" + t.Name
+	return title
 }
 
 func (f *treePrinter) node(n *health.Node, title string, state health.State, indent string) {
@@ -110,15 +126,15 @@ func (f *treePrinter) worthShowing(nodes []*health.Node) []*health.Node {
 }
 
 func (f *treePrinter) children(nodes []*health.Node, indent string) {
-	type group struct {
+	type siblings struct {
 		kind  string
 		state health.State
 	}
 	var shown []*health.Node
-	var folded []group
-	seen := map[group]int{}
+	var folded []siblings
+	seen := map[siblings]int{}
 	for _, n := range nodes {
-		s := group{n.Object.Kind, n.Worst}
+		s := siblings{n.Object.Kind, n.Worst}
 		seen[s]++
 		if seen[s] <= siblingsShown || f.Verbose {
 			shown = append(shown, n)

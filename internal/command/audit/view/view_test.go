@@ -1,6 +1,7 @@
 package view
 
 import (
+	_ "embed"
 	"encoding/json"
 	"fmt"
 	"html"
@@ -17,21 +18,66 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-func render(t *testing.T, write output.Writer, opts output.Options, source string) string {
+func audited(t *testing.T, source string, opts audit.Options) *audit.Result {
 	t.Helper()
 	objects, err := dump.Read("-", strings.NewReader(source))
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := audit.Dump("dump", objects, providers.Builtin(), audit.Options{})
+	result, err := audit.Dump("dump", objects, providers.Builtin(), opts)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return result
+}
+
+func written(t *testing.T, write output.Writer, opts output.Options, result *audit.Result) string {
+	t.Helper()
 	var out strings.Builder
 	if err := write(&out, result.Report(), opts); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
+}
+
+func render(t *testing.T, write output.Writer, opts output.Options, source string) string {
+	t.Helper()
+	return written(t, write, opts, audited(t, source, audit.Options{}))
+}
+
+//go:embed testdata/fleet.yaml
+var smallFleet string
+
+// longCommands is longer than any message is shown, and has what HTML and a shell treat specially.
+var longCommands = "kubectl get crd 'a<b>&c' \\\n\t-o name\nkubectl patch " + strings.Repeat("x", 2*messageWidth)
+
+func withFix(fix string) *audit.Result {
+	f := catalog.StoredVersion.Findingf("is stored")
+	f.Fix = fix
+	return &audit.Result{Findings: []report.Finding{f}}
+}
+
+func TestTextShowsCommandsWhole(t *testing.T) {
+	got := written(t, Text, output.Options{}, withFix("run:\n"+longCommands))
+	want := "fix: " + strings.ReplaceAll("run:\n"+longCommands, "\n", "\n       ") + "\n"
+	if !strings.Contains(got, want) {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestTextSaysWhatBlocks(t *testing.T) {
+	result := audited(t, smallFleet, audit.Options{})
+	harmless := catalog.ConditionStale.Findingf("is behind")
+	result.Findings = append(result.Findings, harmless)
+	got := written(t, Text, output.Options{}, result)
+	for _, want := range []string{
+		`\[old-writer\] 2 objects, blocking\n`, `\[condition-stale\] 1 object\n`,
+		`west/quiet +healthy +5 blocking\n`, `east/slow +not-ready\n`,
+	} {
+		if !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("no %s in\n%s", want, got)
+		}
+	}
 }
 
 // awkwardDump has the same text in every place that a report quotes.
@@ -123,13 +169,13 @@ func TestTheExampleShowsEachRootCauseOnce(t *testing.T) {
 	const want = `
 Clusters (DESIRED is intent; CURRENT, READY and UP-TO-DATE are status)
   NAME                                 STATE      DESIRED  CURRENT  READY  UP-TO-DATE
-  fleet/prod                           fault      5        5        4      5
+  fleet/prod                           fault      5        5        4      5           3 blocking
   └─ MachineDeployment prod-workers    not-ready  2        2        1      2
      └─ MachineSet prod-workers-7d4    not-ready  2        2        1      2
         └─ Machine prod-workers-7d4-b  fault
               error: InfrastructureReady is Unknown for 135m (InternalError: Please check controller logs for errors); its controller hit an error [condition-unknown]
                 inherited by Machine Ready; MachineSet MachinesReady; MachineDeployment MachinesReady; Cluster WorkerMachinesReady
-  fleet/retired (Cluster not seen)     fault
+  fleet/retired (Cluster not seen)     fault                                           2 blocking
   └─ Machine old-bastion               fault
         error: has no conditions: no controller has reconciled it; its Cluster "retired" does not exist [condition-missing]
   fleet/lab                            paused
