@@ -83,8 +83,8 @@ var (
 		Name: "old-writer", Severity: report.Warning,
 		Summary: "A tool last applied an object at an old version.",
 		Detail: "Its next apply fails once that version is not served, and from then on the finding is an error. " +
-			"Only server-side apply leaves this trace: run `capi-migrate check` on the sources of Helm and " +
-			"client-side apply.",
+			"Client-side appliers are known by their managers' names: kubectl, Argo CD and kapp. Terraform " +
+			"destroys an object whose apiVersion changes, so it has to import the object again.",
 		Before: "capi-migrate audit",
 		After:  "capi-migrate convert clusters/ && git commit -a && git push",
 	})

@@ -78,6 +78,7 @@ var Decisions = []Decision{
 	// What needs v1beta1.
 	decide(MigratorBehind, never, always, always, always, never),
 	decide(OldProviderContract, ifError, always, always, always, always),
+	decide(OldHelmRelease, ifError, always, always, always, always),
 	decide(OldWriter, ifError, always, always, always, always),
 	decide(OldClassReference, ifError, always, always, always, always),
 	decide(OldOwnerReference, ifError, always, always, always, always),

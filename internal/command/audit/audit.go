@@ -22,6 +22,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/helm"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/repair"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/storage"
 	"github.com/capi-migrate/capi-migrate/internal/command/kube"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -42,6 +44,10 @@ type Options struct {
 
 	// The rest is for a live cluster only.
 	SkipDryRun, SkipSecrets bool
+	// HelmReleases reads Helm's records, and so the data of some Secrets.
+	HelmReleases bool
+	// Connection is for the commands in fixes.
+	Connection repair.Connection
 	// Concurrency is how many dry runs are under way at once.
 	Concurrency int
 	// Progress may be nil. Total grows as kinds are listed. Calls do not overlap.
@@ -52,6 +58,7 @@ type Options struct {
 type collector struct {
 	Options
 	fleet fleet.Fleet
+	helm  helm.Records
 
 	mutex     sync.Mutex // guards the rest, which dry runs add to
 	findings  []report.Finding
@@ -99,6 +106,7 @@ func (a *collector) record(raw capi.Object, o *fleet.Object) bool {
 	if k := a.fleet.Kind(o.GroupKind); k != nil {
 		a.counts[k].objects++
 	}
+	o.ArgumentRepair = storage.RepairArguments(a.fleet.Migrations, raw)
 	a.report(storage.CheckDropped(&a.fleet, raw, o)...)
 	return true
 }
@@ -123,6 +131,9 @@ func Cluster(ctx context.Context, client *kube.Client, set *rules.Set, opts Opti
 	s.scan(ctx)
 	if stageOf(&s.fleet) != BeforeUpgrade {
 		s.scanDependents(ctx)
+	}
+	if opts.HelmReleases {
+		s.scanHelmRecords(ctx)
 	}
 	if len(s.unchecked) == 0 && len(s.fleet.Objects) == 0 && opts.scope() != "" {
 		return nil, errors.New("no Cluster API objects in " + opts.scope())

@@ -11,6 +11,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/health"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/repair"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/storage"
 	"github.com/capi-migrate/capi-migrate/internal/run/output"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -34,6 +35,7 @@ type Result struct {
 	Findings []report.Finding `json:"-"`
 	Trees    []*health.Tree   `json:"-"`
 
+	script   repair.Script
 	clusters map[fleet.Key][]types.NamespacedName
 }
 
@@ -80,7 +82,7 @@ func (a *collector) result(source string) *Result {
 		a.skipped("everything outside " + scope + " was left out")
 	}
 	stage := stageOf(&a.fleet)
-	oldUses := storage.OldUses{Fleet: &a.fleet, Upgraded: stage != BeforeUpgrade}
+	oldUses := storage.OldUses{Fleet: &a.fleet, Upgraded: stage != BeforeUpgrade, Partial: a.scope() != "", Helm: a.helm}
 	r := &Result{
 		Source: source, Time: a.fleet.Now.UTC().Truncate(time.Second), Objects: len(a.fleet.Objects),
 		Stage: stage, NextStep: nextSteps[stage],
@@ -112,6 +114,8 @@ func (a *collector) result(source string) *Result {
 		r.Findings[i].Blocks = stage.Blocks(f)
 	}
 	sortFindings(r.Findings)
+	planner := repair.Planner{Fleet: &a.fleet, Connection: a.Connection, Namespace: a.Namespace, Cluster: a.Cluster}
+	r.script = planner.Script(r.Findings)
 	r.Verdict = verdictOf(r.Findings)
 	return r
 }

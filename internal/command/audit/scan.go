@@ -176,28 +176,3 @@ func (s *scanner) countStoredOld(ctx context.Context, k *fleet.Kind) {
 		}
 	}
 }
-
-// scanDependents reads the metadata of the Secrets and ConfigMaps that Cluster API's objects own.
-func (s *scanner) scanDependents(ctx context.Context) {
-	for _, dependent := range []struct{ kind, plural, selector string }{
-		{"ConfigMap", "configmaps", ""},
-		// Even metadata can hold a Secret's data, in kubectl's last-applied annotation, so ask only for
-		// the Secrets of Clusters.
-		{"Secret", "secrets", capi.ClusterLabel},
-	} {
-		if dependent.kind == "Secret" && s.SkipSecrets {
-			continue
-		}
-		resource := resourceOf("", "v1", dependent.plural, s.Namespace)
-		listing := kube.Listing{Resource: resource, MetadataOnly: true, LabelSelector: dependent.selector}
-		err := s.client.List(ctx, listing, func(raw capi.Object, _ int) {
-			raw["apiVersion"], raw["kind"] = "v1", dependent.kind
-			if o := fleet.ObjectOf(raw); hasClusterAPIOwner(o) {
-				s.record(raw, o)
-			}
-		})
-		if err != nil {
-			s.couldNot(ctx, "read the ownerReferences of", dependent.kind, err)
-		}
-	}
-}

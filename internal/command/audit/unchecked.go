@@ -36,6 +36,8 @@ func (a *collector) couldNot(ctx context.Context, what, kind string, err error) 
 		g.example = ""
 	case kube.IsUnauthorized(err) && kind == "Secret":
 		g.why, g.fix = "forbidden", "grant the role in deploy/rbac-secrets.yaml, or pass --skip-secrets"
+	case kube.IsUnauthorized(err) && kind == helmRecord:
+		g.why, g.fix = "forbidden", "grant the role in deploy/rbac-helm.yaml"
 	case kube.IsUnauthorized(err):
 		g.why, g.fix = "forbidden", "grant the role in deploy/rbac.yaml"
 	case kube.IsWebhookDown(err):

@@ -69,6 +69,7 @@ type Listing struct {
 	// MetadataOnly leaves out all but the objects' metadata, their kind and version included.
 	MetadataOnly  bool
 	LabelSelector string
+	FieldSelector string
 }
 
 // List calls visit with each object once, and with an estimate of how many are still to come.
@@ -82,6 +83,9 @@ func (c *Client) List(ctx context.Context, l Listing, visit func(o capi.Object, 
 		}
 		if l.LabelSelector != "" {
 			request.Param("labelSelector", l.LabelSelector)
+		}
+		if l.FieldSelector != "" {
+			request.Param("fieldSelector", l.FieldSelector)
 		}
 		if l.MetadataOnly {
 			request.SetHeader("Accept", acceptMetadata)

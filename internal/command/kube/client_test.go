@@ -51,6 +51,7 @@ func TestTransportLetsThroughOnlyReadsAndDryRuns(t *testing.T) {
 		{"GET", "/api/v1/secrets", "Accept: " + acceptMetadata, true},
 		{"GET", "/api/v1/secrets", "Accept: " + acceptMetadata + ",application/json", false},
 		{"GET", "/api/v1/secrets", "", false},
+		{"GET", "/api/v1/secrets?fieldSelector=" + helmRecords, "", false}, // only ListHelmSecrets may
 		{"GET", "/behind/a/proxy/api/v1/namespaces/a/secrets/b", "", false},
 		{"PATCH", "/api/v1/namespaces/a/secrets/b?dryRun=All", "", false},
 		{"GET", "/api/v1/namespaces/secrets/configmaps", "", true},

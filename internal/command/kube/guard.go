@@ -10,7 +10,7 @@ import (
 var secretsPath = regexp.MustCompile(`/api/v1/(watch/)?(namespaces/[^/]+/)?secrets(/|$)`)
 
 // guard is the transport through which every request passes, so that no bug in the code above it
-// can write to a cluster or fetch a Secret's data.
+// can write to a cluster or fetch a Secret's data, other than by [Client.ListHelmSecrets].
 type guard struct{ next http.RoundTripper }
 
 func (g guard) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -30,7 +30,7 @@ func refusal(r *http.Request) string {
 	switch {
 	case !reads && !dryRun:
 		return "only reads and dry runs of patches are sent"
-	case secretsPath.MatchString(r.URL.Path) && !readsMetadata:
+	case secretsPath.MatchString(r.URL.Path) && !readsMetadata && !listsHelmSecrets(r):
 		return "only the metadata of Secrets is read"
 	}
 	return ""

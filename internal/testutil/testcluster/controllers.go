@@ -2,6 +2,7 @@ package testcluster
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -19,20 +20,21 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 )
 
-// Migrate runs Cluster API's CRD migrator until it has finished with every CRD.
-func (c *Cluster) Migrate(t testing.TB) {
+// Migrate runs Cluster API's CRD migrator until it has finished with every CRD. It skips the
+// kinds that are named, as it does those whose feature gate is off.
+func (c *Cluster) Migrate(t testing.TB, gatedOff ...string) {
 	t.Helper()
-	defer c.StartMigrator(t)()
-	Eventually(t, func() error { return c.migrated(t) })
+	defer c.StartMigrator(t, gatedOff...)()
+	Eventually(t, func() error { return c.migrated(t, gatedOff) })
 }
 
 // StartMigrator runs Cluster API's CRD migrator until stop is called.
-func (c *Cluster) StartMigrator(t testing.TB) (stop func()) {
+func (c *Cluster) StartMigrator(t testing.TB, gatedOff ...string) (stop func()) {
 	t.Helper()
 	manager := c.newManager(t, nil)
 	kinds := map[client.Object]crdmigrator.ByObjectConfig{}
 	for _, kind := range capi.Types() {
-		if !kind.IsOld() && capi.IsOwnKind(kind.Group, kind.Kind) {
+		if !kind.IsOld() && capi.IsOwnKind(kind.Group, kind.Kind) && !slices.Contains(gatedOff, kind.Kind) {
 			_, hasStatus := kind.Structural().Properties["status"]
 			kinds[kind.New().(client.Object)] = crdmigrator.ByObjectConfig{UseStatusForStorageVersionMigration: hasStatus}
 		}

@@ -126,7 +126,7 @@ func (c *Cluster) installCRDs(t testing.TB, webhooks envtest.WebhookInstallOptio
 }
 
 // migrated returns an error while Cluster API's migrator has a CRD of its own left to do.
-func (c *Cluster) migrated(t testing.TB) error {
+func (c *Cluster) migrated(t testing.TB, gatedOff []string) error {
 	list := &metav1.PartialObjectMetadataList{}
 	list.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinitionList"))
 	if err := c.Client.List(t.Context(), list); err != nil {
@@ -134,7 +134,11 @@ func (c *Cluster) migrated(t testing.TB) error {
 	}
 	for _, crd := range list.Items {
 		provider := crd.Labels["cluster.x-k8s.io/provider"]
-		if provider != "cluster-api" && !strings.HasSuffix(provider, "kubeadm") {
+		isSkipped := slices.ContainsFunc(gatedOff, func(kind string) bool {
+			resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: kind})
+			return strings.HasPrefix(crd.Name, resource.Resource+".")
+		})
+		if isSkipped || provider != "cluster-api" && !strings.HasSuffix(provider, "kubeadm") {
 			continue
 		}
 		if crd.Annotations["crd-migration.cluster.x-k8s.io/observed-generation"] != fmt.Sprint(crd.Generation) {

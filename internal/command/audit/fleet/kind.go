@@ -37,7 +37,9 @@ const (
 // and the rest is as discovery has it.
 type Kind struct {
 	schema.GroupKind
-	Plural     string
+	Plural string
+	// UID is that of the CRD, and so tells this cluster from others.
+	UID        string
 	Namespaced bool
 	// HasStatus is set when the storage version has a status subresource.
 	HasStatus bool
@@ -74,6 +76,14 @@ func (f *Fleet) Target(kind schema.GroupKind) string {
 	return ""
 }
 
+// NewVersion returns the version to use in the place of a kind's old ones, or "" if that is not known.
+func (f *Fleet) NewVersion(kind schema.GroupKind) string {
+	if k := f.Kind(kind); k != nil {
+		return cmp.Or(k.Target, k.Storage)
+	}
+	return f.Target(kind)
+}
+
 // NewKind returns a kind of which only the names are known.
 func (f *Fleet) NewKind(group, kind, plural string) *Kind {
 	name := schema.GroupKind{Group: group, Kind: kind}
@@ -86,6 +96,7 @@ func (f *Fleet) ReadCRD(crd capi.Object) *Kind {
 	if !f.AuditsCRD(k.Group, crd) {
 		return nil
 	}
+	k.UID = crd.Text("metadata", "uid")
 	k.Namespaced = crd.Text("spec", "scope") != "Cluster"
 	k.Provider = crd.Text("metadata", "labels", providerLabel)
 	for _, version := range crd.Children("spec", "versions") {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -24,6 +25,13 @@ type Object struct {
 	Cluster  string
 	Owners   []Ref
 	Managers []Manager
+	Appliers []Applier
+	// HelmRelease is empty unless the object's annotations name one.
+	HelmRelease types.NamespacedName
+	// HasClusterLabel is set if a label selector can find it among the Clusters' objects.
+	HasClusterLabel bool
+	// ArgumentRepair is nil where its arguments need none, or a person's.
+	ArgumentRepair *ArgumentRepair
 	// Changed is the last write to anything but the status. Deleted is zero unless it is being deleted.
 	Created, Changed, Deleted time.Time
 	// Newest is the latest of all its timestamps.
@@ -59,7 +67,6 @@ func (r Ref) In(namespace string) Key { return Key{r.GroupKind(), namespace, r.N
 // Manager is one managedFields entry, without its fields.
 type Manager struct {
 	Name, Version string
-	Applies       bool
 }
 
 // ObjectOf reads an object at any version. A field of the wrong type counts as absent.
@@ -74,11 +81,12 @@ func ObjectOf(raw capi.Object) *Object {
 		Paused:     raw.At("metadata", "annotations", pausedAnnotation) != nil,
 		Converted:  raw.At("metadata", "annotations", capi.ConversionData) != nil,
 	}
+	o.Appliers, o.HelmRelease = appliersOf(raw), helmReleaseOf(raw)
+	o.HasClusterLabel = raw.At("metadata", "labels", capi.ClusterLabel) != nil
 	o.Status = statusOf(raw, o.GroupKind)
 	o.Changed = Latest(o.Created, o.Deleted)
 	for _, entry := range raw.Children("metadata", "managedFields") {
-		applies := entry.Text("operation") == "Apply"
-		o.Managers = append(o.Managers, Manager{entry.Text("manager"), VersionOf(entry.APIVersion()), applies})
+		o.Managers = append(o.Managers, Manager{entry.Text("manager"), VersionOf(entry.APIVersion())})
 		o.Newest = Latest(o.Newest, timestamp(entry, "time"))
 		if entry.Text("subresource") != "status" {
 			o.Changed = Latest(o.Changed, timestamp(entry, "time"))

@@ -9,61 +9,138 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// CheckArguments reports the kubeadm arguments whose value a server-side apply cannot change. While
-// an object has managedFields at v1beta1 the server passes each apply through that version's map,
-// which hides the fault, so this checks the object as it will be: its appliers converted, and the
-// other old entries dropped.
-func CheckArguments(set *rules.Set, o capi.Object) []report.Finding {
+// argument is one kubeadm argument of an object.
+type argument struct {
+	list []string
+	name string
+	// item is nil at the old version, where the list is a map.
+	item capi.Object
+}
+
+func (a argument) String() string { return a.list[max(len(a.list)-2, 0)] + " " + a.name }
+
+// ownership holds the arguments whose value a server-side apply cannot change.
+type ownership struct {
+	newVersion string
+	// lost have no owner, and stranded only fleet.BeforeFirstApply.
+	lost, stranded []argument
+	// shared are listed under their managers' names.
+	shared map[string][]argument
+	// byRivals is set if any is shared by two managers that may both write again.
+	byRivals bool
+}
+
+// ownershipOf checks an object as it will be: its appliers converted, and the other old entries dropped.
+// While it has managedFields at v1beta1 the server passes each apply through that version's map, which
+// hides the fault.
+func ownershipOf(set *rules.Set, o capi.Object) ownership {
 	// Nobody applies a Machine's own KubeadmConfig, and Cluster API gives up its fields on purpose.
 	isGenerated := o.Kind() == "KubeadmConfig" && len(o.Children("metadata", "ownerReferences")) > 0
 	status, migration := set.Classify(o.APIVersion(), o.Kind())
 	if status == rules.Foreign || status == rules.Unsupported || isGenerated {
-		return nil
+		return ownership{}
 	}
+	found := ownership{newVersion: migration.To, shared: map[string][]argument{}}
 	entries := o.Children("metadata", "managedFields")
-	var lost []string
-	shared := map[string][]string{}
-	eachArgument(migration, o, func(list []string, name string) {
-		argument := list[max(len(list)-2, 0)] + " " + name
-		var owners []string
-		var owned, applied bool
+	eachArgument(migration, o, func(a argument) {
+		var all, lasting []string
+		applied := false
 		for _, entry := range entries {
-			if !owns(entry, list, name) {
+			if !owns(entry, a) {
 				continue
 			}
 			applies := entry.Text("operation") == "Apply"
-			owned, applied = true, applied || applies
+			all, applied = append(all, entry.Text("manager")), applied || applies
 			if applies || entry.APIVersion() == migration.NewAPIVersion() {
-				owners = append(owners, entry.Text("manager"))
+				lasting = append(lasting, entry.Text("manager"))
 			}
 		}
-		if !owned {
-			lost = append(lost, argument)
-		} else if len(owners) > 1 && applied {
-			slices.Sort(owners)
-			managers := strings.Join(owners, " and ")
-			shared[managers] = append(shared[managers], argument)
+		switch {
+		case len(all) == 0:
+			found.lost = append(found.lost, a)
+		case slices.Equal(all, []string{fleet.BeforeFirstApply}):
+			found.stranded = append(found.stranded, a)
+		case len(lasting) > 1 && applied:
+			slices.Sort(lasting)
+			managers := strings.Join(lasting, " and ")
+			found.shared[managers] = append(found.shared[managers], a)
+			found.byRivals = found.byRivals || len(lasting) > 2 || !slices.Contains(lasting, fleet.BeforeFirstApply)
 		}
 	})
+	return found
+}
 
-	var findings []report.Finding
-	const orElse = `, or an apply that changes one will fail with "name must be unique"`
-	if len(lost) > 0 {
-		f := catalog.ArgumentOwnership.Findingf("no field manager owns the arguments %s", firstOf(lost))
-		findings = append(findings, about(o, f, "apply it once as "+migration.To+" with the values unchanged"+orElse))
+// CheckArguments reports the kubeadm arguments whose value a server-side apply cannot change.
+func CheckArguments(set *rules.Set, o capi.Object) (findings []report.Finding) {
+	add := func(owners string, arguments []argument, fix string) {
+		var names []string
+		for _, a := range arguments {
+			names = append(names, a.String())
+		}
+		if len(names) > 0 {
+			f := catalog.ArgumentOwnership.Findingf("%s the arguments %s", owners, firstOf(names))
+			fix += `, or an apply that changes one will fail with "name must be unique"`
+			findings = append(findings, about(o, f, fix))
+		}
 	}
-	for _, managers := range slices.Sorted(maps.Keys(shared)) {
-		f := catalog.ArgumentOwnership.Findingf("%s share the arguments %s", managers, firstOf(shared[managers]))
-		findings = append(findings, about(o, f, "leave each argument to one manager"+orElse))
+	found := ownershipOf(set, o)
+	applyOnce := "apply it once as " + found.newVersion + " with the values unchanged"
+	add("no field manager owns", found.lost, applyOnce)
+	add("only "+fleet.BeforeFirstApply+" owns", found.stranded, "drop that entry of its managedFields and "+applyOnce)
+	for _, managers := range slices.Sorted(maps.Keys(found.shared)) {
+		add(managers+" share", found.shared[managers], "leave each argument to one manager")
 	}
 	return findings
 }
 
+// RepairArguments returns the edit that answers all findings of [CheckArguments], or nil where a person
+// has to say who is to own the arguments.
+func RepairArguments(set *rules.Set, o capi.Object) *fleet.ArgumentRepair {
+	found := ownershipOf(set, o)
+	switch {
+	case found.byRivals:
+		return nil
+	case len(found.stranded)+len(found.shared) > 0:
+		return &fleet.ArgumentRepair{Release: true}
+	case len(found.lost) == 0 || found.lost[0].item == nil:
+		return nil
+	}
+	// An applier that has applied since, without these arguments, would delete them if it owned them.
+	// So only the one whose entry the migrator has emptied can be given any.
+	entries := o.Children("metadata", "managedFields")
+	i := slices.IndexFunc(entries, func(entry capi.Object) bool {
+		hasSource := fleet.ToolOf(entry) != fleet.NoTool || entry.Text("manager") == "capi-topology"
+		return hasSource && entry.Text("operation") == "Apply" && fleet.IsPlaceholder(entry)
+	})
+	if i < 0 {
+		return nil
+	}
+	return &fleet.ArgumentRepair{Manager: entries[i].Text("manager"), Entry: i, Fields: specFields(found.lost)}
+}
+
+// specFields returns the f:spec of a managedFields entry that owns the arguments.
+func specFields(arguments []argument) map[string]any {
+	spec := map[string]any{}
+	for _, a := range arguments {
+		fields := spec
+		for _, key := range a.list[1:] {
+			if fields["f:"+key] == nil {
+				fields["f:"+key] = map[string]any{}
+			}
+			fields = fields["f:"+key].(map[string]any)
+		}
+		key := encode(map[string]string{"name": a.name, "value": a.item.Text("value")})
+		fields["k:"+string(key)] = map[string]struct{}{".": {}, "f:name": {}, "f:value": {}}
+	}
+	return spec
+}
+
 // eachArgument visits an object's arguments, which are a map at the old version and a list at the new.
-func eachArgument(migration *rules.Migration, o capi.Object, visit func(list []string, name string)) {
+func eachArgument(migration *rules.Migration, o capi.Object, visit func(argument)) {
 	lists := migration.ArgumentPaths()
 	slices.SortFunc(lists, slices.Compare)
 	for _, list := range lists {
@@ -73,24 +150,24 @@ func eachArgument(migration *rules.Migration, o capi.Object, visit func(list []s
 			continue
 		}
 		for _, name := range slices.Sorted(maps.Keys(o.Child(list...))) {
-			visit(list, name)
+			visit(argument{list: list, name: name})
 		}
-		for _, argument := range o.Children(list...) {
-			visit(list, argument.Text("name"))
+		for _, item := range o.Children(list...) {
+			visit(argument{list, item.Text("name"), item})
 		}
 	}
 }
 
 // owns reports whether a managedFields entry of either version has an argument. Its list has the same path in both.
-func owns(entry capi.Object, list []string, name string) bool {
+func owns(entry capi.Object, a argument) bool {
 	fields := entry.Child("fieldsV1")
-	for _, key := range list {
+	for _, key := range a.list {
 		fields = fields.Child("f:" + key)
 	}
 	for field := range fields {
 		var item struct{ Name string }
 		key, isItem := strings.CutPrefix(field, "k:")
-		if field == "f:"+name || isItem && json.Unmarshal([]byte(key), &item) == nil && item.Name == name {
+		if field == "f:"+a.name || isItem && json.Unmarshal([]byte(key), &item) == nil && item.Name == a.name {
 			return true
 		}
 	}

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/helm"
 	"github.com/capi-migrate/capi-migrate/internal/run/output"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -19,6 +19,10 @@ type OldUses struct {
 	Fleet *fleet.Fleet
 	// Upgraded says whether the new version is served, for the kinds whose CRD is not known.
 	Upgraded bool
+	// Partial is set when the fleet is only a namespace or a Cluster.
+	Partial bool
+	// Helm is empty unless the records of releases were read.
+	Helm helm.Records
 }
 
 func (u OldUses) status(kind schema.GroupVersionKind) fleet.VersionStatus {
@@ -37,66 +41,18 @@ func (u OldUses) isOld(kind schema.GroupVersionKind) bool {
 	return target != "" && kind.Version != target
 }
 
+// willBreak reports whether a version is old, or will be after the upgrade.
+func (u OldUses) willBreak(kind schema.GroupVersionKind) bool {
+	return u.status(kind) != fleet.Current || u.isOld(kind)
+}
+
 // Check reports the uses of old versions on all objects.
 func (u OldUses) Check() []report.Finding {
 	var findings []report.Finding
 	for _, o := range u.Fleet.Objects {
 		findings = append(findings, slices.Concat(u.writers(o), u.owners(o), u.templates(o))...)
 	}
-	return append(findings, u.managedFields()...)
-}
-
-// isTool reports whether an entry belongs to a user's tool. An Update entry stays after its writer
-// has moved on, and Cluster API's own controllers, which apply as capi-*, move with the upgrade.
-func isTool(m fleet.Manager) bool { return m.Applies && !strings.HasPrefix(m.Name, "capi-") }
-
-// Writer is a tool that last applied some objects at an old version.
-type Writer struct {
-	Manager string `json:"manager"`
-	Objects int    `json:"objects"`
-}
-
-// Writers returns the tools that still apply an old version, the busiest first.
-func (u OldUses) Writers() []Writer {
-	counts := map[string]int{}
-	for _, o := range u.Fleet.Objects {
-		for _, tool := range u.oldTools(o) {
-			counts[tool.Name]++
-		}
-	}
-	writers := []Writer{}
-	for name, count := range counts {
-		writers = append(writers, Writer{name, count})
-	}
-	slices.SortFunc(writers, func(a, b Writer) int {
-		return cmp.Or(b.Objects-a.Objects, cmp.Compare(a.Manager, b.Manager))
-	})
-	return writers
-}
-
-func (u OldUses) oldTools(o *fleet.Object) []fleet.Manager {
-	var tools []fleet.Manager
-	for _, m := range o.Managers {
-		kind := o.WithVersion(m.Version)
-		if isTool(m) && (u.status(kind) != fleet.Current || u.isOld(kind)) && !slices.Contains(tools, m) {
-			tools = append(tools, m)
-		}
-	}
-	return tools
-}
-
-func (u OldUses) writers(o *fleet.Object) (findings []report.Finding) {
-	for _, tool := range u.oldTools(o) {
-		status := u.status(o.WithVersion(tool.Version))
-		f := catalog.OldWriter.Findingf("%s last applied it as %s%s", tool.Name, tool.Version, statusNote[status])
-		f.Severity = severityAt(status)
-		fix := "run `capi-migrate convert` on that tool's source, and let it apply the result"
-		if status == fleet.Current {
-			fix = "after the upgrade, " + fix
-		}
-		findings = append(findings, o.About(f, fix))
-	}
-	return findings
+	return slices.Concat(findings, u.helmReleases(), u.managedFields())
 }
 
 func (u OldUses) owners(o *fleet.Object) (findings []report.Finding) {
@@ -108,14 +64,7 @@ func (u OldUses) owners(o *fleet.Object) (findings []report.Finding) {
 		f := catalog.OldOwnerReference.Findingf("the ownerReference to its %s is at %s%s",
 			owner.Kind, owner.Version, statusNote[status])
 		f.Severity = severityAt(status)
-		fix := "if its controller does not update the reference's apiVersion, do so with `kubectl edit`"
-		switch cluster := u.Fleet.ClusterOf(o); {
-		case o.IsPaused() || cluster != nil && cluster.PausesCluster:
-			fix = "resume it or its Cluster, so that the controllers update the reference"
-		case cluster != nil && !cluster.Deleted.IsZero():
-			fix = "let the deletion of its Cluster finish"
-		}
-		findings = append(findings, o.About(f, fix))
+		findings = append(findings, o.About(f, "set the reference's apiVersion to one that is served"))
 	}
 	return findings
 }
@@ -124,8 +73,8 @@ func (u OldUses) templates(o *fleet.Object) []report.Finding {
 	var old []string
 	worst := fleet.Current
 	for _, ref := range o.Templates {
-		if status := u.status(ref.GroupVersionKind); status != fleet.Current || u.isOld(ref.GroupVersionKind) {
-			worst = max(worst, status)
+		if u.willBreak(ref.GroupVersionKind) {
+			worst = max(worst, u.status(ref.GroupVersionKind))
 			old = append(old, fmt.Sprintf("%s %s at %s", ref.Kind, ref.Name, ref.Version))
 		}
 	}
@@ -146,26 +95,29 @@ func (u OldUses) managedFields() (findings []report.Finding) {
 	}
 	var order []group
 	objects := map[group][]*fleet.Object{}
+	managers := map[group][]string{}
 	for _, o := range u.Fleet.Objects {
 		for _, m := range o.Managers {
 			kind := o.WithVersion(m.Version)
 			g := group{kind, u.status(kind)}
-			listed := objects[g]
-			if g.status == fleet.Current || len(listed) > 0 && listed[len(listed)-1] == o {
+			if g.status == fleet.Current {
 				continue
 			}
 			if objects[g] == nil {
 				order = append(order, g)
 			}
 			objects[g] = append(objects[g], o)
+			managers[g] = append(managers[g], m.Name)
 		}
 	}
 	for _, g := range order {
 		var names []string
-		for _, o := range objects[g] {
+		for _, o := range slices.Compact(objects[g]) {
 			names = append(names, strings.TrimPrefix(o.Namespace+"/"+o.Name, "/"))
 		}
-		f := catalog.OldManagedFields.Findingf("managedFields at %s%s, on %s: %s",
+		slices.Sort(managers[g])
+		f := catalog.OldManagedFields.Findingf("managedFields of %s at %s%s, on %s: %s",
+			firstOf(slices.Compact(managers[g])),
 			g.kind.Version, statusNote[g.status], output.Plural(len(names), g.kind.Kind+" object"), firstOf(names))
 		f.Object = report.Object{APIVersion: objects[g][0].APIVersion, Kind: g.kind.Kind}
 		switch g.status {
