@@ -11,9 +11,11 @@ type Chart struct {
 	// Define is a named template that Statements or Pipe include.
 	Define string
 
-	// Pipe is a shorter way for a scalar on its key's line: `key: {{ .Values.x | PIPE }}`.
+	// Pipe is a shorter way for a scalar on its key's line: `key: {{ .Values.x | PIPE }}`. Unlike
+	// Statements it also receives nil, and strings that YAML has not parsed yet. Omit it if unsure.
 	Pipe string
-	// PipeKeepsEmpty is set if Pipe prints nothing for an empty value, which leaves the field null.
+	// PipeKeepsEmpty is set if Pipe prints nothing for an empty value, which leaves the field null. A
+	// new parent is then put under `{{ if VALUE }}`, so do not set it if false or 0 mean something.
 	PipeKeepsEmpty bool
 	// NodeSuffices reports whether [Change.Node] can convert a scalar whatever its actions print.
 	// Each action is a placeholder token.

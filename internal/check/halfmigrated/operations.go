@@ -20,7 +20,11 @@ func PointerAdvice(target rules.Target) string {
 	if i >= 0 {
 		return "/" + strings.Join(target.Path[:i], "/") + " is a list now, whose items have a name."
 	}
-	return "Use /" + strings.Join(target.Path, "/") + "."
+	advice := "Use /" + strings.Join(target.Path, "/") + "."
+	if target.Rule != nil && target.Rule.Change.ChangesValue() {
+		advice += " " + target.Rule.Change.HandEdit
+	}
+	return advice
 }
 
 // operation examines one step of a JSON patch on an object at the new version. It returns the path, or nil if

@@ -179,6 +179,25 @@ func TestANewProviderConvertsInAChart(t *testing.T) {
 	wantRendered(t, patchedOrchard, "helm", "template", ".", "--set", "disk=80,timeout=90s")
 }
 
+func TestAChartsWrongRewriteIsRefusedWithoutAConverter(t *testing.T) {
+	wrongInCharts := *changes.Seconds
+	wrongInCharts.Chart = &changes.Chart{Statements: `{{- $value = 7 }}`, Pipe: `len`}
+	orchard := withOrchard(t).ForKind("machines.orchard.example", "OrchardMachineTemplate")
+	rule := rules.Convert(&wrongInCharts, "bootTimeout", "bootTimeoutSeconds", "Durations are seconds.")
+	migrations := rules.NewSet(orchard.With(rules.Rules(rules.Under("spec.template.spec", rule))...))
+	writeFiles(t, `-- Chart.yaml --
+{apiVersion: v2, name: orchard, version: 1.0.0}
+-- values.yaml --
+timeout: 5m
+-- templates/template.yaml --
+`+orchardTemplate("v1beta2", "      bootTimeout: {{ .Values.timeout }}\n"))
+	p := planWith(t, migrations, ".")
+	found := errorsIn(p.Findings())
+	if len(p.Changed()) > 0 || len(found) != 1 || !strings.Contains(found[0].Message, "the rule table gives 300") {
+		t.Errorf("want no change and one error that names the right value, got %d files and %v", len(p.Changed()), found)
+	}
+}
+
 func TestCheckFindsANewProvidersHalfMigratedObject(t *testing.T) {
 	writeFiles(t, "-- template.yaml --\n"+orchardTemplate("v1beta3", "      diskGiB: 20\n"))
 	found := errorsIn(planWith(t, withOrchard(t), ".").Check())

@@ -22,17 +22,19 @@ import (
 // value in it is a change, although both decode to nearly the same struct.
 type storedComparison struct {
 	migration *rules.Migration
+	reference *reference
 	// decodedWant and decodedGot are the objects as a controller reads them.
 	decodedWant, decodedGot func() (capi.Object, error)
 	problems                []Problem
 }
 
 // differences returns a problem for each field that would be stored differently.
-func differences(m *rules.Migration, want, got capi.Object) []Problem {
+func (r *reference) differences(m *rules.Migration, want, got capi.Object) []Problem {
 	c := &storedComparison{
 		migration:   m,
-		decodedWant: sync.OnceValues(func() (capi.Object, error) { return m.Converter.NormalizeNew(want) }),
-		decodedGot:  sync.OnceValues(func() (capi.Object, error) { return m.Converter.NormalizeNew(got) }),
+		reference:   r,
+		decodedWant: sync.OnceValues(func() (capi.Object, error) { return r.normalize(want) }),
+		decodedGot:  sync.OnceValues(func() (capi.Object, error) { return r.normalize(got) }),
 	}
 	c.values(make(fieldpath.Path, 0, pathRoom), map[string]any(want), map[string]any(got))
 	slices.SortFunc(c.problems, func(a, b Problem) int { return slices.Compare(a.Path, b.Path) })
@@ -83,7 +85,7 @@ func (c *storedComparison) check(path fieldpath.Path, want, got any) {
 		}
 		return
 	}
-	problem := notProved(path, "%s would be %s, but Cluster API's converter gives %s", path, show(got), show(want))
+	problem := notProved(path, "%s would be %s, but %s gives %s", path, show(got), c.reference.name, show(want))
 	problem.isDifference = true
 	problem.addsEmpty = want == nil && isEmpty(got)
 	if advice := c.adviceFor(path, want, got); advice != "" {

@@ -41,6 +41,31 @@ type Options struct {
 	ServerSide bool
 	// MadeUp, if set, recognises sample values. The schema may refuse those.
 	MadeUp func(value any) bool
+	// ByRules, if set, stands in where a migration has no converter. It shows that a translated patch or
+	// template does what the rules would do to the original's result. It cannot show that the rules are right.
+	ByRules func(*rules.Migration, capi.Object) (capi.Object, error)
+}
+
+// reference is what a result is compared with.
+type reference struct {
+	// name is for messages.
+	name          string
+	up, normalize func(capi.Object) (capi.Object, error)
+}
+
+// referenceFor returns nil if a result can only be validated.
+func (o Options) referenceFor(m *rules.Migration) *reference {
+	switch {
+	case m.Converter != nil:
+		return &reference{name: "Cluster API's converter", up: m.Converter.Up, normalize: m.Converter.NormalizeNew}
+	case o.ByRules != nil:
+		return &reference{
+			name:      "the rule table",
+			up:        func(old capi.Object) (capi.Object, error) { return o.ByRules(m, old) },
+			normalize: func(current capi.Object) (capi.Object, error) { return current, nil },
+		}
+	}
+	return nil
 }
 
 // Compare is [Options.Compare] without options.
@@ -68,25 +93,25 @@ func (o Options) compare(m *rules.Migration, old, converted capi.Object) []Probl
 	m.OldSchema.Prune(old)
 	m.NewSchema.Prune(converted)
 	problems = append(problems, violations(m, old, converted, o.MadeUp)...)
-	if m.Converter != nil {
-		problems = append(problems, compareWithConverter(m, old, converted, problems)...)
+	if ref := o.referenceFor(m); ref != nil {
+		problems = append(problems, ref.compare(m, old, converted, problems)...)
 	}
 	return append(problems, caveats(m, old)...)
 }
 
-// compareWithConverter leaves out the differences that a known error names in plainer words.
-func compareWithConverter(m *rules.Migration, old, converted capi.Object, known []Problem) []Problem {
-	want, err := expected(m, old, converted)
+// compare leaves out the differences that a known error names in plainer words.
+func (r *reference) compare(m *rules.Migration, old, converted capi.Object, known []Problem) []Problem {
+	want, err := r.expected(m, old, converted)
 	if err != nil {
 		// Both versions refuse such an object, which is among the known problems. The rest of it is compared.
 		dropMistyped(old, m.OldShape())
 		dropMistyped(converted, m.NewShape())
-		want, err = expected(m, old, converted)
+		want, err = r.expected(m, old, converted)
 	}
 	if err != nil {
-		return []Problem{notProved(nil, "Cluster API's converter refuses the original: %v", err)}
+		return []Problem{notProved(nil, "%s refuses the original: %v", r.name, err)}
 	}
-	return slices.DeleteFunc(differences(m, want, converted), func(difference Problem) bool {
+	return slices.DeleteFunc(r.differences(m, want, converted), func(difference Problem) bool {
 		return slices.ContainsFunc(known, func(p Problem) bool {
 			return p.blocks() && (p.Path.HasPrefix(difference.Path) || difference.Path.HasPrefix(p.Path))
 		})
@@ -104,8 +129,8 @@ func firstDifference(problems []Problem) (kept []Problem) {
 }
 
 // expected returns what the webhook makes of the original.
-func expected(m *rules.Migration, old, converted capi.Object) (capi.Object, error) {
-	want, err := m.Converter.Up(old)
+func (r *reference) expected(m *rules.Migration, old, converted capi.Object) (capi.Object, error) {
+	want, err := r.up(old)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
@@ -189,7 +190,7 @@ func hasValidName(o capi.Object) bool {
 }
 
 func compareObject(m *rules.Migration, old, converted capi.Object) []verify.Problem {
-	problems := verify.Compare(m, old.Clone(), converted.Clone())
+	problems := verify.Options{ByRules: rewrite.Decoded}.Compare(m, old.Clone(), converted.Clone())
 	if !verify.Blocks(problems) {
 		return problems
 	}

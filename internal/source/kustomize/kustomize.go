@@ -15,6 +15,7 @@
 //     the other. Its package comment explains how it chooses if one patch serves several bases.
 //  5. prove converts the resource files, makes the edits, builds again, and compares. A patch that
 //     changes ties its objects into a group, and a group that comes out wrong is not converted.
+//     It then builds again without that group, until all that remains is right.
 //
 // Only the last phase decides what is written, and it relies on kustomize and the verifier, not on the trace.
 //

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
-	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -37,7 +35,7 @@ func Validate(set *rules.Set, o capi.Object) []report.Finding {
 			return []report.Finding{about(o, f, fix)}
 		}
 	default:
-		current, err = convertByRules(m, current)
+		current, err = rewrite.Decoded(m, current)
 		if err != nil { // The provider's own webhook may still convert it.
 			f := catalog.NotChecked.Findingf("could not validate %s as %s: %v", o.Identity(), m.To, err)
 			return []report.Finding{about(o, f, "run `capi-migrate convert` on its source, and fix what that reports")}
@@ -52,19 +50,6 @@ func Validate(set *rules.Set, o capi.Object) []report.Finding {
 		}
 	}
 	return findings
-}
-
-// convertByRules converts an object as `convert` would, for a kind that has no converter.
-func convertByRules(m *rules.Migration, o capi.Object) (capi.Object, error) {
-	root := yamledit.Encode(map[string]any(o))
-	for _, f := range rewrite.Object(root, m, rewrite.Options{}).Findings {
-		if f.Severity == report.Error {
-			return nil, errors.New(f.Message)
-		}
-	}
-	converted, err := yamledit.Decode(root)
-	fields, _ := converted.(map[string]any)
-	return fields, err
 }
 
 // withoutManagedFields returns a shallow copy without the part that takes longest to convert.

@@ -1,7 +1,6 @@
 package patching
 
 import (
-	"errors"
 	"maps"
 	"strconv"
 
@@ -13,12 +12,9 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
-	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// byRules stands in for the converter of a migration that has none. A comparison with it shows that
-// the new patches do what the rules would do to the result of the old ones. It cannot show that the
-// rules are right.
+// byRules stands in for the converter of a migration that has none.
 type byRules struct{ *rules.Migration }
 
 func converterOf(m *rules.Migration) rules.Converter {
@@ -31,31 +27,8 @@ func converterOf(m *rules.Migration) rules.Converter {
 func (byRules) Normalize(o capi.Object) (capi.Object, error)    { return o, nil }
 func (byRules) NormalizeNew(o capi.Object) (capi.Object, error) { return o, nil }
 
-// differences returns an error for each field of a valid template that is not what the rules make of an old one.
-func (r byRules) differences(options verify.Options, old, converted capi.Object) (errs []Problem) {
-	withRules := *r.Migration
-	withRules.Converter = r
-	for _, p := range options.Compare(&withRules, old.Clone(), converted.Clone()) {
-		if p.Severity == report.Error {
-			errs = append(errs, notVerified(p.Path, "%s would not be what the old patches give", p.Path))
-		}
-	}
-	return errs
-}
-
-// Up runs the rules on a copy. With an error it returns what they made of the rest.
-func (r byRules) Up(old capi.Object) (capi.Object, error) {
-	root := yamledit.Encode(map[string]any(old))
-	result := rewrite.Object(root, r.Migration, rewrite.Options{})
-	value, err := yamledit.Decode(root)
-	for _, finding := range result.Findings {
-		if err == nil && finding.Severity == report.Error {
-			err = errors.New(finding.Message)
-		}
-	}
-	fields, _ := value.(map[string]any)
-	return fields, err
-}
+// Up applies the rules.
+func (r byRules) Up(old capi.Object) (capi.Object, error) { return rewrite.Decoded(r.Migration, old) }
 
 // Down returns an old template with the same fields. A scalar whose form changed gets a made-up value.
 func (r byRules) Down(current capi.Object) (capi.Object, error) {

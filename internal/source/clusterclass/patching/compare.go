@@ -13,6 +13,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
+	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -211,14 +212,14 @@ func (s step) removesSpec() bool {
 }
 
 func (c *comparison) verdictOn(want, got capi.Object) *verdict {
-	options := verify.Options{Reordered: catalog.ClassArgumentOrder, ServerSide: true, MadeUp: func(value any) bool {
+	options := verify.Options{
+		Reordered:  catalog.ClassArgumentOrder,
+		ServerSide: true,
+		ByRules:    rewrite.Decoded,
 		// A template that is not known may hold the required fields that the result lacks.
-		return isMadeUp(value) || value == "" && c.unseen
-	}}
-	problems := options.Compare(c.migration, want.Clone(), got.Clone())
-	if c.migration.Converter == nil && !verify.Blocks(problems) {
-		problems = append(problems, byRules{c.migration}.differences(options, want, got)...)
+		MadeUp: func(value any) bool { return isMadeUp(value) || value == "" && c.unseen },
 	}
+	problems := options.Compare(c.migration, want.Clone(), got.Clone())
 	i := slices.IndexFunc(problems, func(p Problem) bool { return p.Severity == report.Error })
 	if i < 0 {
 		return &verdict{warnings: problems}

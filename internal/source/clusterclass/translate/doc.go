@@ -4,7 +4,7 @@
 // known, so it reasons with conditions: "this field is there when .oidc is set". Package patching
 // checks the result afterwards, with concrete values.
 //
-// [Editor.Convert] takes four steps.
+// There are four steps. [Editor.Convert] takes the first two together, for one operation at a time.
 //
 //  1. Translate each operation on its own (change.go). The migration's rules give its new path, and its
 //     new value: a literal is converted as in a plain file, and a variable or a Go template becomes a

@@ -1,7 +1,7 @@
 // Package source rewrites the objects in one template of a Helm chart, without rendering it.
 //
 // A template is not YAML, and the result must be right for values that nobody has shown us. So each field
-// is converted in the first of these ways that gives the right output for any values:
+// is converted in the first of these ways that fits it, under the assumptions in "Checking the result":
 //
 //   - In place, if the template writes out all that the rules look at. Actions move with their field.
 //   - Piped, if an action gives a scalar that changes form. The action gets one more pipeline stage.

@@ -13,6 +13,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/build"
 	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/classes"
@@ -151,7 +152,7 @@ func (c comparison) run(converter *values.Converter) []verify.Problem {
 	if err != nil {
 		return notProved(err.Error())
 	}
-	problems := claim.Check(after, verify.Options{Reordered: catalog.OverlayReorders})[0]
+	problems := claim.Check(after, verify.Options{Reordered: catalog.OverlayReorders, ByRules: rewrite.Decoded})[0]
 	for i := range problems {
 		explain(&problems[i], got, migration)
 	}

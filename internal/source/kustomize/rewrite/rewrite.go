@@ -19,8 +19,9 @@
 //
 // A candidate that cannot be completed in this way is out. Each of the others has a cost: roughly
 // the number of operations that a reviewer must read, with penalties for what is hard to maintain
-// or would roll Machines. The constants in cost.go are the whole price list. The cheapest candidate
-// wins, and of equals the first. If none is left, the patch and its objects are not converted.
+// or would roll Machines. (A list that stays out of order survives, at a very high cost, with a warning.)
+// The prices are in cost.go. The cheapest candidate wins, and of equals the first.
+// If none is left, the patch and its objects are not converted.
 //
 // # An example
 //
