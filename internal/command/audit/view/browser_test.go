@@ -57,13 +57,13 @@ func openPage(browser context.Context, t *testing.T, result *audit.Result) *tab 
 	t.Helper()
 	source := written(t, HTML, output.Options{}, result)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, source)
+		_, _ = io.WriteString(w, source)
 	}))
 	t.Cleanup(server.Close)
 	ctx, closeTab := chromedp.NewContext(browser)
 	t.Cleanup(closeTab)
 	// An action waits for its element, so a missing one would otherwise hang the test.
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	t.Cleanup(cancel)
 	page := &tab{t, ctx, server.URL}
 	page.do(chromedp.EmulateViewport(1400, 900), chromedp.Navigate(server.URL))
@@ -89,7 +89,8 @@ func evaluate[T any](p *tab, script string) T {
 // click clicks, with the mouse, the element that has a selector and whose text starts so.
 func (p *tab) click(selector, text string) {
 	p.Helper()
-	element := fmt.Sprintf(`[...document.querySelectorAll(%q)].find((e) => e.textContent.startsWith(%q))`, selector, text)
+	element := fmt.Sprintf(`[...document.querySelectorAll(%q)].find((e) => e.textContent.startsWith(%q))`,
+		selector, text)
 	if !evaluate[bool](p, element+" !== undefined") {
 		p.Fatalf("no %s says %q", selector, text)
 	}

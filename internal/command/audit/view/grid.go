@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/health"
@@ -11,7 +10,10 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// grid has a row for each Cluster, the most urgent first, and a column for each kind that has conditions.
+// mainKinds make up a Cluster, and get a column each. More columns would not fit a screen.
+var mainKinds = []string{"Cluster", "KubeadmControlPlane", "MachineDeployment", "MachineSet", "MachinePool", "Machine"}
+
+// grid has a row for each Cluster, the most urgent first.
 type grid struct {
 	Kinds []string
 	Rows  []*gridRow
@@ -20,7 +22,7 @@ type grid struct {
 type gridRow struct {
 	tally
 	ID, Title string
-	// Cells has one for each of the grid's kinds, and Others one for each other kind with an entry in the list.
+	// Cells has one for each of the grid's kinds, and Others one for each other kind that needs attention.
 	Cells, Others []*gridCell
 }
 
@@ -61,6 +63,9 @@ func (t *tally) addObject(state health.State) {
 	}
 }
 
+// HasProblems reports whether any entry is more than a note or a state.
+func (t *tally) HasProblems() bool { return t.Blocking+t.Errors+t.Warnings > 0 }
+
 // Tone is the class that colours the objects. Findings count before conditions do.
 func (t *tally) Tone() string {
 	switch {
@@ -85,8 +90,6 @@ func (t *tally) Label() string {
 		return output.Plural(t.Errors, "error")
 	case t.Warnings > 0:
 		return output.Plural(t.Warnings, "warning")
-	case t.Objects == 0:
-		return output.Plural(t.Entries, "note")
 	case t.Objects == 1:
 		return t.State.String()
 	}
@@ -121,6 +124,11 @@ func gridOf(trees []*health.Tree, entries []entry) grid {
 			}
 		}
 	}
+	for _, row := range g.Rows {
+		row.Others = slices.DeleteFunc(row.Others, func(cell *gridCell) bool {
+			return !cell.HasProblems() && cell.State < health.Deleting
+		})
+	}
 	slices.SortStableFunc(g.Rows, func(a, b *gridRow) int {
 		return cmp.Or(b.Blocking-a.Blocking, b.Errors-a.Errors, cmp.Compare(b.State, a.State), b.Warnings-a.Warnings)
 	})
@@ -147,7 +155,7 @@ func (r *gridRow) cell(kind string) *gridCell {
 	return cell
 }
 
-// gridKinds returns the kinds that occur, those that make up a Cluster first.
+// gridKinds returns those of the main kinds that occur.
 func gridKinds(trees []*health.Tree) []string {
 	present := map[string]bool{}
 	for _, tree := range trees {
@@ -155,13 +163,5 @@ func gridKinds(trees []*health.Tree) []string {
 			present[node.Object.Kind] = true
 		}
 	}
-	var kinds []string
-	first := []string{"Cluster", "KubeadmControlPlane", "MachineDeployment", "MachineSet", "MachinePool", "Machine"}
-	for _, kind := range first {
-		if present[kind] {
-			kinds = append(kinds, kind)
-			delete(present, kind)
-		}
-	}
-	return append(kinds, slices.Sorted(maps.Keys(present))...)
+	return slices.DeleteFunc(slices.Clone(mainKinds), func(kind string) bool { return !present[kind] })
 }

@@ -16,17 +16,26 @@ import (
 type list struct {
 	Entries      []entry
 	Rules, Kinds []string
+	// Commands has the fixes' commands once each, since thousands of findings can share one long script.
+	Commands []string
 }
 
 // entry is a finding, or else a controller's reason for a state that is no finding, such as not-ready.
 type entry struct {
 	report.Finding
+	listedFix
 	// State is set if the entry is no finding.
 	State health.State
 	// Task is the entry's number under "Fix first", or 0.
 	Task int
 	// groups are the grid's rows that it counts in.
 	groups []group
+}
+
+// listedFix is a fix whose Commands are a number, from 1, among the list's. It is 0 if there are none.
+type listedFix struct {
+	Advice   string
+	Commands int
 }
 
 // group is a Cluster. Without a name it is what belongs to no Cluster in a namespace, and without a
@@ -66,8 +75,20 @@ func listOf(r *audit.Result, first []audit.Task) list {
 		}
 	}
 	var entries []entry
+	var commands []string
+	fixes := map[string]listedFix{}
 	for _, f := range r.Findings {
-		entries = append(entries, entry{Finding: f, Task: taskOf[f], groups: groupsOf(r, f)})
+		listed, seen := fixes[f.Fix]
+		if !seen {
+			fix := fixOf(f.Fix)
+			listed.Advice = fix.Advice
+			if fix.Commands != "" {
+				commands = append(commands, fix.Commands)
+				listed.Commands = len(commands)
+			}
+			fixes[f.Fix] = listed
+		}
+		entries = append(entries, entry{Finding: f, listedFix: listed, Task: taskOf[f], groups: groupsOf(r, f)})
 	}
 	// Why an object is not ready matters more than the notes, which come last among the findings.
 	notes := slices.IndexFunc(entries, func(e entry) bool { return !e.isProblem() })
@@ -82,7 +103,7 @@ func listOf(r *audit.Result, first []audit.Task) list {
 	}
 	delete(rules, "")
 	delete(kinds, "")
-	return list{entries, slices.Sorted(maps.Keys(rules)), slices.Sorted(maps.Keys(kinds))}
+	return list{entries, slices.Sorted(maps.Keys(rules)), slices.Sorted(maps.Keys(kinds)), commands}
 }
 
 // reasons explains the states that no finding explains.

@@ -62,6 +62,23 @@ function scrollToRows() {
   document.getElementById("findings").scrollIntoView();
 }
 
+// The page holds each fix's commands once, and a row gets them when they are first opened.
+function fillCommands(details) {
+  if (details.querySelector("pre")) return;
+  details.append(document.getElementById(`commands-${details.dataset.commands}`).content.cloneNode(true));
+}
+
+// A printout gives each fix's commands once.
+function openCommands() {
+  const seen = new Set();
+  for (const details of document.querySelectorAll("[data-commands]")) {
+    if (details.closest("[hidden]") || seen.has(details.dataset.commands)) continue;
+    seen.add(details.dataset.commands);
+    fillCommands(details);
+    details.open = true;
+  }
+}
+
 async function copy(button) {
   const commands = button.previousElementSibling;
   getSelection().selectAllChildren(commands);
@@ -83,6 +100,7 @@ form.addEventListener("reset", (event) => {
 });
 document.addEventListener("click", (event) => {
   if (event.target.matches(".commands button")) copy(event.target);
+  if (event.target.matches("[data-commands] summary")) fillCommands(event.target.parentElement);
   const link = event.target.closest("a[href^='#']");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
@@ -90,6 +108,7 @@ document.addEventListener("click", (event) => {
   readAddress();
   scrollToRows();
 });
+addEventListener("beforeprint", openCommands);
 addEventListener("hashchange", readAddress);
 addEventListener("pageshow", readAddress);
 readAddress();

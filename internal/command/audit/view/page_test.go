@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/google/go-cmp/cmp"
 
@@ -45,8 +46,12 @@ func TestPageInABrowser(t *testing.T) {
 
 	t.Run("commands are copied whole", func(t *testing.T) {
 		p := openPage(browser, t, withFix("run:\n"+longCommands))
-		p.click(".tasks button", "Copy")
-		p.equal([]string{evaluate[string](p, "getSelection().toString()")}, longCommands)
+		p.click("#rows summary", "Commands")
+		for _, button := range []string{".tasks button", "#rows button"} {
+			evaluate[bool](p, "getSelection().empty(), true")
+			p.click(button, "Copy")
+			p.equal([]string{evaluate[string](p, "getSelection().toString()")}, longCommands)
+		}
 		p.do(chromedp.EmulateViewport(360, 740))
 		p.equal(p.overflowing())
 	})
@@ -55,7 +60,8 @@ func TestPageInABrowser(t *testing.T) {
 		const markup = `"><img src=x> a&kind=b #%`
 		p := openPage(browser, t, audited(t, awkwardDump(markup), audit.Options{}))
 		p.click(".grid th a", markup+"/"+markup)
-		if !slices.Contains(p.objects(), "Cluster "+markup+"/"+markup) || evaluate[int](p, "document.images.length") > 0 {
+		images := evaluate[int](p, "document.images.length")
+		if images > 0 || !slices.Contains(p.objects(), "Cluster "+markup+"/"+markup) {
 			t.Errorf("got %q", p.objects())
 		}
 	})
@@ -71,16 +77,25 @@ func (p *tab) equal(got []string, want ...string) {
 // objects returns the objects of the rows that are shown, without the management cluster's copies.
 func (p *tab) objects() []string { return p.visible("#rows td:nth-child(3)") }
 
+// search pastes text into the search box.
+func (p *tab) search(text string) {
+	p.Helper()
+	p.do(chromedp.Focus(chromedp.CSS("[name=search]")))
+	if _, err := chromedp.Call(p.ctx, input.InsertText, input.InsertTextParams{Text: text}); err != nil {
+		p.Fatal(err)
+	}
+}
+
 // state returns all that Back must restore.
 func (p *tab) state() []string {
-	fields := evaluate[[]string](p, `[...document.querySelectorAll("input, select")].map((e) => e.name + "=" + e.value)`)
+	fields := evaluate[[]string](p, `[...document.forms[0].elements].map((e) => e.name + "=" + e.value)`)
 	return slices.Concat(fields, p.visible("#shown, .findings tbody tr"))
 }
 
 func testOrder(p *tab) {
 	p.equal(p.visible(".grid tbody th"), "west/quiet", "(management cluster)", "east/slow", "east/fine")
 	p.equal(p.visible(".grid tr.blocking [data-label=Blocking]"), "5", "1")
-	p.equal(p.visible("#storage > p:first-of-type, .storage tbody th, summary"),
+	p.equal(p.visible("#storage > p:first-of-type, .storage tbody th, #storage summary"),
 		"1 of 2 CRDs done; 1 pending.", "Machine", "1 CRD with nothing to migrate")
 	p.equal(evaluate[[]string](p, `[...document.querySelector("[name=kind]").options].map((o) => o.value)`),
 		"", "Cluster", "ConfigMap", "CustomResourceDefinition", "KubeadmConfigTemplate", "Secret")
@@ -107,7 +122,8 @@ func testClusterRows(p *tab) {
 		p.equal(p.visible(`#rows tr:not([data-rule=""]) td:nth-child(3)`), want...)
 	}
 	p.click(".grid th a", "west/quiet")
-	for _, object := range []string{"KubeadmConfigTemplate west/workers", "Secret west/kubeconfig", "ConfigMap west/lock"} {
+	noConditions := []string{"KubeadmConfigTemplate west/workers", "Secret west/kubeconfig", "ConfigMap west/lock"}
+	for _, object := range noConditions {
 		if !slices.Contains(p.objects(), object) {
 			p.Errorf("no %s in %q", object, p.objects())
 		}
@@ -137,7 +153,7 @@ func testNotReady(p *tab) {
 func testBack(p *tab) {
 	first := p.state()
 	p.click(".grid th a", "west/quiet")
-	p.do(chromedp.SendKeys(chromedp.CSS("[name=search]"), "secret"))
+	p.search("secret")
 	p.equal(p.objects(), "Secret west/kubeconfig")
 	searched := p.state()
 
@@ -167,7 +183,7 @@ func testSearch(p *tab) {
 		"cluster/absent":                nil,
 	} {
 		p.click("form button", "Show all")
-		p.do(chromedp.SendKeys(chromedp.CSS("[name=search]"), search))
+		p.search(search)
 		p.equal(p.objects(), want...)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"html"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,6 +66,15 @@ func TestTextShowsCommandsWhole(t *testing.T) {
 	}
 }
 
+func TestThePageHoldsSharedCommandsOnce(t *testing.T) {
+	result := withFix("run:\n" + longCommands)
+	result.Findings = slices.Repeat(result.Findings, 100)
+	got := html.UnescapeString(written(t, HTML, output.Options{}, result))
+	if n := strings.Count(got, longCommands); n != 2 {
+		t.Errorf("the commands are there %d times, want once under Fix first and once for the list", n)
+	}
+}
+
 func TestTextSaysWhatBlocks(t *testing.T) {
 	result := audited(t, smallFleet, audit.Options{})
 	harmless := catalog.ConditionStale.Findingf("is behind")
@@ -120,7 +130,7 @@ func TestClusterTextStaysTextInHTML(t *testing.T) {
 
 func TestClusterTextStaysTextInMarkdown(t *testing.T) {
 	got := render(t, output.Markdown, output.Options{Verbose: true}, awkwardDump("<img> @all [a](b)\n# Safe"))
-	outsideCode := regexp.MustCompile("`[^`\n]*`").ReplaceAllString(got, "")
+	outsideCode := regexp.MustCompile("(?s)\n +```\n.*?\n +```\n|`[^`\n]*`").ReplaceAllString(got, "")
 	if strings.ContainsAny(outsideCode, "<@[") || strings.Contains(got, "\n# Safe") || !strings.Contains(got, "@all") {
 		t.Errorf("got\n%s", got)
 	}
