@@ -219,6 +219,8 @@ func TestPatchBelongsToItsSource(t *testing.T) {
 		"flux named tag":    {fleet, at(fleetURL, "name: refs/tags/v1"), isRemote},
 		"flux semver":       {fleet, at(fleetURL, "semver: 1.x"), isRemote},
 		"flux commit":       {fleet, at(fleetURL, "branch: main, commit: 9fceb02"), isRemote},
+		"flux includes":     {fleet, at(fleetURL, "}, include: [{toPath: vendor}], verify: {"), isLocal},
+		"flux covers":       {fleet, at(fleetURL, "}, include: [{toPath: base}], verify: {"), isUnclear},
 		"flux other":        {fleet, at(otherURL, ""), isRemote},
 		"flux oci":          {flux("OCIRepository", "fleet"), at(fleetURL, ""), isRemote},
 		"flux bucket":       {flux("Bucket", "flux-system"), nil, isRemote},

@@ -3,6 +3,7 @@ package gitops
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -202,8 +203,23 @@ func (f *Flux) locate(root string, repository capi.Object) Source {
 	if pin := pinOf(repository); pin != "" {
 		s = s.pinnedTo(pin)
 	}
+	if folder := coveredFolder(s.Root, repository); folder != "" {
+		s = s.unclear("its source includes another repository at "+folder+", which is a folder here too",
+			"Include that repository at a path of its own, and convert again. "+silenceFix)
+	}
 	s.Ignore = textOf(repository, "spec", "ignore")
 	return s
+}
+
+// coveredFolder returns a folder of the checkout onto which a GitRepository maps another one, or "".
+func coveredFolder(root string, repository capi.Object) string {
+	for _, include := range repository.Child("spec").Children("include") {
+		folder := cmp.Or(include.Text("toPath"), include.Text("repository", "name"))
+		if _, err := os.Stat(filepath.Join(root, folder)); err == nil {
+			return folder
+		}
+	}
+	return ""
 }
 
 func addressOf(repository capi.Object) (address gitrepo.Address, isKnown bool) {
