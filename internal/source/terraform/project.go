@@ -46,7 +46,7 @@ func newProject(repository *workspace.Repository) *project {
 			p.kustomizations = append(p.kustomizations, path)
 		}
 	}
-	if !slices.ContainsFunc(p.terragruntFiles, isUnitFile) {
+	if !slices.ContainsFunc(p.terragruntFiles, isUnitFile) && !slices.ContainsFunc(p.terragruntFiles, isStackFile) {
 		p.terragruntFiles = nil // They are another tool's, such as Packer's.
 	}
 	return p

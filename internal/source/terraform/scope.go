@@ -161,7 +161,7 @@ func (in *instance) valueOf(address string) *value {
 	case "path.root":
 		return text(".")
 	case "path.cwd":
-		return text(filepath.ToSlash(in.root.dir))
+		return unknown() // With -chdir it is not the root module's folder.
 	case "path.module":
 		if relative, err := filepath.Rel(in.root.dir, in.dir); err == nil {
 			return text(filepath.ToSlash(relative))

@@ -74,8 +74,10 @@ func (p *project) usesOf(ctx context.Context, paths []string) map[string][]use {
 			break
 		}
 		for _, u := range r.uses() {
-			for _, path := range finder.find(u.location(), u.kind) {
-				usesOf[path] = append(usesOf[path], u)
+			for _, location := range u.root.withUnitFolders(u.location()) {
+				for _, path := range finder.find(location, u.kind) {
+					usesOf[path] = append(usesOf[path], u)
+				}
 			}
 		}
 	}

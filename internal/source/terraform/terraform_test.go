@@ -200,6 +200,14 @@ func TestWhichFilesAreHeld(t *testing.T) {
 			"live/terragrunt.hcl": "terraform { source = \"..//infra\" }\n" + `inputs = {n = "b"}`,
 			"infra/main.tf":       `variable "n" { default = "a" }` + "\n" + applies(`file("../fleet/${var.n}.yaml")`),
 		}, "ab"},
+		"Terragrunt copies a file": {files{
+			"fleet/terragrunt.hcl": `terraform { source = "../modules//m" }`,
+			"modules/m/main.tf":    applies(`file("${path.module}/a.yaml")`),
+		}, "a"},
+		"a stack": {files{
+			"stack/all.tfcomponent.hcl": "component \"c\" {\n  inputs = {text = file(\"../fleet/b.yaml\")}\n}\n",
+		}, "B"},
+		"run with -chdir":    {inInfra(applies(`file("${path.cwd}/fleet/a.yaml")`)), "a"},
 		"another tool's HCL": {files{"image.pkr.hcl": `source = "fleet"`}, ""},
 		"paths for Flux": {inInfra(`resource "flux_bootstrap_git" "f" { path = "../fleet" }` + "\n" +
 			applies(`yamlencode({spec = {path = "../fleet"}})`)), ""},

@@ -20,8 +20,14 @@ func isTerragrunt(name string) bool {
 
 func isUnitFile(path string) bool { return strings.HasPrefix(filepath.Base(path), "terragrunt.") }
 
+// isStackFile is true of the files of Terraform Stacks, which are evaluated in the same way.
+func isStackFile(path string) bool {
+	return workspace.HasExtension(path, ".tfcomponent.hcl", ".tfstack.hcl", ".tfdeploy.hcl")
+}
+
 // unit is a Terragrunt file.
 type unit struct {
+	dir string
 	// source is that of the module that it runs. It is nil for a file that others include.
 	source *value
 	inputs *value
@@ -52,7 +58,7 @@ func (p *project) loadTerragrunt() []*instance {
 
 		all := &block{kind: "terragrunt", place: hcl.Range{Filename: path}, arguments: arguments}
 		s := scope{instance: in}
-		u := unit{s.argument(all, "terraform.source"), s.argument(all, "inputs")}
+		u := unit{m.dir, s.argument(all, "terraform.source"), s.argument(all, "inputs")}
 		if u.source == nil && p.isModule[m.dir] {
 			u.source = text(m.dir)
 		}
@@ -79,6 +85,19 @@ func (p *project) terragruntInputs(dir, name string) []*value {
 		}
 	}
 	return values
+}
+
+// withUnitFolders adds the other places of a path in the root module: Terragrunt copies a unit's
+// files into the module that it runs.
+func (r *root) withUnitFolders(location string) []string {
+	locations := []string{location}
+	inModule, isInModule := strings.CutPrefix(location, filepath.ToSlash(r.dir)+"/")
+	for _, u := range r.units {
+		if isInModule && u.dir != r.dir && u.runs(r.dir) {
+			locations = append(locations, filepath.ToSlash(u.dir)+"/"+inModule)
+		}
+	}
+	return locations
 }
 
 // terragruntDir is not known in a file that may be included from other folders.
