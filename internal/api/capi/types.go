@@ -52,6 +52,16 @@ const (
 	FirstWithoutV1Beta1 = "v1.16"
 )
 
+// The patch releases that end a needless rollout of control planes.
+const (
+	// FirstIgnoringTimeouts is the first with v1beta2 that does not roll a control plane for its timeouts.
+	FirstIgnoringTimeouts = "v1.11.4"
+	// From v1.12, a join configuration without controlPlane is taken for an init configuration. These are the
+	// first of v1.13 and v1.14 that tell the two apart by the kubelet's arguments.
+	FirstDetectingJoin113 = "v1.13.6"
+	FirstDetectingJoin114 = "v1.14.2"
+)
+
 // CRDKind is the kind of the objects that define the others.
 const CRDKind = "CustomResourceDefinition"
 

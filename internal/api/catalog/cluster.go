@@ -14,8 +14,11 @@ var (
 	})
 	StoredVersion = define(Rule{
 		Name: "stored-version", Severity: report.Error,
-		Summary: "A CRD's status.storedVersions holds a version other than the storage version.",
-		Detail: "The API server refuses a CRD that drops a stored version, so this blocks a later upgrade even when " +
+		Summary: "A CRD may still have objects stored at an old version.",
+		Detail: "Its `status.storedVersions` holds a version other than the storage version, or it is one of Cluster " +
+			"API's own and has not moved to v1beta2 with the others. " +
+
+			"The API server refuses a CRD that drops a stored version, so this blocks a later upgrade even when " +
 			"the kind has no objects. Cluster API's migrator trims the list after it has rewritten every object. It " +
 			"skips ClusterClass, MachinePool and ExtensionConfig while their feature gate is off, and providers " +
 			"migrate their own CRDs.",
@@ -70,10 +73,31 @@ var (
 	ValueDropped = define(Rule{
 		Name: "value-dropped", Severity: report.Warning,
 		Summary: "The storage migration will permanently drop a value.",
-		Detail: "v1beta2 has no place for the value, and the migration gives no warning. Note it down if you need " +
-			"it. It is info when the value has no effect.",
+		Detail: "v1beta2 has no place for the value, and the migration gives no warning. Move it to where it still " +
+			"has its effect, or take it out. It is info when the value has no effect.",
 		Before: "replicas: 3\nrevisionHistoryLimit: 5",
 		After:  "replicas: 3",
+	})
+	ClassWillFail = define(Rule{
+		Name: "class-will-fail", Severity: report.Error,
+		Summary: "A ClusterClass's patches will fail for one of its Clusters after the upgrade.",
+		Detail: "The migration drops empty maps and lists, and fields that v1beta2 lacks, from the class's " +
+			"templates, and some built-in variables go. A patch that needs one then fails, and no change reaches the " +
+			"Cluster. The audit runs the inline patches for each Cluster with Cluster API's engine.",
+		Before: "- {op: add, path: /spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs/v, " +
+			"value: \"2\"}",
+		After: "- {op: add, path: /spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs, " +
+			"value: {v: \"2\"}}",
+	})
+	JoinWithoutControlPlane = define(Rule{
+		Name: "join-without-control-plane", Severity: report.Warning, Rolls: true,
+		Summary: "The KubeadmConfig of a Machine that joined a control plane has no joinConfiguration.controlPlane.",
+		Detail: "Cluster API v1.11 could fail to write the field. From v1.12 the control plane's controller then " +
+			"takes the Machine for the first one, finds a difference, and replaces it. Setting the field changes " +
+			"nothing on the Machine.",
+		Before: "joinConfiguration:\n  discovery: {bootstrapToken: {apiServerEndpoint: \"192.0.2.1:6443\"}}",
+		After: "joinConfiguration:\n  controlPlane: {}\n" +
+			"  discovery: {bootstrapToken: {apiServerEndpoint: \"192.0.2.1:6443\"}}",
 	})
 )
 
@@ -119,7 +143,7 @@ var (
 	})
 	OldProviderContract = define(Rule{
 		Name: "old-provider-contract", Severity: report.Warning,
-		Summary: "A provider's CRDs are labelled for the v1beta1 contract and not for v1beta2.",
+		Summary: "A provider's CRDs are not labelled for the v1beta2 contract.",
 		Detail: "Cluster API accepts the v1beta1 contract for as long as it serves v1beta1. Upgrade the provider " +
 			"before then.",
 		Before: "labels:\n  cluster.x-k8s.io/v1beta1: v1beta1",
@@ -173,6 +197,22 @@ var (
 		Before: "- {type: Ready, status: \"True\"}",
 		After: "- {type: Ready, status: \"True\", reason: Ready, message: \"\", lastTransitionTime: " +
 			"\"2026-01-01T00:00:00Z\"}",
+	})
+	TopologyFailing = define(Rule{
+		Name: "topology-failing", Severity: report.Error,
+		Summary: "The topology controller fails to reconcile a Cluster.",
+		Detail: "The Cluster may be available, but no change reaches its objects, and their references and " +
+			"managedFields stay at the old version. A topology that only waits, for an upgrade or a hook, is no " +
+			"finding.",
+		Before: "- {type: TopologyReconciled, status: \"False\", reason: ReconcileFailed}",
+		After:  "- {type: TopologyReconciled, status: \"True\", reason: ReconcileSucceeded}",
+	})
+	ProvisioningStalled = define(Rule{
+		Name: "provisioning-stalled", Severity: report.Warning,
+		Summary: "A Cluster is older than `--grace`, and its control plane has never been initialized.",
+		Detail:  "The finding names the condition that it waits for, and the object whose controller owes it.",
+		Before:  "- {type: InfrastructureReady, status: \"False\", reason: NotReady}",
+		After:   "- {type: InfrastructureReady, status: \"True\", reason: Ready}",
 	})
 	FailureIgnored = define(Rule{
 		Name: "failure-ignored", Severity: report.Warning,

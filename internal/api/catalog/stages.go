@@ -67,10 +67,12 @@ var Decisions = []Decision{
 	decide(NotChecked, unknown, unknown, unknown, unknown, unknown),
 	decide(StoredVersion, always, always, always, always, always),
 	decide(InvalidStored, always, always, always, always, always),
+	decide(ClassWillFail, always, never, never, never, never),
 	decide(ValueDropped, always, always, never, never, never),
 	decide(ContractMandatory, always, always, always, always, always),
 
 	// Unhealthy objects.
+	decide(TopologyFailing, always, always, always, always, always),
 	decide(ConditionUnknown, ifError, ifError, ifError, ifError, ifError),
 	decide(ConditionMissing, ifError, ifError, ifError, ifError, ifError),
 	decide(ConditionMalformed, always, always, always, always, always),
@@ -85,6 +87,8 @@ var Decisions = []Decision{
 	decide(OldManagedFields, ifError, ifError, ifError, always, ifError),
 
 	// What deserves a look.
+	decide(JoinWithoutControlPlane, never, never, never, never, never),
+	decide(ProvisioningStalled, never, never, never, never, never),
 	decide(DryRunChanged, never, never, never, never, never),
 	decide(ArgumentOwnership, never, never, never, never, never),
 	decide(FailureIgnored, never, never, never, never, never),

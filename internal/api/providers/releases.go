@@ -9,13 +9,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 )
 
-// The releases that matter to one field or another.
-const (
-	// firstWithBackports is the first whose v1beta1 has the backported fields.
-	firstWithBackports = "v1.13"
-	// firstIgnoringTimeouts is the first with v1beta2 that does not roll a control plane for its timeouts.
-	firstIgnoringTimeouts = "v1.11.4"
-)
+// firstWithBackports is the first release whose v1beta1 has the backported fields.
+const firstWithBackports = "v1.13"
 
 const (
 	kubeadmClusterConfiguration = "clusterConfiguration."
@@ -69,9 +64,9 @@ func caveats(kind string) (all []rules.Caveat) {
 		all = append(all, rules.Caveat{
 			Field: fieldpath.Parse(spec + controlPlaneConfig + kubeadmClusterConfiguration +
 				"apiServer.timeoutForControlPlane"),
-			Message: "releases from " + capi.FirstWithV1Beta2 + ".0 and before " + firstIgnoringTimeouts +
+			Message: "releases from " + capi.FirstWithV1Beta2 + ".0 and before " + capi.FirstIgnoringTimeouts +
 				" roll a control plane that has %s",
-			Fix:   "Run Cluster API " + firstIgnoringTimeouts + " or later before you apply this.",
+			Fix:   "Run Cluster API " + capi.FirstIgnoringTimeouts + " or later before you apply this.",
 			Rolls: true,
 		})
 	}

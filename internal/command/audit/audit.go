@@ -2,7 +2,7 @@
 //
 //  1. [Cluster] or [Dump] reads the objects. Checks that need a whole object run as it passes, and only
 //     a summary of it is kept, in a [fleet.Fleet].
-//  2. The checks in packages storage and health run on that fleet.
+//  2. The checks in packages storage, classes and health run on that fleet.
 //  3. The cluster's [Stage] decides which findings block the next upgrade, which gives the [Verdict].
 //
 // The stages are those of Cluster API's own kinds. The set of migrations also adds providers' kinds
@@ -17,10 +17,12 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/command/audit/classes"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/helm"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/repair"
@@ -57,8 +59,11 @@ type Options struct {
 // collector holds what has been read and found so far.
 type collector struct {
 	Options
-	fleet fleet.Fleet
-	helm  helm.Records
+	fleet   fleet.Fleet
+	helm    helm.Records
+	classes classes.Inputs
+	// objects counts the objects of each kind.
+	objects map[schema.GroupKind]int
 
 	mutex     sync.Mutex // guards the rest, which dry runs add to
 	findings  []report.Finding
@@ -66,24 +71,31 @@ type collector struct {
 	counts    map[*fleet.Kind]*kindCounts
 }
 
-// kindCounts counts one kind's objects and their dry runs.
+// kindCounts counts one kind's dry runs.
 type kindCounts struct {
-	objects, passed, failed int
+	passed, failed int
 	// listed is set once all objects have been seen.
 	listed    bool
 	storedOld *int
 }
 
 func newCollector(set *rules.Set, opts Options) *collector {
-	return &collector{Options: opts, fleet: fleet.Fleet{Migrations: set}, counts: map[*fleet.Kind]*kindCounts{}}
+	return &collector{
+		Options: opts, fleet: fleet.Fleet{Migrations: set},
+		objects: map[schema.GroupKind]int{}, counts: map[*fleet.Kind]*kindCounts{},
+	}
 }
 
-func (a *collector) setKinds(kinds []*fleet.Kind) {
-	slices.SortFunc(kinds, fleet.CompareKinds)
-	a.fleet.Kinds = kinds
+// addKinds adds the kinds that are new to the fleet, and returns them.
+func (a *collector) addKinds(kinds ...*fleet.Kind) (added []*fleet.Kind) {
 	for _, k := range kinds {
-		a.counts[k] = &kindCounts{}
+		if k != nil && a.fleet.Kind(k.GroupKind) == nil {
+			a.fleet.Kinds = append(a.fleet.Kinds, k)
+			a.counts[k] = &kindCounts{}
+			added = append(added, k)
+		}
 	}
+	return added
 }
 
 func (a *collector) report(findings ...report.Finding) {
@@ -103,11 +115,11 @@ func (a *collector) record(raw capi.Object, o *fleet.Object) bool {
 	if !a.inScope(o) || !a.fleet.Add(o) {
 		return false
 	}
-	if k := a.fleet.Kind(o.GroupKind); k != nil {
-		a.counts[k].objects++
-	}
 	o.ArgumentRepair = storage.RepairArguments(a.fleet.Migrations, raw)
+	a.objects[o.GroupKind]++
 	a.report(storage.CheckDropped(&a.fleet, raw, o)...)
+	a.report(storage.CheckJoin(raw, o)...)
+	a.classes.Add(raw, o)
 	return true
 }
 
@@ -128,7 +140,9 @@ func Cluster(ctx context.Context, client *kube.Client, set *rules.Set, opts Opti
 		const fix = "choose the management cluster with --context or --kubeconfig"
 		return nil, fmt.Errorf("%s has no Cluster API: %s", client.Host, fix)
 	}
-	s.scan(ctx)
+	s.readRelease(ctx)
+	s.scan(ctx, s.fleet.Kinds)
+	s.scan(ctx, s.discoverReferenced(ctx))
 	if stageOf(&s.fleet) != BeforeUpgrade {
 		s.scanDependents(ctx)
 	}

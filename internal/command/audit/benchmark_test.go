@@ -139,7 +139,7 @@ func (s server) bareCalls(b *testing.B) func() time.Duration {
 		Target: capi.V1Beta2, Served: []string{capi.V1Beta1, capi.V1Beta2}}
 	for _, machine := range all {
 		for _, step := range storage.Steps {
-			patch := step.Patch(kind, machine)
+			patch := step.Patch(&fleet.Fleet{}, kind, machine)
 			path := strings.TrimSuffix("v1beta2/namespaces/fleet/machines/"+machine.Name()+"/"+patch.Subresource, "/") + "?dryRun=All"
 			calls = append(calls, func() error { return send(http.MethodPatch, path, string(patch.Type), patch.Body, io.Discard) })
 		}

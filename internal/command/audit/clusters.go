@@ -18,7 +18,7 @@ func (r *Result) ClustersOf(f report.Finding) []types.NamespacedName {
 func clustersByObject(f *fleet.Fleet) map[fleet.Key][]types.NamespacedName {
 	clusters := map[fleet.Key][]types.NamespacedName{}
 	for _, o := range f.Objects {
-		clusters[o.Key] = f.ClustersOf(o)
+		clusters[o.Key] = o.Clusters
 	}
 	return clusters
 }

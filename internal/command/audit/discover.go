@@ -40,7 +40,7 @@ func (s *scanner) discover(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("reading the CRDs of %s: %w", s.client.Host, err)
 	}
-	s.setKinds(kinds)
+	s.addKinds(kinds...)
 	return nil
 }
 
@@ -51,11 +51,42 @@ func (s *scanner) kindsFromCRDs(ctx context.Context) ([]*fleet.Kind, error) {
 	err := s.client.List(ctx, listing, func(crd capi.Object, _ int) {
 		if _, group, _ := strings.Cut(crd.Name(), "."); s.fleet.AuditsCRD(group, crd) {
 			names = append(names, crd.Name())
+		} else {
+			s.otherCRDs = append(s.otherCRDs, crd.Name())
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
+	return s.readCRDs(ctx, names)
+}
+
+// discoverReferenced adds the kinds that only a reference shows to be a provider's, and returns them.
+func (s *scanner) discoverReferenced(ctx context.Context) []*fleet.Kind {
+	names := slices.DeleteFunc(s.otherCRDs, func(name string) bool {
+		_, group, _ := strings.Cut(name, ".")
+		return !s.fleet.LacksKindIn(group)
+	})
+	kinds, err := s.readCRDs(ctx, names)
+	if err != nil {
+		s.couldNot(ctx, "read a provider's", capi.CRDKind, err)
+	}
+	return s.addKinds(kinds...)
+}
+
+// readRelease comes before the scan, since the release decides what the migrator sends. Its record is
+// in the controllers' namespace, whichever is audited.
+func (s *scanner) readRelease(ctx context.Context) {
+	for _, k := range s.fleet.Kinds {
+		if fleet.RecordsRelease(k.GroupKind) {
+			listing := kube.Listing{Resource: resourceOf(k.Group, k.Storage, k.Plural, "")}
+			// An error leaves the release unknown. A whole audit meets it again in the scan, and reports it.
+			_ = s.client.List(ctx, listing, func(raw capi.Object, _ int) { s.fleet.ReadRelease(raw) })
+		}
+	}
+}
+
+func (s *scanner) readCRDs(ctx context.Context, names []string) ([]*fleet.Kind, error) {
 	kinds := make([]*fleet.Kind, len(names))
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(s.Concurrency)
@@ -69,7 +100,7 @@ func (s *scanner) kindsFromCRDs(ctx context.Context) ([]*fleet.Kind, error) {
 			return err
 		})
 	}
-	err = workers.Wait()
+	err := workers.Wait()
 	return slices.DeleteFunc(kinds, func(k *fleet.Kind) bool { return k == nil }), err
 }
 

@@ -29,11 +29,15 @@ func (t *dryRunner) resource(o capi.Object) kube.Resource {
 	return resourceOf(t.kind.Group, t.kind.Storage, t.kind.Plural, o.Namespace())
 }
 
-// try sends an object both of the migrator's patches.
+// try sends an object those of the migrator's patches that are still to come.
 func (t *dryRunner) try(ctx context.Context, o capi.Object) {
 	var findings []report.Finding
-	complete := true
+	due, complete := false, true
 	for i, step := range storage.Steps {
+		if !step.IsDue(t.kind, o) {
+			continue
+		}
+		due = true
 		var reply capi.Object
 		sent := false
 		err := t.breakers[i].Call(func() (err error) {
@@ -61,7 +65,7 @@ func (t *dryRunner) try(ctx context.Context, o capi.Object) {
 		return a.Rule == b.Rule && a.Fix == b.Fix
 	})
 	t.report(findings...)
-	if failed := output.Count(findings, report.Error) > 0; failed || complete {
+	if failed := output.Count(findings, report.Error) > 0; failed || due && complete {
 		t.count(!failed)
 	}
 }
@@ -69,7 +73,10 @@ func (t *dryRunner) try(ctx context.Context, o capi.Object) {
 // send returns the object that the patch was made for, which is newer than o after a conflict, and the reply.
 func (t *dryRunner) send(ctx context.Context, step storage.Step, o capi.Object) (_, reply capi.Object, err error) {
 	for range conflictRetries {
-		reply, err = t.client.DryRun(ctx, t.resource(o), o.Name(), step.Patch(t.kind, o))
+		if !step.IsDue(t.kind, o) {
+			return o, o, nil // whoever changed it has done the step
+		}
+		reply, err = t.client.DryRun(ctx, t.resource(o), o.Name(), step.Patch(&t.fleet, t.kind, o))
 		if !apierrors.IsConflict(err) {
 			break
 		}

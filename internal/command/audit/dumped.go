@@ -27,19 +27,8 @@ type dumpAudit struct {
 // from its newest timestamp.
 func Dump(source string, items []dump.Item, set *rules.Set, opts Options) (*Result, error) {
 	a := &dumpAudit{collector: newCollector(set, opts)}
-	// CRDs say which objects to audit, and Clusters which of them belong together.
-	rank := map[string]int{crdKind: -2, fleet.ClusterKind.String(): -1}
-	byRank := func(x, y dump.Item) int { return rank[x.String()] - rank[y.String()] }
-	for _, item := range slices.SortedStableFunc(slices.Values(items), byRank) {
-		raw, err := item.Object()
-		if err != nil {
-			return nil, fmt.Errorf("%s: a %s: %w", source, item.Kind, err)
-		}
-		if item.String() != crdKind {
-			a.add(raw)
-		} else if k := a.fleet.ReadCRD(raw); k != nil && a.fleet.Kind(k.GroupKind) == nil {
-			a.setKinds(append(a.fleet.Kinds, k))
-		}
+	if err := a.read(items); err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
 	}
 	if len(a.fleet.Objects) == 0 && (len(a.fleet.Kinds) == 0 || opts.scope() != "") {
 		return nil, errors.New("no Cluster API objects in " + strings.TrimPrefix(opts.scope()+" of "+source, " of "))
@@ -65,12 +54,45 @@ func Dump(source string, items []dump.Item, set *rules.Set, opts Options) (*Resu
 
 const crdKind = capi.CRDKind + ".apiextensions.k8s.io"
 
+// read takes Cluster API's objects before the CRDs of providers, which a reference may bring into the audit,
+// and those before their objects.
+func (a *dumpAudit) read(items []dump.Item) error {
+	var crds, own, others []dump.Item
+	for _, item := range items {
+		switch {
+		case item.String() == crdKind:
+			crds = append(crds, item)
+		case fleet.IsOwn(item.GroupKind):
+			own = append(own, item)
+		default:
+			others = append(others, item)
+		}
+	}
+	inReadOrder := func(x, y dump.Item) int { return fleet.ReadOrder(x.GroupKind) - fleet.ReadOrder(y.GroupKind) }
+	slices.SortStableFunc(own, inReadOrder)
+	slices.SortStableFunc(others, inReadOrder)
+	for _, item := range slices.Concat(own, crds, others) {
+		raw, err := item.Object()
+		if err != nil {
+			return fmt.Errorf("a %s: %w", item.Kind, err)
+		}
+		if item.String() == crdKind {
+			a.addKinds(a.fleet.ReadCRD(raw))
+		} else {
+			a.add(raw)
+		}
+	}
+	return nil
+}
+
 func (a *dumpAudit) add(raw capi.Object) {
+	a.fleet.ReadRelease(raw)
 	o := fleet.ObjectOf(raw)
 	a.fleet.Now = fleet.Latest(a.fleet.Now, o.Newest)
 	a.fleet.AllClusters = a.fleet.AllClusters || o.GroupKind == fleet.ClusterKind
 	a.hasManagers = a.hasManagers || len(o.Managers) > 0
-	isAudited := a.fleet.Kind(o.GroupKind) != nil || a.fleet.AuditsGroup(o.Group) || hasClusterAPIOwner(o)
+	isAudited := a.fleet.Kind(o.GroupKind) != nil || a.fleet.AuditsGroup(o.Group) || hasClusterAPIOwner(o) ||
+		a.fleet.IsReferenced(o.GroupKind) && o.Group != ""
 	if isAudited && a.record(raw, o) {
 		a.report(storage.Validate(a.fleet.Migrations, raw)...)
 		a.ownership = append(a.ownership, storage.CheckArguments(a.fleet.Migrations, raw)...)

@@ -75,7 +75,7 @@ func TestFaults(t *testing.T) {
 		const down = ": clean-up was refused: Internal error occurred: failed calling webhook"
 		got.want(t, "dry-run-failed", "error Cluster fleet/prod"+down, "error KubeadmControlPlane fleet/prod"+down, "error Machine fleet/standalone"+down)
 		got.want(t, "not-checked", "info: outside Cluster fleet/prod", "error: could not dry-run Cluster, KubeadmControlPlane, Machine: a webhook is down")
-		got.wantProgress(t, "TestCluster", "done not-seen 1 0 1 0")
+		got.wantProgress(t, "TestCluster", "done not-seen 1 0 0 0")
 	})
 
 	t.Run("conversion webhook down", func(t *testing.T) {
@@ -88,7 +88,7 @@ func TestFaults(t *testing.T) {
 			t.Errorf("not checked: %v", gaps)
 		}
 		got.want(t, "condition-missing", "error Cluster fleet/prod", "warning ClusterClass fleet/standard", "error KubeadmControlPlane fleet/prod", "error Machine fleet/standalone")
-		got.wantProgress(t, "TestCluster", "done not-seen 1 0 1 0")
+		got.wantProgress(t, "TestCluster", "done not-seen 1 0 0 0")
 	})
 
 	t.Run("a policy's 403 is a refusal, not a missing right", func(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -52,6 +53,12 @@ func TestHealthyCluster(t *testing.T) {
 		return s.audit(t, audit.Options{SkipDryRun: true}).differs("condition-missing")
 	})
 	stop()
+	// An old controller's entry gives the migrator, and so the dry run, something to do.
+	old := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "cluster.x-k8s.io/v1beta1", "kind": "Cluster"}}
+	old.SetNamespace("fleet")
+	old.SetName("prod")
+	label := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"old":"entry"}}}`))
+	must(t, s.Client.Patch(t.Context(), old, label, client.FieldOwner("manager")))
 
 	t.Run("a real reconciler's conditions raise no alarm", func(t *testing.T) {
 		got := s.audit(t, patient)
@@ -83,7 +90,7 @@ func TestHealthyCluster(t *testing.T) {
 		}
 		with(rbac, "error: ownerReferences of Secret: forbidden").wantVerdict(t, audit.Migrated, audit.Unchecked)
 		with(read(t, "../../../deploy/rbac-secrets.yaml")).wantVerdict(t, audit.Migrated, audit.Safe)
-		with(strings.Replace(rbac, ", patch]", "]", 1), "error: could not dry-run Cluster, TestCluster: forbidden").wantVerdict(t, audit.Migrated, audit.Unchecked)
+		with(strings.Replace(rbac, ", patch]", "]", 1), "error: could not dry-run Cluster: forbidden").wantVerdict(t, audit.Migrated, audit.Unchecked)
 		with(strings.Replace(rbac, "- ipam.cluster.x-k8s.io", "", 1), "error: could not read IPAddress, IPAddressClaim: forbidden").
 			wantProgress(t, "Cluster", "done not-seen 1 0 1 0")
 		with(strings.Replace(rbac, "[customresourcedefinitions]", "[none]", 1), "error: stored versions").
@@ -161,7 +168,7 @@ func TestHealthyCluster(t *testing.T) {
 			return next.RoundTrip(r)
 		})
 		got := auditWith(t, slow, audit.Options{Progress: func(_ string, d, t int) { done, total = d, t }})
-		got.wantProgress(t, "TestMachine", "done not-seen 251 0 251 0")
+		got.wantProgress(t, "TestMachine", "done not-seen 251 0 0 0")
 		if !expired.Load() {
 			t.Error("no token expired")
 		}

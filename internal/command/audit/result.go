@@ -22,9 +22,13 @@ type Result struct {
 	// Source is the server's address or the dump's name.
 	Source string `json:"source"`
 	// Time is when the audit began, or a dump's newest timestamp.
-	Time     time.Time        `json:"time,omitzero"`
-	Stage    Stage            `json:"stage"`
-	NextStep string           `json:"nextStep"`
+	Time     time.Time `json:"time,omitzero"`
+	Stage    Stage     `json:"stage"`
+	NextStep string    `json:"nextStep"`
+	// Release is the installed release of Cluster API, or "" if it is not known.
+	Release string `json:"release,omitempty"`
+	// Cautions are sentences to read before the next step.
+	Cautions []string         `json:"cautions,omitempty"`
 	Verdict  Verdict          `json:"verdict"`
 	Objects  int              `json:"objects"`
 	CRDs     []CRD            `json:"crds"`
@@ -48,6 +52,7 @@ type CRD struct {
 	Storage       string         `json:"storage,omitempty"`
 	Stored        []string       `json:"stored,omitempty"`
 	Migrator      fleet.Migrator `json:"migrator,omitempty"`
+	GateOff       bool           `json:"gateOff,omitempty"`
 	Migration     MigrationState `json:"migration"`
 	Objects       *int           `json:"objects,omitempty"`
 	StoredOld     *int           `json:"storedOld,omitempty"`
@@ -78,6 +83,7 @@ type ClusterHealth struct {
 // result runs the checks on the whole fleet, and comes to the verdict.
 func (a *collector) result(source string) *Result {
 	a.fleet.Sort()
+	a.fleet.FindGatesOff()
 	if scope := a.scope(); scope != "" {
 		a.skipped("everything outside " + scope + " was left out")
 	}
@@ -85,18 +91,24 @@ func (a *collector) result(source string) *Result {
 	oldUses := storage.OldUses{Fleet: &a.fleet, Upgraded: stage != BeforeUpgrade, Partial: a.scope() != "", Helm: a.helm}
 	r := &Result{
 		Source: source, Time: a.fleet.Now.UTC().Truncate(time.Second), Objects: len(a.fleet.Objects),
-		Stage: stage, NextStep: nextSteps[stage],
+		Stage: stage, NextStep: nextStep(stage, a.fleet.Release), Cautions: cautions(stage, &a.fleet),
 		Writers: oldUses.Writers(), Trees: health.Assess(&a.fleet, a.Grace),
 		CRDs: []CRD{}, Clusters: []ClusterHealth{}, clusters: clustersByObject(&a.fleet),
 	}
 	r.Findings = slices.Concat(a.findings, oldUses.Check(),
-		storage.CheckContracts(a.fleet.Kinds, contractStatus[stage]), storage.CheckContractGaps(a.fleet.Kinds))
+		storage.CheckContracts(&a.fleet, contractStatus[stage]), storage.CheckContractGaps(a.fleet.Kinds))
+	if a.fleet.Release != nil {
+		r.Release = "v" + a.fleet.Release.String()
+	}
+	if stage == BeforeUpgrade {
+		r.Findings = append(r.Findings, a.classes.Check(&a.fleet)...)
+	}
 	for _, g := range a.unchecked {
 		r.Findings = append(r.Findings, g.finding())
 	}
 	for _, k := range a.fleet.Kinds {
-		r.CRDs = append(r.CRDs, progressOf(k, a.counts[k]))
-		r.Findings = append(r.Findings, storage.CheckCRD(k)...)
+		r.CRDs = append(r.CRDs, progressOf(k, a.objects[k.GroupKind], a.counts[k]))
+		r.Findings = append(r.Findings, storage.CheckCRD(k, stage != BeforeUpgrade)...)
 	}
 	for _, tree := range r.Trees {
 		if cluster := tree.Cluster(); cluster != nil {
@@ -120,14 +132,14 @@ func (a *collector) result(source string) *Result {
 	return r
 }
 
-func progressOf(k *fleet.Kind, t *kindCounts) CRD {
+func progressOf(k *fleet.Kind, objects int, t *kindCounts) CRD {
 	crd := CRD{
 		Name: k.Name(), Kind: k.Kind, Provider: k.Provider,
-		Served: k.Served, Storage: k.Storage, Stored: k.Stored, Migrator: k.Migrator,
+		Served: k.Served, Storage: k.Storage, Stored: k.Stored, Migrator: k.Migrator, GateOff: k.GateOff,
 		Migration: Done, StoredOld: t.storedOld, DryRunsPassed: t.passed, DryRunsFailed: t.failed,
 	}
-	if t.listed || t.objects > 0 {
-		crd.Objects = &t.objects
+	if t.listed || objects > 0 {
+		crd.Objects = &objects
 	}
 	if k.Stored != nil && len(k.StoredOld()) == 0 {
 		crd.StoredOld = new(0)
@@ -137,7 +149,7 @@ func progressOf(k *fleet.Kind, t *kindCounts) CRD {
 		crd.Migration, crd.Storage = MigrationUnknown, ""
 	case k.Target != "" && k.Storage != k.Target:
 		crd.Migration, crd.StoredOld = NotStarted, crd.Objects
-	case len(k.StoredOld()) > 0 || k.Migrator == fleet.MigratorBehind:
+	case len(k.StoredOld()) > 0 || k.Migrator == fleet.MigratorBehind && !k.GateOff:
 		crd.Migration = Pending
 	}
 	return crd
@@ -189,7 +201,7 @@ func (r *Result) Lines() []string {
 	for _, f := range r.NotChecked() {
 		lines = append(lines, "Not checked: "+f.Message+".")
 	}
-	return lines
+	return append(lines, r.Cautions...)
 }
 
 // NotChecked returns the findings that say what the audit left out.
@@ -199,7 +211,7 @@ func (r *Result) NotChecked() []report.Finding {
 	})
 }
 
-// Task is the findings of one rule and severity that have the same fix.
+// Task is the findings that have one cause and the same fix.
 type Task []report.Finding
 
 // Tasks returns the errors and warnings as things to do, the most urgent first.
@@ -211,6 +223,10 @@ func (r *Result) Tasks() []Task {
 			continue
 		}
 		key := [3]string{f.Rule, string(f.Severity), f.Fix}
+		if f.Rule == catalog.MigratorBehind.Name {
+			// It is the second half of the same migration.
+			key = [3]string{catalog.StoredVersion.Name, string(catalog.StoredVersion.Severity), f.Fix}
+		}
 		if _, seen := index[key]; !seen {
 			index[key] = len(tasks)
 			tasks = append(tasks, nil)

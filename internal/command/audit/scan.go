@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,11 +22,13 @@ type scanner struct {
 	*collector
 	client *kube.Client
 	queue  chan func()
+	// otherCRDs are the names of those whose metadata shows no tie to Cluster API.
+	otherCRDs []string
 	// These count objects for the progress bar, under the collector's mutex.
 	done, queued, remaining int
 }
 
-func (s *scanner) scan(ctx context.Context) {
+func (s *scanner) scan(ctx context.Context, kinds []*fleet.Kind) {
 	// The queue is long enough to keep the workers busy while the next page is fetched.
 	s.queue = make(chan func(), 4*s.Concurrency)
 	var workers sync.WaitGroup
@@ -36,7 +39,10 @@ func (s *scanner) scan(ctx context.Context) {
 			}
 		})
 	}
-	for _, k := range s.fleet.Kinds {
+	inReadOrder := func(a, b *fleet.Kind) int {
+		return cmp.Or(fleet.ReadOrder(a.GroupKind)-fleet.ReadOrder(b.GroupKind), fleet.CompareKinds(a, b))
+	}
+	for _, k := range slices.SortedFunc(slices.Values(kinds), inReadOrder) {
 		if k.Namespaced || s.scope() == "" {
 			s.scanKind(ctx, k)
 		}
@@ -159,7 +165,7 @@ func (s *scanner) countStoredOld(ctx context.Context, k *fleet.Kind) {
 	t, count := s.counts[k], 0
 	switch {
 	case len(k.StoredOld()) == 0:
-	case t.objects == 0:
+	case s.objects[k.GroupKind] == 0:
 		t.storedOld = &count
 	case k.Storage == capi.V1Beta2 && storage.MarksConverted(k) && k.Serves(capi.V1Beta1):
 		listing := s.listing(k, capi.V1Beta1)

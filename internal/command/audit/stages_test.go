@@ -31,7 +31,7 @@ func TestStages(t *testing.T) {
 		got := s.auditAll(t)
 		got.wantVerdict(t, audit.BeforeUpgrade, audit.NotSafe) // no controller has set conditions
 		got.wantProgress(t, "Cluster", "not-started not-seen 1 1 1 0")
-		got.wantProgress(t, "TestCluster", "done not-seen 1 0 1 0")
+		got.wantProgress(t, "TestCluster", "done not-seen 1 0 0 0")
 		got.want(t, "old-writer", each("info", applied)...)
 		got.want(t, "old-provider-contract", "info"+provider)
 		got.want(t, "value-dropped", "warning KubeadmControlPlane fleet/prod: networking.podSubnet: 10.9.0.0/16")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/command/audit/fleet"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -24,16 +23,6 @@ const (
 
 // Stages lists the stages in order.
 var Stages = catalog.Stages
-
-const stopServing = "upgrade to " + capi.FirstWithoutV1Beta1 + " (v1beta1 not served)"
-
-var nextSteps = map[Stage]string{
-	BeforeUpgrade: "upgrade to Cluster API " + capi.FirstWithV1Beta2 + " or later",
-	Upgraded:      stopServing,
-	Migrated:      stopServing,
-	NotServed:     "upgrade to a release whose CRDs lack v1beta1",
-	Removed:       "carry on with v1beta2 alone",
-}
 
 // stageOf is the stage of the least advanced of Cluster API's own kinds, once any has its new version.
 func stageOf(f *fleet.Fleet) Stage {

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
@@ -20,6 +21,8 @@ type Fleet struct {
 	Migrations *rules.Set
 	Kinds      []*Kind
 	Objects    []*Object
+	// Release is the installed release of Cluster API, or nil if nothing records it.
+	Release *version.Version
 	// Now is the time from which ages are measured.
 	Now time.Time
 	// AllClusters is set when a Cluster that is not among the objects does not exist.
@@ -28,6 +31,10 @@ type Fleet struct {
 	byKey map[Key]*Object
 	// referrers has the name of the Cluster that refers to a control plane or infrastructure object.
 	referrers map[Key]string
+	// users has the Clusters of the objects that refer to an object.
+	users map[Key][]types.NamespacedName
+	// referenced has each kind that is referred to, and whether that takes its contract label.
+	referenced map[schema.GroupKind]bool
 }
 
 // Key identifies an object at any version.
@@ -39,15 +46,17 @@ type Key struct {
 // ClusterKind is the kind that the others belong to.
 var ClusterKind = schema.GroupKind{Group: capi.CoreGroup, Kind: "Cluster"}
 
-// Add records an object, and reports whether it is new. Clusters must be added before the rest.
+// Add records an object, and reports whether it is new. Objects must be added in [ReadOrder].
 func (f *Fleet) Add(o *Object) bool {
 	if f.byKey == nil {
 		f.byKey, f.referrers = map[Key]*Object{}, map[Key]string{}
+		f.users, f.referenced = map[Key][]types.NamespacedName{}, map[schema.GroupKind]bool{}
 	}
 	if f.byKey[o.Key] != nil {
 		return false
 	}
-	o.Cluster = f.ClusterName(o)
+	o.Cluster, o.Clusters = f.ClusterName(o), f.ClustersOf(o)
+	f.addUses(o)
 	f.byKey[o.Key] = o
 	f.Objects = append(f.Objects, o)
 	for _, part := range []Ref{o.ControlPlane, o.Infrastructure} {
@@ -61,24 +70,6 @@ func (f *Fleet) Add(o *Object) bool {
 // ClusterName returns the name of the Cluster that an object belongs to, or "". A control plane
 // that was never reconciled carries no sign of it, and is known only by the Cluster's reference.
 func (f *Fleet) ClusterName(o *Object) string { return cmp.Or(o.Cluster, f.referrers[o.Key]) }
-
-// ClustersOf returns every Cluster that an object belongs to. A template may be owned by several.
-func (f *Fleet) ClustersOf(o *Object) []types.NamespacedName {
-	var clusters []types.NamespacedName
-	add := func(name string) {
-		cluster := types.NamespacedName{Namespace: o.Namespace, Name: name}
-		if name != "" && !slices.Contains(clusters, cluster) {
-			clusters = append(clusters, cluster)
-		}
-	}
-	add(f.ClusterName(o))
-	for _, owner := range o.Owners {
-		if owner.GroupKind() == ClusterKind {
-			add(owner.Name)
-		}
-	}
-	return clusters
-}
 
 // Get returns the object with that key, or nil.
 func (f *Fleet) Get(key Key) *Object { return f.byKey[key] }

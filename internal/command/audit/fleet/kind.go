@@ -49,6 +49,8 @@ type Kind struct {
 	// Target is what [Fleet.Target] gives for the kind.
 	Target   string
 	Migrator Migrator
+	// GateOff is set if the migrator skips the kind because its [FeatureGate] is off, so that waiting does not help.
+	GateOff bool
 	// Provider is the value of the provider label, and Contracts are the contract versions that have a label.
 	Provider  string
 	Contracts []string
@@ -64,7 +66,13 @@ func (f *Fleet) AuditsGroup(group string) bool {
 
 // AuditsCRD reports whether a CRD in that group is Cluster API's or a provider's. It reads only the metadata.
 func (f *Fleet) AuditsCRD(group string, crd capi.Object) bool {
-	return f.AuditsGroup(group) || crd.At("metadata", "labels", providerLabel) != nil
+	return f.AuditsGroup(group) || crd.At("metadata", "labels", providerLabel) != nil || len(contractsOf(crd)) > 0
+}
+
+func contractsOf(crd capi.Object) []string {
+	return slices.DeleteFunc([]string{OldContract, CurrentContract}, func(contract string) bool {
+		return crd.Text("metadata", "labels", capi.CoreGroup+"/"+contract) == ""
+	})
 }
 
 // Target returns the version that one of Cluster API's own kinds moves to. It is "" for a provider's
@@ -90,10 +98,11 @@ func (f *Fleet) NewKind(group, kind, plural string) *Kind {
 	return &Kind{GroupKind: name, Plural: plural, Target: f.Target(name)}
 }
 
-// ReadCRD reads a CustomResourceDefinition. It returns nil for one that is not audited.
+// ReadCRD reads a CustomResourceDefinition. It returns nil for one that is neither audited by its
+// metadata nor referred to by an object that has been added.
 func (f *Fleet) ReadCRD(crd capi.Object) *Kind {
 	k := f.NewKind(crd.Text("spec", "group"), crd.Text("spec", "names", "kind"), crd.Text("spec", "names", "plural"))
-	if !f.AuditsCRD(k.Group, crd) {
+	if !f.AuditsCRD(k.Group, crd) && !f.IsReferenced(k.GroupKind) {
 		return nil
 	}
 	k.UID = crd.Text("metadata", "uid")
@@ -110,11 +119,7 @@ func (f *Fleet) ReadCRD(crd capi.Object) *Kind {
 		}
 	}
 	k.Stored = texts(crd.At("status", "storedVersions"))
-	for _, version := range []string{OldContract, CurrentContract} {
-		if crd.Text("metadata", "labels", capi.CoreGroup+"/"+version) != "" {
-			k.Contracts = append(k.Contracts, version)
-		}
-	}
+	k.Contracts = contractsOf(crd)
 	if !IsOwn(k.GroupKind) {
 		k.Gaps = contract.Check(crd)
 	}
@@ -180,16 +185,4 @@ func (k *Kind) VersionStatus(version string) VersionStatus {
 		return Deprecated
 	}
 	return Current
-}
-
-var featureGates = map[string]string{
-	"ClusterClass": "ClusterTopology", "MachinePool": "MachinePool", "ExtensionConfig": "RuntimeSDK",
-}
-
-// FeatureGate returns the gate without which Cluster API neither reconciles nor migrates a kind, or "".
-func FeatureGate(kind schema.GroupKind) string {
-	if !IsOwn(kind) {
-		return ""
-	}
-	return featureGates[kind.Kind]
 }

@@ -22,7 +22,9 @@ type Object struct {
 	// APIVersion is the one at which the object was read.
 	APIVersion string
 	// Cluster is the name of its Cluster, or "".
-	Cluster  string
+	Cluster string
+	// Clusters is what [Fleet.ClustersOf] gave when the object was added.
+	Clusters []types.NamespacedName
 	Owners   []Ref
 	Managers []Manager
 	Appliers []Applier
@@ -43,15 +45,18 @@ type Object struct {
 	Converted bool
 	Status
 
-	// ControlPlane, Infrastructure and HasTopology are a Cluster's.
+	// ControlPlane, Infrastructure, HasTopology and Class are a Cluster's.
 	ControlPlane, Infrastructure Ref
 	HasTopology                  bool
+	Class                        Key
 	// Kubeadm has the values that a Cluster gives kubeadm, under kubeadm's names.
 	Kubeadm map[string]string
 	// ExternalEtcd is a KubeadmControlPlane's.
 	ExternalEtcd bool
 	// Templates are a ClusterClass's.
 	Templates []Ref
+
+	uses []use
 }
 
 // Ref is a reference to another object. Version is empty where the reference has only a group.
@@ -112,6 +117,7 @@ func ObjectOf(raw capi.Object) *Object {
 		o.Infrastructure = refOf(raw.Child("spec", "infrastructureRef"))
 		o.Kubeadm = kubeadmValues(raw)
 		o.HasTopology = len(raw.Child("spec", "topology")) > 0
+		o.Class = classOf(raw)
 	case o.Is("KubeadmControlPlane"):
 		o.ExternalEtcd = len(raw.Child("spec", "kubeadmConfigSpec", "clusterConfiguration", "etcd", "external")) > 0
 	case o.Is("ClusterClass"):
@@ -119,6 +125,7 @@ func ObjectOf(raw capi.Object) *Object {
 			o.Templates = appendRefs(o.Templates, raw.At("spec", part))
 		}
 	}
+	o.uses = usesOf(raw, o)
 	return o
 }
 

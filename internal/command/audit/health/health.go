@@ -69,7 +69,9 @@ func (a *assessor) assess(n *Node) {
 	} else {
 		a.checkMissing(n)
 		a.checkStale(n)
+		a.checkProvisioning(n)
 	}
+	a.checkTopology(n)
 	a.checkUnknown(n, pause != "")
 	checkMalformed(n)
 	a.checkFailure(n)

@@ -89,7 +89,16 @@ func TestAssess(t *testing.T) {
 	uninitialized := func(o *fleet.Object) {
 		set("ControlPlaneInitialized", fleet.False, "NotInitialized", time.Hour)(o)
 		set("Available", fleet.False, "NotAvailable", time.Hour)(o)
+		o.Created = now.Add(time.Minute - grace)
 	}
+	overdue := func(o *fleet.Object) { o.Created = now.Add(-grace) }
+	topology := func(reason string, age time.Duration) edit {
+		return func(o *fleet.Object) {
+			o.HasTopology = true
+			set("TopologyReconciled", fleet.False, reason, age)(o)
+		}
+	}
+	boxed := func(o *fleet.Object) { o.ControlPlane = ref("BoxControlPlane", "cp") }
 	for _, c := range []struct {
 		name    string
 		objects objects
@@ -120,6 +129,18 @@ func TestAssess(t *testing.T) {
 		{"provisioning", objects{cluster(uninitialized), machine(noNode, unknown("NodeReady", "InspectionFailed", grace-time.Minute))}, Provisioning,
 			notes{"m info condition-unknown: NodeReady is Unknown for 29m (InspectionFailed); expected until"}},
 		{"provisioning too long", objects{cluster(uninitialized), machine(noNode, unknown("NodeReady", "InspectionFailed", grace))}, Warning, notes{"m warning condition-unknown: not for this long"}},
+		{"infrastructure that never comes", objects{cluster(uninitialized, overdue, set("InfrastructureReady", fleet.False, "NotReady", grace))}, Warning,
+			notes{"c warning provisioning-stalled: for 30m: InfrastructureReady is False"}},
+		{"a control plane that never comes", objects{cluster(uninitialized, overdue)}, Warning, notes{"c warning provisioning-stalled: ControlPlaneInitialized is False"}},
+		{"paused while provisioning", objects{cluster(uninitialized, overdue, pausing)}, Paused, notes{"c info paused"}},
+		{"a failing topology", objects{cluster(topology("ReconcileFailed", 0))}, Fault, notes{"c error topology-failing: ReconcileFailed"}},
+		{"a topology that waits", objects{cluster(topology("MachineDeploymentsUpgradeDeferred", time.Hour))}, Healthy, nil},
+		{"a class that has just changed", objects{cluster(topology("ClusterClassNotReconciled", time.Second))}, Healthy, notes{"c info topology-failing"}},
+		{"a class that is stuck", objects{cluster(topology("ClusterClassNotReconciled", time.Hour))}, Fault, notes{"c error topology-failing"}},
+		{"a provider that never sets UpToDate", objects{
+			cluster(boxed, unknown("ControlPlaneMachinesUpToDate", "UpToDateUnknown", time.Hour), unknown("WorkerMachinesUpToDate", "UpToDateUnknown", time.Hour)),
+			machine(ownedBy("BoxControlPlane", "cp")),
+		}, Warning, notes{"c warning condition-unknown: its BoxControlPlane does not set UpToDate", "c warning condition-unknown: not for this long"}},
 		{"a Node that cannot be inspected", objects{cluster(), machine(unknown("EtcdPodHealthy", "InspectionFailed", time.Minute))}, Fault, notes{"m error condition-unknown: its Node exists"}},
 		{"a Node that has just come", objects{cluster(), machine(unknown("EtcdPodHealthy", "InspectionFailed", time.Minute), set("NodeReady", fleet.True, "Ready", time.Second))}, Healthy, notes{"m info condition-unknown"}},
 		{"a controller restart", objects{cluster(), machine(unknown("NodeReady", "ConnectionDown", time.Minute))}, Healthy, notes{"m info condition-unknown: restart"}},

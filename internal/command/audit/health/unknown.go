@@ -44,6 +44,8 @@ func (a *assessor) checkUnknown(n *Node, paused bool) {
 			}
 			if next.source != nil {
 				next.diagnosis = diagnosis{severity: report.Info, cause: "inherited from " + next.source.label()}
+			} else if owner := silentOwner(n, c); owner != "" && next.severity == report.Warning {
+				next.diagnosis = neverUpToDate(owner)
 			}
 			i := slices.IndexFunc(groups, next.isLike)
 			if i < 0 {

@@ -21,7 +21,7 @@ func (p Planner) migrateStorage(crd string) call {
 		return call{}
 	}
 	k := p.Fleet.Kinds[i]
-	if !p.isUncovered(k) || !k.Serves(k.Storage) {
+	if !isUncovered(k) || !k.Serves(k.Storage) {
 		return call{}
 	}
 	subresource := "''"
@@ -31,8 +31,8 @@ func (p Planner) migrateStorage(crd string) call {
 	return call{migrateStorage, fmt.Sprintf("migrate %s %s %s", shell.Quote(crd), shell.Quote(k.Storage), subresource)}
 }
 
-func (p Planner) isUncovered(k *fleet.Kind) bool {
-	return !fleet.IsOwn(k.GroupKind) && k.Migrator == fleet.MigratorNotSeen
+func isUncovered(k *fleet.Kind) bool {
+	return k.GateOff || !fleet.IsOwn(k.GroupKind) && k.Migrator == fleet.MigratorNotSeen
 }
 
 func (p Planner) dropEntries(k *fleet.Kind) call {

@@ -23,8 +23,10 @@ import (
 // losses gathers what one object will lose.
 type losses struct {
 	object *fleet.Object
-	// cluster is the object's Cluster, or nil.
-	cluster  *fleet.Object
+	// clusters are those that use the object.
+	clusters []*fleet.Object
+	// isSpent is set for a Machine's own KubeadmConfig once its bootstrap data has been made.
+	isSpent  bool
 	findings []report.Finding
 	harmless []string
 }
@@ -35,7 +37,16 @@ func CheckDropped(all *fleet.Fleet, raw capi.Object, o *fleet.Object) []report.F
 	if migration == nil || o.Converted {
 		return nil
 	}
-	l := &losses{object: o, cluster: all.ClusterOf(o)}
+	l := &losses{object: o}
+	isMachine := func(owner fleet.Ref) bool { return owner.Kind == "Machine" }
+	hasData := raw.Text("status", "dataSecretName") != ""
+	l.isSpent = o.Is("KubeadmConfig") && hasData && slices.ContainsFunc(o.Owners, isMachine)
+	for _, name := range o.Clusters {
+		cluster := all.Get(fleet.Key{GroupKind: fleet.ClusterKind, Namespace: name.Namespace, Name: name.Name})
+		if cluster != nil {
+			l.clusters = append(l.clusters, cluster)
+		}
+	}
 	l.walk(migration.Old().Next("spec"), "spec", raw["spec"])
 	if len(l.harmless) > 0 {
 		f := catalog.ValueDropped.Findingf("will lose %s, to no effect", strings.Join(l.harmless, ", "))
@@ -84,15 +95,21 @@ func (l *losses) removed(rule *rules.Rule, path string, value any) {
 		return
 	}
 	lost := fmt.Sprintf("will lose %s: %s", path, text)
+	if l.isSpent {
+		l.harmless = append(l.harmless, path)
+		return
+	}
 	if rule.Effect == rules.WhenOtherThanCluster {
 		name := path[strings.LastIndex(path, ".")+1:]
+		other := slices.IndexFunc(l.clusters, func(c *fleet.Object) bool { return c.Kubeadm[name] != text })
 		switch {
-		case l.cluster == nil:
-			l.warn(lost, "make sure that each Cluster that uses it has the same value")
-		case l.cluster.Kubeadm[name] != text:
-			theirs := cmp.Or(l.cluster.Kubeadm[name], "which is not set")
-			l.warn(lost+", and new Machines will get its Cluster's value, "+theirs,
-				"give the Cluster the value that its nodes should have")
+		case len(l.clusters) == 0:
+			l.warn(lost, "take it out, and make sure that each Cluster that uses it has the same value")
+		case other >= 0:
+			cluster := l.clusters[other]
+			theirs := cmp.Or(cluster.Kubeadm[name], "which is not set")
+			l.warn(lost+", and new Machines will get the value of Cluster "+cluster.Name+", "+theirs,
+				"give the Cluster the value that its nodes should have, or take this one out")
 		default:
 			l.harmless = append(l.harmless, path)
 		}
@@ -104,7 +121,7 @@ func (l *losses) removed(rule *rules.Rule, path string, value any) {
 	if asFile.Severity == report.Info {
 		l.harmless = append(l.harmless, path)
 	} else {
-		l.warn(lost+". "+rule.Why, asFile.Fix)
+		l.warn(lost+". "+rule.Why, asFile.Fix+" Then take the field out.")
 	}
 }
 

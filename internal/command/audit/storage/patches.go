@@ -19,19 +19,49 @@ import (
 // Step is one of the two patches that Cluster API's migrator sends an object.
 type Step struct {
 	// Name completes "the dry run of".
-	Name  string
-	Patch func(k *fleet.Kind, o capi.Object) kube.Patch
+	Name string
+	// IsDue reports whether a migration is still to send the object this patch.
+	IsDue func(k *fleet.Kind, o capi.Object) bool
+	Patch func(f *fleet.Fleet, k *fleet.Kind, o capi.Object) kube.Patch
 }
 
 // Steps are the migrator's patches. One can pass where the other fails, because admission webhooks
 // do not see the status.
-var Steps = []Step{{"the storage rewrite", storeAgain}, {"the managedFields clean-up", cleanUp}}
+var Steps = []Step{
+	{"the storage rewrite", mayBeStoredOld, storeAgain},
+	{"the managedFields clean-up", hasOldEntry, cleanUp},
+}
 
-// storeAgain changes nothing, so that the server stores the object again.
-func storeAgain(k *fleet.Kind, o capi.Object) kube.Patch {
-	patch := kube.Patch{Type: types.MergePatchType, Body: encode(capi.Object{
-		"metadata": capi.Object{"resourceVersion": o.Text("metadata", "resourceVersion")},
-	})}
+// firstWithMergePatch is the first release whose migrator does not rewrite objects by server-side apply.
+const firstWithMergePatch = "v1.14"
+
+func mayBeStoredOld(k *fleet.Kind, _ capi.Object) bool {
+	return k.Stored == nil || len(k.StoredOld()) > 0 || k.Target != "" && k.Storage != k.Target
+}
+
+func hasOldEntry(k *fleet.Kind, o capi.Object) bool {
+	return slices.ContainsFunc(o.Children("metadata", "managedFields"), func(entry capi.Object) bool {
+		return isOldEntry(k, entry)
+	})
+}
+
+func isOldEntry(k *fleet.Kind, entry capi.Object) bool {
+	return k.VersionStatus(fleet.VersionOf(entry.APIVersion())) != fleet.Current
+}
+
+// storeAgain changes nothing, so that the server stores the object again. From v1.10 no upgrade reaches v1.14,
+// so before the upgrade too the installed release tells how.
+func storeAgain(f *fleet.Fleet, k *fleet.Kind, o capi.Object) kube.Patch {
+	metadata := capi.Object{"name": o.Name(), "resourceVersion": o.Text("metadata", "resourceVersion")}
+	if k.Namespaced {
+		metadata["namespace"] = o.Namespace()
+	}
+	patch := kube.Patch{Type: types.MergePatchType}
+	if fleet.IsOwn(k.GroupKind) && f.RunsBefore(firstWithMergePatch) {
+		patch.Type, patch.Options.FieldManager = types.ApplyPatchType, "crdmigrator"
+		metadata["uid"] = o.Text("metadata", "uid")
+	}
+	patch.Body = encode(capi.Object{"apiVersion": o.APIVersion(), "kind": o.Kind(), "metadata": metadata})
 	if k.HasStatus {
 		patch.Subresource = "status"
 	}
@@ -39,23 +69,20 @@ func storeAgain(k *fleet.Kind, o capi.Object) kube.Patch {
 }
 
 // cleanUp is the patch as the migrator will send it once the old versions are not served.
-func cleanUp(k *fleet.Kind, o capi.Object) kube.Patch {
-	version := o.Text("metadata", "resourceVersion")
-	operations := []capi.Object{{"op": "replace", "path": "/metadata/resourceVersion", "value": version}}
-	if entries := o.Children("metadata", "managedFields"); len(entries) > 0 {
-		kept := slices.DeleteFunc(slices.Clone(entries), func(entry capi.Object) bool {
-			return k.VersionStatus(fleet.VersionOf(entry.APIVersion())) != fleet.Current
+func cleanUp(_ *fleet.Fleet, k *fleet.Kind, o capi.Object) kube.Patch {
+	entries := o.Children("metadata", "managedFields")
+	kept := slices.DeleteFunc(slices.Clone(entries), func(entry capi.Object) bool { return isOldEntry(k, entry) })
+	if len(kept) == 0 && len(entries) > 0 {
+		// The migrator leaves one minimal entry, so that the next apply does not invent an owner for everything.
+		kept = append(kept, capi.Object{
+			"manager": entries[0]["manager"], "operation": entries[0]["operation"], "apiVersion": o.APIVersion(),
+			"fieldsType": "FieldsV1", "fieldsV1": capi.Object{"f:metadata": capi.Object{"f:name": capi.Object{}}},
 		})
-		if len(kept) == 0 {
-			// The migrator leaves one minimal entry, so that the next apply does not invent an owner for everything.
-			kept = append(kept, capi.Object{
-				"manager": entries[0]["manager"], "operation": entries[0]["operation"], "apiVersion": o.APIVersion(),
-				"fieldsType": "FieldsV1", "fieldsV1": capi.Object{"f:metadata": capi.Object{"f:name": capi.Object{}}},
-			})
-		}
-		operations = append(operations, capi.Object{"op": "replace", "path": "/metadata/managedFields", "value": kept})
 	}
-	return kube.Patch{Type: types.JSONPatchType, Body: encode(operations)}
+	return kube.Patch{Type: types.JSONPatchType, Body: encode([]capi.Object{
+		{"op": "replace", "path": "/metadata/managedFields", "value": kept},
+		{"op": "replace", "path": "/metadata/resourceVersion", "value": o.Text("metadata", "resourceVersion")},
+	})}
 }
 
 func encode(value any) []byte {

@@ -29,13 +29,22 @@ func aboutCRD(k *fleet.Kind, f report.Finding, fix string) report.Finding {
 	return f
 }
 
-// CheckCRD reports a CRD whose migration has not finished.
-func CheckCRD(k *fleet.Kind) []report.Finding {
+// CheckCRD reports a CRD whose migration has not finished. Upgraded says whether some CRD serves v1beta2.
+func CheckCRD(k *fleet.Kind, upgraded bool) []report.Finding {
+	isLeftBehind := upgraded && k.Target != "" && k.Versions != nil && k.Storage != k.Target
 	switch old := strings.Join(k.StoredOld(), ", "); {
+	case isLeftBehind && !k.Serves(k.Target):
+		f := catalog.StoredVersion.Findingf("does not serve %s, as Cluster API's other CRDs do", k.Target)
+		const fix = "upgrade the core provider and both kubeadm providers to the same release, with their CRDs"
+		return []report.Finding{aboutCRD(k, f, fix)}
+	case isLeftBehind:
+		f := catalog.StoredVersion.Findingf("serves %s, but its storage version is still %s", k.Target, k.Storage)
+		const fix = "install the CRD as its release has it, without whatever keeps the old storage version"
+		return []report.Finding{aboutCRD(k, f, fix)}
 	case old != "":
 		f := catalog.StoredVersion.Findingf("storedVersions still has %s beside the storage version %s", old, k.Storage)
 		return []report.Finding{aboutCRD(k, f, migrationAdvice(k))}
-	case k.Migrator == fleet.MigratorBehind:
+	case k.Migrator == fleet.MigratorBehind && !k.GateOff:
 		f := catalog.MigratorBehind.Findingf("the migrator has not finished with this generation of the CRD")
 		return []report.Finding{aboutCRD(k, f, migrationAdvice(k))}
 	}
@@ -43,13 +52,13 @@ func CheckCRD(k *fleet.Kind) []report.Finding {
 }
 
 func migrationAdvice(k *fleet.Kind) string {
-	if gate := fleet.FeatureGate(k.GroupKind); gate != "" {
-		return "the migrator skips this kind unless the " + gate + " feature gate is on; " +
-			"if it is, wait, then read the controller's log"
+	if k.GateOff {
+		return "the migrator skips this kind while the " + fleet.FeatureGate(k.GroupKind) + " feature gate is off: " +
+			"rewrite each object, and then trim status.storedVersions"
 	}
 	if fleet.IsOwn(k.GroupKind) || k.Migrator != fleet.MigratorNotSeen {
-		return "fix any dry-run-failed or unconvertible object and wait for the migrator; " +
-			"if it stays, read the controller's log"
+		return "wait for the migrator; if this stays, fix any dry-run-failed or unconvertible object, " +
+			"and read the controller's log"
 	}
 	return "clusterctl no longer migrates providers' CRDs: upgrade to a release of the provider that does, " +
 		"or rewrite each object and then trim status.storedVersions"
@@ -64,12 +73,14 @@ func MarksConverted(k *fleet.Kind) bool {
 	}, k.Kind)
 }
 
-// CheckContracts reports each provider that has CRDs for the v1beta1 contract only. The status is
-// that of Cluster API's own v1beta1, with which the contract ends.
-func CheckContracts(kinds []*fleet.Kind, status fleet.VersionStatus) []report.Finding {
+// CheckContracts reports each provider that has CRDs for the v1beta1 contract only, or that Cluster API
+// refers to and cannot use for want of a label. The status is that of
+// Cluster API's own v1beta1, with which the contract ends.
+func CheckContracts(all *fleet.Fleet, status fleet.VersionStatus) []report.Finding {
 	behind := map[string][]*fleet.Kind{}
-	for _, k := range kinds {
-		if !fleet.IsOwn(k.GroupKind) && slices.Equal(k.Contracts, []string{fleet.OldContract}) {
+	for _, k := range all.Kinds {
+		isUnlabelled := k.Versions != nil && len(k.Contracts) == 0 && all.NeedsContract(k.GroupKind)
+		if !fleet.IsOwn(k.GroupKind) && (isUnlabelled || slices.Equal(k.Contracts, []string{fleet.OldContract})) {
 			provider := cmp.Or(k.Provider, k.Group)
 			behind[provider] = append(behind[provider], k)
 		}
@@ -79,6 +90,10 @@ func CheckContracts(kinds []*fleet.Kind, status fleet.VersionStatus) []report.Fi
 		crds := behind[provider]
 		f := catalog.OldProviderContract.Findingf("provider %s has %s for the %s contract only",
 			provider, output.Plural(len(crds), "CRD"), fleet.OldContract)
+		if slices.ContainsFunc(crds, func(k *fleet.Kind) bool { return len(k.Contracts) == 0 }) {
+			f.Message = fmt.Sprintf("provider %s has %s in use without a label for the %s contract",
+				provider, output.Plural(len(crds), "CRD"), fleet.CurrentContract)
+		}
 		f.Severity = severityAt(status)
 		fix := "upgrade the provider to a release for the " + fleet.CurrentContract + " contract"
 		findings = append(findings, aboutCRD(crds[0], f, fix))

@@ -39,6 +39,7 @@ func Text(w io.Writer, r output.Report, opts output.Options) error {
 	p.tasks("Fix first", first, 0)
 	p.notChecked()
 	p.tasks("Then", tasks[len(first):], len(first))
+	p.cautions()
 	p.storage()
 	p.trees()
 	p.notes()
@@ -77,6 +78,15 @@ func (p *printer) verdict() {
 		audit.Safe: report.Info, audit.Unchecked: report.Warning, audit.NotSafe: report.Error,
 	}
 	p.linef("%s", output.Paint(p.result.Answer(), color[p.result.Verdict], p.Options))
+}
+
+func (p *printer) cautions() {
+	if len(p.result.Cautions) > 0 {
+		p.linef("\nBefore the next step")
+	}
+	for _, caution := range p.result.Cautions {
+		p.linef("   - %s", caution)
+	}
 }
 
 func (p *printer) tasks(heading string, tasks []audit.Task, before int) {
