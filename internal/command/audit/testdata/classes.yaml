@@ -7,6 +7,8 @@
       ref: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: TestClusterTemplate, name: box}
     controlPlane:
       ref: {apiVersion: controlplane.cluster.x-k8s.io/v1beta1, kind: KubeadmControlPlaneTemplate, name: control-plane}
+      machineInfrastructure:
+        ref: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: TestMachineTemplate, name: box}
     workers:
       machineDeployments:
         - class: worker
@@ -97,3 +99,11 @@
   spec:
     clusterNetwork: {pods: {cidrBlocks: [10.2.0.0/16]}}
     topology: {class: family, classNamespace: a, version: v1.33.0}
+- apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+  kind: TestClusterTemplate
+  metadata: {name: box, namespace: a}
+  spec: {template: {spec: {size: small}}}
+- apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+  kind: TestMachineTemplate
+  metadata: {name: box, namespace: a}
+  spec: {template: {spec: {size: small}}}
