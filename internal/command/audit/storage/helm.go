@@ -27,7 +27,7 @@ type helmUse struct {
 }
 
 // helmUses takes a release's records where they were read, and else its objects' managedFields.
-// Those can be wrong in one way: an upgrade by Helm 3 that changes no field leaves no entry.
+// Those can be wrong: an upgrade or rollback by Helm 3 that changes no field leaves no entry.
 func (u OldUses) helmUses() []helmUse {
 	uses := u.recordedUses()
 	recorded := u.Helm.Current()
