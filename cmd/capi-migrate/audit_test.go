@@ -104,9 +104,9 @@ func TestAuditDoesNotFallBackOnADefaultServer(t *testing.T) {
 	if err := os.WriteFile(empty, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	a := &auditCommand{kubectl: genericclioptions.NewConfigFlags(false)}
+	a := &connection{kubectl: genericclioptions.NewConfigFlags(false)}
 	a.kubectl.KubeConfig = &empty
-	if config, err := a.restConfig(); err == nil || !strings.Contains(err.Error(), "no cluster is configured") {
+	if config, err := a.client(); err == nil || !strings.Contains(err.Error(), "no cluster is configured") {
 		t.Errorf("got %v, %v", config, err)
 	}
 }
