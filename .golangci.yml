@@ -76,6 +76,9 @@ linters:
       # The deprecated API versions are what this tool reads.
       - linters: [staticcheck]
         text: 'SA1019: "?sigs.k8s.io/cluster-api/api/'
+      - linters: [staticcheck]
+        path: internal/api/capi/docker.go
+        text: SA1019
 formatters:
   enable: [gofmt, goimports]
   settings:

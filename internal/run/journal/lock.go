@@ -44,10 +44,14 @@ func reserve(dir string) (*reservation, error) {
 		if r == nil {
 			continue
 		}
-		if _, err := os.Lstat(path); err != nil {
+		_, err = os.Lstat(path)
+		if errors.Is(err, fs.ErrNotExist) {
 			return r, nil
 		}
 		r.release()
+		if err != nil {
+			return nil, err
+		}
 	}
 }
 

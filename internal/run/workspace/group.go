@@ -35,7 +35,7 @@ func (t *Tree) Groups() []Group {
 		}
 		isGrouped[first] = true
 		g := Group{Files: []*File{first}}
-		for next := 0; next < len(g.Files); next++ {
+		for next := 0; next < len(g.Files); next++ { //nolint:intrange // The loop adds to g.Files.
 			for _, i := range tiesOf[g.Files[next].Path] {
 				if !isFollowed[i] {
 					isFollowed[i] = true

@@ -199,7 +199,7 @@ func sortBlocks(blocks []block) []block {
 			whole.name = ""
 		}
 		folded = append(folded, whole)
-		i = i + length
+		i += length
 	}
 	for rest := folded; len(rest) > 0; {
 		length := slices.IndexFunc(rest, func(b block) bool { return b.name == "" })

@@ -291,7 +291,8 @@ func (t *trace) writeAt(at position, f *logic.Formula) (string, bool) {
 		return "", false
 	}
 	// "$" sorts first. Prefer the template's own variables, then the dot, then $.
-	names := append(slices.Sorted(maps.Keys(at.names))[1:], "$")
+	names := slices.Sorted(maps.Keys(at.names))[1:]
+	names = append(names, "$")
 	expression = expr.Substitute(expression, func(chain expr.Chain) string {
 		for _, name := range names {
 			base, isChain := expr.AsChain(at.names[name])

@@ -218,8 +218,8 @@ func (o *outlineReader) track(nodes ...*node) []*node {
 		} else if o.scalar != nil && n.level <= o.scalar.level {
 			o.scalar = nil
 		}
-		rest := n.first.masked[n.valueAt:]
-		if n.value != "" && openQuote.MatchString(rest[strings.Index(rest, n.value):]) {
+		_, afterValue, _ := strings.Cut(n.first.masked[n.valueAt:], n.value)
+		if n.value != "" && openQuote.MatchString(n.value+afterValue) {
 			o.openQuoted = n
 		}
 	}
