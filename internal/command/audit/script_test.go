@@ -215,8 +215,13 @@ spec: {clusterName: TEXT}
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "script")
 	must(t, err)
 	syntax.Walk(file, func(node syntax.Node) bool {
-		if word, ok := node.(*syntax.Lit); ok && strings.Contains(word.Value, "MARK") {
-			t.Errorf("line %d has %q outside single quotes", word.Pos().Line(), word.Value)
+		// A word's own literal parts are those outside quotes, also within a substitution.
+		if word, ok := node.(*syntax.Word); ok {
+			for _, part := range word.Parts {
+				if bare, ok := part.(*syntax.Lit); ok && strings.Contains(bare.Value, "MARK") {
+					t.Errorf("line %d has %q outside quotes", bare.Pos().Line(), bare.Value)
+				}
+			}
 		}
 		return true
 	})
