@@ -130,7 +130,9 @@ func (s *scanner) readOneByOne(ctx context.Context, t *dryRunner, listErr error)
 }
 
 // readConverted gets an object again at its kind's storage version, or reports that the server cannot convert it.
-func (s *scanner) readConverted(ctx context.Context, t *dryRunner, webhook *kube.Breaker, old capi.Object, remaining int) {
+func (s *scanner) readConverted(
+	ctx context.Context, t *dryRunner, webhook *kube.Breaker, old capi.Object, remaining int,
+) {
 	k, o := t.kind, fleet.ObjectOf(old)
 	if s.fleet.Get(o.Key) != nil || !s.inScope(o) {
 		return
