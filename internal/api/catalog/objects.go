@@ -105,8 +105,8 @@ var (
 		Summary: "What applying the converted object does depends on the release of Cluster API.",
 		Detail: "The proof uses v1.14's converters. Some fields came to v1beta1 later than to v1beta2, so an " +
 			"earlier release has been dropping them, and they take effect once converted. And v1.11.0 to v1.11.3 " +
-			"roll a control plane that has `timeoutForControlPlane`. The finding names the release from which " +
-			"nothing changes.",
+			"roll a control plane that has `timeoutForControlPlane`. Some releases refuse a ClusterClass with a " +
+			"patch on `/spec` itself. The finding names the release from which nothing changes.",
 	})
 	DurationSpelling = define(Rule{
 		Name: "duration-spelling", Severity: report.Warning, Rolls: true,

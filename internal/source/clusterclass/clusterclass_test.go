@@ -268,6 +268,76 @@ func TestARestatedListNamesEachArgumentOnce(t *testing.T) {
 	}
 }
 
+func TestNoParentIsMadeThroughAListIndex(t *testing.T) {
+	addKey := when("", set(usersAt+"/0/sshAuthorizedKeys/-", "key"))
+	for name, first := range map[string]string{
+		"a list under a condition":   when("{{ .a }}", set(usersAt, "[{name: p, sshAuthorizedKeys: [k]}]")),
+		"a list that may be empty":   when("", write(usersAt, "{{- range .list }}\n- name: p\n  sshAuthorizedKeys: [k]\n{{- end }}\n")),
+		"an item with an empty list": when("", set(usersAt, "[{name: q}]"), set(usersAt+"/0", "{name: p, sshAuthorizedKeys: []}")),
+	} {
+		t.Run(name, func(t *testing.T) {
+			before := guardedClass([]string{first, addKey}, profiled)
+			result := convert(before)
+			if len(rulesOf(result.Findings)) > 0 || strings.Contains(result.Text, "Parents") {
+				t.Fatalf("%v in\n%s", result.Findings, result.Text)
+			}
+			if checkPatched(t, before, result.Text, tree{"a": true, "list": []any{"x"}}) == 0 {
+				t.Errorf("compared nothing of\n%s", result.Text)
+			}
+		})
+	}
+}
+
+func TestAnOperationOnTheWholeSpecDependsOnTheRelease(t *testing.T) {
+	patches := class(when("", set(config+"/imageRepository", "r")))
+	empty := strings.Replace(controlPlaneTemplate("{}"), "        verbosity: 2\n", "", 1)
+	for template, want := range map[string]bool{empty: true, controlPlaneTemplate("{}"): false} {
+		result := convert(patches + template)
+		path := parse(result.Text)[0].Children("spec", "patches")[0].Children("definitions")[0].Children("jsonPatches")[0].Text("path")
+		warns := slices.ContainsFunc(result.Findings, func(f report.Finding) bool {
+			return f.Rule == "depends-on-release" && strings.Contains(f.Message, "v1.12.1")
+		})
+		if warns != want || (path == "/spec") != want {
+			t.Errorf("%v in\n%s", result.Findings, result.Text)
+		}
+	}
+}
+
+func TestADictionaryPrintsWhatTheMapPrinted(t *testing.T) {
+	const entries = "{{- range $k, $v := .flags }}\n{{ $k }}: \"{{ $v }}\"\n{{- end }}\n"
+	for name, c := range map[string]struct {
+		patches    []string
+		mayBeUnset bool
+	}{
+		"an optional variable":      {always(write(flagsAt, entries+`v: "is-{{ .optional }}"`)), true},
+		"a missing entry":           {always(write(flagsAt, entries+`v: is-{{ index .flags "aa" }}`)), true},
+		"a field inside a with":     {always(write(flagsAt, entries+"{{- with .image }}\nv: \"{{ .imageTag }}\"\n{{- end }}\n")), true},
+		"a later patch":             {[]string{when("", copyTo(flagsAt, "flags")), when("", write(flagsAt+"/v", "is-{{ .optional }}"))}, true},
+		"values that are there":     {always(write(flagsAt, entries+`v: is-{{ .text }}-{{ .optional | default "x" }}`)), false},
+		"a variable that is tested": {always(write(flagsAt, entries+"{{- if .optional }}\nv: is-{{ .optional }}\n{{- end }}\n")), false},
+		"a template that has $args": {always(write(flagsAt, "{{- $args := .flags }}\nv: x\n{{- range $k, $v := $args }}\n{{ $k }}: {{ $v | quote }}\n{{- end }}\n")), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			before := guardedClass(c.patches, profiled)
+			result := convert(before)
+			if len(rulesOf(result.Findings)) > 0 || strings.Contains(result.Text, "<no value>") != c.mayBeUnset {
+				t.Fatalf("%v in\n%s", result.Findings, result.Text)
+			}
+			compared := 0
+			for _, variables := range edgeValues() {
+				variables["flags"] = tree{"zz": "z"}
+				if variables["b"] == true {
+					variables["flags"] = tree{"aa": "", "v": "3"}
+				}
+				compared += checkPatched(t, before, result.Text, variables)
+			}
+			if compared == 0 {
+				t.Errorf("compared nothing of\n%s", result.Text)
+			}
+		})
+	}
+}
+
 func TestOrderWarningNamesTheVariables(t *testing.T) {
 	branches := "c: |\n  x\n{{- if and .a .b }}\nb: x\nd: x\n{{- end }}\n" // A block scalar rules out a dictionary.
 	result := convert(class(when("", write(flagsAt, branches))) + controlPlaneTemplate(profiled))

@@ -170,8 +170,7 @@ func (c *comparison) compare(s *scenario) result {
 }
 
 func (c *comparison) judge(old, converted run) *verdict {
-	mayExist := func(path fieldpath.Path) bool { return c.unseen || MayExistOnlyInOld(c.migration, path) }
-	want, err := applyToPartial(c.oldTemplate, old.steps, mayExist)
+	want, err := c.applyToPartial(c.oldTemplate, old.steps)
 	if err != nil {
 		return &verdict{oldErr: err}
 	}
@@ -180,7 +179,7 @@ func (c *comparison) judge(old, converted run) *verdict {
 	case converted.err != nil:
 		err = converted.err
 	case c.unseen:
-		got, err = applyToPartial(c.newTemplate, converted.steps, mayExist)
+		got, err = c.applyToPartial(c.newTemplate, converted.steps)
 	default:
 		got, err = apply(c.newTemplate, converted.steps)
 	}

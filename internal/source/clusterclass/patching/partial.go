@@ -24,7 +24,9 @@ func MayExistOnlyInOld(migration *rules.Migration, path fieldpath.Path) bool {
 
 // applyToPartial patches a template that is not known in full: one that was derived from its new
 // form, or that is not among the input. What the steps need of it is taken to be there.
-func applyToPartial(template capi.Object, steps []step, mayExist func(fieldpath.Path) bool) (capi.Object, error) {
+// Only an unseen template may have list items that it does not show.
+func (c *comparison) applyToPartial(template capi.Object, steps []step) (capi.Object, error) {
+	mayExist := func(path fieldpath.Path) bool { return c.unseen || MayExistOnlyInOld(c.migration, path) }
 	template = template.Clone()
 	var kept []step
 	var written []fieldpath.Path
@@ -34,6 +36,7 @@ func applyToPartial(template capi.Object, steps []step, mayExist func(fieldpath.
 		isOwn := slices.ContainsFunc(written, target.HasPrefix)
 		switch {
 		case isThere || isOwn || len(target) == 0:
+		case !c.unseen && lacksItem(template, target):
 		case s.Op == Add || s.Op == Replace && mayExist(target):
 			addParents(map[string]any(template), target)
 			asAdd := *s.Operation
@@ -46,6 +49,16 @@ func applyToPartial(template capi.Object, steps []step, mayExist func(fieldpath.
 		written = append(written, target)
 	}
 	return apply(template, kept)
+}
+
+// lacksItem reports whether a path leads through a list item that is not there.
+func lacksItem(template capi.Object, path fieldpath.Path) bool {
+	for i, key := range path[:len(path)-1] {
+		if _, isThere := template.Lookup(path[:i+1]); !isThere && fieldpath.IsItem(key) {
+			return true
+		}
+	}
+	return false
 }
 
 // addParents returns a collection with the collections that lead to a path below it.

@@ -265,7 +265,7 @@ func (p *planner) listOf(f *fieldState) (*value, bool) {
 
 // dictionaryOf writes a template that replays the changes on a map from a variable, and lists the result.
 func (p *planner) dictionaryOf(f *fieldState) (*value, bool) {
-	text, ok, covered := newDictionary, true, logic.False
+	text, ok, covered := args.declare(), true, logic.False
 	var cases []valueCase
 	add := func(s possibleValue, statements string) {
 		lines, known := p.only(s.when, statements)
@@ -283,12 +283,13 @@ func (p *planner) dictionaryOf(f *fieldState) (*value, bool) {
 				add(s, "{{- $_ := unset $args "+strconv.Quote(name)+" }}\n")
 				continue
 			}
-			argument, isExpression := s.value.yamlOperand()
+			t := p.conditions.newTrace(s.when)
+			argument, isExpression := t.yamlOperand(s.value, t.here)
 			if !isExpression {
 				argument = `""`
 				cases = append(cases, p.caseFor(name, s))
 			}
-			add(s, setEntry(strconv.Quote(name), argument)+"\n")
+			add(s, args.set(strconv.Quote(name), argument)+"\n")
 		}
 		// An argument whose value is not known must be one that the statements set.
 		ok = ok && !f.fields[name].valueUnknown().Without(covered).Overlaps(p.when())
@@ -310,7 +311,7 @@ func (p *planner) caseFor(name string, s possibleValue) valueCase {
 // rangeWithCases lists $args. `with $` gives the cases the dot that they had outside the range.
 func rangeWithCases(cases []valueCase) string {
 	if len(cases) == 0 {
-		return listDictionary
+		return args.list()
 	}
 	text, keyword := "{{- range $name, $value := $args }}{{ with $ }}\n- name: {{ $name | quote }}\n", "if"
 	for _, c := range cases {

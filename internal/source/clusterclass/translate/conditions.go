@@ -87,7 +87,7 @@ func (c *conditions) either(a, b *logic.Formula) *logic.Formula {
 func (c *conditions) premiseOf(patch *patching.Patch) *logic.Formula {
 	if expression := c.class.Condition(patch); expression != "" {
 		t := c.newTrace(logic.True)
-		return t.truth(expr.Substitute(expression, t.resolve))
+		return t.truth(expr.Substitute(expression, t.here.resolve))
 	}
 	return logic.True
 }

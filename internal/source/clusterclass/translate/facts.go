@@ -13,6 +13,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/logic"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 )
 
@@ -135,6 +136,25 @@ var (
 	stringFunctions = strings.Fields("print join replace trim trimAll trimPrefix trimSuffix trunc substr cat " +
 		"regexReplaceAll regexReplaceAllLiteral regexFind b64dec toString unixEpoch")
 )
+
+// passingFunctions may give nil: they return an argument or a part of one, or parse a text.
+var passingFunctions = strings.Fields("and or coalesce ternary dig get first last mustFirst mustLast " +
+	"fromJson mustFromJson")
+
+// mayBeNil reports whether an expression in the terms of [trace] may have no value where a condition holds.
+func (t *trace) mayBeNil(expression string, when *logic.Formula) bool {
+	function, arguments := expr.Call(expression)
+	switch {
+	case when.Implies(t.knownFilled(expression, false)):
+		return false
+	case function == "default" && len(arguments) > 0:
+		return t.mayBeNil(arguments[0], when)
+	case function == "" || function == "index":
+		f := t.factsOf(expression)
+		return f.mayBeUnset || f.schema == nil
+	}
+	return slices.Contains(passingFunctions, function)
+}
 
 // factsOf takes an expression in the terms of [trace].
 func (t *trace) factsOf(expression string) facts {

@@ -27,6 +27,17 @@ func (p *planner) emptyAt(path fieldpath.Path) *yaml.Node {
 	return yamledit.Mapping()
 }
 
+// itemDepth returns the length of a path up to its last list index, or 0. No parent of that length or less
+// is ever made: the old operation failed too if the item was not there.
+func itemDepth(path fieldpath.Path) int {
+	for i, step := range slices.Backward(path) {
+		if fieldpath.IsItem(step) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
 // needs returns the parents that a change's writes must find.
 func (p *planner) needs(c *opChange) []fieldpath.Path {
 	var parents []fieldpath.Path
@@ -48,6 +59,7 @@ func (p *planner) needs(c *opChange) []fieldpath.Path {
 func (p *planner) laterNeeds(path fieldpath.Path) []*logic.Formula {
 	var cases []*logic.Formula
 	passed := false
+	needsPath := func(parent fieldpath.Path) bool { return parent.HasPrefix(path) && len(path) > itemDepth(parent) }
 	for _, s := range p.stages {
 		for _, c := range s.changes {
 			switch {
@@ -56,7 +68,7 @@ func (p *planner) laterNeeds(path fieldpath.Path) []*logic.Formula {
 			case c.done:
 			case path.HasPrefix(c.path):
 				return cases
-			case slices.ContainsFunc(p.needs(c), func(parent fieldpath.Path) bool { return parent.HasPrefix(path) }):
+			case slices.ContainsFunc(p.needs(c), needsPath):
 				cases = append(cases, s.when)
 			}
 		}
@@ -78,7 +90,7 @@ func (p *planner) addSharedParents() {
 	for _, c := range p.stages[0].changes {
 		p.at = c
 		for _, parent := range p.needs(c) {
-			for depth := 1; depth <= len(parent); depth++ {
+			for depth := itemDepth(parent) + 1; depth <= len(parent); depth++ {
 				if slices.ContainsFunc(overwritten, parent[:depth].HasPrefix) || !p.ensureParent(parent[:depth]) {
 					break
 				}
@@ -95,6 +107,9 @@ func (p *planner) ensureParent(path fieldpath.Path) bool {
 		return true
 	}
 	possible := p.conditions.assume(p.field(path[:len(path)-1]).present, true).Without(present)
+	if itemDepth(path) > 0 && !possible.Overlaps(p.when()) {
+		return true // It is there whenever its item is.
+	}
 	cases := []*logic.Formula{possible.And(p.when())}
 	for _, later := range p.laterNeeds(path) {
 		cases = append(cases, possible.And(later))
@@ -205,7 +220,24 @@ func (p *planner) lacksSpec() *logic.Formula {
 	return p.conditions.assume(p.field(templateSpec).present, true).Not()
 }
 
-// assumeSpec warns that the template may be left with no spec. The schema refuses an empty one, and
+// warnOfWholeSpec warns of each new operation on /spec itself, which the ClusterClass webhook once refused.
+// There is no other way to write into a template that has nothing in it, and so has no spec.
+func (p *planner) warnOfWholeSpec() {
+	for _, s := range p.sections {
+		for _, e := range s.edits {
+			if len(e.path) > 1 || len(e.at.Target()) == 1 {
+				continue
+			}
+			finding := catalog.DependsOnRelease.Findingf("patch %s now needs an operation on /spec, "+
+				"and v1.11.0 to v1.11.4, v1.12.0 and v1.12.1 refuse a class that has one", s.patch.Name)
+			finding.Fix = "Run Cluster API v1.11.5 or a later v1.11, or v1.12.2 or later, before you apply this. " +
+				"Or give the template " + p.target.Name + " a field that no patch takes away, and convert again."
+			p.report(e.at.Path, finding)
+		}
+	}
+}
+
+// warnOfEmptySpec warns that the template may be left with no spec. The schema refuses an empty one, and
 // the controller takes a missing one for no change.
 func (p *planner) warnOfEmptySpec(emptiedBy *patching.Operation) {
 	cases := "its patches leave nothing of the template " + p.target.Name

@@ -100,6 +100,7 @@ func (m *translation) plan(target Target) *planner {
 	if hadSpec && p.lacksSpec() != logic.False {
 		p.warnOfEmptySpec(emptiedBy)
 	}
+	p.warnOfWholeSpec()
 	return p
 }
 
@@ -258,10 +259,14 @@ func (p *planner) set(w write, from *patching.Operation) {
 	}
 }
 
-// firstMissing returns the length of the first parent of a path that is not there, or 0.
+// firstMissing returns the length of the first parent of a path that must be made, or 0.
 func (p *planner) firstMissing(path fieldpath.Path) int {
 	for depth := 1; depth < len(path); depth++ {
-		if !p.field(path[:depth]).present.Overlaps(p.when()) {
+		switch {
+		case p.field(path[:depth]).present.Overlaps(p.when()):
+		case depth <= itemDepth(path[:len(path)-1]):
+			return 0
+		default:
 			return depth
 		}
 	}

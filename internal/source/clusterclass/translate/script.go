@@ -35,7 +35,7 @@ type line struct {
 	// branches is set on a line that has the start, an else or the end of a structure.
 	// trims is set on one that ends in -}}.
 	branches, trims bool
-	// isDictionary marks the text that [dictionary] wrote.
+	// isDictionary marks the text that [dictionary.around] wrote.
 	isDictionary bool
 	// isEmptyValue is set on a branch that is just [] or {}. It counts as a control line, because it
 	// is not YAML beside the entries of another branch.

@@ -18,21 +18,40 @@ import (
 // what the map did: the last of two equal names wins, and the result is sorted. The dictionary holds
 // each value as the YAML that the patch wrote for it, so that it is parsed as before.
 
-const (
-	newDictionary  = "{{- $args := dict }}\n"
-	listDictionary = "{{- range $name, $value := $args }}\n" +
-		"- name: {{ $name | quote }}\n  value: {{ $value }}\n{{- end }}\n"
-)
+// dictionary is the template variable that holds one.
+type dictionary string
 
-func setEntry(name, text string) string { return "{{- $_ := set $args " + name + " " + text + " }}" }
+// args is the usual dictionary, and the only one whose statements a later patch can repeat.
+const args dictionary = "$args"
+
+// freeDictionary returns one whose name the script does not use.
+func (s *script) freeDictionary() dictionary {
+	d := args
+	usesName := func(l line) bool { return strings.Contains(l.source(), string(d)) && !l.isDictionary }
+	for i := 2; slices.ContainsFunc(s.lines, usesName); i++ {
+		d = args + dictionary(strconv.Itoa(i))
+	}
+	return d
+}
+
+func (d dictionary) declare() string { return "{{- " + string(d) + " := dict }}\n" }
+
+func (d dictionary) set(name, text string) string {
+	return "{{- $_ := set " + string(d) + " " + name + " " + text + " }}"
+}
+
+func (d dictionary) list() string {
+	return "{{- range $name, $value := " + string(d) + " }}\n" +
+		"- name: {{ $name | quote }}\n  value: {{ $value }}\n{{- end }}\n"
+}
 
 // copyEntries returns the statements that put a map's entries into the dictionary.
 func copyEntries(expression string) string {
-	return "{{- range $name, $value := " + expression + " }}\n" + setEntry("$name", "(quote $value)") + "\n{{- end }}\n"
+	return "{{- range $name, $value := " + expression + " }}\n" + args.set("$name", "(quote $value)") + "\n{{- end }}\n"
 }
 
 // yamlOperand writes an argument's value as an operand that gives its YAML, if it has such a form.
-func (v *value) yamlOperand() (string, bool) {
+func (t *trace) yamlOperand(v *value, at position) (string, bool) {
 	switch {
 	case v.variable != "":
 		return "(quote " + expr.Operand(lookup(v.variable)) + ")", true
@@ -52,7 +71,7 @@ func (v *value) yamlOperand() (string, bool) {
 			return "", false
 		}
 		format += strings.ReplaceAll(text[done:a.Start], "%", "%%") + "%v"
-		operands, done = operands+" "+expr.Operand(a.Body), a.End
+		operands, done = operands+" "+t.printedOperand(a.Body, at), a.End
 	}
 	if strings.Contains(text, "\n") || strings.Contains(text[done:], "{{") {
 		return "", false
@@ -61,6 +80,16 @@ func (v *value) yamlOperand() (string, bool) {
 		return goString(text), true
 	}
 	return "(printf " + goString(format+strings.ReplaceAll(text[done:], "%", "%%")) + operands + ")", true
+}
+
+// printedOperand writes an action's expression as an operand that printf prints as the action did.
+// Where there is no value, an action prints "<no value>" and printf prints "<nil>".
+func (t *trace) printedOperand(expression string, at position) string {
+	operand := expr.Operand(expression)
+	if !t.mayBeNil(expr.Substitute(expression, at.resolve), at.when) {
+		return operand
+	}
+	return `(ternary "<no value>" ` + operand + ` (kindIs "invalid" ` + operand + `))`
 }
 
 func needsNoQuotes(n *yaml.Node) bool {
@@ -116,19 +145,15 @@ func (t *trace) argumentOperand(n *yaml.Node) (string, bool) {
 	if n.Kind != yaml.ScalarNode || yamledit.IsNull(n) {
 		return "", false
 	}
-	text := placeholder.Restore(n.Value)
+	text, at := placeholder.Restore(n.Value), t.lines[n.Line-1].position
 	if !strings.Contains(text, "{{") {
-		return literal(&yaml.Node{Kind: yaml.ScalarNode, Style: n.Style, Value: text}).yamlOperand()
+		return t.yamlOperand(literal(&yaml.Node{Kind: yaml.ScalarNode, Style: n.Style, Value: text}), at)
 	}
-	return (&value{template: t.asString(placeholder.Restore(quoted(n)), t.whenAt(n))}).yamlOperand()
+	return t.yamlOperand(&value{template: t.asString(placeholder.Restore(quoted(n)), at.when)}, at)
 }
 
-// statements returns a map's lines with each entry as an action that sets it in $args, or "".
-func (t *trace) statements(s *script, found argumentMap, end int) string {
-	usesArgs := func(l line) bool { return strings.Contains(l.source(), "$args") && !l.isDictionary }
-	if slices.ContainsFunc(s.lines, usesArgs) {
-		return ""
-	}
+// statements returns a map's lines with each entry as an action that sets it in a dictionary, or "".
+func (t *trace) statements(s *script, found argumentMap, end int, d dictionary) string {
 	lines := slices.Clone(s.lines[found.first:end])
 	for key, content := range yamledit.Entries(found.node) {
 		l := &lines[key.Line-1-found.first]
@@ -138,7 +163,7 @@ func (t *trace) statements(s *script, found argumentMap, end int) string {
 			return ""
 		}
 		indent := l.text[:l.lead]
-		l.text, l.control = indent+placeholder.Token(setEntry(name, argument)), true
+		l.text, l.control = indent+placeholder.Token(d.set(name, argument)), true
 		if content.LineComment != "" {
 			l.text = indent + content.LineComment + "\n" + l.text
 		}
@@ -153,8 +178,8 @@ func (t *trace) statements(s *script, found argumentMap, end int) string {
 	return b.String()
 }
 
-// dictionary returns the masked text that replaces a map's lines.
-func dictionary(statements string, indent int) string {
+// around returns the masked text that replaces a map's lines.
+func (d dictionary) around(statements string, indent int) string {
 	pad := func(text string) string {
 		var b strings.Builder
 		for l := range strings.Lines(text) {
@@ -162,5 +187,5 @@ func dictionary(statements string, indent int) string {
 		}
 		return b.String()
 	}
-	return placeholder.Token(strings.TrimSuffix(pad(newDictionary)+statements+pad(listDictionary), "\n"))
+	return placeholder.Token(strings.TrimSuffix(pad(d.declare())+statements+pad(d.list()), "\n"))
 }

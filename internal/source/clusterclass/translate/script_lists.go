@@ -51,13 +51,14 @@ func (m *translation) listArguments(c *opChange, s *script, root *yaml.Node, ste
 	result := listResult{done: map[*rules.Rule]bool{}}
 	hasActions := slices.ContainsFunc(s.lines, func(l line) bool { return l.control || l.lead > l.indent() })
 	t := m.conditions.follow(s, m.conditions.premiseOf(c.Definition.Patch))
+	d := s.freeDictionary()
 	for _, found := range slices.Backward(findArgumentMaps(root, step, 0)) {
 		if !hasActions && !hasVariableNames(found.node) {
 			continue
 		}
 		end := s.endOf(found)
-		statements := t.statements(s, found, end)
-		if found.node == root {
+		statements := t.statements(s, found, end, d)
+		if found.node == root && d == args {
 			result.statements = statements
 		}
 		var sorted block
@@ -68,7 +69,7 @@ func (m *translation) listArguments(c *opChange, s *script, root *yaml.Node, ste
 		repeats, unsorted := t.checkNames(sorted.keys)
 		isOpen := hasVariableNames(found.node) && !s.copiesOneMap(found)
 		if (isOpen || repeats || unsorted) && statements != "" {
-			sorted.lines = []line{{text: dictionary(statements, found.node.Column-1), isDictionary: true}}
+			sorted.lines = []line{{text: d.around(statements, found.node.Column-1), isDictionary: true}}
 		} else {
 			result.mayRepeat = result.mayRepeat || repeats || isOpen && len(found.node.Content) > 2
 			result.mayBeUnsorted = result.mayBeUnsorted || unsorted

@@ -152,11 +152,11 @@ func (t *trace) read(a *gotemplate.Action) string {
 	if a.Pipe == nil {
 		return t.newLocal(facts{})
 	}
-	return expr.SubstituteIn(a.Pipe, t.resolve)
+	return expr.SubstituteIn(a.Pipe, t.here.resolve)
 }
 
-func (t *trace) resolve(chain expr.Chain) string {
-	return expr.Chain{Root: expr.Operand(t.here.names[chain.Root]), Fields: chain.Fields}.String()
+func (at position) resolve(chain expr.Chain) string {
+	return expr.Chain{Root: expr.Operand(at.names[chain.Root]), Fields: chain.Fields}.String()
 }
 
 func (t *trace) newLocal(f facts) string {
