@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -197,7 +198,8 @@ func (w *walkthrough) recoverRelease(t *testing.T) {
 	if _, err := w.Try(t, "helm upgrade late new/chart -n fleet"); err == nil {
 		t.Fatal("a release at v1beta1 could be upgraded after all")
 	}
-	if got := w.audit(t, " --qps 1000"); got.Summary.Verdict == "safe" {
+	untraced := regexp.MustCompile(`not-checked .*Helm releases: .*fleet/late`)
+	if got := w.audit(t, " --qps 1000"); !untraced.MatchString(got.String()) {
 		t.Errorf("without the release's record: %s", got)
 	}
 	if got := w.audit(t, auditFlags); !strings.Contains(got.String(), "revision 1 of the Helm release fleet/late") {
