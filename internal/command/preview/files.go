@@ -24,7 +24,8 @@ import (
 func (p *prediction) identify(ctx context.Context) (sendable []*Object) {
 	for _, s := range p.sources {
 		kind, err := p.server.Kind(ctx, server.KindOf(s.Object))
-		if errors.Is(err, server.ErrForeign) || s.Child("metadata") == nil { // such as clusterctl's metadata.yaml
+		isConfiguration := s.Object["metadata"] == nil && s.Object["spec"] == nil // such as clusterctl's metadata.yaml
+		if errors.Is(err, server.ErrForeign) || isConfiguration {
 			p.skipped++
 			continue
 		}
@@ -83,6 +84,9 @@ func (p *prediction) apply(ctx context.Context, o *Object) error {
 	if err != nil {
 		return err
 	}
+	if isStaleExport(o.source.Object, live) {
+		return &server.RefusedError{Cause: errors.New("its metadata.resourceVersion is not that of the live object")}
+	}
 	appliers := apply.Appliers(live, p.Options.Options)
 	if live != nil {
 		o.AppliedBy = appliers[0].String()
@@ -108,6 +112,12 @@ func (p *prediction) apply(ctx context.Context, o *Object) error {
 	}
 	o.update = update
 	return p.compare(o)
+}
+
+// isStaleExport reports whether a source was exported from the cluster before the object's last change.
+func isStaleExport(source, live capi.Object) bool {
+	version := source.Text("metadata", "resourceVersion")
+	return live != nil && version != "" && version != live.Text("metadata", "resourceVersion")
 }
 
 // disagreement says in what two appliers' results differ, if they do. A refused update is empty.

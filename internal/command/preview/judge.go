@@ -89,6 +89,9 @@ func judge(o *Object, refs references) {
 	case len(changes) == 0:
 	case isOwner(o.key):
 		judgeOwner(o)
+	case o.key.GroupKind == clusterKind.GroupKind() && isRepointed(o):
+		o.unknown("it would have another control plane or infrastructure: "+fieldsOf(changes),
+			"Keep the names of the objects that a running Cluster refers to.")
 	case isControlPlane:
 		o.unknown("only its provider knows whether these fields replace Machines: "+fieldsOf(changes), "")
 	case pool != nil && o.Kind == "KubeadmConfig":
@@ -107,6 +110,17 @@ func judge(o *Object, refs references) {
 	}
 }
 
+// isRepointed reports whether a Cluster would leave its control plane or its infrastructure.
+func isRepointed(cluster *Object) bool {
+	for _, path := range []fieldpath.Path{controlPlaneRef, {"spec", "infrastructureRef"}} {
+		before := target(cluster.current.Before, path)
+		if before.Name != "" && before != target(cluster.current.After, path) {
+			return true
+		}
+	}
+	return false
+}
+
 func judgeOwner(o *Object) {
 	before, after := o.current.Before, o.current.After
 	extent, err := rollout.Compare(before, after)
@@ -119,6 +133,10 @@ func judgeOwner(o *Object) {
 	o.rolls(before, extent)
 	if extent == rollout.First && o.Reason == "" {
 		o.Reason = "only the Machine that initialised the control plane is replaced, if it is still there"
+	}
+	strategy := after.Text("spec", "rollout", "strategy", "type")
+	if strategy == string(clusterv1.OnDeleteMachineDeploymentStrategyType) && o.Reason == "" {
+		o.Reason = "with the OnDelete strategy, each Machine is replaced only when it is deleted"
 	}
 	// The comparisons name no fields, so each change is put to them alone.
 	for _, c := range o.specChanges() {

@@ -71,6 +71,30 @@ func testPlainCluster(t *testing.T, m *management) {
 		expect(t, preview.Rolls, "1 control-plane and")
 	f.preview(t, files.with(t, deployment, set("/spec/replica", "1"))).expect(t, preview.Refused, ".spec.replica")
 
+	f.preview(t, files.with(t, deployment, set("/metadata/resourceVersion", "'1'"))).
+		expect(t, preview.Refused, "resourceVersion")
+	f.preview(t, files.with(t, "Cluster/plain", set("/spec/controlPlaneRef/name", "other"))).
+		expect(t, preview.Unknown, "another control plane")
+
+	t.Run("mistyped", func(t *testing.T) {
+		for right, wrong := range map[string]string{
+			"apiVersion: controlplane":              "apiversion: controlplane",
+			"controlplane.cluster.x-k8s.io/v1beta2": "controlplane.cluster.x-k8s.io",
+			"apiVersion: cluster.x-k8s.io/v1beta2":  "apiVersion: cluster.k8s.io/v1beta2",
+		} {
+			f.preview(t, strings.Replace(files.String(), right, wrong, 1)).expect(t, preview.Unknown)
+		}
+		f.preview(t, files.with(t, controlPlane, remove("/metadata"))).expect(t, preview.Unknown, "it has no name")
+	})
+	t.Run("on delete", func(t *testing.T) {
+		f := m.newFleet(t, "on-delete")
+		strategy := func(name string) manifest {
+			return files.with(t, deployment, set("/spec/rollout", "{strategy: {type: "+name+"}}"))
+		}
+		f.install(t, strategy("OnDelete").String())
+		f.preview(t, strategy("RollingUpdate")).expect(t, preview.Unknown, "not up to date are replaced")
+		f.preview(t, newTemplate.make(t, strategy("OnDelete"))).expect(t, preview.Rolls, "only when it is deleted")
+	})
 	t.Run("drift", func(t *testing.T) {
 		f.preview(t, strings.Replace(original, "[sync]", "[reboot]", 1)).expect(t, preview.Rolls,
 			"postKubeadmCommands[0]  [fleet.yaml:36, drift]\n      \"sync\" -> \"reboot\"")

@@ -9,14 +9,14 @@ import (
 const Hidden = "(hidden)"
 
 const secretWords = `passw(?:or)?d|passphrase|token|secret|credential|private|api[-_]?key|access[-_]?key|` +
-	`certificate[-_]?key|license`
+	`certificate[-_]?key|[a-z0-9][-_]?key\b|license`
 
 var (
 	// secretName matches the fields, variables and flags that hold a credential or the contents of a file.
 	secretName = regexp.MustCompile(`(?i)` + secretWords +
 		`|pass$|pwd$|auth$|contents?$|(?:user|custom|key|cert|ca)[-_]?data|additionalConfig|cloud[-_]?(?:init|config)$`)
 	// secretInText matches a command or an address that holds a credential.
-	secretInText = regexp.MustCompile(`(?i)(?:` + secretWords + `|authorization|bearer|content)[\w-]*["']?[=: ]|` +
+	secretInText = regexp.MustCompile(`(?i)(?:` + secretWords + `|pass\b|authorization|bearer|content)[\w-]*["']?[=: ]|` +
 		`://[^/\s]*:[^/\s]*@|\s(?:-u|--user)[ =]\S+:|\blogin\b.*\s-p|chpasswd|\b[a-z0-9]{6}\.[a-z0-9]{16}\b|` +
 		`[A-Za-z0-9+=_]{40,}`)
 	// digest is long, but no secret.

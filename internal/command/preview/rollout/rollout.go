@@ -80,6 +80,13 @@ func compareDeployments(was, is *clusterv1.MachineDeployment) (Extent, error) {
 	if !upToDate || isScheduled(was.Spec.Rollout.After, is.Spec.Rollout.After, is.CreationTimestamp) {
 		return All, nil
 	}
+	leavesOnDelete := was.Spec.Rollout.Strategy.Type == clusterv1.OnDeleteMachineDeploymentStrategyType &&
+		is.Spec.Rollout.Strategy.Type != clusterv1.OnDeleteMachineDeploymentStrategyType
+	isKnownUpToDate := was.Status.UpToDateReplicas != nil && was.Status.ObservedGeneration == was.Generation &&
+		reflect.DeepEqual(was.Status.UpToDateReplicas, was.Status.Replicas)
+	if leavesOnDelete && !isKnownUpToDate {
+		return None, errors.New("without the OnDelete strategy, the Machines that are not up to date are replaced")
+	}
 	return None, nil
 }
 

@@ -4,6 +4,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
@@ -73,7 +74,7 @@ type Kind struct {
 // Kind returns [ErrForeign] for a kind that is neither Cluster API's nor a provider's, and an error
 // that wraps [ErrNotServed] for one that the server lacks at that version.
 func (s *Server) Kind(ctx context.Context, gvk schema.GroupVersionKind) (Kind, error) {
-	if !s.groups[gvk.Group] && !capi.IsClusterAPIGroup(gvk.Group) {
+	if !s.groups[gvk.Group] && !capi.IsClusterAPIGroup(gvk.Group) && !mayBeMistyped(gvk) {
 		return Kind{}, ErrForeign
 	}
 	list, err := s.discovery.Get(gvk.GroupVersion(), func() (capi.Object, error) {
@@ -93,6 +94,12 @@ func (s *Server) Kind(ctx context.Context, gvk schema.GroupVersionKind) (Kind, e
 		return Kind{gvk.GroupVersion().WithResource(plural), resource["namespaced"] == true}, nil
 	}
 	return Kind{}, fmt.Errorf("%w %s at %s", ErrNotServed, gvk.Kind, gvk.GroupVersion())
+}
+
+// mayBeMistyped is true of one of Cluster API's kinds under an apiVersion that is nearly right.
+func mayBeMistyped(gvk schema.GroupVersionKind) bool {
+	return strings.Contains(gvk.GroupVersion().String(), "cluster") &&
+		slices.ContainsFunc(capi.Types(), func(t *capi.Type) bool { return t.Kind == gvk.Kind })
 }
 
 func (s *Server) resource(ctx context.Context, gvk schema.GroupVersionKind, namespace string) (kube.Resource, error) {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -71,6 +72,11 @@ func (b *kustomizeRun) run(dir string) {
 	options.LoadRestrictions = types.LoadRestrictionsNone // as in Flux
 	built, err := krusty.MakeKustomizer(options).Run(b, dir)
 	if b.err != nil {
+		return
+	}
+	mayHoldSecret := func(f *workspace.File) bool { return strings.Contains(strings.ToLower(f.Text), "secret") }
+	if err != nil && slices.ContainsFunc(b.files, mayHoldSecret) {
+		b.err = errors.New("the cause is hidden, as it may quote a Secret; `kustomize build` shows it")
 		return
 	}
 	if err != nil {

@@ -81,14 +81,24 @@ func parse(name, text string) (documents []document, problems []Problem) {
 			problems = append(problems, Problem{start, "the document is not valid YAML",
 				"Fix it, or render the template first. `capi-migrate check` gives the details."})
 		case content.Kind() == "" || content.APIVersion() == "":
-			if capi.IsClusterAPIGroup(content.Group()) {
-				problems = append(problems, Problem{start, "the document has no kind", ""})
+			if namesClusterAPIVersion(content) {
+				problems = append(problems, Problem{start, "the document has no kind or no apiVersion", ""})
 			}
 		default:
 			documents = append(documents, flatten(document{content, node, start})...)
 		}
 	}
 	return documents, problems
+}
+
+// namesClusterAPIVersion looks at every top-level field, since apiVersion may be misspelt.
+func namesClusterAPIVersion(content capi.Object) bool {
+	for key := range content {
+		if group, _, _ := strings.Cut(content.Text(key), "/"); capi.IsClusterAPIGroup(group) {
+			return true
+		}
+	}
+	return false
 }
 
 // parseDocument returns no content for a document that is not a mapping.

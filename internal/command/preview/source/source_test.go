@@ -102,3 +102,15 @@ func TestFolderGivesWhatWouldBeApplied(t *testing.T) {
 		t.Errorf("the remote resource gives %q", message)
 	}
 }
+
+func TestAFailedBuildQuotesNoSecret(t *testing.T) {
+	t.Chdir(t.TempDir())
+	text := "secretGenerator: [{name: a, literals: [password=swordfish, broken]}]"
+	if err := os.WriteFile("kustomization.yaml", []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	in, err := Load(t.Context(), providers.Builtin(), []string{"."}, nil)
+	if err != nil || len(in.Problems) == 0 || strings.Contains(fmt.Sprint(in), "swordfish") {
+		t.Errorf("want a problem without the password, got %+v, %v", in, err)
+	}
+}
