@@ -196,7 +196,7 @@ func (r *Result) Headline() string {
 			rolling++
 		}
 	}
-	replaced := r.Machines.String() + " would be replaced"
+	replaced := fmt.Sprintf("%s would be replaced", r.Machines)
 	if rolling > 0 {
 		replaced += " in " + output.Plural(rolling, "Cluster")
 	}

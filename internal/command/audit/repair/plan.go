@@ -8,6 +8,7 @@ package repair
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -130,7 +131,7 @@ func (p Planner) resource(o *fleet.Object) string {
 	if k := p.Fleet.Kind(o.GroupKind); k != nil {
 		return shell.Quote(k.Plural + "." + k.Storage + "." + k.Group)
 	}
-	return shell.Quote(strings.ToLower(o.GroupKind.String()))
+	return shell.Quote(strings.ToLower(fmt.Sprint(o.GroupKind)))
 }
 
 // everywhere selects all that was audited.

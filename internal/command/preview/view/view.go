@@ -75,9 +75,9 @@ func sections(r *preview.Result, opts output.Options) (all [][]string) {
 func effect(c *preview.Cluster) string {
 	text := ""
 	if c.Outcome == preview.Rolls {
-		text = " " + c.Machines.String()
+		text = fmt.Sprintf(" %s", c.Machines)
 	} else if c.Machines != (preview.Machines{}) {
-		text = ", and rolls " + c.Machines.String()
+		text = fmt.Sprintf(", and rolls %s", c.Machines)
 	}
 	if c.Paused && c.Outcome == preview.Rolls {
 		return text + " when it is resumed"
@@ -117,7 +117,7 @@ func describe(o *preview.Object, name string, opts output.Options) []string {
 		if o.Outcome == preview.Rolls && !c.Rolls {
 			inPlace = "in place"
 		}
-		add(strings.TrimSpace(c.Template+" "+c.Field) + remarks(c.Place.String(), inPlace, string(c.Cause)))
+		add(strings.TrimSpace(c.Template+" "+c.Field) + remarks(fmt.Sprint(c.Place), inPlace, string(c.Cause)))
 		values := value(c.Old, opts) + " -> " + value(c.New, opts)
 		if c.Reordered {
 			values = "order " + values
