@@ -88,6 +88,10 @@ func TestScript(t *testing.T) {
  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: partial}, subjects: [{kind: User, name: partial}]}`, crd))
 		script := strings.ReplaceAll(first.script(t), sh.Kubeconfig, s.Kubeconfig(t, "partial"))
 		wantStop(t, sh, script, `"b" is forbidden`)
+		// Before &&, bash ignores set -e.
+		step := script[strings.Index(script, "\n(\n"):]
+		step = step[:strings.Index(step, "\n)\n")+len("\n)")]
+		wantStop(t, sh, step+" && echo done", `"b" is forbidden`)
 	})
 	if got := stored(); got != "v1beta1 v1beta2" {
 		t.Fatalf("a script that stopped left the stored versions %s", got)

@@ -92,6 +92,7 @@ func (p Planner) Plan(findings []report.Finding) []Step {
 }
 
 // command is a subshell, so that a failure ends neither more nor less than the step when it is pasted.
+// The functions also exit by themselves, since bash ignores set -e in a step that is followed by && or ||.
 func (p Planner) command(r *recipe, calls []call) string {
 	lines := []string{"set -euo pipefail"}
 	if p.Connection != (Connection{}) {

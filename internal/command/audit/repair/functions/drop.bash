@@ -1,7 +1,7 @@
 drop() { # CRD SELECTION...
   local served
   served=$(kubectl get crd -o go-template='{{range .spec.versions}}
-    {{- if .served}} "{{$.spec.group}}/{{.name}}"{{end}}{{end}}' -- "$1")
+    {{- if .served}} "{{$.spec.group}}/{{.name}}"{{end}}{{end}}' -- "$1") || exit
   patch_all '{{$live := false}}{{range .metadata.managedFields}}
     {{- if eq .apiVersion'"$served"'}}{{$live = true}}{{end}}{{end}}
     {{- range $i, $_ := .metadata.managedFields}}{{if not (eq .apiVersion'"$served"')}}

@@ -7,5 +7,5 @@ migrate() { # CRD STORAGE_VERSION SUBRESOURCE
   fi
   patch_all '{{$ops = ", "}}' "$3" "${crd%%.*}.$storage.${crd#*.}" --all-namespaces
   kubectl patch crd --subresource=status --type=merge \
-    --patch='{"metadata":{"resourceVersion":"'"${found#* }"'"},"status":{"storedVersions":["'"$storage"'"]}}' -- "$crd"
+    --patch='{"metadata":{"resourceVersion":"'"${found#* }"'"},"status":{"storedVersions":["'"$storage"'"]}}' -- "$crd" || exit
 }

@@ -6,12 +6,12 @@ patch_all() { # TEMPLATE SUBRESOURCE RESOURCE SELECTION...
   kubectl get -o go-template="$rows" "${@:4}" -- "$resource" | while read -r namespace name before patch; do
     set -- --field-manager=capi-migrate --subresource="$subresource" --type=json --patch="$patch" \
       --namespace="$namespace" -- "$resource" "$name"
-    after=$(kubectl patch --dry-run=server -o go-template="$state" "$@")
+    after=$(kubectl patch --dry-run=server -o go-template="$state" "$@" </dev/null) || exit
     if [ "$after" != "$before" ]; then
       echo "stopped: $resource $namespace/$name has just changed, or a patch would change its spec or wipe" \
         "its managedFields. Audit again." >&2
       exit 1
     fi
-    kubectl patch "$@"
-  done
+    kubectl patch "$@" </dev/null || exit
+  done || exit
 }
