@@ -42,6 +42,8 @@ func nextStep(stage Stage, installed *version.Version) string {
 	}
 	furthest := installed.Minor() + mostMinors
 	switch {
+	case stage != BeforeUpgrade && installed.Minor() >= firstUnservedMinor:
+		return "stop serving v1beta1 again"
 	case stage != BeforeUpgrade && furthest >= firstUnservedMinor:
 		return "upgrade to " + stopServing
 	case stage != BeforeUpgrade:

@@ -26,24 +26,25 @@ var Stages = catalog.Stages
 
 // stageOf is the stage of the least advanced of Cluster API's own kinds, once any has its new version.
 func stageOf(f *fleet.Fleet) Stage {
-	upgraded := slices.ContainsFunc(f.Objects, func(o *fleet.Object) bool {
+	hasNewObject := slices.ContainsFunc(f.Objects, func(o *fleet.Object) bool {
 		target := f.Target(o.GroupKind)
 		return target != "" && (o.Converted || fleet.VersionOf(o.APIVersion) == target)
 	})
-	var hasCRDs, storesOld, servesOld, listsOld bool
+	var hasCRDs, servesNew, storesOld, servesOld, listsOld bool
 	for _, k := range f.Kinds {
 		if k.Target == "" {
 			continue
 		}
 		onlyNew := []string{k.Target}
 		hasCRDs = true
-		upgraded = upgraded || k.Serves(k.Target)
+		servesNew = servesNew || k.Serves(k.Target)
 		storesOld = storesOld || !slices.Equal(k.Stored, onlyNew)
 		servesOld = servesOld || !slices.Equal(k.Served, onlyNew)
 		listsOld = listsOld || !slices.Equal(k.Versions, onlyNew)
 	}
 	switch {
-	case !upgraded:
+	// Objects count only without CRDs, since one may have been copied from another cluster with its annotations.
+	case !servesNew && (hasCRDs || !hasNewObject):
 		return BeforeUpgrade
 	case !hasCRDs || servesOld && storesOld:
 		return Upgraded

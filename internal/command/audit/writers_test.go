@@ -58,6 +58,11 @@ func TestWriters(t *testing.T) {
 		"taken over":            {appliedOld, []string{clientSide, "flux Apply v1beta2"}, ""},
 		"only labelled since": {appliedOld, []string{clientSide, "labeller Apply v1beta2 {f:metadata: {f:labels: {}}}"},
 			"old-writer kubectl-client-side-apply"},
+		"only one field applied since": {appliedOld, []string{
+			clientSide + " {f:spec: {f:a: {}, f:b: {f:c: {}, f:d: {}}}}", "bot Apply v1beta2 {f:spec: {f:b: {f:c: {}}}}",
+		}, "old-writer kubectl-client-side-apply"},
+		"kapp after kubectl":           {appliedNew, []string{"kapp Update v1beta1"}, "old-writer kapp"},
+		"named like a controller":      {"", []string{"capi-deployer Apply v1beta1"}, "old-writer capi-deployer"},
 		"restored with its annotation": {appliedOld, []string{"velero-server Update v1beta1"}, ""},
 		"kubectl-last-applied":         {appliedNew, []string{"kubectl Apply v1beta2", "kubectl-last-applied Apply v1beta1"}, ""},
 		"controllers":                  {"", []string{"manager Update v1beta1", "capi-topology Apply v1beta1"}, ""},
@@ -92,6 +97,12 @@ func TestWriters(t *testing.T) {
 
 	t.Run("the migrator's placeholder clears no release", func(t *testing.T) {
 		got := auditManifest(t, writtenBy(release, "helm Update v1beta2"+placeholder), audit.Options{})
+		if gaps := fmt.Sprint(got.NotChecked()); !strings.Contains(gaps, "Helm releases: charts/demo") {
+			t.Errorf("not checked: %s", gaps)
+		}
+	})
+	t.Run("nor do missing managedFields", func(t *testing.T) {
+		got := auditManifest(t, writtenBy(release), audit.Options{})
 		if gaps := fmt.Sprint(got.NotChecked()); !strings.Contains(gaps, "Helm releases: charts/demo") {
 			t.Errorf("not checked: %s", gaps)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -44,13 +45,17 @@ var clientSideManagers = []string{
 	"kubectl-client-side-apply", "argocd-controller", "argocd-application-controller", "kapp",
 }
 
+// controllerManager matches the field managers of Cluster API's controllers and of control-plane providers.
+var controllerManager = regexp.MustCompile(
+	`^(?:crdmigrator|capi-(?:topology|machine(?:deployment|set|pool)?|\w+controlplane)(?:-metadata)?)$`)
+
 // ToolOf says what made a managedFields entry.
 func ToolOf(entry capi.Object) Tool {
 	manager := strings.ToLower(entry.Text("manager"))
 	switch {
 	// Cluster API's controllers move with the upgrade. kubectl makes the last of these when it
 	// changes to server-side apply, only to own its annotation.
-	case strings.HasPrefix(manager, "capi-"), manager == "crdmigrator", manager == "kubectl-last-applied":
+	case controllerManager.MatchString(manager), manager == "kubectl-last-applied":
 		return NoTool
 	case isHelm(manager) && entry.Text("subresource") == "":
 		return Helm
@@ -80,8 +85,10 @@ func IsPlaceholder(entry capi.Object) bool {
 // write is a tool's managedFields entry.
 type write struct {
 	Applier
-	applies, hasSpec bool
-	time             time.Time
+	applies bool
+	// specFields counts what it owns of the spec.
+	specFields int
+	time       time.Time
 }
 
 // replaces reports whether a write shows that an earlier one is a leftover. A manager has one Apply
@@ -96,7 +103,8 @@ func (w write) replaces(earlier write) bool {
 	case earlier.applies:
 		return false
 	}
-	tookOver := earlier.Tool == ClientSide && w.applies && w.hasSpec
+	// A tool that sets a field or two, such as the version, has not become the object's applier.
+	tookOver := earlier.Tool == ClientSide && w.applies && w.specFields > 0 && 2*w.specFields >= earlier.specFields
 	return tookOver || w.Manager == earlier.Manager
 }
 
@@ -105,9 +113,10 @@ func appliersOf(raw capi.Object) []Applier {
 	for _, entry := range raw.Children("metadata", "managedFields") {
 		w := write{
 			Applier: Applier{entry.Text("manager"), VersionOf(entry.APIVersion()), ToolOf(entry)},
-			applies: entry.Text("operation") == "Apply", hasSpec: ownsSpec(entry), time: timestamp(entry, "time"),
+			applies: entry.Text("operation") == "Apply", time: timestamp(entry, "time"),
+			specFields: countFields(entry.Child("fieldsV1", "f:spec")),
 		}
-		if w.Tool == ClientSide {
+		if w.Tool == ClientSide && w.Manager != "kapp" { // kapp does not write the annotation
 			w.Version = cmp.Or(lastAppliedVersion(raw), w.Version)
 		}
 		if w.Tool != NoTool && !IsPlaceholder(entry) {
@@ -124,14 +133,14 @@ func appliersOf(raw capi.Object) []Applier {
 	return appliers
 }
 
-// ownsSpec reports whether an entry has more of the spec than a tool that only scales or pauses.
-func ownsSpec(entry capi.Object) bool {
-	for field := range entry.Child("fieldsV1", "f:spec") {
-		if field != "f:replicas" && field != "f:paused" {
-			return true
+// countFields counts the leaves in a part of an entry, but not those that a tool sets to scale or pause.
+func countFields(fields capi.Object) (count int) {
+	for name := range fields {
+		if name != "." && name != "f:replicas" && name != "f:paused" {
+			count += max(1, countFields(fields.Child(name)))
 		}
 	}
-	return false
+	return count
 }
 
 func lastAppliedVersion(raw capi.Object) string {

@@ -34,7 +34,9 @@ type losses struct {
 // CheckDropped reports the values in an old object's spec that the new version has no place for.
 func CheckDropped(all *fleet.Fleet, raw capi.Object, o *fleet.Object) []report.Finding {
 	migration := all.Migrations.For(raw.APIVersion(), raw.Kind())
-	if migration == nil || o.Converted {
+	kind := all.Kind(o.GroupKind)
+	isBeforeUpgrade := kind != nil && kind.Versions != nil && !kind.Serves(kind.Target)
+	if migration == nil || o.Converted && !isBeforeUpgrade {
 		return nil
 	}
 	l := &losses{object: o}

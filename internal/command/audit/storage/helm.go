@@ -113,7 +113,7 @@ func (u OldUses) untracedReleases() []report.Finding {
 	traced := map[types.NamespacedName]bool{}
 	for _, o := range u.Fleet.Objects {
 		_, isRecorded := recorded[o.HelmRelease]
-		if o.HelmRelease.Name == "" || isRecorded || len(o.Managers) == 0 || u.Fleet.Target(o.GroupKind) == "" {
+		if o.HelmRelease.Name == "" || isRecorded || u.Fleet.Target(o.GroupKind) == "" {
 			continue
 		}
 		byHelm := slices.ContainsFunc(o.Appliers, func(a fleet.Applier) bool { return a.Tool == fleet.Helm })

@@ -80,7 +80,9 @@ func CheckContracts(all *fleet.Fleet, status fleet.VersionStatus) []report.Findi
 	behind := map[string][]*fleet.Kind{}
 	for _, k := range all.Kinds {
 		isUnlabelled := k.Versions != nil && len(k.Contracts) == 0 && all.NeedsContract(k.GroupKind)
-		if !fleet.IsOwn(k.GroupKind) && (isUnlabelled || slices.Equal(k.Contracts, []string{fleet.OldContract})) {
+		// Add-ons carry the label for clusterctl, but Cluster API has no contract with them.
+		isProvider := !fleet.IsOwn(k.GroupKind) && k.Group != capi.AddonsGroup
+		if isProvider && (isUnlabelled || slices.Equal(k.Contracts, []string{fleet.OldContract})) {
 			provider := cmp.Or(k.Provider, k.Group)
 			behind[provider] = append(behind[provider], k)
 		}
