@@ -89,9 +89,9 @@ func TestScript(t *testing.T) {
 		script := strings.ReplaceAll(first.script(t), sh.Kubeconfig, s.Kubeconfig(t, "partial"))
 		wantStop(t, sh, script, `"b" is forbidden`)
 		// Before &&, bash ignores set -e.
-		step := script[strings.Index(script, "\n(\n"):]
-		step = step[:strings.Index(step, "\n)\n")+len("\n)")]
-		wantStop(t, sh, step+" && echo done", `"b" is forbidden`)
+		_, step, _ := strings.Cut(script, "\n(\n")
+		step, _, _ = strings.Cut(step, "\n)\n")
+		wantStop(t, sh, "(\n"+step+"\n) && echo done", `"b" is forbidden`)
 	})
 	if got := stored(); got != "v1beta1 v1beta2" {
 		t.Fatalf("a script that stopped left the stored versions %s", got)
