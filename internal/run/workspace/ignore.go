@@ -91,9 +91,7 @@ func (f filter) within(dir place, entries []fs.DirEntry) filter {
 	return f
 }
 
-func (f filter) skips(p place, isDir bool) bool {
-	return matches(f.ignored, p.path, isDir) || f.excludes(p, isDir)
-}
+func (f filter) ignores(p place, isDir bool) bool { return matches(f.ignored, p.path, isDir) }
 
 func (f filter) excludes(p place, isDir bool) bool { return matches(f.excluded, p.path, isDir) }
 

@@ -68,6 +68,7 @@ func (w *walker) readCandidates(ctx context.Context) error {
 	for i, f := range files {
 		switch err := errs[i]; {
 		case errors.Is(err, errTooLarge):
+			w.tree.Skip(w.candidates[i].name, TooLarge)
 			finding := catalog.LimitExceeded.Findingf("the file is %v", err)
 			finding.File, finding.Fix = w.candidates[i].name, "Split it, or skip it with --exclude."
 			w.tree.Findings = append(w.tree.Findings, finding)
@@ -126,6 +127,7 @@ func (w *walker) checkLinks() {
 		if err != nil || w.tree.Covers(target) {
 			continue
 		}
+		w.tree.Skip(link.name, Link)
 		if w.leadsToOldObjects(link, target) {
 			finding := catalog.OutsidePaths.Findingf(
 				"the link leads to old objects in %s, outside the paths given", target)

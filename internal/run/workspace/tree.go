@@ -35,6 +35,8 @@ type Tree struct {
 	Noted []string
 	// Findings are about files that could not be read.
 	Findings []report.Finding
+	// Skipped is what was not searched, in no particular order.
+	Skipped []Skipped
 
 	// names holds every regular file that the walk saw, by path.
 	names map[string]string

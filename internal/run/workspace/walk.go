@@ -78,7 +78,9 @@ func (w *walker) addRoot(ctx context.Context, given string) error {
 	switch {
 	case info.IsDir():
 		return w.walk(ctx, root, filter)
-	case !filter.excludes(root, false):
+	case filter.excludes(root, false):
+		w.skip(root, false, Excluded)
+	default:
 		w.add(root, true)
 	}
 	return nil
@@ -112,7 +114,11 @@ func (w *walker) walk(ctx context.Context, dir place, filter filter) error {
 	for _, entry := range entries {
 		child := dir.child(entry.Name())
 		switch {
-		case entry.Name() == ".git" || filter.skips(child, entry.IsDir()):
+		case entry.Name() == ".git":
+		case filter.excludes(child, entry.IsDir()):
+			w.skip(child, entry.IsDir(), Excluded)
+		case filter.ignores(child, entry.IsDir()):
+			w.skip(child, entry.IsDir(), GitIgnored)
 		case entry.IsDir():
 			if err := w.walk(ctx, child, filter); err != nil {
 				return err
@@ -131,6 +137,7 @@ func (w *walker) unreadable(p place, err error) error {
 	if !errors.Is(err, fs.ErrPermission) || slices.Contains(w.tree.Roots, p.path) {
 		return fileError(p.name, err)
 	}
+	w.tree.Skip(p.name, Unreadable)
 	finding := catalog.UnreadablePath.Findingf("%v", fileError("not searched", err))
 	finding.File, finding.Fix = p.name, "Make it readable and run the command again, or skip it with --exclude."
 	w.tree.Findings = append(w.tree.Findings, finding)
