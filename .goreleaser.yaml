@@ -15,7 +15,7 @@ archives:
   format_overrides:
   - goos: windows
     formats: [zip]
-  files: [README.md, docs/*, examples/**/*, deploy/**/*]
+  files: [README.md, docs, examples, deploy]
 
 checksum:
   name_template: checksums.txt
