@@ -9,13 +9,13 @@ inputs:
     description: Patterns to skip, written as in .gitignore, one to a line.
     default: ""
   upload:
-    description: Upload the findings as SARIF. The job needs the security-events write permission.
+    description: Upload the findings as SARIF. The job needs to write security-events, and in a private repository to read actions.
     default: "true"
 
 runs:
   using: composite
   steps:
-  - uses: actions/setup-go@v5
+  - uses: actions/setup-go@v6
     with:
       go-version-file: ${{ github.action_path }}/go.mod
       cache: false
@@ -31,7 +31,7 @@ runs:
     run: PATH="$RUNNER_TEMP/bin:$PATH" "$GITHUB_ACTION_PATH/hack/action.sh"
   - name: Upload
     if: inputs.upload == 'true'
-    uses: github/codeql-action/upload-sarif@v3
+    uses: github/codeql-action/upload-sarif@v4
     with:
       sarif_file: ${{ runner.temp }}/capi-migrate.sarif
       category: capi-migrate

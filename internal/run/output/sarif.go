@@ -1,8 +1,10 @@
 package output
 
 import (
+	"cmp"
 	"io"
 	"net/url"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +31,8 @@ type (
 		Results    []sarifResult `json:"results"`
 		Properties struct {
 			Summary Summary `json:"summary"`
+			// Omitted counts the results beyond [maxSARIFResults].
+			Omitted int `json:"omittedResults,omitempty"`
 		} `json:"properties"`
 	}
 	sarifRule struct {
@@ -48,10 +52,10 @@ type (
 		RuleID    string          `json:"ruleId"`
 		Level     string          `json:"level"`
 		Message   sarifText       `json:"message"`
-		Locations []sarifLocation `json:"locations,omitempty"`
+		Locations []sarifLocation `json:"locations"`
 	}
 	sarifLocation struct {
-		Physical sarifPlace    `json:"physicalLocation,omitzero"`
+		Physical sarifPlace    `json:"physicalLocation"`
 		Logical  []sarifObject `json:"logicalLocations,omitempty"`
 	}
 	sarifPlace struct {
@@ -61,7 +65,7 @@ type (
 		Region struct {
 			Line   int `json:"startLine"`
 			Column int `json:"startColumn,omitempty"`
-		} `json:"region,omitzero"`
+		} `json:"region"`
 	}
 	sarifObject struct {
 		Name string `json:"fullyQualifiedName"`
@@ -74,16 +78,29 @@ var sarifLevels = map[report.Severity]string{report.Error: "error", report.Warni
 // In a SARIF message brackets make links, and braces placeholders.
 var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
-// SARIF writes the report for code scanning. Each result becomes an alert there, so info findings
-// are omitted unless they are asked for.
+// maxSARIFResults is the most that GitHub accepts in a run. It rejects a report with more.
+const maxSARIFResults = 25_000
+
+// SARIF writes the report for code scanning, the most severe findings first. Each result becomes an
+// alert there, so info findings are omitted unless they are asked for.
 func SARIF(w io.Writer, r Report, opts Options) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver.Name = "capi-migrate"
 	run.Tool.Driver.Rules = []sarifRule{}
 	run.Properties.Summary = r.Summary
-	for _, f := range r.Findings {
-		if f.Severity != report.Info || opts.Verbose {
-			run.Results = append(run.Results, resultOf(f))
+	severities := []report.Severity{report.Error, report.Warning}
+	if opts.Verbose {
+		severities = append(severities, report.Info)
+	}
+	for _, severity := range severities {
+		for _, f := range r.Findings {
+			switch {
+			case f.Severity != severity:
+			case len(run.Results) < maxSARIFResults:
+				run.Results = append(run.Results, resultOf(f))
+			default:
+				run.Properties.Omitted++
+			}
 		}
 	}
 	for _, rule := range catalog.All() {
@@ -104,19 +121,19 @@ func resultOf(f report.Finding) sarifResult {
 	if object := f.Object.String(); object != "" {
 		text, location.Logical = object+": "+text, []sarifObject{{object, "resource"}}
 	}
-	if f.File != "" {
-		location.Physical.Artifact.URI = fileURI(f.File)
-		if f.Line > 0 {
-			location.Physical.Region.Line, location.Physical.Region.Column = f.Line, f.Column
-		}
+	location.Physical.Artifact.URI = fileURI(cmp.Or(f.File, pathWithoutFile(f.Object)))
+	location.Physical.Region.Line = max(f.Line, 1)
+	if f.Line > 0 {
+		location.Physical.Region.Column = f.Column
 	}
-	result := sarifResult{RuleID: f.Rule, Level: sarifLevels[f.Severity]}
+	result := sarifResult{RuleID: f.Rule, Level: sarifLevels[f.Severity], Locations: []sarifLocation{location}}
 	result.Message.Text = sarifEscapes.Replace(text)
-	if f.File != "" || location.Logical != nil {
-		result.Locations = []sarifLocation{location}
-	}
 	return result
 }
+
+// pathWithoutFile stands in for the file of a finding about a live object or a whole run. Code scanning
+// rejects a result without one.
+func pathWithoutFile(o report.Object) string { return path.Join(".", o.Kind, o.Namespace, o.Name) }
 
 func fileURI(name string) string {
 	if filepath.IsAbs(name) {
