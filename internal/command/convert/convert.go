@@ -9,6 +9,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/check/contract"
+	"github.com/capi-migrate/capi-migrate/internal/check/coverage"
 	"github.com/capi-migrate/capi-migrate/internal/check/dependents"
 	"github.com/capi-migrate/capi-migrate/internal/check/halfmigrated"
 	"github.com/capi-migrate/capi-migrate/internal/run/journal"
@@ -80,5 +81,6 @@ func Plan(ctx context.Context, migrations *rules.Set, tree *workspace.Tree, opts
 		contract.CheckFiles(ctx, p)
 	}
 	dependents.Find(ctx, p)
+	p.Unexamined = coverage.Unexamined(p)
 	return p, ctx.Err()
 }

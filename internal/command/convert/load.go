@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/check/coverage"
 	"github.com/capi-migrate/capi-migrate/internal/check/dependents"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -19,7 +20,8 @@ func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (
 		Extensions: slices.Concat(dataExtensions, manifest.TemplateExtensions(), manifest.ScriptExtensions()),
 		Domains:    migrations.Domains(),
 		Note: func(text []byte) bool {
-			return kustomize.HasController(text) || dependents.MayHoldPatch(migrations, text)
+			return kustomize.HasController(text) || coverage.MayNameRemote(text) ||
+				dependents.MayHoldPatch(migrations, text)
 		},
 		HasOldObjects: func(text string) bool { return len(manifest.ScanOld(migrations, text)) > 0 },
 	})

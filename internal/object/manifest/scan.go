@@ -14,18 +14,25 @@ var (
 	kindLine    = regexp.MustCompile(`^[ \t-]*"?kind"?: *["']?(\w+)`)
 )
 
-// ScanOld finds the old objects in text that may not parse. They are returned as not converted.
-func ScanOld(migrations *rules.Set, text string) []Outcome {
+// Scan finds the objects of any kind in the documents that mention one of the migrations' groups and are
+// not ignored. The text need not parse. The outcomes have no state.
+func Scan(migrations *rules.Set, text string) []Outcome {
 	var found []Outcome
 	for _, part := range yamledit.Split(text) {
-		if !migrations.Mentions(part.Text) || Ignored(part.Text) {
-			continue
+		if migrations.Mentions(part.Text) && !Ignored(part.Text) {
+			found = append(found, scanDocument(migrations, part)...)
 		}
-		for _, outcome := range scanDocument(migrations, part) {
-			if isOld(migrations, outcome.Object) {
-				outcome.State = NotConverted
-				found = append(found, outcome)
-			}
+	}
+	return found
+}
+
+// ScanOld returns the old objects of [Scan], as not converted.
+func ScanOld(migrations *rules.Set, text string) []Outcome {
+	var found []Outcome
+	for _, outcome := range Scan(migrations, text) {
+		if isOld(migrations, outcome.Object) {
+			outcome.State = NotConverted
+			found = append(found, outcome)
 		}
 	}
 	return found

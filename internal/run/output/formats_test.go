@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,8 @@ type changes []string
 
 func (changes) Lines() []string               { return []string{"Run `it`, then <b>this</b>."} }
 func (c changes) Changes() (string, []string) { return "What changed", c }
+func (changes) BeforeMerging() []string       { return []string{"Preview it."} }
+func (changes) NotExamined(bool) []string     { return []string{"1 path skipped: _a_"} }
 
 func written(t *testing.T, write output.Writer, opts output.Options, findings ...report.Finding) string {
 	t.Helper()
@@ -77,6 +80,28 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 	}
 }
 
+func TestSARIFFitsCodeScanning(t *testing.T) {
+	findings := slices.Repeat([]report.Finding{{Rule: "unknown-field", Severity: report.Warning, Message: "run"}}, 25_000)
+	findings = append(findings, report.Finding{
+		Rule: "not-proved", Severity: report.Error, Message: "live", Object: report.Object{Kind: "Cluster", Name: "a"},
+	})
+	text := written(t, output.SARIF, output.Options{}, findings...)
+	log, err := sarif.FromString(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	results := log.Runs[0].Results
+	if len(results) != 25_000 || *results[0].RuleID != "not-proved" || !strings.Contains(text, `"omittedResults": 1`) {
+		t.Errorf("got %d results, the first of the rule %s", len(results), *results[0].RuleID)
+	}
+	for i, want := range []string{"Cluster/a", "."} {
+		place := results[i].Locations[0].PhysicalLocation
+		if *place.ArtifactLocation.URI != want || *place.Region.StartLine != 1 {
+			t.Errorf("result %d is at %s, want %s", i, *place.ArtifactLocation.URI, want)
+		}
+	}
+}
+
 func TestMarkdown(t *testing.T) {
 	got := written(t, output.Markdown, output.Options{},
 		report.Finding{Rule: "migration-finished", Severity: report.Warning, Rolls: true, Message: "moved", File: "a.yaml", Line: 1},
@@ -86,6 +111,10 @@ func TestMarkdown(t *testing.T) {
 	want := strings.ReplaceAll(`## Cluster API migration
 
 Run 'it', then '<b>this</b>.'
+
+### Before you merge
+
+- Preview it.
 
 ### What changed
 
@@ -109,6 +138,10 @@ Run 'it', then '<b>this</b>.'
 ### What to review
 
 - 'unknown-field': ask '@team' about '#12' '#' and '![x](https://example.com)' '(WWW.example.com' 'GH-1' ':fire:'
+
+### Not examined
+
+- 1 path skipped: '_a_'
 `, "'", "`")
 	if got != want {
 		t.Errorf("got:\n%s", got)

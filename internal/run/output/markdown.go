@@ -10,13 +10,15 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// sectionBytes keeps the five sections within the 65,536 characters of a GitHub pull request's body.
-const sectionBytes = 12_000
+// sectionBytes keeps the seven sections within the 65,536 characters of a GitHub pull request's body.
+const sectionBytes = 9_000
 
 // Changer is a [Summary] of a run that rewrites files.
 type Changer interface {
 	// Changes gives a heading, and the files below it.
 	Changes() (heading string, files []string)
+	// BeforeMerging says which release the result needs, what was proved, and how to preview it.
+	BeforeMerging() []string
 }
 
 // Markdown writes the report as the body of a pull request.
@@ -27,12 +29,9 @@ func Markdown(w io.Writer, r Report, opts Options) error {
 		b.WriteString("\n" + prose(line) + "\n")
 	}
 	if changer, ok := r.Summary.(Changer); ok {
+		writeSection(&b, "Before you merge", bullets(changer.BeforeMerging(), prose), opts)
 		heading, files := changer.Changes()
-		entries := make([]string, len(files))
-		for i, file := range files {
-			entries[i] = "- " + code(file) + "\n"
-		}
-		writeSection(&b, heading, entries, opts)
+		writeSection(&b, heading, bullets(files, code), opts)
 	}
 	var rolling, others [][]report.Finding
 	for _, repeats := range Fold(r.Findings, report.Warning) {
@@ -48,8 +47,17 @@ func Markdown(w io.Writer, r Report, opts Options) error {
 	if opts.Verbose {
 		writeSection(&b, "Notes", listItems(Fold(r.Findings, report.Info), opts), opts)
 	}
+	writeSection(&b, "Not examined", bullets(notExamined(r.Summary, opts), prose), opts)
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+func bullets(lines []string, escape func(string) string) []string {
+	entries := make([]string, len(lines))
+	for i, line := range lines {
+		entries[i] = "- " + escape(line) + "\n"
+	}
+	return entries
 }
 
 func writeSection(b *strings.Builder, heading string, entries []string, opts Options) {

@@ -16,6 +16,19 @@ type Summary interface {
 	Lines() []string
 }
 
+// Examiner is a [Summary] of a run that searches files.
+type Examiner interface {
+	// NotExamined says what the run came across and did not look into.
+	NotExamined(verbose bool) []string
+}
+
+func notExamined(s Summary, opts Options) []string {
+	if examiner, ok := s.(Examiner); ok {
+		return examiner.NotExamined(opts.Verbose)
+	}
+	return nil
+}
+
 // Report is everything that a command has to say.
 type Report struct {
 	Findings []report.Finding `json:"findings"`

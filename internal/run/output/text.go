@@ -35,6 +35,12 @@ func Text(w io.Writer, r Report, opts Options) error {
 	if hidden := Count(r.Findings, report.Info); hidden > 0 && !opts.Verbose {
 		fmt.Fprintf(&b, "--verbose shows %s.\n", Plural(hidden, "more note"))
 	}
+	for i, line := range notExamined(r.Summary, opts) {
+		if i == 0 {
+			b.WriteString("Not examined:\n")
+		}
+		b.WriteString("  " + Printable(line) + "\n")
+	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }
@@ -126,10 +132,13 @@ func Printable(text string) string {
 	return b.String()
 }
 
-// Plural counts a regular noun: "1 file", "2 files".
+// Plural counts a regular noun: "1 file", "2 files", "2 repositories".
 func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
+	}
+	if stem, ok := strings.CutSuffix(noun, "ry"); ok {
+		return fmt.Sprintf("%d %sries", n, stem)
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -30,6 +30,8 @@ type Plan struct {
 	Ignore []string
 	// Progress, if set, is told how many files are recorded.
 	Progress func(done, total int)
+	// Unexamined is set by the last stage.
+	Unexamined Unexamined
 
 	mu       sync.Mutex
 	claimed  map[*workspace.File]bool

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/output"
@@ -23,6 +25,8 @@ type Totals struct {
 	Errors   int      `json:"errors"`
 	Warnings int      `json:"warnings"`
 
+	Unexamined Unexamined `json:"notExamined"`
+
 	// target names the versions that the objects have or move to.
 	target string
 }
@@ -30,6 +34,9 @@ type Totals struct {
 func (t Totals) errorsAndWarnings() string {
 	return output.Plural(t.Errors, "error") + ", " + output.Plural(t.Warnings, "warning")
 }
+
+// NotExamined implements [output.Examiner].
+func (t Totals) NotExamined(verbose bool) []string { return t.Unexamined.Lines(verbose) }
 
 // Summary counts what convert did, or would do.
 type Summary struct {
@@ -42,6 +49,8 @@ type Summary struct {
 	Totals
 	// DryRun is set if nothing was written.
 	DryRun bool `json:"dryRun"`
+
+	dependsOnRelease bool
 }
 
 // Summarize counts the plan's objects and files, and the findings that will be shown.
@@ -50,7 +59,12 @@ func (p *Plan) Summarize(findings []report.Finding) Summary {
 		Files:    []string{},
 		Errors:   output.Count(findings, report.Error),
 		Warnings: output.Count(findings, report.Warning),
+
+		Unexamined: p.Unexamined,
 	}}
+	s.dependsOnRelease = slices.ContainsFunc(findings, func(f report.Finding) bool {
+		return f.Rule == catalog.DependsOnRelease.Name
+	})
 	for _, f := range p.Changed() {
 		s.Files = append(s.Files, f.Name)
 	}
@@ -95,8 +109,8 @@ func (s *Summary) count(o manifest.Outcome, migration *rules.Migration) {
 func (s Summary) Lines() []string {
 	lines := []string{s.verdict()}
 	if s.Validated > 0 {
-		lines = append(lines, fmt.Sprintf("%d proved against a converter, %d validated against schemas only.",
-			s.Proved, s.Validated))
+		lines = append(lines, fmt.Sprintf("%d proved against a converter, %d validated against schemas only. "+
+			"`capi-migrate preview` asks the providers' own webhooks.", s.Proved, s.Validated))
 	}
 	if s.NotConverted > 0 {
 		lines = append(lines, fmt.Sprintf("%s not converted. Follow the fixes above, then convert again.",
@@ -135,6 +149,31 @@ func (s Summary) Changes() (heading string, files []string) {
 	return "What changed", s.Files
 }
 
+// BeforeMerging implements [output.Changer].
+func (s Summary) BeforeMerging() []string {
+	if len(s.Files) == 0 {
+		return nil
+	}
+	needs := "The result needs Cluster API " + capi.FirstWithV1Beta2 + " or later."
+	if s.dependsOnRelease {
+		needs += " Some objects need a later release: see `" + catalog.DependsOnRelease.Name + "` below."
+	}
+	lines := []string{needs}
+	if s.Proved > 0 {
+		lines = append(lines, output.Plural(s.Proved, "object")+" proved: the API server would store what Cluster "+
+			"API's own converters make of the original. Classes, templates and charts were proved with sample values.")
+	}
+	if s.Validated > 0 {
+		lines = append(lines, output.Plural(s.Validated, "object")+" only validated against the providers' CRDs, "+
+			"without their converters. They need the releases that those CRDs came from.")
+	}
+	if unverified := s.Converted - s.Proved - s.Validated; unverified > 0 {
+		lines = append(lines, output.Plural(unverified, "object")+" neither proved nor validated: no values render them.")
+	}
+	return append(lines, "Admission webhooks and drift were not examined. To see whether Machines would roll, run "+
+		"`capi-migrate preview --context CONTEXT PATH` for each management cluster and the path that it applies.")
+}
+
 // CheckSummary counts what check found.
 type CheckSummary struct {
 	// Pending counts the objects that convert would rewrite.
@@ -153,6 +192,9 @@ func (p *Plan) SummarizeCheck(findings []report.Finding) CheckSummary {
 
 // Lines implements [output.Summary].
 func (s CheckSummary) Lines() []string {
+	if s.Errors == 0 && s.Current+s.Pending+s.NotConverted == 0 {
+		return []string{"Passed, but found no Cluster API objects to check: " + s.errorsAndWarnings() + "."}
+	}
 	if s.Errors == 0 {
 		objects := output.Plural(s.Current, "Cluster API object")
 		return []string{fmt.Sprintf("Passed, with %s at %s: %s.", objects, s.target, s.errorsAndWarnings())}

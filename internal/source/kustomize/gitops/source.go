@@ -107,6 +107,11 @@ func (c *Checkouts) open(root string) openedCheckout {
 	return c.opened[root]
 }
 
+// IsHere reports whether a URL in a file is known to name one of the run's checkouts.
+func (c *Checkouts) IsHere(file, url string) bool {
+	return c.locate(gitrepo.Root(file), url).Kind == Local
+}
+
 // locate compares a URL with the remotes of the checkout at root, and then of the run's others.
 func (c *Checkouts) locate(root, url string) Source {
 	s := Source{Root: root}
