@@ -27,12 +27,12 @@ a kind and a dot. Without a NAME, the rules are listed.`,
   capi-migrate explain half-migrated`,
 		Args: cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return explain.Names(providers.Builtin()), cobra.ShellCompDirectiveNoFileComp
+			return explain.Names(providers.Described()), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, names []string) (err error) {
 			if len(names) == 0 {
 				answer = explain.Rules()
-			} else if answer, err = explain.Name(providers.Builtin(), names[0]); err != nil {
+			} else if answer, err = explain.Name(providers.Described(), names[0]); err != nil {
 				return err
 			}
 			return reporting.print(cmd.OutOrStdout(), output.Report{Summary: answer})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/command/krm"
 	"github.com/capi-migrate/capi-migrate/internal/run/output"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -16,6 +16,7 @@ import (
 
 func newFnCommand() *cobra.Command {
 	reporting := newReporting()
+	var crds crdPaths
 	cmd := &cobra.Command{
 		Use:   "fn",
 		Short: "Run as a KRM function under kustomize or kpt",
@@ -23,11 +24,12 @@ func newFnCommand() *cobra.Command {
 
 Settings are in the functionConfig's spec, or its data if it is a ConfigMap. With "mode: check"
 nothing changes, and the function fails while anything is not converted. "ignore" names
-rules that are not reported.`,
+rules that are not reported, and "crds" names paths as --crds does.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runFunction(cmd, reporting) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return runFunction(cmd, reporting, crds) },
 	}
 	reporting.addFlags(cmd)
+	crds.addFlag(cmd)
 	return cmd
 }
 
@@ -41,12 +43,13 @@ func runBare(cmd *cobra.Command, _ []string) error {
 		return cmd.Help()
 	}
 	cmd.SetIn(input)
-	return runFunction(cmd, newReporting())
+	return runFunction(cmd, newReporting(), nil)
 }
 
 // runFunction also prints the findings, since kustomize shows stderr and ignores results.
-func runFunction(cmd *cobra.Command, reporting *reporting) error {
-	findings, err := krm.Run(providers.Builtin(), stdin(cmd), cmd.OutOrStdout())
+func runFunction(cmd *cobra.Command, reporting *reporting, crds crdPaths) error {
+	load := func(more []string) (*rules.Set, error) { return append(crds, more...).migrations() }
+	findings, err := krm.Run(load, stdin(cmd), cmd.OutOrStdout())
 	if errors.Is(err, krm.ErrNoResourceList) {
 		return fmt.Errorf("%w; to convert plain YAML, use `%s convert -`", err, cmd.Root().DisplayName())
 	}

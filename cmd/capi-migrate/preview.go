@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/source"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/view"
@@ -16,6 +15,7 @@ type previewCommand struct {
 	connection connection
 	reporting  *reporting
 	exclude    []string
+	crds       crdPaths
 }
 
 func newPreviewCommand() *cobra.Command {
@@ -37,6 +37,7 @@ The verdict is no-change, in-place, rolls, refused or unknown. For the last thre
 	p.reporting.formats["text"], p.reporting.formats["markdown"] = view.Text, view.Markdown
 	p.reporting.addFlags(cmd)
 	p.connection.addFlags(cmd)
+	p.crds.addFlag(cmd)
 
 	flags := cmd.Flags()
 	flags.Lookup("verbose").Usage = "show every changed field, and long values in full"
@@ -55,6 +56,10 @@ func (p *previewCommand) run(cmd *cobra.Command, paths []string) error {
 	if err := p.connection.validate(); err != nil {
 		return err
 	}
+	migrations, err := p.crds.migrations()
+	if err != nil {
+		return err
+	}
 	client, err := p.connection.client()
 	if err != nil {
 		return err
@@ -67,9 +72,9 @@ func (p *previewCommand) run(cmd *cobra.Command, paths []string) error {
 	}
 	var input source.Input
 	if isStdin(paths[0]) {
-		input, err = source.Read(cmd.Context(), providers.Builtin(), "stdin", stdin(cmd))
+		input, err = source.Read(cmd.Context(), migrations, "stdin", stdin(cmd))
 	} else {
-		input, err = source.Load(cmd.Context(), providers.Builtin(), paths, p.exclude)
+		input, err = source.Load(cmd.Context(), migrations, paths, p.exclude)
 	}
 	if err != nil {
 		return err
@@ -78,7 +83,7 @@ func (p *previewCommand) run(cmd *cobra.Command, paths []string) error {
 	defer stop()
 	progress, erase := progressBar(cmd.ErrOrStderr())
 	p.Concurrency, p.Progress = p.connection.concurrency, progress
-	result, err := preview.Run(ctx, client, providers.Builtin(), input, p.Options)
+	result, err := preview.Run(ctx, client, migrations, input, p.Options)
 	erase()
 	if err != nil {
 		return err

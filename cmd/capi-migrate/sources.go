@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -20,6 +19,7 @@ func isStdin(path string) bool { return path == "-" || path == "/dev/stdin" }
 // sources holds the flags that say which files a command reads, and how.
 type sources struct {
 	exclude []string
+	crds    crdPaths
 	options convert.Options
 }
 
@@ -30,6 +30,7 @@ func (s *sources) addFlags(cmd *cobra.Command) {
 		"also prove Helm charts with this values `FILE` (repeatable)")
 	cmd.Flags().StringSliceVar(&s.options.Ignore, "ignore", nil, "do not report this `RULE` (repeatable)")
 	completeFlag(cmd, "ignore", catalog.Names())
+	s.crds.addFlag(cmd)
 }
 
 func needsPaths(_ *cobra.Command, paths []string) error {
@@ -47,20 +48,23 @@ func (s *sources) plan(cmd *cobra.Command, paths []string) (*plan.Plan, error) {
 	if err := catalog.Validate(s.options.Ignore); err != nil {
 		return nil, fmt.Errorf("--ignore: %w", err)
 	}
+	migrations, err := s.crds.migrations()
+	if err != nil {
+		return nil, err
+	}
 	var progress fileProgress
 	s.options.Progress = progress.set
 	erase := progress.show(cmd.Context(), cmd.ErrOrStderr())
 	defer erase()
 
 	var tree *workspace.Tree
-	var err error
 	if isStdin(paths[0]) {
 		tree, err = workspace.FromReader("stdin", stdin(cmd))
 	} else {
-		tree, err = convert.Load(cmd.Context(), providers.Builtin(), paths, s.exclude)
+		tree, err = convert.Load(cmd.Context(), migrations, paths, s.exclude)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return convert.Plan(cmd.Context(), providers.Builtin(), tree, s.options)
+	return convert.Plan(cmd.Context(), migrations, tree, s.options)
 }

@@ -141,6 +141,15 @@ var (
 		After: "templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, name: " +
 			"worker}",
 	})
+	OldProviderReference = define(Rule{
+		Name: "old-provider-reference", Severity: report.Warning,
+		Summary: "A ClusterClass in the cluster refers to a provider's template at a version that has a successor.",
+		Detail: "The provider still serves that version, so Cluster API can be upgraded. Convert the class's source " +
+			"with `capi-migrate convert --crds` before a release of the provider drops the version. The finding " +
+			"then becomes `old-class-reference`, and the class's Clusters stop being reconciled.",
+		Before: "templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: Metal3MachineTemplate}",
+		After:  "templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: Metal3MachineTemplate}",
+	})
 	OldProviderContract = define(Rule{
 		Name: "old-provider-contract", Severity: report.Warning,
 		Summary: "A provider's CRDs are not labelled for the v1beta2 contract.",

@@ -87,6 +87,7 @@ var Decisions = []Decision{
 	decide(OldManagedFields, ifError, ifError, ifError, always, ifError),
 
 	// What deserves a look.
+	decide(OldProviderReference, never, never, never, never, never),
 	decide(JoinWithoutControlPlane, never, never, never, never, never),
 	decide(ProvisioningStalled, never, never, never, never, never),
 	decide(DryRunChanged, never, never, never, never, never),

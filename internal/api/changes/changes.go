@@ -17,6 +17,8 @@ type Change struct {
 	Name string
 	// Form completes "the field must be ...". It is empty for a change that keeps the value's form.
 	Form string
+	// OldType is the old value's type in a schema, for where no CRD tells it. It may be empty.
+	OldType string
 	// Outcome, if set, is what `explain` shows in place of the field's new path. A %s stands for the rule's value.
 	Outcome string
 	// HandEdit tells a person how to bring a value into the new form.
@@ -31,6 +33,8 @@ type Change struct {
 	// operand gives the same as a function's argument: `(printf "%vm" .minutes)`. A patch's variable
 	// arrives as `{{ .name }}` and `.name`, and its literal value goes through Node. Sprig is available.
 	ClassTemplate func(text, operand string) string
+	// OperandType, if set, limits ClassTemplate to an operand that is a variable of this type.
+	OperandType string
 	// IsOld recognises the old form in an object that already has the new version. If the value
 	// still stands under its old name, it may be taken for old where its form does not tell.
 	IsOld func(value *yaml.Node, hasOldName bool) bool

@@ -13,8 +13,12 @@ import (
 var Group = &Change{
 	Name:     "group",
 	Form:     "a group without a version",
+	OldType:  "string",
 	HandEdit: "Leave the version out.",
 	Node:     toGroup,
+	ClassTemplate: func(_, operand string) string {
+		return `{{ splitList "/" ` + operand + ` | first }}`
+	},
 	IsOld: func(value *yaml.Node, hasOldName bool) bool {
 		return strings.Contains(value.Value, "/") || hasOldName && placeholder.In(value.Value)
 	},

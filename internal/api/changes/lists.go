@@ -24,6 +24,24 @@ var NamedList = &Change{
 	Chart:     &Chart{Statements: listStatements},
 }
 
+// NamedValues turns a map of any values into a list of name and value, sorted by name.
+var NamedValues = &Change{
+	Name:      "namedvalues",
+	Form:      listForm,
+	Outcome:   "a list of name and value",
+	HandEdit:  "Write each entry as `- name: KEY` and `value: VALUE`, sorted by name.",
+	Node:      func(e *Edit) { toList(e, addValue) },
+	IsOld:     isMap,
+	MakesList: true,
+	Chart: &Chart{Statements: `{{- $items := list }}
+{{- range $name, $entry := $value }}{{ $items = append $items (dict "name" $name "value" $entry) }}{{ end }}
+{{- $value = $items }}`},
+}
+
+func addValue(_ *Edit, item, value *yaml.Node) {
+	item.Content = append(item.Content, yamledit.String(ValueKey), value)
+}
+
 const listForm = "a list, and not a map"
 
 // listStatements serve [NamedList] and [Arguments]. A range over a map goes in the order of its keys.

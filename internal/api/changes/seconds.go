@@ -18,6 +18,7 @@ import (
 var Seconds = &Change{
 	Name:     "seconds",
 	Form:     "a whole number of seconds",
+	OldType:  "string",
 	HandEdit: "Write the number alone, as in 300 for 5m.",
 	Loss:     lostFraction,
 	Node:     toSeconds,

@@ -13,6 +13,8 @@ import (
 // boolean is a pointer, any other optional field is left out when empty, and a required one is
 // always written, unless the schema refuses it empty.
 type Hints struct {
+	// Empties, unless it is [ByConvention], takes the place of those conventions.
+	Empties Empties `json:"-"`
 	// Durations are the strings that hold a duration such as 5m.
 	Durations []string `json:"durations,omitempty"`
 	// Pointers, OmitsEmpty and AlwaysWritten name the fields that break the conventions. See [Shape].

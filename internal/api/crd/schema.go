@@ -3,6 +3,7 @@
 package crd
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,12 +13,14 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
 )
 
 // Schema is a kind at one version.
@@ -29,6 +32,8 @@ type loaded struct {
 	structural *structuralschema.Structural
 	shape      *Shape
 	validator  func() validation.SchemaValidator
+	// cel gives nil for a schema without such rules.
+	cel func() *cel.Validator
 }
 
 // Definition is what a [Schema] is made from.
@@ -43,13 +48,22 @@ func New(definition *apiextensionsv1.CustomResourceDefinition, version string, h
 		if v.Name != version || v.Schema == nil {
 			continue
 		}
-		l, err := Definition{v.Schema.OpenAPIV3Schema, hints}.load()
+		schema, err := Definition{v.Schema.OpenAPIV3Schema, hints}.Schema()
 		if err != nil {
 			return nil, fmt.Errorf("%s at %s: %w", definition.Name, version, err)
 		}
-		return &Schema{load: func() *loaded { return l }}, nil
+		return schema, nil
 	}
 	return nil, fmt.Errorf("%s has no schema for %s", definition.Name, version)
+}
+
+// Schema loads the definition.
+func (d Definition) Schema() (*Schema, error) {
+	l, err := d.load()
+	if err != nil {
+		return nil, err
+	}
+	return &Schema{load: func() *loaded { return l }}, nil
 }
 
 // Embedded returns a schema that is read on first use, since most runs need few. It panics if the
@@ -81,6 +95,9 @@ func (d Definition) load() (*loaded, error) {
 		return nil, err
 	}
 	shape := shapeOf(structural)
+	if d.Hints.Empties != ByConvention {
+		shape.assumeLittle(d.Hints.Empties)
+	}
 	if err := d.Hints.apply(shape); err != nil {
 		return nil, err
 	}
@@ -89,7 +106,8 @@ func (d Definition) load() (*loaded, error) {
 		mustLoad(err) // It takes whatever is structural.
 		return validator
 	})
-	return &loaded{structural, shape, validator}, nil
+	rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) })
+	return &loaded{structural, shape, validator, rules}, nil
 }
 
 // Structural returns the schema in the API server's form. It must not be changed.
@@ -107,6 +125,13 @@ func (s *Schema) Prune(object map[string]any) (unknown []string) {
 	return unknown
 }
 
+// WithDefaults returns a copy of an object with the schema's defaults.
+func (s *Schema) WithDefaults(object map[string]any) map[string]any {
+	object = runtime.DeepCopyJSON(object)
+	defaulting.Default(object, s.Structural())
+	return object
+}
+
 // Admission is what an API server would say to a request to create an object.
 // Paths are written like spec.files[0].path.
 type Admission struct {
@@ -116,8 +141,8 @@ type Admission struct {
 	Invalid field.ErrorList
 }
 
-// Admit validates an object. The status is ignored, as it is on create. Admission webhooks and CEL
-// rules are not run.
+// Admit validates an object. The status is ignored, as it is on create. Admission webhooks are not run,
+// nor the CEL rules that compare an object with the stored one.
 func (s *Schema) Admit(object map[string]any) Admission {
 	object = maps.Clone(object)
 	delete(object, "status")
@@ -127,6 +152,26 @@ func (s *Schema) Admit(object map[string]any) Admission {
 	defaulting.Default(object, s.Structural())
 	invalid := validation.ValidateCustomResource(nil, object, s.load().validator())
 	invalid = append(invalid, listtype.ValidateListSetsAndMaps(nil, s.Structural(), object)...)
+	if !slices.ContainsFunc(invalid, stopsCEL) {
+		invalid = append(invalid, s.brokenRules(object)...)
+	}
 	slices.SortFunc(invalid, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	return Admission{Unknown: unknown, Invalid: invalid}
+}
+
+// stopsCEL is true of the faults after which an API server runs no CEL rule.
+func stopsCEL(violation *field.Error) bool {
+	return slices.Contains([]field.ErrorType{field.ErrorTypeNotSupported, field.ErrorTypeRequired,
+		field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid}, violation.Type)
+}
+
+const celOrigin = "cel"
+
+// IsCEL reports whether a violation is that of a CEL rule. Its Detail is then the rule's message.
+func IsCEL(violation *field.Error) bool { return violation.Origin == celOrigin }
+
+func (s *Schema) brokenRules(object map[string]any) field.ErrorList {
+	broken, _ := s.load().cel().Validate(context.Background(), nil, s.Structural(), object, nil,
+		celconfig.RuntimeCELCostBudget)
+	return broken.WithOrigin(celOrigin)
 }

@@ -21,7 +21,8 @@ func (s *Schema) Violations(o map[string]any) field.ErrorList {
 			return s.Admit(o).Invalid
 		}
 	}
-	if !hasRequiredFields(o, root.Schema) {
+	// A default may break a CEL rule too, so a schema with any such rule has no shortcut.
+	if !hasRequiredFields(o, root.Schema) || s.load().cel() != nil {
 		return s.Admit(o).Invalid
 	}
 	return nil
@@ -132,7 +133,11 @@ func validString(text string, v *structuralschema.ValueValidation) bool {
 	}
 	pattern, ok := patterns.Load(v.Pattern)
 	if !ok {
-		pattern, _ = patterns.LoadOrStore(v.Pattern, regexp.MustCompile(v.Pattern))
+		compiled, err := regexp.Compile(v.Pattern)
+		if err != nil {
+			return false
+		}
+		pattern, _ = patterns.LoadOrStore(v.Pattern, compiled)
 	}
 	return pattern.(*regexp.Regexp).MatchString(text)
 }

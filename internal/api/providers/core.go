@@ -97,13 +97,8 @@ var provisioning = rules.All(
 	initialization("infrastructureReady", "infrastructureProvisioned"),
 )
 
-func nodeReference() rules.List {
-	var list rules.List
-	for _, field := range []string{"apiVersion", "kind", "namespace", "uid", "resourceVersion", "fieldPath"} {
-		list = append(list, rules.Remove("nodeRef."+field, rules.Never, "A Node is known by its name alone.")...)
-	}
-	return list
-}
+var nodeReference = rules.Under("nodeRef", removed(rules.Never, "A Node is known by its name alone.",
+	"apiVersion", "kind", "namespace", "uid", "resourceVersion", "fieldPath"))
 
 func coreMigrations() []*rules.Migration {
 	core := func(kind string, spec, status rules.List) *rules.Migration {
@@ -117,7 +112,7 @@ func coreMigrations() []*rules.Migration {
 				initialization("infrastructureReady", "infrastructureProvisioned"),
 				initialization("controlPlaneReady", "controlPlaneInitialized"))),
 		core(capi.ClassKind, classSpec, rules.All(conditions, rules.Under("variables[].definitions[]", classVariable))),
-		core("Machine", machineSpec, rules.All(conditions, failures, provisioning, nodeReference())),
+		core("Machine", machineSpec, rules.All(conditions, failures, provisioning, nodeReference)),
 		core("MachineSet",
 			rules.All(machineTemplate, machineNaming, rules.Move("deletePolicy", "deletion.order", whyDeletion),
 				rules.OmitZero("The webhook drops it.", "template.spec.minReadySeconds")),

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	dockerStatus        = rules.All(conditions, initialization("ready", "provisioned"))
+	dockerStatus        = rules.All(conditions, provisioned)
 	dockerClusterStatus = rules.All(dockerStatus, failureDomains)
 )
 

@@ -57,7 +57,8 @@ func caveats(kind string) (all []rules.Caveat) {
 				" drop %s from a v1beta1 object, so there it takes effect once converted",
 			Fix: "Nothing, if you have applied this field to Cluster API " + firstWithBackports +
 				" or later. Otherwise take it out, or plan for the change.",
-			Rolls: strings.HasPrefix(kind, "Kubeadm"),
+			Rolls:   strings.HasPrefix(kind, "Kubeadm"),
+			Dropped: "your release drops %s from a v1beta1 object, so it takes effect once converted",
 		})
 	}
 	if kind == "KubeadmControlPlane" {

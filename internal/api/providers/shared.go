@@ -14,6 +14,10 @@ const (
 	whyRenamed     = "The field has a shorter name."
 	whyTemplateRef = "A reference to a template is named templateRef."
 	whyDeprecated  = "The field keeps its v1beta1 meaning under status.deprecated, until v1beta1 is removed."
+	whyPreviewed   = "The conditions and counters that v1beta1 previewed here are now the status itself."
+	whyDropsZero   = "The provider's converter drops it, and a template must stay equal to the stored one."
+	whyWritesZero  = "The provider's converter writes it out, and the field is immutable."
+	whyLostDefault = "The old schema's default is in the stored object, and the new schema has none."
 )
 
 // referenceExtras were part of Kubernetes' ObjectReference, which Cluster API no longer uses.
@@ -70,11 +74,10 @@ func deprecated(fields ...string) rules.List {
 }
 
 var (
-	conditions = rules.All(
-		deprecated("conditions"),
-		rules.Inline("v1beta2", "The conditions and counters that v1beta1 previewed here are now the status itself."),
-	)
-	failures = deprecated("failureReason", "failureMessage")
+	newConditions = rules.Inline("v1beta2", whyPreviewed)
+	conditions    = rules.All(deprecated("conditions"), newConditions)
+	failures      = deprecated("failureReason", "failureMessage")
+	provisioned   = initialization("ready", "provisioned")
 )
 
 func initialization(from, to string) rules.List {
@@ -82,7 +85,24 @@ func initialization(from, to string) rules.List {
 		"The flag only ever told that provisioning had finished, and is now named so.")
 }
 
-var failureDomains = rules.All(
-	rules.Convert(changes.NamedList, "failureDomains", "failureDomains", "Failure domains are a list, sorted by name."),
-	rules.Default("failureDomains[].controlPlane", "false", "The webhook writes it out."),
+var (
+	failureDomainList = rules.Convert(changes.NamedList, "failureDomains", "failureDomains",
+		"Failure domains are a list, sorted by name.")
+	failureDomains = rules.All(failureDomainList,
+		rules.Default("failureDomains[].controlPlane", "false", "The webhook writes it out."))
+	sparseFailureDomains = rules.All(failureDomainList, rules.OmitZero(whyDropsZero, "failureDomains[].controlPlane"))
 )
+
+var machineFailureDomain = rules.Remove("failureDomain", rules.Always,
+	"Only the Machine's spec.failureDomain places a machine.")
+
+func removed(effect rules.Effect, why string, fields ...string) (list rules.List) {
+	for _, field := range fields {
+		list = append(list, rules.Remove(field, effect, why)...)
+	}
+	return list
+}
+
+func statusRemoved(fields ...string) rules.List {
+	return removed(rules.Never, "The provider no longer reports it.", fields...)
+}

@@ -13,11 +13,15 @@ import (
 // Migration takes one kind from one version to another. It can be used once it is in a [Set].
 type Migration struct {
 	Group, Kind string
+	// Provider names the provider of a kind that moves only when its CRD is given, such as Metal3.
+	Provider string
 	// From and To are versions, such as v1beta1.
 	From, To string
 	Rules    []*Rule
 
 	OldSchema, NewSchema *crd.Schema
+	// Installed is the new version in the user's CRD, where NewSchema is the program's own. It may be nil.
+	Installed *crd.Schema
 	// Converter is the kind's own conversion code, against which each result is proved. Without
 	// one, a result is only validated against NewSchema.
 	Converter Converter
@@ -54,6 +58,9 @@ type Caveat struct {
 	Message, Fix string
 	// Rolls is set if Machines may roll.
 	Rolls bool
+	// Dropped is set if the warning is for the releases whose old version lacks the field. It is the
+	// message for a user whose CRD shows such a release.
+	Dropped string
 }
 
 // Condition is a condition type that other tools commonly wait for.

@@ -8,9 +8,13 @@ package rules
 
 import (
 	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
 // Effect says when a removed field's value made a difference.
@@ -25,6 +29,8 @@ const (
 	WhenOtherNamespace
 	// WhenOtherThanCluster is for a value that would otherwise come from the Cluster.
 	WhenOtherThanCluster
+	// Always is for a value that a controller acted on.
+	Always
 )
 
 // Rule is one change to one field. Its paths begin at the object's root.
@@ -32,13 +38,18 @@ type Rule struct {
 	// From is nil in a rule about a new field alone, and To is nil for a removed field.
 	From, To fieldpath.Path
 	// Also is a second place that gets the same value.
-	Also   fieldpath.Path
+	Also fieldpath.Path
+	// Unless is an old field that takes precedence. Where it is set, this one is dropped. It lies in or
+	// below the mapping that holds From.
+	Unless fieldpath.Path
 	Change *changes.Change
 	Effect Effect
-	// Value is the default that is filled in, or the name of the label that is copied.
+	// Value is the default that is filled in, as YAML, or the name of the label that is copied.
 	Value string
 	// InEmpty has a default filled into an empty parent too, which would otherwise be dropped.
 	InEmpty bool
+	// Caution, if set, is the fix of a warning about each default that is filled in.
+	Caution string
 	// Why is a sentence for users.
 	Why string
 	// Successor is a sentence on what replaces a deprecated field.
@@ -47,6 +58,22 @@ type Rule struct {
 
 // IsDeprecation reports whether the field moves to where it will be removed together with the old version.
 func (r *Rule) IsDeprecation() bool { return slices.Contains(r.To, "deprecated") }
+
+// Wraps reports whether a scalar moves into a struct that takes over its name.
+func (r *Rule) Wraps() bool {
+	return r.From != nil && len(r.To) > len(r.From) && r.To.HasPrefix(r.From)
+}
+
+// Rival returns [Rule.Unless] as a path that begins at the mapping which holds the field.
+func (r *Rule) Rival() fieldpath.Path { return r.Unless[len(r.From)-1:] }
+
+// DefaultNode returns the default that the rule fills in.
+func (r *Rule) DefaultNode() *yaml.Node {
+	if text, err := strconv.Unquote(r.Value); err == nil {
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: text}
+	}
+	return yamledit.Plain(r.Value)
+}
 
 // List is some rules whose paths begin at the same struct. Paths are written like files[].path.
 type List []Rule
@@ -60,6 +87,9 @@ func Convert(change *changes.Change, from, to, why string) List {
 func Move(from, to, why string, inner ...List) List {
 	return All(Convert(changes.Move, from, to, why), Mount(from, to, inner...))
 }
+
+// Wrap moves a scalar into a struct that takes over its name, as from flavor to flavor.filter.name.
+func Wrap(field, inside, why string) List { return Move(field, field+"."+inside, why) }
 
 // Inline moves a struct's fields up into its parent.
 func Inline(field, why string) List {
@@ -96,6 +126,18 @@ func (l List) Also(to string) List {
 	return l
 }
 
+// Unless makes a list's first rule a fallback, for a field that counts only where another is not set.
+func (l List) Unless(preferred string) List {
+	l[0].Unless = fieldpath.Parse(preferred)
+	return l
+}
+
+// Caution sets [Rule.Caution] on a list's one rule.
+func (l List) Caution(fix string) List {
+	l[0].Caution = fix
+	return l
+}
+
 // InEmpty sets [Rule.InEmpty] on a list's one rule.
 func (l List) InEmpty() List {
 	l[0].InEmpty = true
@@ -120,6 +162,7 @@ func Mount(from, to string, lists ...List) List {
 	for i := range mounted {
 		rule := &mounted[i]
 		rule.From = prefix(from, rule.From)
+		rule.Unless = prefix(from, rule.Unless)
 		rule.To = prefix(to, rule.To)
 		rule.Also = prefix(to, rule.Also)
 	}

@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Set is the migrations that a run knows. All migrations of one kind must lead to the same version.
@@ -11,6 +13,17 @@ type Set struct {
 	byKind map[[2]string][]*Migration
 	// domains are the groups that are no subdomain of another.
 	domains []string
+	offers  map[schema.GroupVersionKind]Offer
+}
+
+// Offer is a move of a provider's kind that a run knows of, and does not make.
+type Offer struct {
+	// To is the version that the kind could move to.
+	To string
+	// Since names the first release that serves it: "Metal3 v1.13".
+	Since string
+	// Tool names the provider's own converter. If it is empty, the kind moves once its CRD is given.
+	Tool string
 }
 
 // Status is what a [Set] makes of an apiVersion and a kind.
@@ -46,6 +59,21 @@ func NewSet(migrations ...*Migration) *Set {
 		}
 	}
 	return s
+}
+
+// Offering tells the set of the moves that are known, by the kinds at their old versions. It returns the set.
+func (s *Set) Offering(offers map[schema.GroupVersionKind]Offer) *Set {
+	s.offers = offers
+	return s
+}
+
+// Offer returns the move that is known for a kind at an old version, unless the set makes it.
+func (s *Set) Offer(gvk schema.GroupVersionKind) (Offer, bool) {
+	offer, found := s.offers[gvk]
+	if !found || s.ForKind(gvk.Group, gvk.Kind) != nil {
+		return Offer{}, false
+	}
+	return offer, true
 }
 
 // All returns the migrations in the order that they were given.

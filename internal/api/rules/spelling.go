@@ -16,6 +16,7 @@ type spellings struct {
 	misplaced map[[2]string]spelling
 	// forms holds the rules that change a value, by their new key.
 	forms map[string][]*Rule
+	wraps []*Rule
 }
 
 type spelling struct {
@@ -24,7 +25,7 @@ type spelling struct {
 }
 
 func (m *Migration) indexSpellings() spellings {
-	s := spellings{map[[2]string]spelling{}, map[string][]*Rule{}}
+	s := spellings{misplaced: map[[2]string]spelling{}, forms: map[string][]*Rule{}}
 	add := func(parent fieldpath.Path, name string, rule *Rule, to fieldpath.Path) {
 		key := [2]string{parent.String(), name}
 		if _, taken := s.misplaced[key]; !taken && !slices.Equal(parent.Child(name), to) {
@@ -39,6 +40,9 @@ func (m *Migration) indexSpellings() spellings {
 	for _, rule := range moves {
 		if rule.Change.ChangesValue() {
 			s.forms[rule.To.Last()] = append(s.forms[rule.To.Last()], rule)
+		}
+		if rule.Wraps() {
+			s.wraps = append(s.wraps, rule)
 		}
 		if rule.To == nil || slices.Equal(rule.To, home(rule)) {
 			continue
@@ -116,4 +120,15 @@ func (m *Migration) Correct(path fieldpath.Path) Target {
 		}
 	}
 	return corrected
+}
+
+// WrapAt returns the rule by which the scalar at a new path has moved into a struct there, or nil.
+func (m *Migration) WrapAt(path fieldpath.Path) *Rule {
+	general := path.General()
+	for _, rule := range m.spellings().wraps {
+		if slices.Equal(general, rule.From) {
+			return rule
+		}
+	}
+	return nil
 }

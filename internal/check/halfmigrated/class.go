@@ -1,6 +1,7 @@
 package halfmigrated
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -108,7 +109,7 @@ func (e *examination) template(template *yaml.Node, migration *rules.Migration, 
 
 // variable examines a value that has the form of a variable's schema.
 func (e *examination) variable(name, class *yaml.Node, migration *rules.Migration, path fieldpath.Path) {
-	rule, steps := migration.FormAt(path), strings.Split(name.Value, ".")
+	rule, steps := cmp.Or(migration.FormAt(path), migration.WrapAt(path)), strings.Split(name.Value, ".")
 	variables := yamledit.Items(yamledit.Get(class, "spec", "variables"))
 	i := slices.IndexFunc(variables, func(v *yaml.Node) bool { return yamledit.Text(v, "name") == steps[0] })
 	if rule == nil || i < 0 {
@@ -120,7 +121,11 @@ func (e *examination) variable(name, class *yaml.Node, migration *rules.Migratio
 	}
 	given := yamledit.Text(schema, "type")
 	oldType, newType := typeAt(migration.OldShape(), rule.From), typeAt(migration.NewShape(), rule.To)
-	if given == oldType && given != newType {
+	switch {
+	case given == oldType && rule.Wraps():
+		e.refuse(name, "Write it to "+rule.To.Pointer()+", whose parents must be there.",
+			"%s must be an object, but the variable %s is of type %s", path.General(), name.Value, given)
+	case given == oldType && given != newType:
 		e.refuse(name, "Build the value with valueFrom.template, which keeps the variable as its users know it.",
 			"%s must be %s, but the variable %s is of type %s", path.General(), rule.Change.Form, name.Value, given)
 	}

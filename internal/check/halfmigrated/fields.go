@@ -72,6 +72,8 @@ func (w *walk) entry(parent, key, value *yaml.Node, shape *crd.Shape, written, m
 		target := w.migration.Misplaced(meantParent, key.Value)
 		misplaced, meant = target.Rule, target.Path
 		field = w.migration.NewShape().At(meant)
+	} else if wrap := w.migration.WrapAt(meant); wrap != nil && w.isUnwrapped(value) {
+		misplaced, meant = wrap, meant.Child(wrap.To[len(wrap.From):]...)
 	}
 	switch {
 	case misplaced != nil && meant == nil:
@@ -98,6 +100,11 @@ func (w *walk) entry(parent, key, value *yaml.Node, shape *crd.Shape, written, m
 		w.move(parent, key, value, written, meant, misplaced)
 	}
 	w.visit(value, field, written, meant)
+}
+
+// isUnwrapped reports whether a value is a scalar for certain. What a template's action prints may be a mapping.
+func (w *walk) isUnwrapped(value *yaml.Node) bool {
+	return value.Kind == yaml.ScalarNode && !yamledit.IsNull(value) && (!w.inTemplate || !skim.IsExpression(value.Value))
 }
 
 // refuseIfPatched refuses to edit a field that an overlay may point to.

@@ -90,7 +90,7 @@ func (e *examination) fillIn(root *yaml.Node, migration *rules.Migration, path f
 	e.fault(manifest.NodeAt(root, path), "Add `"+path.Last()+": "+rule.Value+"`.",
 		"%s requires %s", migration.To, rule.To)
 	second := min(2, len(parent.Content))
-	parent.Content = slices.Insert(parent.Content, second, yamledit.String(path.Last()), yamledit.Plain(rule.Value))
+	parent.Content = slices.Insert(parent.Content, second, yamledit.String(path.Last()), rule.DefaultNode())
 	return true
 }
 

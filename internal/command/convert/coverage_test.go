@@ -14,7 +14,12 @@ import (
 )
 
 // statement is the same for a rule at every place where it is mounted.
-func statement(rule *rules.Rule) string { return fmt.Sprint(rule.From.Last(), ": ", rule.Why) }
+func statement(rule *rules.Rule) string {
+	if rule.From == nil {
+		return fmt.Sprint(rule.To.Last(), ": ", rule.Why)
+	}
+	return fmt.Sprint(rule.From.Last(), ": ", rule.Why)
+}
 
 func markRules(n *yaml.Node, step *rules.Step, covered map[string]bool) {
 	if step == nil {

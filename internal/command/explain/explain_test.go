@@ -12,7 +12,7 @@ import (
 )
 
 func TestPagesAreCurrent(t *testing.T) {
-	for name, want := range explain.Pages(providers.Builtin()) {
+	for name, want := range explain.Pages(providers.Described()) {
 		if got, err := os.ReadFile("../../../docs/" + name); err != nil || string(got) != want {
 			t.Errorf("docs/%s is stale: run `make generate`", name)
 		}
@@ -20,8 +20,8 @@ func TestPagesAreCurrent(t *testing.T) {
 }
 
 func TestEveryNameIsExplained(t *testing.T) {
-	for _, name := range explain.Names(providers.Builtin()) {
-		if _, err := explain.Name(providers.Builtin(), name); err != nil {
+	for _, name := range explain.Names(providers.Described()) {
+		if _, err := explain.Name(providers.Described(), name); err != nil {
 			t.Error(err)
 		}
 	}

@@ -32,6 +32,10 @@ func outcome(rule *rules.Rule, show func(fieldpath.Path) string) string {
 	to := show(rule.To)
 	isMoved := !slices.Equal(rule.From, rule.To)
 	switch {
+	case rule.Unless != nil:
+		always := *rule
+		always.Unless = nil
+		return outcome(&always, show) + ", unless " + show(rule.Unless) + " is set"
 	case rule.Also != nil:
 		return to + " and " + show(rule.Also)
 	case rule.Value != "":
@@ -109,7 +113,10 @@ func listOf(migration *rules.Migration, all []*rules.Rule) []string {
 // fields that change, or stay as it is.
 func pathTopics(migration *rules.Migration, path fieldpath.Path) []Topic {
 	title := migration.Kind + "." + path.String()
-	if migration.OldShape().At(path) == nil {
+	if migration.OldShape().At(path) == nil && migration.Map(path).Rule == nil && migration.Provider != "" {
+		return []Topic{{Title: title, Text: "No rule is about this field, so it stays if the provider's CRD has it."}}
+	}
+	if migration.OldShape().At(path) == nil && migration.Provider == "" {
 		if migration.NewShape().At(path) == nil {
 			return nil
 		}

@@ -39,11 +39,15 @@ func fieldsPage(set *rules.Set) string {
 	var b strings.Builder
 	b.WriteString(generated + "# Fields\n\nWhat `convert` does to each field. " +
 		"A field that is not listed stays, or moves with its parent.\n" +
-		"`[]` stands for each item of a list. `capi-migrate explain KIND.PATH` shows one change with an example.\n")
+		"`[]` stands for each item of a list. `capi-migrate explain KIND.PATH` shows one change with an example.\n" +
+		"The kinds whose heading names a group are [providers' own](providers.md), and move only with `--crds`.\n")
 	code := func(path fieldpath.Path) string { return "`" + path.String() + "`" }
 	var unchanged []string
 	for _, migration := range set.All() {
 		name := fmt.Sprintf("%s (%s)", migration.Kind, migration.From)
+		if migration.Provider != "" { // A kind's name is not enough: vSphere has some in two groups.
+			name = fmt.Sprintf("%s (%s)", migration.Kind, migration.OldAPIVersion())
+		}
 		if len(migration.Rules) == 0 {
 			unchanged = append(unchanged, name)
 			continue

@@ -26,6 +26,7 @@ var ErrNoResourceList = errors.New("the input is not a ResourceList")
 type settings struct {
 	Mode   string   `json:"mode"`
 	Ignore ruleList `json:"ignore"`
+	CRDs   pathList `json:"crds"`
 }
 
 // ruleList is a list of names or, since a ConfigMap holds only strings, a comma-separated string.
@@ -40,8 +41,25 @@ func (l *ruleList) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// pathList is a list of paths, or a string with commas or line breaks between them.
+type pathList []string
+
+func (l *pathList) UnmarshalJSON(data []byte) error {
+	var paths string
+	if json.Unmarshal(data, &paths) != nil {
+		return json.Unmarshal(data, (*[]string)(l))
+	}
+	for path := range strings.FieldsFuncSeq(paths, func(r rune) bool { return r == ',' || r == '\n' }) {
+		*l = append(*l, strings.TrimSpace(path))
+	}
+	return nil
+}
+
+// Loader returns the migrations for the CRDs that a functionConfig names, which may be none.
+type Loader func(crds []string) (*rules.Set, error)
+
 // Run reads a ResourceList and writes it back converted, with the findings as its results.
-func Run(migrations *rules.Set, in io.Reader, out io.Writer) ([]report.Finding, error) {
+func Run(load Loader, in io.Reader, out io.Writer) ([]report.Finding, error) {
 	stream := &kio.ByteReadWriter{Reader: in, Writer: out, KeepReaderAnnotations: true, OmitReaderAnnotations: true}
 	items, err := stream.Read()
 	if err != nil {
@@ -53,11 +71,15 @@ func Run(migrations *rules.Set, in io.Reader, out io.Writer) ([]report.Finding, 
 	if i := slices.IndexFunc(items, isNotAnObject); i >= 0 {
 		return nil, fmt.Errorf("items[%d] is not an object", i)
 	}
-	opts, err := readOptions(stream.FunctionConfig)
+	s, err := readSettings(stream.FunctionConfig)
 	if err != nil {
 		return nil, fmt.Errorf("functionConfig: %w", err)
 	}
-	converted, findings, err := Convert(migrations, items, opts)
+	migrations, err := load(s.CRDs)
+	if err != nil {
+		return nil, err
+	}
+	converted, findings, err := Convert(migrations, items, Options{CheckOnly: s.Mode == "check", Ignore: s.Ignore})
 	if err != nil {
 		return nil, err
 	}
@@ -94,10 +116,10 @@ func clearIDs(items, converted []*yaml.RNode) error {
 	return nil
 }
 
-func readOptions(config *yaml.RNode) (Options, error) {
-	for _, name := range []string{"mode", "ignore"} {
+func readSettings(config *yaml.RNode) (settings, error) {
+	for _, name := range []string{"mode", "ignore", "crds"} {
 		if config.Field(name) != nil {
-			return Options{}, fmt.Errorf("%s belongs under spec", name)
+			return settings{}, fmt.Errorf("%s belongs under spec", name)
 		}
 	}
 	var s settings
@@ -110,13 +132,13 @@ func readOptions(config *yaml.RNode) (Options, error) {
 			err = kyaml.UnmarshalStrict([]byte(text), &s)
 		}
 		if err != nil {
-			return Options{}, fmt.Errorf("%s: %w", name, err)
+			return settings{}, fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	if s.Mode != "" && s.Mode != "convert" && s.Mode != "check" {
-		return Options{}, fmt.Errorf("mode is %q: choose convert or check", s.Mode)
+		return settings{}, fmt.Errorf("mode is %q: choose convert or check", s.Mode)
 	}
-	return Options{CheckOnly: s.Mode == "check", Ignore: s.Ignore}, nil
+	return s, nil
 }
 
 func results(findings []report.Finding) (*yaml.RNode, error) {

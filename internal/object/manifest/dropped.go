@@ -148,6 +148,8 @@ func DroppedFinding(d rewrite.Dropped, namespace string) report.Finding {
 		finding.Fix = fmt.Sprintf("It named %s. Make sure that the object it refers to is in %s.", value, namespace)
 	case effect == rules.WhenOtherThanCluster:
 		finding.Fix = "Make sure that the Cluster has the same value."
+	case effect == rules.Always:
+		finding.Fix = "Make sure that nothing relies on the value."
 	default:
 		return finding
 	}

@@ -109,6 +109,7 @@ func (r *rewriter) walk(n *yaml.Node, step *rules.Step, above []frame) {
 	if !yamledit.IsMapping(n) {
 		return
 	}
+	superseded := r.superseded(n, step)
 	for key, value := range yamledit.Entries(yamledit.Mapping(slices.Clone(n.Content)...)) {
 		next := step.Next(key.Value)
 		if next == nil {
@@ -125,7 +126,7 @@ func (r *rewriter) walk(n *yaml.Node, step *rules.Step, above []frame) {
 		switch rule := next.Rule; {
 		case rule == nil:
 			r.descend(key, value, next, frames)
-		case rule.Change == changes.Remove:
+		case rule.Change == changes.Remove, slices.Contains(superseded, key):
 			r.drop(n, key, value, rule)
 		default:
 			r.changeValue(next, key, value)

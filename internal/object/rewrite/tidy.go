@@ -5,6 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
@@ -41,7 +42,7 @@ func (r *rewriter) tidy(n *yaml.Node, shape *crd.Shape, step *rules.Step) {
 		}
 	}
 	if !r.Partial && step != nil {
-		fillDefaults(n, step)
+		r.fillDefaults(n, step)
 	}
 }
 
@@ -107,14 +108,14 @@ func isZero(n *yaml.Node) bool {
 }
 
 // fillDefaults puts a default first, or after the name that opens a list item.
-func fillDefaults(n *yaml.Node, step *rules.Step) {
+func (r *rewriter) fillDefaults(n *yaml.Node, step *rules.Step) {
 	isItem := len(step.Path) > 0 && step.Path.Last() == fieldpath.Item
 	for _, rule := range step.Below() {
 		if rule.Change != changes.Default || len(rule.To) != len(step.Path)+1 ||
 			yamledit.Get(n, rule.To.Last()) != nil {
 			continue
 		}
-		value := yamledit.Plain(rule.Value)
+		value := rule.DefaultNode()
 		switch name := rule.To.Last(); {
 		case len(n.Content) > 0 && isItem:
 			n.Content = slices.Insert(n.Content, 2, keyLike(n.Content[0], name), value)
@@ -122,6 +123,13 @@ func fillDefaults(n *yaml.Node, step *rules.Step) {
 			n.Content = slices.Insert(n.Content, 0, keyLike(n.Content[0], name), value)
 		case rule.InEmpty:
 			n.Content = append(n.Content, yamledit.String(name), value)
+		default:
+			continue
+		}
+		if rule.Caution != "" {
+			finding := catalog.DependsOnRelease.Findingf("%s was not set, and is now %s. %s", rule.To, rule.Value, rule.Why)
+			finding.Fix, finding.Line, finding.Column = rule.Caution, n.Line, n.Column
+			r.Findings = append(r.Findings, finding)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -137,6 +138,10 @@ func samplePart(shape *crd.Shape, seed Seed) string {
 
 func (s *Sample) isMadeUp(value any) bool {
 	text, _ := value.(string)
+	number, isNumber := value.(int64)
+	if isNumber && strconv.FormatInt(number, 10) == s.number {
+		return slices.Contains(slices.Collect(maps.Values(s.values)), s.number)
+	}
 	return len(s.values) > 0 && strings.Contains(text, SamplePrefix)
 }
 

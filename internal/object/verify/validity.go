@@ -25,13 +25,24 @@ func unknownFields(m *rules.Migration, old, converted capi.Object) (problems []P
 		wasUnknown[pathKey(m.Map(path).Path)] = true
 	}
 	for _, path := range paths {
-		if wasUnknown[pathKey(path)] {
+		switch {
+		case wasUnknown[pathKey(path)]:
 			problems = append(problems, unknownToBoth(m, path))
-		} else {
+		case m.Provider != "":
+			problems = append(problems, otherRelease(m, path))
+		default:
 			problems = append(problems, notProved(path, "%s has no field %s", m.To, path)) // A rule is missing.
 		}
 	}
 	return problems
+}
+
+// otherRelease is about an old field that has neither a rule nor a place in the user's new schema.
+func otherRelease(m *rules.Migration, path fieldpath.Path) Problem {
+	problem := notProved(path, "your CRD's %s has no field %s, and no rule says what became of it: "+
+		"the rules are for another release of %s", m.To, path, m.Provider)
+	problem.Fix = "Convert this object by hand, with the provider's release notes."
+	return problem
 }
 
 // unknownToBoth is a warning, unless the field would be taken for a half-migrated one and come to take effect.
@@ -86,14 +97,18 @@ func violations(m *rules.Migration, old, converted capi.Object, madeUp func(any)
 	if len(found) == 0 {
 		return nil
 	}
-	var oldFaults []fieldpath.Path
+	var oldFaults, oldBroken []fieldpath.Path
 	for _, violation := range m.OldSchema.Violations(old) {
-		if path := m.Map(fieldpath.Parse(violation.Field)).Path; path != nil {
+		switch path := m.Map(fieldpath.Parse(violation.Field)).Path; {
+		case path == nil:
+		case crd.IsCEL(violation):
+			oldBroken = append(oldBroken, path)
+		case m.Converter != nil || !isMadeUp(violation, old, madeUp):
 			oldFaults = append(oldFaults, path)
 		}
 	}
 	for _, violation := range found {
-		if madeUp != nil && madeUp(violation.BadValue) {
+		if isMadeUp(violation, converted, madeUp) {
 			continue
 		}
 		path := fieldpath.Parse(violation.Field)
@@ -104,6 +119,11 @@ func violations(m *rules.Migration, old, converted capi.Object, madeUp func(any)
 		isInherited := slices.ContainsFunc(oldFaults, func(fault fieldpath.Path) bool {
 			return path.HasPrefix(fault) || lacksFields && fault.HasPrefix(path)
 		})
+		// A CEL rule is about a whole struct, so it excuses only another such rule, or a missing field of its own.
+		isInherited = isInherited || slices.ContainsFunc(oldBroken, func(fault fieldpath.Path) bool {
+			return crd.IsCEL(violation) && slices.Equal(path, fault) ||
+				violation.Type == field.ErrorTypeRequired && slices.Equal(path[:len(path)-1], fault)
+		})
 		finding := catalog.InvalidResult.Findingf("%s would refuse %s", m.To, Complaint(violation))
 		finding.Fix = fixFor(violation, value)
 		if isInherited {
@@ -113,6 +133,15 @@ func violations(m *rules.Migration, old, converted capi.Object, madeUp func(any)
 		problems = append(problems, Problem{Finding: finding, Path: path})
 	}
 	return problems
+}
+
+// isMadeUp reports whether a violation is the fault of a sample value. That of a CEL rule does not hold the value.
+func isMadeUp(violation *field.Error, object capi.Object, madeUp func(any) bool) bool {
+	value := violation.BadValue
+	if crd.IsCEL(violation) {
+		value, _ = object.Lookup(fieldpath.Parse(violation.Field))
+	}
+	return madeUp != nil && madeUp(value)
 }
 
 func fixFor(violation *field.Error, value any) string {
@@ -133,6 +162,9 @@ func fixFor(violation *field.Error, value any) string {
 func Complaint(violation *field.Error) string {
 	if violation.Type == field.ErrorTypeRequired {
 		return "an object without " + violation.Field
+	}
+	if crd.IsCEL(violation) {
+		return violation.Field + ": " + violation.Detail
 	}
 	if _, detail, ok := strings.Cut(violation.Detail, " in body "); ok {
 		return violation.Field + ", which " + detail

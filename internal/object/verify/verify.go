@@ -3,6 +3,9 @@
 //
 // The answer comes from Cluster API's own conversion webhook and schemas. The rules are asked
 // only where an old field's fault now shows, so a wrong rule cannot excuse a difference.
+//
+// A provider's kind has no converter here. Its result is validated instead: the user's CRD must accept
+// it, and every old value must be accounted for.
 package verify
 
 import (
@@ -92,14 +95,17 @@ func (o Options) compare(m *rules.Migration, old, converted capi.Object) []Probl
 	// The schemas' defaults are left out on both sides: no applier owns them, so none takes them away.
 	m.OldSchema.Prune(old)
 	m.NewSchema.Prune(converted)
-	problems = append(problems, violations(m, old, converted, o.MadeUp)...)
+	invalid := violations(m, old, converted, o.MadeUp)
+	problems = slices.Concat(problems, invalid, refusedByRelease(m, converted, invalid, o.MadeUp))
 	if ref := o.referenceFor(m); ref != nil {
 		problems = append(problems, ref.compare(m, old, converted, problems)...)
+	}
+	if m.Converter == nil {
+		problems = append(problems, notYetNamed(unaccounted(m, old, converted), problems)...)
 	}
 	return append(problems, caveats(m, old)...)
 }
 
-// compare leaves out the differences that a known error names in plainer words.
 func (r *reference) compare(m *rules.Migration, old, converted capi.Object, known []Problem) []Problem {
 	want, err := r.expected(m, old, converted)
 	if err != nil {
@@ -111,7 +117,12 @@ func (r *reference) compare(m *rules.Migration, old, converted capi.Object, know
 	if err != nil {
 		return []Problem{notProved(nil, "%s refuses the original: %v", r.name, err)}
 	}
-	return slices.DeleteFunc(r.differences(m, want, converted), func(difference Problem) bool {
+	return notYetNamed(r.differences(m, want, converted), known)
+}
+
+// notYetNamed leaves out the differences that a known error names in plainer words.
+func notYetNamed(differences, known []Problem) []Problem {
+	return slices.DeleteFunc(differences, func(difference Problem) bool {
 		return slices.ContainsFunc(known, func(p Problem) bool {
 			return p.blocks() && (p.Path.HasPrefix(difference.Path) || difference.Path.HasPrefix(p.Path))
 		})

@@ -50,7 +50,7 @@ func (u OldUses) willBreak(kind schema.GroupVersionKind) bool {
 func (u OldUses) Check() []report.Finding {
 	var findings []report.Finding
 	for _, o := range u.Fleet.Objects {
-		findings = append(findings, slices.Concat(u.writers(o), u.owners(o), u.templates(o))...)
+		findings = append(findings, slices.Concat(u.writers(o), u.owners(o), u.templates(o), u.providerTemplates(o))...)
 	}
 	return slices.Concat(findings, u.helmReleases(), u.managedFields())
 }
@@ -72,7 +72,11 @@ func (u OldUses) owners(o *fleet.Object) (findings []report.Finding) {
 func (u OldUses) templates(o *fleet.Object) []report.Finding {
 	var old []string
 	worst := fleet.Current
+	fix := "run `capi-migrate convert` on the class's source, which moves its patches too"
 	for _, ref := range o.Templates {
+		if u.movesWithCRDs(ref.GroupVersionKind) {
+			fix = convertWithCRDs
+		}
 		if u.willBreak(ref.GroupVersionKind) {
 			worst = max(worst, u.status(ref.GroupVersionKind))
 			old = append(old, fmt.Sprintf("%s %s at %s", ref.Kind, ref.Name, ref.Version))
@@ -84,7 +88,35 @@ func (u OldUses) templates(o *fleet.Object) []report.Finding {
 	slices.Sort(old)
 	f := catalog.OldClassReference.Findingf("refers to %s%s", firstOf(slices.Compact(old)), statusNote[worst])
 	f.Severity = severityAt(worst)
-	return []report.Finding{o.About(f, "run `capi-migrate convert` on the class's source, which moves its patches too")}
+	return []report.Finding{o.About(f, fix)}
+}
+
+const convertWithCRDs = "run `kubectl get crd -l cluster.x-k8s.io/provider -o yaml > crds.yaml`, and then " +
+	"`capi-migrate convert --crds crds.yaml` on the class's source, which moves its patches too"
+
+// movesWithCRDs reports whether `convert` can move a provider's kind to a version that this cluster serves.
+func (u OldUses) movesWithCRDs(kind schema.GroupVersionKind) bool {
+	offer, found := u.Fleet.Migrations.Offer(kind)
+	k := u.Fleet.Kind(kind.GroupKind())
+	return found && offer.Tool == "" && k != nil && k.Serves(offer.To)
+}
+
+// providerTemplates reports a class's references to providers' old versions that are still served. They end
+// with a release of the provider, so they are not in the way of Cluster API's upgrade.
+func (u OldUses) providerTemplates(o *fleet.Object) []report.Finding {
+	var old []string
+	for _, ref := range o.Templates {
+		if u.movesWithCRDs(ref.GroupVersionKind) && !u.willBreak(ref.GroupVersionKind) {
+			old = append(old, fmt.Sprintf("%s %s at %s", ref.Kind, ref.Name, ref.Version))
+		}
+	}
+	if len(old) == 0 {
+		return nil
+	}
+	slices.Sort(old)
+	f := catalog.OldProviderReference.Findingf("refers to %s, and the provider serves a newer version",
+		firstOf(slices.Compact(old)))
+	return []report.Finding{o.About(f, convertWithCRDs)}
 }
 
 // managedFields reports once for each kind, because nearly every object has such entries.

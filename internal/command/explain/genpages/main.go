@@ -11,7 +11,7 @@ import (
 )
 
 func main() {
-	for name, text := range explain.Pages(providers.Builtin()) {
+	for name, text := range explain.Pages(providers.Described()) {
 		if err := os.WriteFile(filepath.Join(os.Args[1], name), []byte(text), 0o644); err != nil {
 			log.Fatal(err)
 		}

@@ -2,6 +2,7 @@ package patching
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
@@ -45,6 +46,10 @@ func (r byRules) oldValue(current capi.Object, path fieldpath.Path) any {
 	if target.Path == nil {
 		return nil
 	}
+	if rule := target.Rule; rule != nil && rule.Unless != nil && len(target.Rest) == 0 &&
+		r.oldValue(current, path[:len(path)-1].Child(rule.Rival()...)) != nil {
+		return nil
+	}
 	value, _ := current.Lookup(target.Path)
 	switch {
 	case value != nil && target.Rule != nil && target.Rule.Change.MakesList:
@@ -81,7 +86,7 @@ func asMap(items []any, change *changes.Change) map[string]any {
 	for _, item := range items {
 		fields, _ := item.(map[string]any)
 		entries[changes.ItemName(item)] = maps.Clone(fields) // Pruning takes the name out.
-		if change.IsArgumentList {
+		if change != changes.NamedList {
 			entries[changes.ItemName(item)] = fields[changes.ValueKey]
 		}
 	}
@@ -102,4 +107,36 @@ func (r byRules) madeUpValue(path fieldpath.Path, shape *crd.Shape) any {
 		}
 	}
 	return nil
+}
+
+// useDeprecatedTwins changes a view that [byRules.Down] made, where the patches write a deprecated field
+// whose successor is also the field that takes precedence. A webhook refused an object in which the
+// two disagreed, so the template cannot have had the successor.
+func (c *comparison) useDeprecatedTwins() (err error) {
+	for _, rule := range c.migration.Rules {
+		isWritten := func(op *Operation) bool { return slices.Equal(op.Target(), rule.From) }
+		if rule.Unless == nil || !slices.Equal(rule.Unless, rule.To) || !slices.ContainsFunc(c.operations, isWritten) {
+			continue
+		}
+		if parent := c.oldTemplate.Child(rule.From[:len(rule.From)-1]...); parent != nil {
+			delete(parent, rule.To.Last())
+			parent[rule.From.Last()] = byRules{c.migration}.madeUpValue(rule.From, c.migration.OldShape().At(rule.From))
+			if c.newTemplate, err = newView(c.oldTemplate, c.migration); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// addUnseenDefaults gives the result for a template that is not known the defaults which its own conversion fills in.
+func (c *comparison) addUnseenDefaults(patched capi.Object) {
+	spec := fieldpath.Path{"spec", "template", "spec"}
+	fields := patched.Child(spec...)
+	for _, rule := range c.migration.Rules {
+		if rule.Change == changes.Default && slices.Equal(rule.To[:len(rule.To)-1], spec) && len(fields) > 0 &&
+			fields[rule.To.Last()] == nil {
+			fields[rule.To.Last()] = yamledit.Scalar(rule.DefaultNode())
+		}
+	}
 }

@@ -93,6 +93,11 @@ func (c *comparison) readTemplates(old, current capi.Object) (err error) {
 	if err != nil {
 		return err
 	}
+	if !c.unseen && old.APIVersion() != c.migration.OldAPIVersion() {
+		if err := c.useDeprecatedTwins(); err != nil {
+			return err
+		}
+	}
 	if c.ref.makesObject() {
 		addOwnMetadata(c.oldTemplate, c.operations)
 		addOwnMetadata(c.newTemplate, c.operations)
@@ -180,6 +185,7 @@ func (c *comparison) judge(old, converted run) *verdict {
 		err = converted.err
 	case c.unseen:
 		got, err = c.applyToPartial(c.newTemplate, converted.steps)
+		c.addUnseenDefaults(got)
 	default:
 		got, err = apply(c.newTemplate, converted.steps)
 	}

@@ -172,7 +172,7 @@ func (m *translation) convertComputed(op *patching.Operation, step *rules.Step, 
 	case change.IsArgumentList && source != "":
 		converted = "[{{ range $name, $value := " + source + " }}" +
 			"{name: {{ $name | quote }}, value: {{ $value | quote }} }, {{ end }}]"
-	case change.ClassTemplate != nil && operand != "":
+	case change.ClassTemplate != nil && operand != "" && m.hasType(operand, change.OperandType):
 		converted = change.ClassTemplate(text, operand)
 	case change.MakesList:
 		return false // The change itself refuses a map whose entries are not written out.
@@ -186,6 +186,11 @@ func (m *translation) convertComputed(op *patching.Operation, step *rules.Step, 
 	}
 	yamledit.Become(n, yamledit.Plain(placeholder.Token(converted)))
 	return true
+}
+
+// hasType reports whether an operand is a variable of a type. Any operand has the type "".
+func (m *translation) hasType(operand, want string) bool {
+	return want == "" || expr.IsField(operand) && m.class.Schema(fieldpath.Parse(operand)).Text("type") == want
 }
 
 // valueOperand returns an operand that gives what a scalar's actions compute, or "" if there is none.

@@ -158,7 +158,7 @@ func (m *translation) withDefaults(path fieldpath.Path, n *yaml.Node) *yaml.Node
 		}
 		parent, key := nodeAt(n, rule.To[len(path):len(rule.To)-1]), rule.To.Last()
 		if yamledit.IsMapping(parent) && yamledit.Get(parent, key) == nil {
-			parent.Content = slices.Insert(parent.Content, 0, yamledit.String(key), yamledit.Plain(rule.Value))
+			parent.Content = slices.Insert(parent.Content, 0, yamledit.String(key), rule.DefaultNode())
 		}
 	}
 	return n
