@@ -9,6 +9,7 @@ build:
 test:
 	hack/tools.sh kustomize helm helm3 servers
 	CI=true go test -timeout 30m ./...
+	go -C hack/awstest test ./...
 
 lint:
 	hack/tools.sh golangci-lint

@@ -19,7 +19,7 @@ var aws = provider{
 				"The name was misspelt."), nil),
 		[]kind{{
 			group: capi.ControlPlaneGroup, name: "AWSManagedControlPlane", rules: rules.Under("spec", awsControlPlane),
-			pointers: []string{"spec.addons"},
+			pointers: []string{"spec.addons", "spec.roleAdditionalPolicies"},
 		}},
 		named(capi.InfrastructureGroup, "AWSCluster", "AWSClusterTemplate", "AWSMachinePool", "AWSFargateProfile",
 			"AWSClusterControllerIdentity", "AWSClusterRoleIdentity", "AWSClusterStaticIdentity"),

@@ -112,8 +112,27 @@ func (p provider) migration(k kind, old, current *apiextensionsv1.JSONSchemaProp
 	if m.OldSchema, err = (crd.Definition{OpenAPI: old, Hints: oldHints}).Schema(); err != nil {
 		return nil, err
 	}
-	m.NewSchema, err = crd.Definition{OpenAPI: current, Hints: newHints}.Schema()
-	return m, err
+	if m.NewSchema, err = (crd.Definition{OpenAPI: current, Hints: newHints}).Schema(); err != nil {
+		return nil, err
+	}
+	m = m.With(m.Rules...)
+	keepRefusedZeros(m, fieldpath.Path{}, m.OldShape())
+	return m, nil
+}
+
+// keepRefusedZeros marks each "" and 0 that the old version refused too, below an old path. Such a value
+// never meant the same as none, so a conversion keeps it, and reports that both versions refuse it.
+func keepRefusedZeros(m *rules.Migration, path fieldpath.Path, old *crd.Shape) {
+	for name, field := range old.Fields {
+		keepRefusedZeros(m, path.Child(name), field)
+	}
+	if old.Elem != nil {
+		keepRefusedZeros(m, path.Child(fieldpath.Item), old.Elem)
+	}
+	if now := m.NewShape().At(m.Map(path).Path); now != nil && old.OmitsEmpty && now.Form == old.Form &&
+		(old.Form == crd.String || old.Form == crd.Integer) {
+		now.OmitsEmpty, now.IsPointer = false, true
+	}
 }
 
 // bare returns a kind's migration without schemas.

@@ -119,10 +119,12 @@ func violations(m *rules.Migration, old, converted capi.Object, madeUp func(any)
 		isInherited := slices.ContainsFunc(oldFaults, func(fault fieldpath.Path) bool {
 			return path.HasPrefix(fault) || lacksFields && fault.HasPrefix(path)
 		})
-		// A CEL rule is about a whole struct, so it excuses only another such rule, or a missing field of its own.
+		// A CEL rule is about a whole struct, so it excuses only another such rule, or a field missing in it.
 		isInherited = isInherited || slices.ContainsFunc(oldBroken, func(fault fieldpath.Path) bool {
-			return crd.IsCEL(violation) && slices.Equal(path, fault) ||
-				violation.Type == field.ErrorTypeRequired && slices.Equal(path[:len(path)-1], fault)
+			if crd.IsCEL(violation) {
+				return slices.Equal(path, fault)
+			}
+			return lacksFields && path.HasPrefix(fault)
 		})
 		finding := catalog.InvalidResult.Findingf("%s would refuse %s", m.To, Complaint(violation))
 		finding.Fix = fixFor(violation, value)

@@ -134,3 +134,9 @@ func (s *Source) scalar(name string, form crd.Form, number int64) any {
 	}
 	return s.word()
 }
+
+// Spec is like [Source.Object] for a kind of which only the schema is known. The object has no status.
+func (s *Source) Spec(apiVersion, kind string, shape *crd.Shape) capi.Object {
+	spec := s.fields(shape.Field("spec"), 1)
+	return capi.Object{"apiVersion": apiVersion, "kind": kind, "metadata": map[string]any{"name": s.word()}, "spec": spec}
+}

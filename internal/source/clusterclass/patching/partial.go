@@ -13,13 +13,15 @@ import (
 var onceDefaulted = []string{"format", "imagePullPolicy"}
 
 // MayExistOnlyInOld reports whether an old template may have had something at a path that its
-// new form does not show: an empty collection, a field that changed, or a default.
+// new form does not show: an empty collection, a field that changed, or a default. A provider's
+// defaulting webhook may have written any field.
 func MayExistOnlyInOld(migration *rules.Migration, path fieldpath.Path) bool {
 	if migration.Map(path).Rule != nil || len(path) > 0 && slices.Contains(onceDefaulted, path.Last()) {
 		return true
 	}
 	shape := migration.OldShape().At(path)
-	return shape != nil && slices.Contains([]crd.Form{crd.Struct, crd.Map, crd.List}, shape.Form)
+	return shape != nil &&
+		(migration.Provider != "" || slices.Contains([]crd.Form{crd.Struct, crd.Map, crd.List}, shape.Form))
 }
 
 // applyToPartial patches a template that is not known in full: one that was derived from its new

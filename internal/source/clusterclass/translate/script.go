@@ -174,7 +174,7 @@ func printScript(document *yamledit.Document, movedOut string) (string, error) {
 
 // changedField is an entry of a mapping that a rule is about, or that leads to one.
 type changedField struct {
-	key          *yaml.Node
+	key, mapping *yaml.Node
 	parent, step *rules.Step
 }
 
@@ -185,7 +185,7 @@ func changedFields(n *yaml.Node, step *rules.Step) (found []changedField) {
 	}
 	for key, content := range yamledit.Entries(n) {
 		if next := step.Next(key.Value); next != nil {
-			found = append(found, changedField{key, step, next})
+			found = append(found, changedField{key, n, step, next})
 			found = append(found, changedFields(content, next)...)
 		}
 	}
@@ -196,6 +196,24 @@ func changedFields(n *yaml.Node, step *rules.Step) (found []changedField) {
 func (f changedField) leavesParent() bool {
 	rule := f.step.Rule
 	return rule != nil && (rule.Also != nil || len(rule.To) != len(f.parent.To)+1 || !rule.To.HasPrefix(f.parent.To))
+}
+
+// keepsItsLines reports whether the field only gets new parents of its own, which can stand in its place.
+func (f changedField) keepsItsLines() bool {
+	rule, depth := f.step.Rule, len(f.parent.To)
+	if rule.Also != nil || len(rule.To) <= depth || !rule.To.HasPrefix(f.parent.To) {
+		return false
+	}
+	for key := range yamledit.Entries(f.mapping) {
+		to := f.parent.To.Child(key.Value)
+		if other := f.parent.Next(key.Value); other != nil {
+			to = other.To
+		}
+		if key != f.key && to.HasPrefix(rule.To[:depth+1]) {
+			return false
+		}
+	}
+	return true
 }
 
 // pinControls keeps control lines in their places. They are parsed as comments, and a comment moves with

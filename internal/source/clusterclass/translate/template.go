@@ -93,7 +93,7 @@ func (m *translation) convertScript(c *opChange, s *script, step *rules.Step) er
 		m.warnOfOrder(c)
 	}
 	for _, f := range changedFields(document.Root, step) {
-		if f.leavesParent() && s.depthAt(f.key.Line) > 0 {
+		if f.leavesParent() && s.depthAt(f.key.Line) > 0 && !f.keepsItsLines() {
 			return fmt.Errorf("%s moves or goes, and stands inside an {{ if }} or a {{ range }}", f.key.Value)
 		}
 	}
