@@ -26,7 +26,7 @@ var (
 	})
 	OldReference = define(Rule{
 		Name: "old-reference", Severity: report.Error,
-		Summary: "Another tool's configuration names one of Cluster API's kinds at an old version.",
+		Summary: "Code, or another tool's configuration, names one of Cluster API's kinds at an old version.",
 		Detail: "Once the version is not served, a health check or an API call fails, and a policy stops matching " +
 			"without an error. `convert` does not change these, since the tool may also read fields that moved. It " +
 			"is a warning in a provider's object, whose controller may look the version up by itself.",
@@ -45,7 +45,8 @@ var (
 		Name: "old-field-path", Severity: report.Warning,
 		Summary: "An expression, a script or a pointer names a field that v1beta2 does not have.",
 		Detail: "It finds nothing once the tool reads v1beta2. It is an error where the tool is set to v1beta2 " +
-			"already, and in Argo CD's `ignoreDifferences`, which follow the version of the manifests.",
+			"already, in kubectl commands, which get the newest version, and in Argo CD's `ignoreDifferences`, which " +
+			"follow the version of the manifests.",
 		Before: "expression: object.spec.topology.class == 'prod'",
 		After:  "expression: object.spec.topology.classRef.name == 'prod'",
 	})
@@ -53,7 +54,10 @@ var (
 		Name: "meaning-changed", Severity: report.Warning,
 		Summary: "A tool relies on a condition or a counter that means something else in v1beta2.",
 		Detail: "A Cluster has no Ready condition in v1beta2, so a test that all of its Ready conditions are true " +
-			"always passes. Replica counters keep their names, and now count Machines by their conditions.",
+			"always passes. Replica counters keep their names, and now count Machines by their conditions. It is an " +
+			"error where a wait or a query can no longer succeed.\n\nA Cluster's Available condition needs Nodes that " +
+			"are ready, and so a CNI. If a step that comes after the wait installs the CNI, wait for " +
+			"ControlPlaneInitialized instead.",
 		Before: "current: status.conditions.filter(e, e.type == 'Ready').all(e, e.status == 'True')",
 		After:  "current: status.conditions.exists(e, e.type == 'Available' && e.status == 'True')",
 	})
@@ -65,6 +69,24 @@ var (
 			"error, and the resource stays at its old version, when a path has no v1beta2 form.",
 		Before: "path: [status, deprecated, v1beta1, updatedReplicas]",
 		After:  "path: [status, upToDateReplicas]",
+	})
+	OldRelease = define(Rule{
+		Name: "old-release", Severity: report.Error,
+		Summary: "The repository pins a release of Cluster API that does not serve v1beta2.",
+		Detail: "Upgrade Cluster API first: until then the API server refuses converted objects. It is a warning " +
+			"where the pin may not be what is installed: in a variable, in clusterctl's own version, or beside a newer " +
+			"release.",
+		Before: "kind: CoreProvider\nspec:\n  version: v1.10.4",
+		After:  "kind: CoreProvider\nspec:\n  version: v1.11.4",
+	})
+	VendoredCopy = define(Rule{
+		Name: "vendored-copy", Severity: report.Error,
+		Summary: "The repository holds a copy of an old release of Cluster API or of a provider.",
+		Detail: "A copy is upgraded and not edited, so it gets one finding, and `convert` leaves it alone. It is a " +
+			"warning if the repository also holds a newer release, or if the copy does not show its age. To see each " +
+			"finding in a copy of a provider, or in a folder of source code, name it on the command line.",
+		Before: "third_party/cluster-api/v1.9.6/core-components.yaml",
+		After:  "third_party/cluster-api/v1.11.4/core-components.yaml",
 	})
 	IdleIgnore = define(Rule{
 		Name: "idle-ignore", Severity: report.Warning,

@@ -82,6 +82,7 @@ func builtin(group, from, kind string, lists ...rules.List) *rules.Migration {
 	return &rules.Migration{
 		Group:             group,
 		Kind:              kind,
+		ShortNames:        shortNames[kind],
 		From:              from,
 		To:                old.Current.Version,
 		Rules:             rules.Rules(lists...),

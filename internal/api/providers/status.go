@@ -9,34 +9,45 @@ const (
 		"conditions yet"
 )
 
-// removedConditions holds, by kind, those that other tools commonly wait for.
+// removedConditions holds, by kind, those that other tools may wait for.
 var removedConditions = map[string][]rules.Condition{
 	"Cluster": {
-		{Type: "Ready", Instead: "Available, which also covers the workers"},
-		{Type: "ControlPlaneReady", Instead: "ControlPlaneAvailable"},
+		replaced("Ready", "Available", ", which also covers the workers. That needs a CNI, so waiting for it "+
+			"deadlocks if a later step or a dependent unit installs the CNI: there, read ControlPlaneInitialized"),
+		replaced("ControlPlaneReady", "ControlPlaneAvailable", ""),
 	},
 	"Machine": {
-		{Type: "BootstrapReady", Instead: "BootstrapConfigReady"},
+		replaced("BootstrapReady", "BootstrapConfigReady", ""),
 		{Type: "DrainingSucceeded", Instead: readDeleting},
 		{Type: "VolumeDetachSucceeded", Instead: readDeleting},
+		{Type: "PreDrainDeleteHookSucceeded", Instead: readDeleting},
+		{Type: "PreTerminateDeleteHookSucceeded", Instead: readDeleting},
 	},
 	"MachineSet": {
-		{Type: "Ready", Instead: "MachinesReady"},
+		replaced("Ready", "MachinesReady", ""),
+		{Type: "MachinesCreated", Instead: readScaling},
 		{Type: "Resized", Instead: readScaling},
 	},
 	"MachineDeployment": {
-		{Type: "Ready", Instead: "Available"},
-		{Type: "MachineSetReady", Instead: "MachinesReady"},
+		replaced("Ready", "Available", ""),
+		replaced("MachineSetReady", "MachinesReady", ""),
 	},
 	"MachinePool": {
 		{Type: "Ready", Instead: readLegacyList},
+		{Type: "BootstrapReady", Instead: readLegacyList},
+		{Type: "InfrastructureReady", Instead: readLegacyList},
 		{Type: "ReplicasReady", Instead: readLegacyList},
 	},
 	"KubeadmControlPlane": {
-		{Type: "Ready", Instead: "Available"},
-		{Type: "MachinesSpecUpToDate", Instead: "MachinesUpToDate"},
+		replaced("Ready", "Available", ""),
+		replaced("MachinesSpecUpToDate", "MachinesUpToDate", ""),
+		{Type: "MachinesCreated", Instead: readScaling},
 		{Type: "Resized", Instead: readScaling},
 	},
+}
+
+func replaced(old, successor, remark string) rules.Condition {
+	return rules.Condition{Type: old, Successor: successor, Instead: successor + remark}
 }
 
 const readConditions = "The conditions tell of failures now."

@@ -15,6 +15,8 @@ type Migration struct {
 	Group, Kind string
 	// Provider names the provider of a kind that moves only when its CRD is given, such as Metal3.
 	Provider string
+	// ShortNames are those that kubectl takes for the kind.
+	ShortNames []string
 	// From and To are versions, such as v1beta1.
 	From, To string
 	Rules    []*Rule
@@ -66,8 +68,8 @@ type Caveat struct {
 // Condition is a condition type that other tools commonly wait for.
 type Condition struct {
 	Type string
-	// Instead says what to read now.
-	Instead string
+	// Successor is the type that is closest to it, if there is one. Instead says what to read now.
+	Successor, Instead string
 }
 
 // Rules returns the rules of some lists, for [Migration.Rules].

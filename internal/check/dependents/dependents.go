@@ -1,5 +1,5 @@
-// Package dependents finds where other tools depend on an old version: health checks, policies, API
-// calls, patches, and objects that are held inside others. It changes nothing.
+// Package dependents finds where other tools depend on an old version: code, commands, queries, health
+// checks, policies, patches, and objects that are held inside others. It changes nothing.
 package dependents
 
 import (
@@ -7,42 +7,87 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
+	"github.com/capi-migrate/capi-migrate/internal/lib/sourcecode"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/source/metrics"
 	"github.com/capi-migrate/capi-migrate/internal/source/terraform"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// Find reports on the text that the other stages have produced, so it runs last.
+// Find reports on the text that the other stages have produced, so it runs after them.
 func Find(ctx context.Context, p *plan.Plan) {
-	findPatches(ctx, p)
-	wants := func(text string) bool {
-		return p.Migrations.Mentions(text) || strings.Contains(text, autoscalerVersion)
+	includeManifests(p)
+	r := newRun(p)
+	r.findPatches(ctx)
+	var data, code []*workspace.File
+	for _, f := range p.Searched() {
+		switch kind := sourcecode.TypeOf(f.Name, f.Text); {
+		case kind == sourcecode.Prose:
+		case kind == sourcecode.Diff || sourcecode.IsCode(f.Name, f.Text):
+			code = append(code, f)
+		default:
+			data = append(data, f)
+		}
 	}
-	p.Revise(ctx, wants, func(d plan.Document) plan.Revision {
-		s := &search{migrations: p.Migrations, inTerraform: terraform.IsConfig(d.File.Name)}
-		isProse := workspace.HasExtension(d.File.Name, ".md", ".txt", ".rst", ".adoc")
-		switch {
-		case manifest.IsScript(d.File.Name, d.File.Text):
-			s.lines(d.Text, sameLine, true)
-		case !isProse && !s.isPlainObject(d.Text) && !strings.Contains(d.Text, "\nkind: "+capi.CRDKind):
+	p.SearchFiles(ctx, code, func(f *workspace.File) []report.Finding {
+		s := r.search(f)
+		s.code()
+		return s.findings
+	})
+	p.ReviseFiles(ctx, data, r.wants, func(d plan.Document) plan.Revision {
+		s := r.search(d.File)
+		if !s.isPlainObject(d.Text) && !strings.Contains(d.Text, "\nkind: "+capi.CRDKind) {
 			s.document(d)
 		}
 		return plan.Revision{Others: slices.Compact(s.findings)}
 	})
 }
 
-// search is that of one document, or of one that a string holds.
+// run is what all searches share.
+type run struct {
+	plan       *plan.Plan
+	migrations *rules.Set
+	// metrics are those that the files configure, by name.
+	metrics map[string][]metrics.Metric
+	// namesakes is read when a command first names a kind without its group.
+	namesakes func() namesakes
+	// byPath holds the files that may have objects.
+	byPath func() map[string]*workspace.File
+}
+
+func newRun(p *plan.Plan) *run {
+	r := &run{plan: p, migrations: p.Migrations, metrics: configuredMetrics(p)}
+	r.namesakes = sync.OnceValue(func() namesakes { return findNamesakes(p) })
+	r.byPath = sync.OnceValue(func() map[string]*workspace.File {
+		files := map[string]*workspace.File{}
+		for _, f := range p.Files {
+			files[f.Path] = f
+		}
+		return files
+	})
+	return r
+}
+
+func (r *run) search(f *workspace.File) *search {
+	leans := sync.OnceValue(func() leaning { return leaningOf(r.migrations, f) })
+	return &search{run: r, file: f, leaning: leans, inTerraform: terraform.IsConfig(f.Name)}
+}
+
+// search is that of a program, of one document, or of one that a string holds.
 type search struct {
-	migrations  *rules.Set
+	*run
+	file        *workspace.File
+	leaning     func() leaning
 	inTerraform bool
 	owner       report.Object
 	// inOwn is set inside an object of a kind that has a migration, and inProvider inside that of another provider.
@@ -72,7 +117,7 @@ func (s *search) isPlainObject(text string) bool {
 func (s *search) document(d plan.Document) {
 	root := d.Skim()
 	if root == nil || root.Kind == yaml.ScalarNode {
-		s.lines(d.Text, sameLine, false)
+		s.unparsed(d.Text, sameLine, false)
 		return
 	}
 	objects := manifest.Objects(s.migrations, root)
@@ -83,7 +128,10 @@ func (s *search) document(d plan.Document) {
 		s.owner = o.Object
 		s.inOwn = s.migrations.ForKind(o.Group(), o.Kind) != nil
 		s.inProvider = capi.IsClusterAPIGroup(o.Group()) && !s.inOwn
-		if !belongsToOtherStage(o) {
+		if status, _ := s.migrations.Classify(o.APIVersion, o.Kind); status != rules.Old {
+			s.owners(o.Node)
+		}
+		if !isKustomization(s.file) && !belongsToOtherStage(o) {
 			s.inside(o.Node, nil)
 		}
 	}
@@ -99,9 +147,8 @@ func belongsToOtherStage(o manifest.Object) bool {
 	return o.Kind == "" && hasAnyKey(o.Node, kustomizeKeys...)
 }
 
-var kustomizeKeys = []string{
-	"patches", "patchesJson6902", "patchesStrategicMerge", "replacements", "nameReference", "varReference",
-}
+// kustomizeKeys open the files that a kustomization names.
+var kustomizeKeys = []string{"replacements", "nameReference", "varReference"}
 
 func hasAnyKey(n *yaml.Node, keys ...string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return yamledit.Get(n, key) != nil })
@@ -133,6 +180,7 @@ func (s *search) visit(key string, n *yaml.Node, subjects []subject) {
 		s.list = nil
 	case yaml.MappingNode:
 		if !s.typed(key, n) {
+			s.owners(n)
 			s.inside(n, s.named(key, n, subjects))
 		}
 	}
@@ -147,6 +195,10 @@ func (s *search) inside(n *yaml.Node, subjects []subject) {
 	}
 	s.pattern(n, subjects)
 	s.fluxChecks(n)
+	s.fluxWait(n)
+	s.crossplane(n)
+	s.container(n)
+	s.ansibleWait(n)
 	s.autoscaler(n)
 	for _, item := range yamledit.Items(n) {
 		s.visit("", item, subjects)
@@ -163,10 +215,13 @@ func (s *search) inside(n *yaml.Node, subjects []subject) {
 	}
 }
 
+const repeatReach = 100
+
 func (s *search) add(finding report.Finding, line int, fix string) {
 	finding.Message, finding.Fix = placeholder.Restore(finding.Message), placeholder.Restore(fix)
 	finding.Line, finding.Object = line, s.owner
-	if !slices.Contains(s.findings, finding) {
+	// Repeats follow one another closely, and a long file may have many findings.
+	if !slices.Contains(s.findings[max(len(s.findings)-repeatReach, 0):], finding) {
 		s.findings = append(s.findings, finding)
 	}
 }

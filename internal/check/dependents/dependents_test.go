@@ -66,7 +66,7 @@ func FuzzFind(f *testing.F) {
 		f.Add(wanted.ReplaceAllString(string(file.Data), ""))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, finding := range find(t, "a.yaml", text) {
+		for _, finding := range slices.Concat(find(t, "a.yaml", text), find(t, "a.py", text)) {
 			if finding.Rule == "internal-error" {
 				t.Error(finding.Message)
 			}

@@ -42,7 +42,7 @@ func (s *search) expression(key, text string, lineOf func(int) int, subjects []s
 				s.field(fieldpath.ParsePointer(match[1]), about, lineOf(i+1), isIgnoreRule, text)
 			}
 			if strings.Contains(text, "conditions") && !strings.Contains(text, "deprecated") {
-				s.conditions(line, about, lineOf(i+1))
+				s.conditions(line, text, about, lineOf(i+1))
 			}
 		}
 	}
@@ -55,7 +55,7 @@ func (s *search) field(path fieldpath.Path, about subject, line int, isIgnoreRul
 	path = knownPart(path, migration)
 	target := migration.Correct(path)
 	if target.Rule == nil {
-		if !about.isCurrent() && !isIgnoreRule {
+		if about.version != about.newVersion && !isIgnoreRule {
 			s.changedMeaning(path, migration, line)
 		}
 		return
@@ -103,14 +103,35 @@ func knownPart(path fieldpath.Path, migration *rules.Migration) fieldpath.Path {
 	return path
 }
 
-func (s *search) conditions(line string, about subject, number int) {
+// conditions reports the removed types that a line quotes. A text that also quotes the successor was
+// written for both versions.
+func (s *search) conditions(line, text string, about subject, number int) {
+	quotes := func(text, word string) bool {
+		return word != "" && (strings.Contains(text, `"`+word+`"`) || strings.Contains(text, `'`+word+`'`))
+	}
 	for _, c := range about.migration.RemovedConditions {
-		if strings.Contains(line, `"`+c.Type+`"`) || strings.Contains(line, `'`+c.Type+`'`) {
-			finding := catalog.MeaningChanged.Findingf("a %s %s has no %s condition",
-				about.newVersion, about.migration.Kind, c.Type)
-			s.add(finding, number, "Read "+c.Instead+".")
+		if quotes(line, c.Type) && !quotes(text, c.Successor) {
+			s.removedCondition(c, about, number)
 		}
 	}
+}
+
+// wait reports a wait for a removed condition. kubectl ignores the type's case.
+func (s *search) wait(conditionType string, about subject, line int) {
+	for _, c := range about.migration.RemovedConditions {
+		if strings.EqualFold(c.Type, conditionType) {
+			s.removedCondition(c, about, line)
+		}
+	}
+}
+
+func (s *search) removedCondition(c rules.Condition, about subject, line int) {
+	finding := catalog.MeaningChanged.Findingf("a %s %s has no %s condition",
+		about.newVersion, about.migration.Kind, c.Type)
+	if about.isCurrent() {
+		finding.Severity = report.Error
+	}
+	s.add(finding, line, "Read "+c.Instead+".")
 }
 
 var patternKeys = []string{"pattern", "anyPattern", "patchStrategicMerge"}

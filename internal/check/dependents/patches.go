@@ -14,50 +14,62 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/check/halfmigrated"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
+	"github.com/capi-migrate/capi-migrate/internal/lib/sourcecode"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 	"github.com/capi-migrate/capi-migrate/internal/source/terraform"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// MayHoldPatch is a cheap test of whether a text holds a kustomize patch for one of a set's kinds.
+// mayHoldPatch is a cheap test of whether a text holds a kustomize patch for one of a set's kinds.
 // Its target needs no group, so the text may not mention any.
-func MayHoldPatch(migrations *rules.Set, text []byte) bool {
+func mayHoldPatch(migrations *rules.Set, text []byte) bool {
 	if !targetKey.Match(text) || !patchKey.Match(text) {
 		return false
 	}
 	return slices.ContainsFunc(kindValue.FindAllSubmatch(text, -1), func(match [][]byte) bool {
-		return slices.ContainsFunc(migrations.All(), func(m *rules.Migration) bool { return m.Kind == string(match[1]) })
+		return len(targetedKinds(migrations, string(match[1]))) > 0
 	})
+}
+
+// targetedKinds reads a target's kind, which is a regular expression. One that matches anything says nothing.
+func targetedKinds(migrations *rules.Set, kind string) (kinds []string) {
+	matches := func(other string) bool { return other == kind }
+	if regexp.QuoteMeta(kind) != kind {
+		if pattern, err := regexp.Compile("^(?:" + kind + ")$"); err == nil && !pattern.MatchString("Deployment") {
+			matches = pattern.MatchString
+		}
+	}
+	for _, m := range migrations.All() {
+		if matches(m.Kind) && !slices.Contains(kinds, m.Kind) {
+			kinds = append(kinds, m.Kind)
+		}
+	}
+	return kinds
 }
 
 // These match in YAML, JSON and HCL, and in a quoted string of any of them.
 var (
 	targetKey = regexp.MustCompile(`target[\\"' ]*[:={]`)
 	patchKey  = regexp.MustCompile(`patch[\\"' ]*[:=]`)
-	kindValue = regexp.MustCompile(`kind[\\"' ]*[:=][\\"' ]*(\w+)`)
+	kindValue = regexp.MustCompile(`kind[\\"' ]*[:=][\\"' ]*([\w()|.*?^$]+)`)
 )
 
 // findPatches reports the patches that are still written for the old version, in places where the
 // kustomize stage does not look: charts, values files, Argo CD's templatePatch, and Terraform.
-func findPatches(ctx context.Context, p *plan.Plan) {
-	files := slices.Clone(p.Files)
-	for _, path := range p.Noted {
-		if f, err := p.Open(path); err == nil && !slices.Contains(files, f) {
-			files = append(files, f)
-		}
-	}
+func (r *run) findPatches(ctx context.Context) {
+	p := r.plan
 	// Where the kustomize stage has refused a patch, it has said why.
 	isRefused := map[string]bool{}
 	for _, finding := range p.Findings() {
 		isRefused[finding.File] = isRefused[finding.File] || finding.Severity == report.Error
 	}
-	for _, f := range files {
-		if ctx.Err() != nil || isRefused[f.Name] || isKustomization(f) || !MayHoldPatch(p.Migrations, []byte(f.Text)) {
+	for _, f := range p.Searched() {
+		isSkipped := isRefused[f.Name] || isKustomization(f) || sourcecode.TypeOf(f.Name, f.Text) == sourcecode.Prose
+		if ctx.Err() != nil || isSkipped || !mayHoldPatch(p.Migrations, []byte(f.Text)) {
 			continue
 		}
-		s := &search{migrations: p.Migrations}
+		s := r.search(f)
 		if root := terraform.Literals(f.Name, f.Text); root != nil {
 			s.patchesIn(root)
 		} else {
@@ -91,7 +103,9 @@ func (s *search) inString(n *yaml.Node, visit func(*search, *yaml.Node)) {
 func (s *search) patchesIn(n *yaml.Node) {
 	switch target, patch := yamledit.Get(n, "target"), yamledit.Get(n, "patch"); {
 	case target != nil && patch != nil:
-		s.patch(target, patch)
+		for _, kind := range targetedKinds(s.migrations, yamledit.Text(target, "kind")) {
+			s.patch(target, patch, kind)
+		}
 	case n.Kind == yaml.ScalarNode && strings.Contains(n.Value, "patch"):
 		s.inString(n, (*search).patchesIn)
 	default:
@@ -101,9 +115,8 @@ func (s *search) patchesIn(n *yaml.Node) {
 	}
 }
 
-func (s *search) patch(target, patch *yaml.Node) {
+func (s *search) patch(target, patch *yaml.Node, kind string) {
 	group, version := yamledit.Text(target, "group"), yamledit.Text(target, "version")
-	kind := yamledit.Text(target, "kind")
 	about, ok := s.subjectOfKind(version, kind)
 	// A target with a group and a version is found like any other reference.
 	if !ok || group != "" && (group != about.group || version != "") {

@@ -59,6 +59,7 @@ func (s *search) typed(key string, n *yaml.Node) bool {
 		s.embedded(about, versionOf(n).Line)
 		return true
 	}
+	s.owners(n)
 	for _, o := range manifest.Objects(s.migrations, n) {
 		s.findings = append(s.findings, halfmigrated.CheckObject(s.migrations, o)...)
 	}
@@ -141,25 +142,31 @@ func (s *search) autoscaler(variable *yaml.Node) {
 	}
 }
 
-// fluxChecks warns of a health check that goes by kstatus, which waits for a Ready condition.
-func (s *search) fluxChecks(spec *yaml.Node) {
-	expressions := yamledit.Items(yamledit.Get(spec, "healthCheckExprs"))
-	for _, check := range yamledit.Items(yamledit.Get(spec, "healthChecks")) {
-		about, ok := s.typeOf(check)
-		hasExpression := slices.ContainsFunc(expressions, func(expression *yaml.Node) bool {
-			other, _ := s.typeOf(expression)
-			return other.migration == about.migration
-		})
-		if !ok || about.migration == nil || hasExpression {
-			continue
+// owners reports the ownerReferences that `convert` could not raise, as in a template.
+func (s *search) owners(object *yaml.Node) {
+	for _, owner := range yamledit.Items(yamledit.Get(object, "metadata", "ownerReferences")) {
+		if about, ok := s.typeOf(owner); ok && about.isOld() {
+			s.oldOwner(about, versionOf(owner).Line)
 		}
-		for _, c := range about.migration.RemovedConditions {
-			if c.Type == "Ready" {
-				finding := catalog.MeaningChanged.Findingf(
-					"a %s %s has no Ready condition, so this health check does not wait for it",
-					about.newVersion, about.migration.Kind)
-				s.add(finding, check.Line, "Add healthCheckExprs that read "+c.Instead+".")
-			}
-		}
+	}
+}
+
+func (s *search) oldOwner(about subject, line int) {
+	fix := "Write " + about.newVersion + ". The garbage collector cannot find an owner at a version that is not served."
+	s.add(catalog.OldReference.Findingf("an ownerReference names %s", about), line, fix)
+}
+
+// ansibleWait reads the wait_condition of a task of the kubernetes.core collection.
+func (s *search) ansibleWait(task *yaml.Node) {
+	condition := yamledit.Get(task, "wait_condition", "type")
+	if condition == nil {
+		return
+	}
+	about, ok := s.typeOf(task)
+	if !ok {
+		about, ok = s.typeOf(cmp.Or(yamledit.Get(task, "definition"), yamledit.Get(task, "resource_definition")))
+	}
+	if ok && about.migration != nil {
+		s.wait(condition.Value, about, condition.Line)
 	}
 }

@@ -23,6 +23,8 @@ type subject struct {
 	newVersion string
 	// inPolicy is set where expressions are also about other things, and reach this one as "object".
 	inPolicy bool
+	// isPreferred is set where the API server chooses the version, which is the new one from the upgrade on.
+	isPreferred bool
 }
 
 // subjectOf takes a kind, or a resource's name in the singular or plural. In a group that
@@ -69,7 +71,7 @@ func (s subject) isOld() bool {
 	return wholeVersion.MatchString(s.version) && version.CompareKubeAwareVersionStrings(s.version, s.newVersion) < 0
 }
 
-func (s subject) isCurrent() bool { return s.version == s.newVersion }
+func (s subject) isCurrent() bool { return s.version == s.newVersion || s.isPreferred }
 
 func (s subject) String() string {
 	if s.migration == nil {

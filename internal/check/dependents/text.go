@@ -3,10 +3,12 @@ package dependents
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/lib/kubectl"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -61,20 +63,33 @@ func (s *search) subjectsInText(line string) []mentioned {
 func (s *search) text(key string, n *yaml.Node, subjects []subject) {
 	text := skim.Text(n)
 	lineOf := func(line int) int { return skim.LineIn(n, line) }
-	if s.migrations.Mentions(text) && s.documents(text, lineOf, subjects) {
+	s.versionVariable(key, text, n.Line)
+	isWanted := s.wants(text)
+	if isWanted && s.documents(text, lineOf, subjects) {
 		return
 	}
 	s.expression(key, text, lineOf, subjects)
-	if !s.migrations.Mentions(text) && !strings.Contains(text, "kubectl") {
+	if !isWanted {
 		return
 	}
-	if key != "apiVersion" && strings.HasSuffix(strings.ToLower(key), "apiversion") {
-		group, version, _ := strings.Cut(text, "/")
+	if group, version, _ := strings.Cut(text, "/"); key != "apiVersion" && key != ansibleVersion && key != "" {
 		if about, ok := s.subjectOf(group, version, ""); ok && about.isOld() {
 			s.reference(key+" is set to", about, n.Line)
 		}
 	}
+	s.commands(kubectl.InScript(joinArguments(text, n.Style&yaml.FoldedStyle != 0)), lineOf)
+	// These are the samples in the unit tests of rules.
+	if key != "series" && key != "labels" {
+		s.query(text, lineOf)
+	}
 	s.lines(text, lineOf, true)
+}
+
+// unparsed searches YAML that does not parse, such as a template.
+func (s *search) unparsed(text string, lineOf func(int) int, inString bool) {
+	s.commands(kubectl.InScript(joinArguments(text, false)), lineOf)
+	s.queriesInCode(text, lineOf)
+	s.lines(text, lineOf, inString)
 }
 
 // documents searches a string that holds YAML or JSON, and reports whether it does.
@@ -87,21 +102,34 @@ func (s *search) documents(text string, lineOf func(int) int, subjects []subject
 		inner := s.nested()
 		root := skim.Read(part.Text)
 		switch {
-		case root != nil && root.Kind != yaml.ScalarNode:
+		case root != nil && root.Kind != yaml.ScalarNode && !hasCommandForKey(root):
 			inner.visit("", root, subjects)
 		case len(parts) == 1:
 			return false
 		default:
-			inner.lines(part.Text, sameLine, true)
+			inner.unparsed(part.Text, sameLine, true)
 		}
 		s.takeOver(inner, part, lineOf)
 	}
 	return true
 }
 
+// hasCommandForKey is true of a script that parses as YAML, since it has a colon.
+func hasCommandForKey(root *yaml.Node) bool {
+	for key := range yamledit.Entries(root) {
+		if kubectl.MayBeIn(key.Value) && strings.Contains(key.Value, " ") {
+			return true
+		}
+	}
+	return false
+}
+
 // nested starts the search of a document in a string.
 func (s *search) nested() *search {
-	return &search{migrations: s.migrations, inTerraform: s.inTerraform, owner: s.owner, depth: s.depth + 1}
+	inner := *s
+	inner.inOwn, inner.inProvider, inner.list, inner.findings = false, false, nil, nil
+	inner.depth++
+	return &inner
 }
 
 // takeOver adds the findings of a nested search of one part of a string.
@@ -119,31 +147,37 @@ var (
 )
 
 // lines searches text that does not parse, such as a script. In a file, an old object that is not indented
-// has been reported already, with all that is in it.
-func (s *search) lines(text string, lineOf func(int) int, inString bool) {
+// has been reported already, with all that is in it. It returns the indexes of the lines that it has judged.
+func (s *search) lines(text string, lineOf func(int) int, inString bool) (isJudged map[int]bool) {
+	if !s.migrations.Mentions(text) {
+		return nil
+	}
 	lines := strings.Split(text, "\n")
-	isOwn := !inString && (len(manifest.ScanOld(s.migrations, text)) > 0 || s.isOwnTemplate(lines))
-	objectIndent := -1
+	hasOld := !inString && len(manifest.ScanOld(s.migrations, text)) > 0
+	isOwn := hasOld || !inString && s.isOwnTemplate(lines)
+	objectIndent, isJudged := -1, map[int]bool{}
 	for i, line := range lines {
-		if commentLine.MatchString(line) {
-			continue
-		}
-		s.kubectl(line, lineOf(i+1))
-		if !s.migrations.Mentions(line) {
+		if !s.migrations.Mentions(line) || commentLine.MatchString(line) {
 			continue
 		}
 		for _, m := range s.subjectsInText(line) {
 			if m.isOld() {
+				isJudged[i] = true
 				s.reference(m.what, m.subject, lineOf(i+1))
 			}
 		}
 		match := versionLine.FindStringSubmatch(line)
-		if match == nil || isOwn || objectIndent >= 0 && len(match[1]) > objectIndent {
+		if match == nil {
 			continue
 		}
 		kind, isObject := siblings(lines, i, len(match[1]))
+		isInObject := objectIndent >= 0 && len(match[1]) > objectIndent
+		isJudged[i] = isJudged[i] || kind != ""
 		switch about, ok := s.subjectOf(match[2], match[3], kind); {
-		case !ok || !about.isOld():
+		case !ok || !about.isOld() || hasOld || isInObject:
+		case isUnder("ownerReferences", lines, i, len(match[1])):
+			s.oldOwner(about, lineOf(i+1))
+		case isOwn:
 		case isObject:
 			objectIndent = len(match[1])
 			s.embedded(about, lineOf(i+1))
@@ -151,6 +185,21 @@ func (s *search) lines(text string, lineOf func(int) int, inString bool) {
 			s.reference("a reference names", about, lineOf(i+1))
 		}
 	}
+	return isJudged
+}
+
+// parentReach is how many lines above a key its parent is looked for.
+const parentReach = 30
+
+// isUnder reports whether the nearest line above that is indented less has a key.
+func isUnder(key string, lines []string, at, indent int) bool {
+	for _, line := range slices.Backward(lines[max(at-parentReach, 0):at]) {
+		content := strings.TrimLeft(line, " \t-")
+		if len(line)-len(content) < indent && content != "" && !strings.HasPrefix(content, "{") {
+			return strings.HasPrefix(content, key)
+		}
+	}
+	return false
 }
 
 // isOwnTemplate reports whether an object that is not indented has a migration.

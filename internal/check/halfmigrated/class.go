@@ -2,6 +2,7 @@ package halfmigrated
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,17 +18,17 @@ import (
 )
 
 func (e *examination) classPatches(class *yaml.Node, migrations *rules.Set) {
-	versions := referencedVersions(class, migrations)
+	references := referencedTypes(class)
 	for _, patch := range yamledit.Items(yamledit.Get(class, "spec", "patches")) {
 		for _, definition := range yamledit.Items(yamledit.Get(patch, "definitions")) {
 			selector := yamledit.Get(definition, "selector")
-			migration := migrationOfKind(selector, migrations)
-			if migration == nil {
+			version, kind := yamledit.Get(selector, "apiVersion"), yamledit.Text(selector, "kind")
+			if version == nil || kind == "" {
 				continue
 			}
-			version := yamledit.Get(selector, "apiVersion")
-			e.selectorVersion(version, migration, versions[migration])
-			if version.Value != migration.NewAPIVersion() {
+			e.selector(version, kind, references, migrations)
+			migration := migrations.ForCurrent(version.Value, kind)
+			if migration == nil {
 				continue
 			}
 			for _, op := range yamledit.Items(yamledit.Get(definition, "jsonPatches")) {
@@ -46,39 +47,43 @@ func (e *examination) classPatches(class *yaml.Node, migrations *rules.Set) {
 	}
 }
 
-// referencedVersions gives the apiVersions of a class's templates, by the migrations of their kinds.
-func referencedVersions(class *yaml.Node, migrations *rules.Set) map[*rules.Migration][]string {
-	versions := map[*rules.Migration][]string{}
+// referencedTypes gives the apiVersions of a class's templates, by their kinds.
+func referencedTypes(class *yaml.Node) map[string][]string {
+	versions := map[string][]string{}
 	for key, part := range yamledit.Entries(yamledit.Get(class, "spec")) {
-		if key.Value == "patches" {
+		if key.Value == "patches" || key.Value == "variables" {
 			continue
 		}
 		yamledit.Walk(part, func(n *yaml.Node) {
-			if migration := migrationOfKind(n, migrations); migration != nil {
-				versions[migration] = append(versions[migration], yamledit.Text(n, "apiVersion"))
+			if kind, version := yamledit.Text(n, "kind"), yamledit.Text(n, "apiVersion"); kind != "" && version != "" {
+				versions[kind] = append(versions[kind], version)
 			}
 		})
 	}
 	return versions
 }
 
-func migrationOfKind(reference *yaml.Node, migrations *rules.Set) *rules.Migration {
-	_, migration := migrations.Classify(yamledit.Text(reference, "apiVersion"), yamledit.Text(reference, "kind"))
-	return migration
-}
-
-// selectorVersion gives a patch's selector the apiVersion at which the class refers to the kind.
-func (e *examination) selectorVersion(version *yaml.Node, migration *rules.Migration, referenced []string) {
-	if len(referenced) == 0 || slices.Contains(referenced, version.Value) ||
-		skim.IsExpression(version.Value+referenced[0]) {
+// selector gives a patch's selector the apiVersion at which the class refers to the kind.
+func (e *examination) selector(version *yaml.Node, kind string, references map[string][]string, set *rules.Set) {
+	referenced := references[kind]
+	if slices.Contains(referenced, version.Value) || skim.IsExpression(version.Value+kind+strings.Join(referenced, "")) {
+		return
+	}
+	if len(referenced) == 0 {
+		// An overlay or a template may add the reference.
+		kinds := strings.Join(slices.Collect(maps.Keys(references)), "")
+		if e.whole && len(e.patched) == 0 && kinds != "" && !skim.IsExpression(kinds) {
+			e.refuse(version, "Give the selector the kind of a templateRef, or take the definition out.",
+				"the selector matches nothing: the class refers to no %s", kind)
+		}
 		return
 	}
 	record := e.refuse
-	if version.Value == migration.OldAPIVersion() && referenced[0] == migration.NewAPIVersion() {
+	if migration := set.For(version.Value, kind); migration != nil && referenced[0] == migration.NewAPIVersion() {
 		record = e.fault
 	}
 	record(version, "Give the selector and the templateRef the same apiVersion.",
-		"the selector matches nothing: the class refers to its %s as %s", migration.Kind, referenced[0])
+		"the selector matches nothing: the class refers to its %s as %s", kind, referenced[0])
 	version.Value = referenced[0]
 }
 

@@ -30,7 +30,10 @@ func Finish(ctx context.Context, p *plan.Plan) {
 	hasNewVersion := func(text string) bool {
 		return slices.ContainsFunc(apiVersions, func(v string) bool { return strings.Contains(text, v) })
 	}
-	if !slices.ContainsFunc(p.Files, func(f *file) bool { return hasNewVersion(f.Original) }) {
+	isWanted := func(f *file) bool {
+		return hasNewVersion(f.Original) || f.Changed() && strings.Contains(f.Text, "jsonPatches")
+	}
+	if !slices.ContainsFunc(p.Files, isWanted) {
 		return
 	}
 	trees := readOverlays(p)

@@ -12,6 +12,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/check/coverage"
 	"github.com/capi-migrate/capi-migrate/internal/check/dependents"
 	"github.com/capi-migrate/capi-migrate/internal/check/halfmigrated"
+	"github.com/capi-migrate/capi-migrate/internal/check/releases"
 	"github.com/capi-migrate/capi-migrate/internal/run/journal"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -81,6 +82,7 @@ func Plan(ctx context.Context, migrations *rules.Set, tree *workspace.Tree, opts
 		contract.CheckFiles(ctx, p)
 	}
 	dependents.Find(ctx, p)
+	releases.Find(ctx, p)
 	p.Unexamined = coverage.Unexamined(p)
 	return p, ctx.Err()
 }

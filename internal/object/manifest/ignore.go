@@ -10,7 +10,7 @@ import (
 )
 
 // ignoreComment captures the rule names, which end at the line's end or where a reason begins.
-var ignoreComment = regexp.MustCompile(`(?m)(?:^|[ \t])#[ \t]*capi-migrate:[ \t]*ignore` +
+var ignoreComment = regexp.MustCompile(`(?m)(?:^|[ \t])(?:#|//)[ \t]*capi-migrate:[ \t]*ignore` +
 	`(?:[ \t]+(\w[\w, \t-]*?))?[ \t]*(?:(?:[ \t]--|[#(]).*)?\r?$`)
 
 var contentLine = regexp.MustCompile(`(?m)^[ \t]*[^#\s]`)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/sourcecode"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -47,8 +48,7 @@ func ScriptExtensions() []string {
 
 // IsScript reports whether a file is a program, even if parts of it parse as YAML.
 func IsScript(file, text string) bool {
-	return slices.Contains(ScriptExtensions(), filepath.Ext(file)) || filepath.Base(file) == "Makefile" ||
-		strings.HasPrefix(text, "#!/")
+	return sourcecode.TypeOf(file, text).IsCode()
 }
 
 // IsUneditable reports whether text is a script, or a template in another language.
@@ -118,7 +118,8 @@ func (c fileConverter) refuseUnreadable(text string, failure report.Finding) Res
 	}
 	result := Result{Text: text, Objects: ScanOld(c.migrations, text)}
 	// What is not named as YAML or JSON, and shows no old object, is prose or a script.
-	if len(result.Objects) > 0 || slices.Contains([]string{".yaml", ".yml", ".json", ""}, filepath.Ext(c.name)) {
+	isNamedAsYAML := slices.Contains([]string{".yaml", ".yml", ".json", ""}, filepath.Ext(c.name))
+	if isNamedAsYAML || len(result.Objects) > 0 && !sourcecode.IsCode(c.name, text) {
 		result.Findings = []report.Finding{failure}
 	}
 	return result

@@ -61,22 +61,32 @@ func (r Revision) relocate(move func(*report.Finding)) {
 // Revise runs a stage on the documents of all files, claimed or not, and applies its revisions.
 // wants is a cheap test of the text. It must accept a whole file if it accepts any document in it.
 func (p *Plan) Revise(ctx context.Context, wants func(text string) bool, stage func(Document) Revision) {
-	parallel.Each(len(p.Files), func(i int) {
-		if f := p.Files[i]; ctx.Err() == nil && wants(f.Text) {
+	p.ReviseFiles(ctx, p.Files, wants, stage)
+}
+
+// ReviseFiles is [Plan.Revise] for some files.
+func (p *Plan) ReviseFiles(
+	ctx context.Context, files []*workspace.File, wants func(text string) bool, stage func(Document) Revision,
+) {
+	parallel.Each(len(files), func(i int) {
+		if f := files[i]; ctx.Err() == nil && wants(f.Text) {
 			p.reviseFile(f, wants, stage)
 		}
 	})
 }
 
+// reportPanic is deferred. Unlike Guard, it keeps the file's new text: other files may have been converted
+// together with it.
+func (p *Plan) reportPanic(f *workspace.File) {
+	if cause := recover(); cause != nil {
+		finding := catalog.InternalError.Findingf("capi-migrate failed while checking this file: %v", cause)
+		finding.File, finding.Fix = f.Name, "Please report it."
+		p.Report(finding)
+	}
+}
+
 func (p *Plan) reviseFile(f *workspace.File, wants func(string) bool, stage func(Document) Revision) {
-	// Unlike Guard, this keeps the file's new text: other files may have been converted together with it.
-	defer func() {
-		if cause := recover(); cause != nil {
-			finding := catalog.InternalError.Findingf("capi-migrate failed while checking this file: %v", cause)
-			finding.File, finding.Fix = f.Name, "Please report it."
-			p.Report(finding)
-		}
-	}()
+	defer p.reportPanic(f)
 	parts := yamledit.Split(f.Text)
 	originals := parts
 	if f.Changed() {

@@ -56,56 +56,81 @@ const searchedBytes = 16 << 20
 var buffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
 
 func (w *walker) readCandidates(ctx context.Context) error {
-	slices.SortFunc(w.candidates, func(a, b place) int { return cmp.Compare(a.name, b.name) })
-	w.candidates = slices.Compact(w.candidates)
+	slices.SortFunc(w.candidates, func(a, b candidate) int { return cmp.Compare(a.name, b.name) })
+	// A file may be both in a folder and named.
+	for i := 1; i < len(w.candidates); i++ {
+		if a, b := &w.candidates[i-1], &w.candidates[i]; a.place == b.place {
+			b.isEditable = a.isEditable || b.isEditable
+			w.candidates = slices.Delete(w.candidates, i-1, i)
+			i--
+		}
+	}
 	files, errs := make([]*File, len(w.candidates)), make([]error, len(w.candidates))
 	parallel.Each(len(files), func(i int) {
 		errs[i] = ctx.Err()
 		if errs[i] == nil {
-			files[i], errs[i] = w.readMentioning(w.candidates[i])
+			files[i], errs[i] = w.read(&w.candidates[i])
 		}
 	})
 	for i, f := range files {
-		switch err := errs[i]; {
-		case errors.Is(err, errTooLarge):
-			w.tree.Skip(w.candidates[i].name, TooLarge)
-			finding := catalog.LimitExceeded.Findingf("the file is %v", err)
-			finding.File, finding.Fix = w.candidates[i].name, "Split it, or skip it with --exclude."
-			w.tree.Findings = append(w.tree.Findings, finding)
-		case err != nil:
-			if err := w.unreadable(w.candidates[i], err); err != nil {
+		switch c := w.candidates[i]; {
+		case errs[i] != nil:
+			if err := w.notRead(c, errs[i]); err != nil {
 				return err
 			}
+		case f != nil && c.isEditable:
+			w.tree.Files, w.tree.opened[f.Path] = append(w.tree.Files, f), f
 		case f != nil:
-			w.tree.Files = append(w.tree.Files, f)
-			w.tree.opened[f.Path] = f
+			w.tree.Others, w.tree.opened[f.Path] = append(w.tree.Others, f), f
 		}
 	}
 	return nil
 }
 
-// readMentioning returns nil for a file that mentions none of the domains.
-func (w *walker) readMentioning(p place) (*File, error) {
+// notRead records why a file was not read. That is an error too, if it may hold objects.
+func (w *walker) notRead(c candidate, err error) error {
+	switch {
+	case errors.Is(err, errNoByteOrderMark):
+		w.tree.Skip(c.name, Undecodable)
+	case errors.Is(err, errTooLarge):
+		w.tree.Skip(c.name, TooLarge)
+		if c.isEditable {
+			finding := catalog.LimitExceeded.Findingf("the file is %v", err)
+			finding.File, finding.Fix = c.name, "Split it, or skip it with --exclude."
+			w.tree.Findings = append(w.tree.Findings, finding)
+		}
+	case !c.isEditable && errors.Is(err, fs.ErrPermission):
+		w.tree.Skip(c.name, Unreadable)
+	case !c.isEditable && errors.Is(err, fs.ErrNotExist): // It was another program's temporary file.
+	default:
+		return w.unreadable(c.place, err)
+	}
+	return nil
+}
+
+// read returns nil for a file that is not wanted. One that mentions none of the domains is no longer editable.
+func (w *walker) read(c *candidate) (*File, error) {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
-	data, readErr := readFile(p.path, buffer)
+	data, readErr := readText(c.path, buffer, c.isEditable)
 	if readErr != nil && !errors.Is(readErr, errTooLarge) {
 		return nil, readErr
 	}
 	text, _, err := decode(data)
-	if w.Note != nil && w.Note(text) {
+	if err != nil {
+		return nil, err
+	}
+	if c.isEditable && w.Note != nil && w.Note(text) {
 		w.tree.mu.Lock()
-		w.tree.Noted = append(w.tree.Noted, p.path)
+		w.tree.Noted = append(w.tree.Noted, c.path)
 		w.tree.mu.Unlock()
 	}
 	isMentioned := func(domain string) bool { return bytes.Contains(text, []byte(domain)) }
-	if err != nil || len(w.Domains) > 0 && !slices.ContainsFunc(w.Domains, isMentioned) {
-		return nil, err
-	}
-	if readErr != nil {
+	c.isEditable = c.isEditable && (len(w.Domains) == 0 || slices.ContainsFunc(w.Domains, isMentioned))
+	if readErr != nil || !c.isEditable && (w.Search == nil || !w.Search(text)) {
 		return nil, readErr
 	}
-	return newFile(p.name, p.path, data)
+	return newFile(c.name, c.path, data)
 }
 
 // Glimpse reports whether the beginning of a file that can be read passes a test.
@@ -146,7 +171,7 @@ func (w *walker) leadsToOldObjects(link place, target string) bool {
 			name = link.name
 		}
 		if err == nil && entry.Type().IsRegular() && HasExtension(name, w.Extensions...) {
-			f, _ := w.readMentioning(place{name, path})
+			f, _ := w.read(&candidate{place{name, path}, true})
 			found = f != nil && w.HasOldObjects(f.Original)
 		}
 		seen++

@@ -17,6 +17,9 @@ const (
 	Link       SkipReason = "link"
 	Unreadable SkipReason = "unreadable"
 	TooLarge   SkipReason = "too-large"
+	// Undecodable is UTF-16 without a byte order mark.
+	Undecodable SkipReason = "undecodable"
+	Vendored    SkipReason = "vendored"
 )
 
 // Skip records a path that was not searched. It may be called from several goroutines.

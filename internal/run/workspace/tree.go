@@ -29,6 +29,10 @@ var (
 type Tree struct {
 	// Files are those that mention one of [Options.Domains], sorted by name.
 	Files []*File
+	// Others are the other files that [Options.Search] picked, sorted by name.
+	Others []*File
+	// Copies are the folders that [Options.IsCopy] picked.
+	Copies []Folder
 	// Roots are the paths given, absolute and with links resolved.
 	Roots []string
 	// Noted holds the paths of the files that [Options.Note] picked.
@@ -46,6 +50,9 @@ type Tree struct {
 	// ties holds the paths of each call of [Tree.Tie].
 	ties [][]string
 }
+
+// Folder has a name and a path, as a [File] does.
+type Folder struct{ Name, Path string }
 
 // FromReader makes a tree of one stream, which has no path.
 func FromReader(name string, r io.Reader) (*Tree, error) {
@@ -118,6 +125,14 @@ func (t *Tree) Include(f *File) {
 	if !found {
 		t.Files = slices.Insert(t.Files, i, f)
 	}
+	if i, found := slices.BinarySearchFunc(t.Others, f, byName); found {
+		t.Others = slices.Delete(t.Others, i, i+1)
+	}
+}
+
+// Searched returns the Files and the Others, in a new list.
+func (t *Tree) Searched() []*File {
+	return slices.SortedFunc(slices.Values(slices.Concat(t.Files, t.Others)), byName)
 }
 
 // ReadOnly reads a file that the walk may not have seen. It is not part of any tree, and is never written.

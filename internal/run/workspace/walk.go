@@ -18,14 +18,20 @@ import (
 type Options struct {
 	// Exclude holds patterns as in .gitignore.
 	Exclude []string
-	// Extensions are those of the files that are read in a folder. A file that is given
-	// by name is always read.
+	// Extensions are those of the files in a folder that may become the tree's Files. A file that is
+	// given by name always may.
 	Extensions []string
 	// Domains are the endings of the API groups to look for. A file that mentions one becomes one of
 	// the tree's Files. With no domains, every file that is read does.
 	Domains []string
 	// Note picks the files for [Tree.Noted], whether or not they mention a domain. It may be nil.
 	Note func(text []byte) bool
+	// Search picks the text files, of any name, for [Tree.Others]. If it is nil, only files with the
+	// Extensions are read.
+	Search func(text []byte) bool
+	// IsCopy is asked about each folder below those given. One that is a copy of another project is not
+	// walked. It may be nil.
+	IsCopy func(dir string, entries []fs.DirEntry) bool
 	// HasOldObjects is asked about files behind a link that leads outside the paths given.
 	HasOldObjects func(text string) bool
 }
@@ -37,10 +43,16 @@ func (p place) child(name string) place {
 	return place{path.Join(p.name, name), p.path + string(filepath.Separator) + name}
 }
 
+// candidate is a file to read. Unless it is editable, it can only become one of [Tree.Others].
+type candidate struct {
+	place
+	isEditable bool
+}
+
 type walker struct {
 	Options
 	tree       *Tree
-	candidates []place
+	candidates []candidate
 	links      []place
 }
 
@@ -110,6 +122,11 @@ func (w *walker) walk(ctx context.Context, dir place, filter filter) error {
 	if err != nil {
 		return w.unreadable(dir, err)
 	}
+	if w.IsCopy != nil && !slices.Contains(w.tree.Roots, dir.path) && w.IsCopy(dir.path, entries) {
+		w.skip(dir, true, Vendored)
+		w.tree.Copies = append(w.tree.Copies, Folder{dir.name, dir.path})
+		return nil
+	}
 	filter = filter.within(dir, entries)
 	for _, entry := range entries {
 		child := dir.child(entry.Name())
@@ -144,12 +161,12 @@ func (w *walker) unreadable(p place, err error) error {
 	return nil
 }
 
-func (w *walker) add(file place, read bool) {
+func (w *walker) add(file place, isEditable bool) {
 	if !w.tree.Has(file.path) {
 		w.tree.names[file.path] = file.name
 	}
-	if read {
-		w.candidates = append(w.candidates, place{w.tree.names[file.path], file.path})
+	if isEditable || w.Search != nil {
+		w.candidates = append(w.candidates, candidate{place{w.tree.names[file.path], file.path}, isEditable})
 	}
 }
 

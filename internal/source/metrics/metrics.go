@@ -24,8 +24,8 @@ const (
 	kindKey = "groupVersionKind"
 	// everyVersion makes kube-state-metrics read each version that is served.
 	everyVersion = "*"
-	// versionLabel is put on every series, with the version that was read.
-	versionLabel = "customresource_version"
+	// VersionLabel is put on every series, with the version that was read.
+	VersionLabel = "customresource_version"
 )
 
 func holdsConfiguration(migrations *rules.Set, text string) bool {
@@ -120,7 +120,8 @@ func (c *conversion) convertResource(n *yaml.Node) {
 	}
 	r := &resource{migration: migration, isOld: status == rules.Old}
 	r.read(n)
-	if !r.isOld && len(r.edits) == 0 && r.obstacle == "" {
+	hasOldPaths := len(r.edits) > 0 || r.obstacle != "" || r.readsRemoved && version.Value == everyVersion
+	if !r.isOld && !hasOldPaths {
 		return
 	}
 
@@ -130,7 +131,7 @@ func (c *conversion) convertResource(n *yaml.Node) {
 		finding = catalog.NotConverted.Findingf("the metrics of %s read %s, which %s",
 			kind, migration.OldAPIVersion(), endOfService(migration))
 		label := catalog.MetricChanged.Findingf("the label %s of these metrics is %s now, and was %s",
-			versionLabel, migration.To, version.Value)
+			VersionLabel, migration.To, version.Value)
 		label.Fix = "Change the queries that select or join on it. Each series starts anew."
 		r.warn(label, version)
 	}

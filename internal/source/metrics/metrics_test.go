@@ -93,7 +93,7 @@ func TestMetricsReadTheSameValues(t *testing.T) {
 
 func changesTheValue(f report.Finding) bool {
 	isHarmless := func(words string) bool { return strings.Contains(f.Message, words) }
-	return !slices.ContainsFunc([]string{"keeps its meaning", versionLabel, "may be absent"}, isHarmless)
+	return !slices.ContainsFunc([]string{"keeps its meaning", VersionLabel, "may be absent"}, isHarmless)
 }
 
 func compareMetric(t *testing.T, old, converted capi.Object, path fieldpath.Path) (moved bool) {

@@ -28,6 +28,8 @@ type resource struct {
 
 	edits    []func()
 	warnings []report.Finding
+	// readsRemoved is set if the new version has no field for a path.
+	readsRemoved bool
 	// obstacle says why the metrics cannot be converted.
 	obstacle string
 }
@@ -39,19 +41,26 @@ type reading struct {
 	label string
 }
 
-func (r *resource) read(n *yaml.Node) {
+var metricKinds = []string{"gauge", "stateSet", "info"}
+
+func namePrefix(resource *yaml.Node) string {
 	prefix := defaultPrefix
-	if set := yamledit.Get(n, "metricNamePrefix"); set != nil && !yamledit.IsNull(set) {
+	if set := yamledit.Get(resource, "metricNamePrefix"); set != nil && !yamledit.IsNull(set) {
 		prefix = set.Value
 	}
 	if prefix != "" {
 		prefix += "_"
 	}
+	return prefix
+}
+
+func (r *resource) read(n *yaml.Node) {
+	prefix := namePrefix(n)
 	r.convertLabels(n, prefix+"*")
 	for _, metric := range yamledit.Items(yamledit.Get(n, "metrics")) {
 		name := prefix + yamledit.Text(metric, "name")
 		r.convertLabels(metric, name)
-		for _, kind := range []string{"gauge", "stateSet", "info"} {
+		for _, kind := range metricKinds {
 			switch each := yamledit.Get(metric, "each", kind); {
 			case !yamledit.IsMapping(each):
 			case kind == "gauge" && r.canKeepZero(metric, each, name):
@@ -182,6 +191,7 @@ func (r *resource) follow(path fieldpath.Path, g reading, metric string) fieldpa
 	var finding report.Finding
 	switch rule := target.Rule; {
 	case target.Path == nil:
+		r.readsRemoved = true
 		finding = catalog.MetricChanged.Findingf("%s has no value any more: %s has no %s",
 			subject, r.migration.To, path)
 		finding.Fix = "Take it out, here and in dashboards and alerts. " + rule.Why

@@ -1,0 +1,145 @@
+package releases
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
+	"github.com/capi-migrate/capi-migrate/internal/lib/sourcecode"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+// hints are words of which a file with a pin has one, unless it names an API group. Each spans two spellings.
+var hints = []string{"luster-api", "luster_api", "lusterapi", "lusterctl", "lusterAP", "lusterAp", "LUSTER", "capi", "CAPI"}
+
+// MayBeIn is a cheap test of whether a text pins a release.
+func MayBeIn(text []byte) bool {
+	return slices.ContainsFunc(hints, func(hint string) bool { return bytes.Contains(text, []byte(hint)) }) &&
+		len(pinsInText(string(text))) > 0 || bytes.Contains(text, []byte(coreName+":"))
+}
+
+// pin is a place that names a release.
+type pin struct {
+	version string
+	line    int
+	// isCertain is set where the release is installed. A variable or a client's version only suggests that.
+	isCertain bool
+}
+
+const release = `v?([01]\.\d+(?:\.\d+)?)\b`
+
+// spellings are the ways to name a release in a word or an assignment. A pattern is tried where its anchor is.
+var spellings = []struct {
+	anchor    string
+	pattern   *regexp.Regexp
+	isCertain bool
+}{
+	{"/cluster-api/releases/", regexp.MustCompile(`^[^\s"']*/releases/(?:download/)?` + release + `[^\s/]*/[\w-]*components`), true},
+	{"/cluster-api/releases/", regexp.MustCompile(`^[^\s"']*/releases/download/` + release + `/clusterctl`), false},
+	{"kubernetes-sigs/cluster-api", regexp.MustCompile(`^\S*?cluster-api(?:\.git)?/\S*config\S*\?ref=` + release), true},
+	{"cluster-api-controller", regexp.MustCompile(`^[\w-]+:` + release), true},
+	{"cluster-api:", regexp.MustCompile(`^cluster-api:["']?` + release), true},
+	{"capi", variable, false},
+	{"cluster", variable, false},
+}
+
+var variable = regexp.MustCompile(`^(?:capi|cluster[_-]?api|clusterctl)[_-]?(?:core[_-]?)?(?:version|release|ver)["']?` +
+	`(?:[ \t]*[:?]?[=:-][ \t]*|\s*\{[^{}]*\bdefault\s*=\s*)["']?` + release)
+
+// reach is how far from its anchor a pattern may end.
+const reach = 300
+
+func pinsInText(text string) (pins []pin) {
+	text = strings.ToLower(text)
+	for _, s := range spellings {
+		line, rest := 1, text
+		for at := strings.Index(rest, s.anchor); at >= 0; at = strings.Index(rest, s.anchor) {
+			line += strings.Count(rest[:at], "\n")
+			// In my-cluster-api:v1.0.0 and grpcapi_version, the anchor is the end of another name.
+			before := text[:len(text)-len(rest)+at]
+			isWhole := s.anchor[0] == '/' || !strings.ContainsAny(before[max(len(before)-1, 0):], wordEnds)
+			window := rest[at:min(len(rest), at+reach)]
+			if match := s.pattern.FindStringSubmatchIndex(window); match != nil && isWhole {
+				version := "v" + window[match[2]:match[3]]
+				pins = append(pins, pin{version, line + strings.Count(window[:match[2]], "\n"), s.isCertain})
+			}
+			rest = rest[at+len(s.anchor):]
+		}
+	}
+	return pins
+}
+
+const wordEnds = "abcdefghijklmnopqrstuvwxyz-"
+
+// pinsInObjects reads the objects of the Cluster API Operator and of Rancher Turtles, and the operator's chart values.
+func pinsInObjects(text string) (pins []pin) {
+	for _, part := range yamledit.Split(text) {
+		mayPin := strings.Contains(part.Text, "Provider") || strings.Contains(part.Text, coreName+":")
+		if !mayPin || strings.Contains(part.Text, "\nkind: "+capi.CRDKind) {
+			continue
+		}
+		if root := skim.Read(part.Text); root != nil {
+			yamledit.Walk(root, func(n *yaml.Node) {
+				if version := pinnedBy(n); version != nil {
+					pins = append(pins, pin{skim.Text(version), part.Line + version.Line - 1, true})
+				}
+			})
+		}
+	}
+	return pins
+}
+
+func pinnedBy(n *yaml.Node) *yaml.Node {
+	name := cmp.Or(yamledit.Text(n, "spec", "name"), yamledit.Text(n, "metadata", "name"))
+	isReleasedTogether := name == coreName || name == kubeadmName
+	switch yamledit.Text(n, "kind") {
+	case "CoreProvider":
+		return yamledit.Get(n, "spec", "version")
+	case "BootstrapProvider", "ControlPlaneProvider", "CAPIProvider":
+		if isReleasedTogether {
+			return yamledit.Get(n, "spec", "version")
+		}
+	}
+	return yamledit.Get(n, "core", coreName, "version")
+}
+
+// findPins reports each old release once for a file.
+func findPins(f *workspace.File) (findings []report.Finding) {
+	kind := sourcecode.TypeOf(f.Name, f.Text)
+	if kind == sourcecode.Prose || kind == sourcecode.Diff {
+		return nil
+	}
+	pins := pinsInText(f.Text)
+	if slices.ContainsFunc(pins, func(p pin) bool { return isOld(p.version) }) {
+		pins = pinsInText(sourcecode.Scan(f.Name, f.Text).Text) // Comments do not count.
+	}
+	if !kind.IsCode() {
+		pins = append(pins, pinsInObjects(f.Text)...)
+	}
+	hasNewer := slices.ContainsFunc(pins, func(p pin) bool { return p.isCertain && !isOld(p.version) })
+	reported := map[string]bool{}
+	for _, p := range pins {
+		if !isOld(p.version) || reported[p.version] {
+			continue
+		}
+		reported[p.version] = true
+		finding := catalog.OldRelease.Findingf("this pins %s %s, which does not serve %s", coreProject, p.version, capi.V1Beta2)
+		finding.Line = p.line
+		finding.Fix = "Upgrade first: run " + coreProject + " " + capi.FirstIgnoringTimeouts +
+			" or later before you apply converted objects."
+		if !p.isCertain || hasNewer {
+			finding.Severity = report.Warning
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}

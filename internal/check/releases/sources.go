@@ -1,0 +1,85 @@
+package releases
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/report"
+)
+
+const (
+	coreModule = "sigs.k8s.io/" + coreName
+	// providerPrefix begins the name of a provider's repository.
+	providerPrefix = coreName + "-"
+)
+
+// vendorFolders hold the code of other projects.
+var vendorFolders = []string{"vendor", "vendored", "third_party", "third-party", "thirdparty", "external", "upstream"}
+
+// IsCopy reports whether a folder holds the source code of Cluster API, or of another's provider.
+func IsCopy(dir string, entries []fs.DirEntry) bool {
+	hasModule := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "go.mod" })
+	return (hasModule || strings.HasPrefix(filepath.Base(dir), coreName)) && copiedProject(dir) != ""
+}
+
+// copiedProject names the project in a folder, or returns "".
+func copiedProject(dir string) string {
+	module := moduleIn(dir)
+	name := path.Base(module)
+	if strings.HasPrefix(name, "v") {
+		name = path.Base(path.Dir(module))
+	}
+	// Only the folders just above count: the repository itself may be anywhere.
+	isVendored := strings.Contains(filepath.ToSlash(dir), "/vendor/"+module) ||
+		slices.Contains(vendorFolders, filepath.Base(filepath.Dir(dir)))
+	switch {
+	case module == coreModule:
+		return coreProject
+	case strings.HasPrefix(name, providerPrefix) && strings.Contains(name, "provider") &&
+		(isVendored || strings.HasPrefix(module, coreModule)):
+		return "the provider " + name
+	}
+	return ""
+}
+
+// moduleIn returns the path of the Go module in a folder. `go mod vendor` leaves no go.mod, but lists the modules.
+func moduleIn(dir string) string {
+	if f, err := workspace.ReadOnly(filepath.Join(dir, "go.mod")); err == nil {
+		return modfile.ModulePath([]byte(f.Text))
+	}
+	dir = filepath.ToSlash(dir)
+	if i := strings.LastIndex(dir, "/vendor/"); i >= 0 && exists(dir[:i], "vendor", "modules.txt") {
+		return dir[i+len("/vendor/"):]
+	}
+	return ""
+}
+
+func exists(elements ...string) bool {
+	_, err := os.Stat(filepath.Join(elements...))
+	return err == nil
+}
+
+// sourceFinding goes by the contracts in the copy's metadata.yaml, or else by Cluster API's packages.
+func sourceFinding(folder workspace.Folder) report.Finding {
+	project := copiedProject(folder.Path)
+	finding := copyFinding(project)
+	finding.File = folder.Name
+	metadata, err := workspace.ReadOnly(filepath.Join(folder.Path, "metadata.yaml"))
+	switch {
+	case err == nil && strings.Contains(metadata.Text, capi.V1Beta2), exists(folder.Path, "api", "core", capi.V1Beta2):
+		finding.Severity, finding.Fix = report.Info, ""
+		finding.Message = "this is a copy of " + project + " for " + capi.V1Beta2 + ", and is not searched"
+	case err != nil && project != coreProject:
+		finding.Severity = report.Warning
+		finding.Message = "this is a copy of " + project + ", which may be made for " + capi.V1Beta1
+	}
+	return finding
+}
