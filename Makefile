@@ -7,7 +7,7 @@ build:
 
 # With CI set, a test that lacks a server fails instead of being skipped.
 test:
-	hack/tools.sh kustomize helm helm3 servers
+	hack/tools.sh kustomize helm helm3 servers opentofu
 	CI=true go test -timeout 30m ./...
 	go -C hack/awstest test ./...
 

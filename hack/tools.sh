@@ -50,6 +50,19 @@ servers() {
 	done
 }
 
+# The test needs the Kubernetes provider on disk, in the plugins folder of the same prefix. Only conda-forge has that.
+opentofu() {
+	if [ -x "$tools/bin/tofu" ]; then
+		return
+	elif command -v micromamba >/dev/null &&
+		micromamba create --quiet --yes --prefix "$tools/opentofu" --channel conda-forge \
+			opentofu=1 terraform-provider-kubernetes=3 >&2; then
+		ln -sf "$tools/opentofu/bin/tofu" "$tools/bin/tofu"
+	else
+		echo "tools.sh: OpenTofu and its Kubernetes provider are not installed, so their test will not run" >&2
+	fi
+}
+
 for program; do
 	case $program in
 	kustomize) provide kustomize kustomize=5.8 sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 ;;
@@ -58,6 +71,7 @@ for program; do
 	goreleaser) provide goreleaser goreleaser=2 github.com/goreleaser/goreleaser/v2@latest ;;
 	helm3) helm3 ;;
 	servers) servers ;;
+	opentofu) opentofu ;;
 	*)
 		echo "tools.sh: unknown program $program" >&2
 		exit 2

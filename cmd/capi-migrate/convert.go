@@ -40,6 +40,8 @@ cannot be proved is not converted: it gets a finding, and the exit status is 1.`
 	}
 	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "report, and write nothing")
 	cmd.Flags().BoolVar(&c.diff, "diff", false, "print a unified diff, and write nothing")
+	cmd.Flags().BoolVar(&c.options.Terraform, "terraform", false,
+		"also convert what Terraform or OpenTofu applies; run the printed commands before the next plan")
 	c.sources.addFlags(cmd)
 	c.reporting.addFlags(cmd)
 	return cmd

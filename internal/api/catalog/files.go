@@ -32,9 +32,10 @@ var (
 	})
 	UnsupportedTemplate = define(Rule{
 		Name: "unsupported-template", Severity: report.Error,
-		Summary: "The file is a template in a language that capi-migrate cannot render.",
-		Detail: "Jinja, ytt and Go templates outside a Helm chart cannot be rendered here, so no rewrite of them " +
-			"can be proved. Convert a rendering, and carry the difference over to the template.",
+		Summary: "The file is a template whose rewrite cannot be proved.",
+		Detail: "ytt and Go templates outside a Helm chart are not converted. Nor is a template of Jinja or Terraform " +
+			"that includes other text, or has a block around a field that moves. The finding lists the fields to " +
+			"change by hand. Or convert a rendering, and carry the difference over to the template.",
 		Before: "ytt -f config/ | kubectl apply -f -",
 		After:  "ytt -f config/ | capi-migrate convert --diff -",
 	})
@@ -57,15 +58,12 @@ var (
 	})
 	TerraformManaged = define(Rule{
 		Name: "terraform-managed", Severity: report.Error,
-		Summary: "Terraform or OpenTofu applies the file, so it is not converted.",
+		Summary: "Terraform or OpenTofu applies the object, so it is not converted without `--terraform`.",
 		Detail: "`kubernetes_manifest` and similar resources destroy and re-create an object whose `apiVersion` " +
-			"changes, and destroying a Cluster deletes its Machines. Convert the file through stdin, then remove " +
-			"each of its objects from the state and import it again before the next plan. The finding has the " +
-			"commands.",
-		Before: "capi-migrate convert cluster.yaml",
-		After: "capi-migrate convert - < cluster.yaml > cluster.yaml.new && mv cluster.yaml.new cluster.yaml\n" +
-			"terraform state rm kubernetes_manifest.demo\n" +
-			"terraform import kubernetes_manifest.demo 'apiVersion=cluster.x-k8s.io/v1beta2,kind=Cluster,namespace=fleet,name=demo'",
+			"changes, and destroying a Cluster deletes its Machines. Convert with `--terraform`, then remove each " +
+			"object from the state and import it again before the next plan. The finding has the commands.",
+		Before: "capi-migrate convert .",
+		After:  "capi-migrate convert --terraform .",
 	})
 	TerraformMayApply = define(Rule{
 		Name: "terraform-may-apply", Severity: report.Error,
@@ -75,6 +73,23 @@ var (
 			"`terraform-managed`. If none does, ignore this rule, and the file is converted.",
 		Before: "capi-migrate convert clusters/",
 		After:  "capi-migrate convert --ignore terraform-may-apply clusters/",
+	})
+	TerraformImport = define(Rule{
+		Name: "terraform-import", Severity: report.Warning,
+		Summary: "`--terraform` converted an object, which must be imported again before the next plan.",
+		Detail: "Until then, a plan destroys and re-creates the object, and destroying a Cluster deletes its Machines. " +
+			"Run the finding's two commands in each workspace, and stop any automatic apply until that is done.",
+		Before: "capi-migrate convert --terraform .",
+		After: "terraform state rm kubernetes_manifest.demo\n" +
+			"terraform import kubernetes_manifest.demo 'apiVersion=cluster.x-k8s.io/v1beta2,kind=Cluster,namespace=fleet,name=demo'",
+	})
+	OldExample = define(Rule{
+		Name: "old-example", Severity: report.Warning,
+		Summary: "A Markdown page shows objects at an old version.",
+		Detail: "A page in a folder is not converted, since it may show the old version on purpose. Name it on the " +
+			"command line to convert its YAML blocks.",
+		Before: "capi-migrate convert docs/",
+		After:  "capi-migrate convert docs/quick-start.md",
 	})
 	EditedFile = define(Rule{
 		Name: "edited-file", Severity: report.Error,

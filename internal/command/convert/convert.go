@@ -17,9 +17,12 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
+	"github.com/capi-migrate/capi-migrate/internal/source/embedded"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm"
 	"github.com/capi-migrate/capi-migrate/internal/source/kustomize"
+	"github.com/capi-migrate/capi-migrate/internal/source/markdown"
 	"github.com/capi-migrate/capi-migrate/internal/source/metrics"
+	"github.com/capi-migrate/capi-migrate/internal/source/template"
 	"github.com/capi-migrate/capi-migrate/internal/source/terraform"
 )
 
@@ -33,6 +36,8 @@ type Options struct {
 	Values []string
 	// SkipContract does not check providers' CRDs, which have no bearing on a converted stream.
 	SkipContract bool
+	// Terraform also converts what Terraform applies, which must then be imported again.
+	Terraform bool
 }
 
 // Plan converts a tree in memory. Its body is the list of stages, in the order that they run.
@@ -65,9 +70,14 @@ func Plan(ctx context.Context, migrations *rules.Set, tree *workspace.Tree, opts
 	}
 	skipUnderYttOverlays(p)
 
-	// 3. Convert each of the other files on its own.
+	// 3. Convert each of the other files on its own: those in another language, and then the plain ones.
+	tf := terraform.New(ctx, p, terraform.Options{Convert: opts.Terraform, Check: halfmigrated.CheckObject})
+	tf.ConvertSources(ctx)
+	markdown.Convert(ctx, p)
+	template.ConvertJinja(ctx, p)
 	plainFiles := p.Unclaimed()
 	p.ConvertManifests(ctx)
+	embedded.Convert(ctx, p, plainFiles)
 
 	// 4. Revise single documents, now that their objects are at the new version.
 	halfmigrated.Finish(ctx, p)
@@ -75,7 +85,7 @@ func Plan(ctx context.Context, migrations *rules.Set, tree *workspace.Tree, opts
 	metrics.Convert(ctx, p)
 
 	// 5. Take back the changes to files that Terraform applies, since it would re-create their objects.
-	terraform.Hold(ctx, p)
+	tf.Hold()
 
 	// 6. Report what still depends on an old version. These stages change nothing.
 	if !opts.SkipContract {

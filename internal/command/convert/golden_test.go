@@ -36,7 +36,10 @@ func planWith(t *testing.T, migrations *rules.Set, path string) *plan.Plan {
 
 func convertHere(t *testing.T) *plan.Plan {
 	t.Helper()
-	p := planWith(t, providers.Builtin(), ".")
+	// A page is only converted by its name.
+	paths := append(must(filepath.Glob("*.md")), ".")
+	tree := must(convert.Load(t.Context(), providers.Builtin(), paths, nil))
+	p := must(convert.Plan(t.Context(), providers.Builtin(), tree, convert.Options{Terraform: true}))
 	if err := convert.Write(t.Context(), p); err != nil {
 		t.Fatal(err)
 	}

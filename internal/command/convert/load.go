@@ -15,7 +15,7 @@ import (
 
 // Load reads the files below some paths that a run may have to change, or to report on.
 func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (*workspace.Tree, error) {
-	dataExtensions := []string{".yaml", ".yml", ".json"}
+	dataExtensions := append(manifest.PageExtensions(), ".yaml", ".yml", ".json")
 	return workspace.Load(ctx, paths, workspace.Options{
 		Exclude:       exclude,
 		Extensions:    slices.Concat(dataExtensions, manifest.TemplateExtensions(), manifest.ScriptExtensions()),

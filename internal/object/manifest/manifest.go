@@ -47,6 +47,8 @@ type Outcome struct {
 	State        State
 	// Unverified is set on a converted object whose result the verifier never saw.
 	Unverified bool
+	// IsEmbedded is set on one that is a node in another object.
+	IsEmbedded bool
 }
 
 // Result is a converted file.

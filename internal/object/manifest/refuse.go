@@ -43,7 +43,7 @@ var sopsMAC = regexp.MustCompile(`(?:^|[{,])\s*"?mac"?: *"?ENC\[`)
 // ScriptExtensions lists the endings of programs that often hold objects or call the API. They are
 // searched and never edited.
 func ScriptExtensions() []string {
-	return []string{".sh", ".bash", ".tf", ".jsonnet", ".libsonnet", ".cue"}
+	return []string{".sh", ".bash", ".tf", ".tofu", ".tfvars", ".hcl", ".jsonnet", ".libsonnet", ".cue"}
 }
 
 // IsScript reports whether a file is a program, even if parts of it parse as YAML.
@@ -51,9 +51,17 @@ func IsScript(file, text string) bool {
 	return sourcecode.TypeOf(file, text).IsCode()
 }
 
-// IsUneditable reports whether text is a script, or a template in another language.
+// IsUneditable reports whether text is a script, a page, or a template in another language.
 func IsUneditable(file, text string) bool {
-	return IsScript(file, text) || templateLanguage(file, text) != ""
+	return IsScript(file, text) || IsPage(file) || templateLanguage(file, text) != ""
+}
+
+// PageExtensions lists the endings of Markdown.
+func PageExtensions() []string { return []string{".md", ".markdown", ".mdx"} }
+
+// IsPage reports whether a file is Markdown, by its name.
+func IsPage(file string) bool {
+	return slices.Contains(PageExtensions(), strings.ToLower(filepath.Ext(file)))
 }
 
 // templateLanguage names the language that a file's name or annotations show, or returns "".

@@ -10,6 +10,15 @@ import (
 )
 
 func (s scope) eval(expr hcl.Expression) *value {
+	v := s.evalBare(expr)
+	if n, isNative := expr.(hclsyntax.Node); isNative && isManifest(n) {
+		own := &read{kind: inline, at: expr.Range(), writtenIn: &s}
+		return &value{texts: v.texts, items: v.items, reads: append(allAs(enclosed, v.reads), own), isObject: true}
+	}
+	return v
+}
+
+func (s scope) evalBare(expr hcl.Expression) *value {
 	s.root.steps++
 	if s.root.isExhausted() {
 		return unknown()
@@ -46,10 +55,26 @@ func (s scope) eval(expr hcl.Expression) *value {
 			return text(name)
 		}
 		return s.eval(e.Wrapped)
-	case *hclsyntax.BinaryOpExpr, *hclsyntax.UnaryOpExpr:
+	case *hclsyntax.BinaryOpExpr:
+		return s.arithmetic(e)
+	case *hclsyntax.UnaryOpExpr:
 		return unknown()
 	}
 	return s.collectionOrJSON(expr)
+}
+
+// arithmetic is for names such as "worker-${count.index + 1}".
+func (s scope) arithmetic(e *hclsyntax.BinaryOpExpr) *value {
+	left, leftErr := cty.ParseNumberVal(s.eval(e.LHS).single())
+	right, rightErr := cty.ParseNumberVal(s.eval(e.RHS).single())
+	if leftErr != nil || rightErr != nil || e.Op != hclsyntax.OpAdd && e.Op != hclsyntax.OpSubtract {
+		return unknown()
+	}
+	result, err := e.Op.Impl.Call([]cty.Value{left, right})
+	if err != nil {
+		return unknown()
+	}
+	return literal(result)
 }
 
 func (s scope) evalNative(exprs []hclsyntax.Expression) []*value {

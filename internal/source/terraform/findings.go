@@ -3,68 +3,213 @@ package terraform
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
-	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
-	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
-	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/lib/shell"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// heldFile is a file that Terraform applies or may apply, before its change is withdrawn.
-type heldFile struct {
+// managed is a file, or a manifest in a configuration, that Terraform applies or may apply.
+type managed struct {
 	*workspace.File
+	// inline is the text of a manifest in a configuration.
+	inline string
 	// uses are either all doubtful, or none is.
-	uses       []use
-	group      workspace.Group
-	objects    []manifest.Outcome
-	migrations *rules.Set
+	uses []use
+	// objects and isChanged tell what the conversion gives, and isWritten whether that is kept.
+	objects              []manifest.Outcome
+	isChanged, isWritten bool
 }
 
-// findings has one for each old object, or else one for the file.
-func (h heldFile) findings() []report.Finding {
-	first := h.uses[max(slices.IndexFunc(h.uses, func(u use) bool { return isExact(u.pattern) }), 0)]
-	rule, verb, firstStep := catalog.TerraformManaged, "may apply", ""
-	switch {
-	case first.isDoubtful():
-		rule, firstStep = catalog.TerraformMayApply, ifNotApplied
-		h.uses = []use{first}
-	case isExact(first.pattern):
+func (m managed) isDoubtful() bool { return m.uses[0].isDoubtful() }
+
+// canBeWritten reports whether the commands name the right resources, and these get the manifest as it is.
+func (m managed) canBeWritten() bool {
+	return !m.isDoubtful() && !slices.ContainsFunc(m.uses, func(u use) bool { return u.share != whole })
+}
+
+// surest drops the uses that say less than another does.
+func surest(uses []use) []use {
+	isEnclosed := func(u use) bool { return u.share == enclosed }
+	for _, isWeak := range []func(use) bool{use.isDoubtful, isEnclosed} {
+		if rest := slices.DeleteFunc(slices.Clone(uses), isWeak); len(rest) > 0 {
+			uses = rest
+		}
+	}
+	if len(uses) > 0 && uses[0].isDoubtful() {
+		return []use{mostExact(uses)}
+	}
+	return uses
+}
+
+func mostExact(uses []use) use {
+	return uses[max(slices.IndexFunc(uses, func(u use) bool { return isExact(u.pattern) }), 0)]
+}
+
+// advisor words the findings of a run.
+type advisor struct {
+	*plan.Plan
+	all []managed
+	// isAlone holds the files that convert without any other.
+	isAlone map[*workspace.File]bool
+	// candidates holds the imports that may follow each removal.
+	candidates map[string][]string
+	// names holds the name to show for each path.
+	names map[string]string
+}
+
+func newAdvisor(p *plan.Plan, all []managed, isAlone map[*workspace.File]bool) advisor {
+	a := advisor{p, all, isAlone, map[string][]string{}, map[string]string{}}
+	for _, f := range p.Opened() {
+		a.names[f.Path] = f.Name
+	}
+	for _, m := range all {
+		for _, o := range m.objects {
+			for _, move := range a.moves(m, o.Object) {
+				a.candidates[move.remove] = distinct(append(a.candidates[move.remove], move.add))
+			}
+		}
+	}
+	return a
+}
+
+func (a advisor) nameOf(path string) string {
+	if name := a.names[path]; name != "" {
+		return name
+	}
+	return fromHere(path)
+}
+
+func (a advisor) moves(m managed, o report.Object) (moves []move) {
+	current := o.APIVersion
+	if _, migration := a.Migrations.Classify(o.APIVersion, o.Kind); migration != nil {
+		current = migration.NewAPIVersion()
+	}
+	for _, u := range m.uses {
+		moves = append(moves, u.move(o, current))
+	}
+	return distinct(moves)
+}
+
+func (a advisor) findings() (findings []report.Finding) {
+	for _, m := range a.all {
+		findings = slices.Concat(findings, a.findingsOf(m), a.oldPaths(m))
+	}
+	return distinct(findings)
+}
+
+// findingsOf has one for each old object, or else one for a file that changes.
+func (a advisor) findingsOf(m managed) (findings []report.Finding) {
+	first := mostExact(m.uses)
+	rule, verb, what := catalog.TerraformManaged, "may apply", "this file"
+	if m.isDoubtful() {
+		rule = catalog.TerraformMayApply
+	} else if isExact(first.pattern) && first.address != "" {
 		verb = "applies"
 	}
-	reader := fmt.Sprintf("Terraform %s this file (%s)", verb, first.describe())
-
-	var findings []report.Finding
-	parts := yamledit.Split(h.Original)
-	for _, o := range h.objects {
+	if m.inline != "" {
+		what = "this manifest"
+	}
+	reader := fmt.Sprintf("Terraform %s %s (%s)", verb, what, first.describe())
+	for _, o := range m.objects {
 		if o.State == manifest.Current {
 			continue
 		}
 		finding := rule.Findingf("%s, and would destroy and re-create the object if its apiVersion changed", reader)
-		finding.File, finding.Line, finding.Column, finding.Object = h.Name, o.Line, o.Column, h.named(o, parts)
-		finding.Fix = firstStep + h.fixFor(finding.Object)
+		finding.Fix = a.howToConvert(m, o) + "\nThen, before the next plan, "
+		if m.isWritten && o.State == manifest.Converted {
+			finding = catalog.TerraformImport.Findingf(
+				"%s, and will destroy and re-create the object unless it is imported again", reader)
+			finding.Fix = "Before the next plan, "
+		}
+		finding.File, finding.Line, finding.Column, finding.Object = m.Name, o.Line, o.Column, o.Object
+		finding.Fix += a.howToMove(m, o.Object)
 		findings = append(findings, finding)
 	}
-	if len(findings) == 0 && h.Changed() {
-		finding := rule.Findingf("%s, so it is not changed", reader)
-		finding.File = h.Name
-		finding.Fix = firstStep +
-			h.howToConvert("Convert the file, and make sure that `terraform plan` replaces no object")
-		findings = append(findings, finding)
+	if len(findings) > 0 || !m.isChanged {
+		return findings
+	}
+	const checkPlan = "Make sure that the next plan replaces no object."
+	finding := catalog.TerraformImport.Findingf("%s, which has changed", reader)
+	finding.Fix = checkPlan
+	if !m.isWritten {
+		finding = rule.Findingf("%s, so it is not changed", reader)
+		finding.Fix = a.howToConvert(m, manifest.Outcome{}) + "\n" + checkPlan
+	}
+	finding.File = m.Name
+	if m.inline != "" {
+		finding.Line = m.objects[0].Line
+	}
+	return []report.Finding{finding}
+}
+
+func (a advisor) howToConvert(m managed, o manifest.Outcome) string {
+	const convert = "Run `capi-migrate convert --terraform`."
+	byHand := "Convert it by hand."
+	if migration := a.Migrations.For(o.APIVersion, o.Kind); migration != nil && m.inline != "" {
+		byHand = manifest.HandEdits(migration, m.inline)
+	}
+	switch {
+	case o.State == manifest.NotConverted && m.canBeWritten():
+		return "Fix its other errors, and run `capi-migrate convert --terraform`."
+	case m.isDoubtful():
+		return fmt.Sprintf("To convert it, pass `--terraform --ignore %[1]s`, or `--terraform` and add the comment "+
+			"`# capi-migrate: ignore %[1]s` to the file. That is all, unless a resource such as kubernetes_manifest gets it.",
+			catalog.TerraformMayApply.Name)
+	case m.canBeWritten() && m.inline != "":
+		return convert + " Or, by hand: " + byHand
+	case m.canBeWritten():
+		return convert
+	case m.inline != "":
+		return byHand
+	case a.isAlone[m.File]:
+		return fmt.Sprintf("Convert what Terraform adds to it by hand, and the file through stdin:\n"+
+			"capi-migrate convert - < %s > %s && mv -- %[2]s %[1]s", shell.Quote(m.Name), shell.Quote(m.Name+".new"))
+	}
+	return "Convert what Terraform adds to it by hand. The file moves together with others, so run " +
+		"`capi-migrate convert` in a copy of the repository without its Terraform files, and copy back what changes."
+}
+
+func (a advisor) howToMove(m managed, o report.Object) string {
+	moves := a.moves(m, o)
+	instruction := "import the object again in each workspace, and make sure that the plan replaces nothing"
+	isBuilt := slices.ContainsFunc(m.uses, func(u use) bool { return u.kind == built })
+	if isBuilt || slices.ContainsFunc(moves, func(m move) bool { return !m.isComplete }) {
+		instruction += " (`terraform state list` and `terraform state show` give the names as they are applied)"
+	}
+	if slices.ContainsFunc(moves, func(m move) bool { return len(a.candidates[m.remove]) > 1 }) {
+		instruction += ". The resource may hold another object instead: go on only if `terraform state show` has this one"
+	}
+	if len(m.uses[0].root.units) > 0 {
+		instruction += ". With Terragrunt, run `terragrunt` in the unit's folder in the place of `terraform`"
+	}
+	lines := []string{instruction + ":"}
+	for _, move := range moves {
+		lines = append(lines, move.remove, move.add)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// oldPaths examines the resources of the objects that have the new version once the run is over.
+func (a advisor) oldPaths(m managed) (findings []report.Finding) {
+	for _, o := range m.objects {
+		_, migration := a.Migrations.Classify(o.APIVersion, o.Kind)
+		if migration == nil || o.State != manifest.Current && (o.State != manifest.Converted || !m.isWritten) {
+			continue
+		}
+		for _, u := range m.uses {
+			if u.resource != nil && u.share != enclosed && !u.isDoubtful() {
+				findings = append(findings, u.resource.oldPaths(migration, a.nameOf)...)
+			}
+		}
 	}
 	return findings
 }
-
-var ifNotApplied = fmt.Sprintf("If no resource such as kubernetes_manifest gets this file, add the comment "+
-	"`# capi-migrate: ignore %[1]s` to it, or pass `--ignore %[1]s`. Otherwise:\n", catalog.TerraformMayApply.Name)
 
 func (u use) describe() string {
 	description := fromHere(u.place.Filename)
@@ -75,139 +220,13 @@ func (u use) describe() string {
 	case u.problem != "":
 		description += " " + u.problem
 	case u.applier == nil:
-		description += " names " + u.pattern + ", and what becomes of it cannot be followed"
+		description += " names " + cmp.Or(u.pattern, "it") + ", and what becomes of it cannot be followed"
+	case u.share == enclosed:
+		description += " puts it into another manifest"
+	case u.share == altered:
+		description += " changes it first"
 	case !isExact(u.pattern):
 		description += " reads " + u.pattern + ", where * is not known"
 	}
 	return unknownRun.ReplaceAllString(description, "*")
-}
-
-// named completes an object that was only scanned, since its file does not convert.
-func (h heldFile) named(o manifest.Outcome, parts []yamledit.Part) report.Object {
-	i, _ := slices.BinarySearchFunc(parts, o.Line+1, func(part yamledit.Part, line int) int { return part.Line - line })
-	if o.Name != "" || i == 0 {
-		return o.Object
-	}
-	var document strings.Builder
-	for line := range strings.Lines(parts[i-1].Text) {
-		if !strings.HasPrefix(strings.TrimSpace(line), "%{") { // A template's directive is no YAML.
-			document.WriteString(line)
-		}
-	}
-	objects := manifest.Objects(h.migrations, skim.Read(document.String()))
-	if len(objects) == 1 && objects[0].Kind == o.Kind {
-		o.Name, o.Namespace = placeholder.Restore(objects[0].Name), placeholder.Restore(objects[0].Namespace)
-	}
-	return o.Object
-}
-
-func (h heldFile) isBuilt() bool {
-	return slices.ContainsFunc(h.uses, func(u use) bool { return u.kind == built })
-}
-
-// howToConvert ends an instruction with the way to convert the file, which Terraform then has no say in.
-func (h heldFile) howToConvert(instruction string) string {
-	switch {
-	case !h.Changed() || slices.ContainsFunc(h.objects, isNotConverted):
-		return instruction + ". It must be converted by hand, or its other findings fixed first:"
-	case len(h.group.Files) == 1 && len(h.group.Inputs) == 0 && !h.isBuilt():
-		name := shellQuoted(h.Name)
-		draft := shellQuoted(h.Name + ".new")
-		return fmt.Sprintf("%s:\ncapi-migrate convert - < %s > %s && mv -- %[3]s %[2]s", instruction, name, draft)
-	}
-	return instruction + ". It moves together with other files, so run `capi-migrate convert` in a copy of the " +
-		"repository without its Terraform files, and copy back what changes:"
-}
-
-func (h heldFile) fixFor(o report.Object) string {
-	var commands []string
-	current := o.APIVersion
-	if _, migration := h.migrations.Classify(o.APIVersion, o.Kind); migration != nil {
-		current = migration.NewAPIVersion()
-	}
-	for _, u := range h.uses {
-		commands = append(commands, u.commands(o, current))
-	}
-	all := strings.Join(distinct(commands), "\n")
-	instruction := "Convert the file once, import each of its objects again, " +
-		"and make sure that the next plan replaces none"
-	if strings.Contains(all, wildcard) || h.isBuilt() {
-		instruction += " (`terraform state list` and `terraform state show` give the names as they are applied)"
-	}
-	if len(h.uses[0].root.units) > 0 {
-		instruction += ". With Terragrunt, run `terragrunt` in the unit's folder in the place of `terraform`"
-	}
-	return h.howToConvert(instruction) + "\n" + strings.ReplaceAll(all, wildcard, "")
-}
-
-// commands has a word in capitals, after a wildcard, in the place of what is not known.
-func (u use) commands(o report.Object, current string) string {
-	namespace := u.render(o.Namespace)
-	if u.namespaceOverride != nil {
-		namespace = u.namespaceOverride.single()
-	}
-	group, _, _ := strings.Cut(o.APIVersion, "/")
-	resource := strings.ToLower(o.Kind) + "s"
-	if strings.HasSuffix(o.Kind, "s") {
-		resource = strings.ToLower(o.Kind) + "es"
-	}
-	fill := func(text, apiVersion string) string {
-		return strings.NewReplacer(
-			wildcard, wildcard+"KEY", objectAPIVersion, apiVersion, objectGroup, group, objectKind, o.Kind,
-			objectResource, resource, objectName, orPlaceholder(u.render(o.Name), "NAME"),
-			objectNamespace, orPlaceholder(namespace, "NAMESPACE"),
-		).Replace(text)
-	}
-	address, id := "RESOURCE", wildcard+"IMPORT_ID"
-	if u.applier != nil && u.address != "" {
-		address, id = u.address, cmp.Or(fill(u.importID, current), id)
-	}
-	before, after := fill(address, o.APIVersion), fill(address, current)
-	terraform := "terraform"
-	if dir := fromHere(u.root.dir); dir != "." {
-		terraform += " -chdir=" + shellQuoted(dir)
-	}
-	remove := terraform + " state rm " + shellQuoted(before)
-	return remove + "\n" + terraform + " import " + shellQuoted(after) + " " + shellQuoted(id)
-}
-
-// render gives a field of the file as Terraform applies it.
-func (u use) render(field string) string {
-	if u.variables == nil {
-		if strings.Contains(field, "${") || strings.Contains(field, "{{") {
-			return wildcard
-		}
-		return field
-	}
-	return u.inTemplate(u.variables).template(field).single()
-}
-
-func orPlaceholder(field, word string) string {
-	if field == "" || !isExact(field) {
-		return wildcard + word
-	}
-	return field
-}
-
-var needsNoQuotes = regexp.MustCompile(`^[\w./-]+$`)
-
-func shellQuoted(word string) string {
-	if needsNoQuotes.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-// fromHere names a path from the working directory, where the reader will run the commands.
-func fromHere(path string) string {
-	here, err := os.Getwd()
-	if err == nil {
-		here, err = filepath.EvalSymlinks(here)
-	}
-	if err == nil {
-		if name, err := filepath.Rel(here, path); err == nil {
-			return filepath.ToSlash(name)
-		}
-	}
-	return path
 }

@@ -28,6 +28,13 @@ func (s scope) call(e *hclsyntax.FunctionCallExpr) *value {
 	case e.ExpandFinal:
 		args[len(args)-1] = args[len(args)-1].index(wildcard)
 	}
+	if alters(name) {
+		for i, arg := range args {
+			changed := *arg
+			changed.reads, changed.hasCollected = allAs(altered, arg.reads), false
+			args[i] = &changed
+		}
+	}
 	if !e.ExpandFinal || name == "merge" || name == "concat" || name == "setunion" {
 		for _, follow := range []func(string, []*value) *value{s.fileFunction, collectionFunction, stringFunction} {
 			if result := follow(name, args); result != nil {
@@ -38,6 +45,9 @@ func (s scope) call(e *hclsyntax.FunctionCallExpr) *value {
 	// A dot alone is more often a separator than a folder.
 	return computedFrom(slices.DeleteFunc(args, func(v *value) bool { return v.single() == "." })...)
 }
+
+// alters reports whether a function changes a manifest that it is given.
+func alters(name string) bool { return strings.Contains(name, "merge") || name == "replace" }
 
 // argumentAt lets a call with too few arguments pass, which Terraform would refuse.
 func argumentAt(args []*value, i int) *value {
@@ -88,8 +98,11 @@ func contentOf(paths *value, kind readKind) *value {
 // rendered treats content as a template, which may read more files.
 func (s scope) rendered(template, variables *value) *value {
 	result := computedFrom(variables, text(template.texts...))
+	result.reads = allAs(enclosed, result.reads)
 	for _, r := range template.everyRead() {
-		result.reads = append(result.reads, &read{r.pattern, variables, r.kind})
+		filled := *r
+		filled.variables, filled.variants = variables, nil
+		result.reads = append(result.reads, &filled)
 		if r.kind != readAsText {
 			continue
 		}

@@ -1,5 +1,6 @@
-// Package terraform keeps a run from changing the files that Terraform or OpenTofu applies. Their
-// providers destroy and re-create an object whose apiVersion changes.
+// Package terraform converts what Terraform or OpenTofu applies: objects in HCL, heredocs, templates and
+// plain files. Their providers destroy and re-create an object whose apiVersion changes, so nothing is
+// written unless the user asks for it, and each object comes with the commands that move it in the state.
 //
 // The rule is that a file is held back if a configuration names it, or may name it, unless all that
 // is done with it is known to be harmless.
@@ -21,87 +22,168 @@ package terraform
 
 import (
 	"context"
-	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/source/template"
+	"github.com/capi-migrate/capi-migrate/internal/source/view"
 )
 
-// Hold withdraws the changes to the files that Terraform applies, and reports how to move their
-// objects. It runs after every stage that changes files.
-func Hold(ctx context.Context, p *plan.Plan) {
-	candidates := filesToConvert(p)
-	if len(candidates) == 0 || len(p.Roots) == 0 {
-		return
-	}
-	project := newProject(p.ListRepository(ctx))
-	usesOf := project.usesOf(ctx, slices.Sorted(maps.Keys(candidates)))
-	for path, uses := range usesOf {
-		applied := slices.DeleteFunc(slices.Clone(uses), use.isDoubtful)
-		if len(applied) > 0 {
-			usesOf[path] = applied
-		} else if p.Silences(catalog.TerraformMayApply, candidates[path].Original) {
-			delete(usesOf, path)
-		}
-	}
-	if len(usesOf) > 0 {
-		holdGroups(p, candidates, usesOf)
-	}
+// Options are what the caller decides.
+type Options struct {
+	// Convert writes what Terraform applies. Without it, that is only reported.
+	Convert bool
+	// Check finds half-migrated objects.
+	Check view.Checker
 }
 
-// filesToConvert returns those that the run would change, or that somebody will have to, by their paths.
-func filesToConvert(p *plan.Plan) map[string]*workspace.File {
-	files := map[string]*workspace.File{}
-	for _, f := range p.Opened() {
-		if f.Changed() || slices.ContainsFunc(p.Objects(f), isNotConverted) {
-			files[f.Path] = f
-		}
-	}
-	return files
+// Run is Terraform's part in a plan: [Run.ConvertSources] among the sources, and [Run.Hold] after them.
+type Run struct {
+	Options
+	plan *plan.Plan
+	// evaluation is made when it is first needed.
+	evaluation func() *evaluation
+	managed    []managed
 }
 
-func isNotConverted(o manifest.Outcome) bool { return o.State == manifest.NotConverted }
+// evaluation is what the configurations of a repository do with manifests.
+type evaluation struct {
+	*project
+	ofFiles []use
+	// ofInline is by the place where the manifest begins.
+	ofInline map[inlinePlace][]use
+}
 
-// usesOf returns the uses that may read each of some paths.
-func (p *project) usesOf(ctx context.Context, paths []string) map[string][]use {
-	usesOf := map[string][]use{}
-	finder := p.newFinder(paths)
+type inlinePlace struct {
+	path   string
+	offset int
+}
+
+// New starts the work on a plan.
+func New(ctx context.Context, p *plan.Plan, opts Options) *Run {
+	return &Run{Options: opts, plan: p, evaluation: sync.OnceValue(func() *evaluation {
+		if len(p.Roots) == 0 {
+			return &evaluation{} // A stream is in no repository.
+		}
+		return evaluate(ctx, newProject(p.ListRepository(ctx)))
+	})}
+}
+
+func evaluate(ctx context.Context, p *project) *evaluation {
+	e := &evaluation{project: p, ofInline: map[inlinePlace][]use{}}
 	for _, r := range p.roots() {
 		if ctx.Err() != nil {
 			break
 		}
 		for _, u := range r.uses() {
-			for _, location := range u.root.withUnitFolders(u.location()) {
-				for _, path := range finder.find(location, u.kind) {
-					usesOf[path] = append(usesOf[path], u)
-				}
+			if u.kind != inline {
+				e.ofFiles = append(e.ofFiles, u)
+			} else if path, err := filepath.EvalSymlinks(u.at.Filename); err == nil {
+				at := inlinePlace{path, u.at.Start.Byte}
+				e.ofInline[at] = append(e.ofInline[at], u)
+			}
+		}
+	}
+	return e
+}
+
+// usesOf returns the uses that may read each of some files, by its path.
+func (r *Run) usesOf(files []*workspace.File) map[string][]use {
+	if len(files) == 0 || len(r.evaluation().ofFiles) == 0 {
+		return nil
+	}
+	var paths []string
+	for _, f := range files {
+		paths = append(paths, f.Path)
+	}
+	usesOf, finder := map[string][]use{}, r.evaluation().newFinder(paths)
+	for _, u := range r.evaluation().ofFiles {
+		for _, location := range u.root.withUnitFolders(u.location()) {
+			for _, path := range finder.find(location, u.kind) {
+				usesOf[path] = append(usesOf[path], u)
 			}
 		}
 	}
 	return usesOf
 }
 
-func holdGroups(p *plan.Plan, files map[string]*workspace.File, usesOf map[string][]use) {
-	groupOf := map[*workspace.File]workspace.Group{}
+// ConvertSources converts the unclaimed files that are in Terraform's languages.
+func (r *Run) ConvertSources(ctx context.Context) {
+	p := r.plan
+	var others []*workspace.File
+	for _, f := range p.Unclaimed() {
+		switch {
+		case ctx.Err() != nil || !p.Migrations.Mentions(f.Text):
+		case IsConfig(filepath.Base(f.Name)):
+			p.Guard(func() { r.recordConfig(f) }, f)
+		case manifest.IsScript(f.Name, f.Text) || manifest.IsPage(f.Name):
+		case strings.Contains(f.Text, "${") || strings.Contains(f.Text, "%{"):
+			others = append(others, f)
+		}
+	}
+	usesOf := r.usesOf(others)
+	for _, f := range others {
+		isRendered := slices.ContainsFunc(usesOf[f.Path], use.rendersTemplate) && template.Terraform.IsYAML(f.Text)
+		if ctx.Err() == nil && (isRendered || template.HasDirective(f.Text)) {
+			p.Guard(func() { p.Record(f, template.Terraform.Convert(p, f, f.Text, 1, r.checkerFor(f))) }, f)
+		}
+	}
+}
+
+func (r *Run) recordConfig(f *workspace.File) {
+	result := manifest.Result{Text: f.Text}
+	if !manifest.Ignored(f.Text) {
+		result = r.convertConfig(f)
+	}
+	r.plan.Record(f, result)
+}
+
+// checkerFor returns nil for a template that parses, and is therefore examined with the plain files.
+func (r *Run) checkerFor(f *workspace.File) view.Checker {
+	if template.HasDirective(f.Text) {
+		return r.Check
+	}
+	return nil
+}
+
+// Hold withdraws the changes that would make Terraform re-create an object without the user knowing, and
+// reports how to move the objects. It runs after every stage that changes files.
+func (r *Run) Hold() {
+	p := r.plan
+	files := slices.DeleteFunc(p.Opened(), func(f *workspace.File) bool {
+		isLeftPage := manifest.IsPage(f.Name) && !f.Changed()
+		return IsConfig(filepath.Base(f.Name)) || isLeftPage || !f.Changed() && len(p.Objects(f)) == 0
+	})
+	usesOf, held := r.usesOf(files), map[*workspace.File]bool{}
+	for _, f := range files {
+		m := managed{File: f, uses: surest(usesOf[f.Path]), isChanged: f.Changed()}
+		// Terraform has the holder of an embedded object, whose version stays.
+		m.objects = slices.DeleteFunc(slices.Clone(p.Objects(f)), func(o manifest.Outcome) bool { return o.IsEmbedded })
+		if len(m.uses) == 0 || m.isDoubtful() && p.Silences(catalog.TerraformMayApply, f.Original) {
+			continue
+		}
+		m.isWritten = r.Convert && m.canBeWritten()
+		held[f] = !m.isWritten
+		r.managed = append(r.managed, m)
+	}
+	if len(r.managed) == 0 {
+		return
+	}
 	var withdrawals []plan.Withdrawal
+	isAlone := map[*workspace.File]bool{}
 	for _, g := range p.Groups() {
-		w := plan.Withdrawal{Group: g}
-		for _, f := range g.Files {
-			groupOf[f] = g
-			if usesOf[f.Path] != nil {
-				w.Causes = append(w.Causes, f)
-			}
-		}
-		if len(w.Causes) > 0 {
-			withdrawals = append(withdrawals, w)
+		isAlone[g.Files[0]] = len(g.Files) == 1 && len(g.Inputs) == 0
+		causes := slices.DeleteFunc(slices.Clone(g.Files), func(f *workspace.File) bool { return !held[f] })
+		if len(causes) > 0 {
+			withdrawals = append(withdrawals, plan.Withdrawal{Group: g, Causes: causes})
 		}
 	}
-	for path, uses := range usesOf {
-		f := files[path]
-		p.Report(heldFile{f, uses, groupOf[f], p.Objects(f), p.Migrations}.findings()...)
-	}
+	p.Report(newAdvisor(p, r.managed, isAlone).findings()...)
 	p.Withdraw(withdrawals...)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/command/convert"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
-	"github.com/capi-migrate/capi-migrate/report"
 )
 
 type files map[string]string
@@ -32,11 +31,19 @@ var manifests = []string{"fleet/a.yaml", "fleet/b.yaml", "fleet/old/c.yaml", "in
 func planFor(t *testing.T, more files, exclude []string, paths ...string) *plan.Plan {
 	t.Helper()
 	t.Chdir(t.TempDir())
-	all := files{".git/HEAD": ""}
+	all := files{}
 	for _, name := range manifests {
 		all[name] = cluster(strings.TrimSuffix(filepath.Base(name), ".yaml"))
 	}
 	maps.Copy(all, more)
+	write(t, all)
+	return planHere(t, convert.Options{}, exclude, paths...)
+}
+
+// write makes a repository of the working directory.
+func write(t *testing.T, all files) {
+	t.Helper()
+	all[".git/HEAD"] = ""
 	for name, text := range all {
 		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 			t.Fatal(err)
@@ -51,11 +58,15 @@ func planFor(t *testing.T, more files, exclude []string, paths ...string) *plan.
 			t.Fatal(err)
 		}
 	}
+}
+
+func planHere(t *testing.T, opts convert.Options, exclude []string, paths ...string) *plan.Plan {
+	t.Helper()
 	tree, err := convert.Load(t.Context(), providers.Builtin(), paths, exclude)
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := convert.Plan(t.Context(), providers.Builtin(), tree, convert.Options{})
+	p, err := convert.Plan(t.Context(), providers.Builtin(), tree, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -217,7 +228,7 @@ func TestWhichFilesAreHeld(t *testing.T) {
 			p := planFor(t, c.files, nil, ".")
 			unchanged, reported := "", ""
 			for _, f := range p.Files {
-				if !f.Changed() {
+				if !f.Changed() && slices.Contains(manifests, f.Name) {
 					unchanged += strings.TrimSuffix(filepath.Base(f.Name), ".yaml")
 				}
 			}
@@ -279,9 +290,8 @@ func TestCommands(t *testing.T) {
 			"m/main.tf": `variable "name" {}` + "\n" +
 				applies(`yamldecode(templatefile("${path.module}/a b.tftpl", {name = var.name}))`),
 			"m/a b.tftpl": cluster("${name}-1"),
-		}, `capi-migrate convert - < 'm/a b.tftpl' > 'm/a b.tftpl.new' && mv -- 'm/a b.tftpl.new' 'm/a b.tftpl'
-terraform state rm 'module.m["it'\''s"].kubernetes_manifest.x'
-terraform import 'module.m["it'\''s"].kubernetes_manifest.x' 'apiVersion=cluster.x-k8s.io/v1beta2,kind=Cluster,namespace=fleet,name=heron-1'`},
+		}, `terraform state rm "module.m[\"it's\"].kubernetes_manifest.x"
+terraform import "module.m[\"it's\"].kubernetes_manifest.x" 'apiVersion=cluster.x-k8s.io/v1beta2,kind=Cluster,namespace=fleet,name=heron-1'`},
 		"key with a version": {
 			inInfra(`data "kubectl_file_documents" "d" { content = file("d.yaml") }` + "\n" +
 				appliesEach("data.kubectl_file_documents.d.manifests", "each.value")),
@@ -302,12 +312,11 @@ terraform -chdir=infra import 'kubectl_manifest.x["/apis/cluster.x-k8s.io/v1beta
 		},
 		"unknown key and name": {
 			files{"main.tf": appliesEach("var.all", `templatefile("t.tftpl", {name = each.key})`), "t.tftpl": cluster("${name}")},
-			`import 'kubectl_manifest.x["KEY"]' 'cluster.x-k8s.io/v1beta2//Cluster//NAME//fleet'`,
+			`import 'kubectl_manifest.x["KEY"]' cluster.x-k8s.io/v1beta2//Cluster//NAME//fleet`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			findings := planFor(t, c.files, nil, ".").Findings()
-			findings = slices.DeleteFunc(findings, func(f report.Finding) bool { return f.Rule == catalog.ParseError.Name })
 			if len(findings) != 1 || !strings.HasSuffix(findings[0].Fix, c.want) {
 				t.Errorf("got %v, want a fix that ends in:\n%s", findings, c.want)
 			}

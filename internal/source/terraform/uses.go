@@ -22,6 +22,8 @@ type use struct {
 	// address is that of the block in the root module. It may have unknown parts.
 	address string
 	place   hcl.Range
+	// resource is the applier's block.
+	resource *block
 	// namespaceOverride is nil unless the resource sets a namespace.
 	namespaceOverride *value
 	// problem says why the configuration could not be evaluated.
@@ -29,7 +31,16 @@ type use struct {
 }
 
 // isDoubtful reports whether a person may know that the use applies no file that it matches.
-func (u use) isDoubtful() bool { return u.applier == nil || u.mayBeAnyPath() }
+func (u use) isDoubtful() bool { return u.applier == nil || u.kind != inline && u.mayBeAnyPath() }
+
+func (u use) rendersTemplate() bool { return u.variables != nil && !u.mayBeAnyPath() }
+
+// unknownUse is for a manifest in a configuration that was not seen to reach any resource.
+func unknownUse(path string, at hcl.Range) use {
+	in := (&root{project: &project{}, dir: filepath.Dir(path)}).instantiate(newModule(filepath.Dir(path)))
+	at.Filename = path
+	return use{read: &read{kind: inline}, scope: scope{instance: in}, applier: &applier{}, place: at}
+}
 
 // mayBeAnyPath is also true of an unknown path from the module's folder, which may lead out of it.
 func (u use) mayBeAnyPath() bool {
@@ -121,7 +132,7 @@ func (in *instance) usesOfApplier(b *block, a *applier) []use {
 			if source.kind != mentioned {
 				uses = append(uses, use{
 					read: source, scope: r.scope, applier: a, address: in.address + b.address + r.suffix,
-					place: b.place, namespaceOverride: r.argument(b, a.namespace),
+					place: b.place, resource: b, namespaceOverride: r.argument(b, a.namespace),
 				})
 			}
 		}

@@ -3,6 +3,8 @@ package terraform
 import (
 	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 )
 
 // Limits on one value. Past them it is known less exactly, which only holds back more files.
@@ -23,6 +25,8 @@ type value struct {
 	reads []*read
 	// hasFields is set for an unknown object whose items are certain all the same.
 	hasFields bool
+	// isObject is set for a Kubernetes object, which encloses what its items have read.
+	isObject bool
 
 	// allReads remembers the answer of [value.everyRead].
 	allReads     []*read
@@ -35,13 +39,53 @@ type item struct {
 	value func() *value
 }
 
-// read is a reading of the files that match a pattern.
+// read is a reading of the files that match a pattern, or a manifest in the configuration.
 type read struct {
 	// pattern is relative to the root module, or absolute. It may hold a [wildcard].
 	pattern string
 	// variables is set for a template.
 	variables *value
 	kind      readKind
+	// at and writtenIn say where an inline manifest stands.
+	at        hcl.Range
+	writtenIn *scope
+	share     share
+	// variants remembers the answers of [read.as].
+	variants *[altered + 1]*read
+}
+
+// share is how much of a value is the content that was read.
+type share int
+
+const (
+	whole share = iota
+	// enclosed is a part of another manifest, such as a ConfigMap.
+	enclosed
+	// altered has been merged with something, or has had text replaced.
+	altered
+)
+
+// as returns the read with another share. What is enclosed stays so.
+func (r *read) as(s share) *read {
+	if r.share == s || r.share == enclosed || r.kind == mentioned {
+		return r
+	}
+	if r.variants == nil {
+		r.variants = new([altered + 1]*read)
+	}
+	if r.variants[s] == nil {
+		variant := *r
+		variant.share, r.variants[s] = s, &variant
+	}
+	return r.variants[s]
+}
+
+func allAs(s share, reads []*read) []*read {
+	result := make([]*read, len(reads))
+	for i, r := range reads {
+		result[i] = r.as(s)
+	}
+	return result
 }
 
 type readKind int
@@ -52,6 +96,8 @@ const (
 	built
 	// mentioned is for a string that may be a path. It covers all that is in a folder, and its builds.
 	mentioned
+	// inline is for an object or a heredoc. It has no pattern.
+	inline
 )
 
 func text(texts ...string) *value { return &value{texts: texts} }
@@ -98,6 +144,7 @@ func either(values ...*value) *value {
 		result.texts = append(result.texts, v.texts...)
 		result.items = append(result.items, v.items...)
 		result.reads = append(result.reads, v.reads...)
+		result.isObject = result.isObject || v.isObject
 	}
 	if len(result.items) > maxItems {
 		return computedFrom(values...)
@@ -203,7 +250,11 @@ func (v *value) everyRead() []*read {
 		v.hasCollected = true
 		all := slices.Clone(v.reads)
 		for _, it := range v.items {
-			all = append(all, it.value().everyRead()...)
+			reads := it.value().everyRead()
+			if v.isObject {
+				reads = allAs(enclosed, reads)
+			}
+			all = append(all, reads...)
 		}
 		v.allReads = distinct(all)
 	}
