@@ -7,6 +7,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/check/releases"
 	"github.com/capi-migrate/capi-migrate/internal/lib/kubectl"
 	"github.com/capi-migrate/capi-migrate/internal/lib/sourcecode"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -19,10 +20,10 @@ func (s *search) code() {
 	if kind == sourcecode.Diff {
 		text = sourcecode.Added(text)
 	}
+	if releases.IsOwnCode(s.file) {
+		return
+	}
 	if workspace.HasExtension(name, ".go") {
-		if isInOwnModule(s.file.Path) {
-			return // It is what implements the old version.
-		}
 		s.goImports()
 	}
 	code := sourcecode.Scan(name, text)

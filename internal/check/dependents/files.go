@@ -7,6 +7,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/check/releases"
 	"github.com/capi-migrate/capi-migrate/internal/lib/kubectl"
 	"github.com/capi-migrate/capi-migrate/internal/lib/shell"
 	"github.com/capi-migrate/capi-migrate/internal/lib/sourcecode"
@@ -23,7 +24,7 @@ var hints = slices.Concat(kubectl.Hints, []string{fluxGroup, metrics.VersionLabe
 func MayBeIn(migrations *rules.Set, text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	return slices.ContainsFunc(migrations.Domains(), has) || slices.ContainsFunc(hints, has) ||
-		has("v1") && (has(goModule) || has("kind: "+sharedKind) || has("CAPI") || has("capi") || has("CLUSTER") ||
+		has("v1") && (has(releases.Module) || has("kind: "+sharedKind) || has("CAPI") || has("capi") || has("CLUSTER") ||
 			has("cluster_api") || has("clusterA")) ||
 		// A query may read a metric of any name.
 		has("expr") && (has("expr:") || has(`"expr"`)) || mayHoldPatch(migrations, text)

@@ -5,31 +5,25 @@ import (
 	"go/parser"
 	"go/token"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/modfile"
-
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/check/releases"
 )
-
-// goModule is Cluster API's.
-const goModule = "sigs.k8s.io/cluster-api"
 
 // goImports reports an import of Cluster API's old types, if the file uses a kind's. Providers import them for
 // their own deprecated fields too, which calls no API.
 func (s *search) goImports() {
-	if !strings.Contains(s.file.Text, goModule+"/") {
+	if !strings.Contains(s.file.Text, releases.Module+"/") {
 		return
 	}
 	positions := token.NewFileSet()
 	file, _ := parser.ParseFile(positions, "", s.file.Text, parser.SkipObjectResolution) // A part is enough.
 	for _, imported := range file.Imports {
 		dir, version := path.Split(strings.Trim(imported.Path.Value, `"`))
-		if !strings.HasPrefix(dir, goModule+"/") || !strings.Contains(dir, "/api/") {
+		if !strings.HasPrefix(dir, releases.Module+"/") || !strings.Contains(dir, "/api/") {
 			continue
 		}
 		alias := version
@@ -58,14 +52,4 @@ func namesFrom(file *ast.File, alias string) (names []string) {
 		}
 	}
 	return names
-}
-
-// isInOwnModule reports whether a file is part of Cluster API itself.
-func isInOwnModule(file string) bool {
-	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if f, err := workspace.ReadOnly(filepath.Join(dir, "go.mod")); err == nil {
-			return strings.HasPrefix(modfile.ModulePath([]byte(f.Text))+"/", goModule+"/")
-		}
-	}
-	return false
 }

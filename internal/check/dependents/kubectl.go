@@ -21,18 +21,41 @@ import (
 func (s *search) commands(commands []kubectl.Command, lineOf func(int) int) {
 	for _, c := range commands {
 		for _, resource := range slices.Concat(c.Resources, s.resourcesIn(c.Files)) {
-			if about, hasGroup := s.resource(resource.Type); about.migration != nil {
-				inner := s.nested()
-				inner.command(c, about, lineOf(c.Line))
-				if !hasGroup {
-					inner.findings = s.ifOurs(inner.findings, c, about, resource.Name)
+			kind, isGuess := s.guessKind(resource.Type)
+			about, hasGroup := s.resource(kind)
+			if about.migration == nil {
+				continue
+			}
+			inner := s.nested()
+			inner.command(c, about, lineOf(c.Line))
+			if !hasGroup {
+				inner.findings = s.ifOurs(inner.findings, c, about, resource.Name)
+			}
+			for _, finding := range inner.findings {
+				if isGuess {
+					finding.Severity = report.Warning
+					finding.Message += ", and " + resource.Type + " may be one"
 				}
-				for _, finding := range inner.findings {
-					s.add(finding, finding.Line, finding.Fix)
-				}
+				s.add(finding, finding.Line, finding.Fix)
 			}
 		}
 	}
+}
+
+// guessKind takes a variable such as $CONTROL_PLANE for the kind that it is named after, in a file about
+// Cluster API. Any other text stays as it is.
+func (s *search) guessKind(text string) (kind string, isGuess bool) {
+	if !placeholder.Is(text) || !s.leaning().toOurs {
+		return text, false
+	}
+	name := strings.Join(word.FindAllString(strings.ToLower(placeholder.Restore(text)), -1), "")
+	name = strings.TrimSuffix(strings.TrimSuffix(name, "kind"), "resource")
+	for _, m := range s.migrations.All() {
+		if len(name) >= len(sharedKind) && strings.HasSuffix(strings.ToLower(m.Kind), name) {
+			return m.Kind + "." + m.Group, true
+		}
+	}
+	return text, false
 }
 
 func (s *search) command(c kubectl.Command, about subject, line int) {

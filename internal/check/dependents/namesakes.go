@@ -48,11 +48,11 @@ func findNamesakes(p *plan.Plan) namesakes {
 	return found
 }
 
-// otherProject matches the names of other projects' Clusters, and of the best known of those projects.
-var otherProject = regexp.MustCompile(`(?i)\bcnpg\b|cloudnative-?pg|kubeblocks|(?:provisioning|management|fleet)\.cattle\.io`)
+// otherProject matches the projects whose Clusters scripts often wait for without a group.
+var otherProject = regexp.MustCompile(`(?i)\bcnpg\b|cloudnative-?pg|kubeblocks`)
 
 // qualified is a resource with its group, which says nothing of one without.
-var qualified = regexp.MustCompile(`\bclusters?\.(?:postgresql|provisioning|management|fleet|apps)\.[\w.]+`)
+var qualified = regexp.MustCompile(`\bclusters?\.(?:postgresql|apps)\.[\w.]+`)
 
 // leaning tells which projects a file speaks of.
 type leaning struct{ toOurs, toTheirs bool }

@@ -15,6 +15,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/lib/sourcecode"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/source/terraform"
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
@@ -115,7 +116,7 @@ func pinnedBy(n *yaml.Node) *yaml.Node {
 // findPins reports each old release once for a file.
 func findPins(f *workspace.File) (findings []report.Finding) {
 	kind := sourcecode.TypeOf(f.Name, f.Text)
-	if kind == sourcecode.Prose || kind == sourcecode.Diff {
+	if kind == sourcecode.Prose || kind == sourcecode.Diff || IsOwnCode(f) {
 		return nil
 	}
 	pins := pinsInText(f.Text)
@@ -126,6 +127,8 @@ func findPins(f *workspace.File) (findings []report.Finding) {
 		pins = append(pins, pinsInObjects(f.Text)...)
 	}
 	hasNewer := slices.ContainsFunc(pins, func(p pin) bool { return p.isCertain && !isOld(p.version) })
+	// In a program, a release is as likely a test's input or an example in a message.
+	mayBeExample := kind == sourcecode.Program && !terraform.IsConfig(f.Name)
 	reported := map[string]bool{}
 	for _, p := range pins {
 		if !isOld(p.version) || reported[p.version] {
@@ -136,7 +139,7 @@ func findPins(f *workspace.File) (findings []report.Finding) {
 		finding.Line = p.line
 		finding.Fix = "Upgrade first: run " + coreProject + " " + capi.FirstIgnoringTimeouts +
 			" or later before you apply converted objects."
-		if !p.isCertain || hasNewer {
+		if !p.isCertain || hasNewer || mayBeExample {
 			finding.Severity = report.Warning
 		}
 		findings = append(findings, finding)

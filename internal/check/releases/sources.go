@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	coreModule = "sigs.k8s.io/" + coreName
+	// Module is the path of Cluster API's Go module.
+	Module = "sigs.k8s.io/" + coreName
 	// providerPrefix begins the name of a provider's repository.
 	providerPrefix = coreName + "-"
 )
@@ -30,6 +31,19 @@ func IsCopy(dir string, entries []fs.DirEntry) bool {
 	return (hasModule || strings.HasPrefix(filepath.Base(dir), coreName)) && copiedProject(dir) != ""
 }
 
+// IsOwnCode reports whether a file is part of Cluster API's Go code, which implements the old version.
+func IsOwnCode(f *workspace.File) bool {
+	if !workspace.HasExtension(f.Name, ".go") {
+		return false
+	}
+	for dir := filepath.Dir(f.Path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if module := moduleIn(dir); module != "" {
+			return strings.HasPrefix(module+"/", Module+"/")
+		}
+	}
+	return false
+}
+
 // copiedProject names the project in a folder, or returns "".
 func copiedProject(dir string) string {
 	module := moduleIn(dir)
@@ -41,10 +55,10 @@ func copiedProject(dir string) string {
 	isVendored := strings.Contains(filepath.ToSlash(dir), "/vendor/"+module) ||
 		slices.Contains(vendorFolders, filepath.Base(filepath.Dir(dir)))
 	switch {
-	case module == coreModule:
+	case module == Module:
 		return coreProject
 	case strings.HasPrefix(name, providerPrefix) && strings.Contains(name, "provider") &&
-		(isVendored || strings.HasPrefix(module, coreModule)):
+		(isVendored || strings.HasPrefix(module, Module)):
 		return "the provider " + name
 	}
 	return ""

@@ -103,9 +103,12 @@ func parse(arguments []string) (Command, bool) {
 	_ = flags.Parse(arguments[:min(len(arguments), mostArguments)]) // What came before a fault still counts.
 
 	// A variable may hold flags.
-	words := slices.DeleteFunc(flags.Args(), placeholder.Only)
+	words := slices.DeleteFunc(slices.Clone(flags.Args()), placeholder.Only)
 	if len(words) == 0 || !slices.Contains(verbs, words[0]) {
 		return c, false
+	}
+	if len(words) == 1 {
+		words = flags.Args()[slices.Index(flags.Args(), words[0]):] // Then one holds the type.
 	}
 	c.Resources = resources(words[1:])
 	for _, wait := range *waits {
