@@ -54,9 +54,9 @@ var (
 		Name: "meaning-changed", Severity: report.Warning,
 		Summary: "A tool relies on a condition or a counter that means something else in v1beta2.",
 		Detail: "A Cluster has no Ready condition in v1beta2, so a test that all of its Ready conditions are true " +
-			"always passes. Replica counters keep their names, and now count Machines by their conditions. It is an " +
-			"error where a wait or a query can no longer succeed.\n\nA Cluster's Available condition needs Nodes that " +
-			"are ready, and so a CNI. If a step that comes after the wait installs the CNI, wait for " +
+			"always passes. Replica counters keep their names, and now count Machines by their conditions. It " +
+			"is an error where a wait or a query can no longer succeed.\n\nA Cluster's Available condition needs " +
+			"ready Nodes, and so a CNI. If a step that comes after the wait installs the CNI, wait for " +
 			"ControlPlaneInitialized instead.",
 		Before: "current: status.conditions.filter(e, e.type == 'Ready').all(e, e.status == 'True')",
 		After:  "current: status.conditions.exists(e, e.type == 'Available' && e.status == 'True')",
@@ -74,8 +74,8 @@ var (
 		Name: "old-release", Severity: report.Error,
 		Summary: "The repository pins a release of Cluster API that does not serve v1beta2.",
 		Detail: "Upgrade Cluster API first: until then the API server refuses converted objects. It is a warning " +
-			"where the pin may not be what is installed: in a variable, in clusterctl's own version, or beside a newer " +
-			"release.",
+			"where the pin may not be what is installed: in a variable, in clusterctl's own version, or beside " +
+			"a newer release.",
 		Before: "kind: CoreProvider\nspec:\n  version: v1.10.4",
 		After:  "kind: CoreProvider\nspec:\n  version: v1.11.4",
 	})

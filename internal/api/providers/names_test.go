@@ -14,7 +14,8 @@ func TestShortNamesAreThoseOfTheCRDs(t *testing.T) {
 	}
 	for _, definition := range definitions {
 		names := definition.Spec.Names
-		if m := Builtin().ForKind(definition.Spec.Group, names.Kind); m != nil && !slices.Equal(m.ShortNames, names.ShortNames) {
+		m := Builtin().ForKind(definition.Spec.Group, names.Kind)
+		if m != nil && !slices.Equal(m.ShortNames, names.ShortNames) {
 			t.Errorf("%s has the short names %v, not %v", names.Kind, names.ShortNames, m.ShortNames)
 		}
 	}

@@ -41,12 +41,13 @@ var (
 	versionWord = regexp.MustCompile(`(?:` + groupPattern + `/)?\b(v\d+(?:alpha|beta)\d+)\b`)
 	// contractLabel follows a group and version that are a label's key, on a provider's CRD.
 	contractLabel = regexp.MustCompile(`^\\?["']?\]?(?:: *|=| = )\\?["']?v\d`)
-	// sentence is the text of a message, on one side of a version.
+	// These are the words of a message, on either side of a version.
 	sentenceBefore = regexp.MustCompile(`[A-Za-z]+,? [a-z]+:? $`)
 	sentenceAfter  = regexp.MustCompile(`^[,.]? [a-z]+ [A-Za-z]`)
-	groupWord      = regexp.MustCompile(`(?:^|["'=\s` + "`" + `])((?:[a-z][a-z0-9-]*\.)+(?:io|com|org|dev|net|sh))["'` + "`" + `]?(?:[\s,;)\]}]|$)`)
-	assignedName   = regexp.MustCompile(`([\w.-]+)["']?(?:: *&?\w+)? *[:?]?[=:-] *["']?$`)
-	versionName    = regexp.MustCompile(`(?i)(?:\b|_)(?:capi|cluster_?api)_?(?:core_?|api_?)?version\b`)
+	groupWord      = regexp.MustCompile(
+		`(?:^|["'=\s\x60])((?:[a-z][a-z0-9-]*\.)+(?:io|com|org|dev|net|sh))["'\x60]?(?:[\s,;)\]}]|$)`)
+	assignedName = regexp.MustCompile(`([\w.-]+)["']?(?:: *&?\w+)? *[:?]?[=:-] *["']?$`)
+	versionName  = regexp.MustCompile(`(?i)(?:\b|_)(?:capi|cluster_?api)_?(?:core_?|api_?)?version\b`)
 )
 
 // nearby is how many lines from a version its group and its kind are looked for, and nearbyBytes how far on a line.
@@ -135,7 +136,8 @@ func (s *search) groupVersion(group, version string, around []string, line int) 
 var (
 	word = regexp.MustCompile(`[A-Za-z][A-Za-z0-9]+`)
 	// providersKind is what the kinds in the groups that providers share are called.
-	providersKind = regexp.MustCompile(`(?i)^\w{2,}(?:cluster|machine|machinepool|controlplane|config|pool|proxy)(?:template)?s?$`)
+	providersKind = regexp.MustCompile(
+		`(?i)^\w{2,}(?:cluster|machine|machinepool|controlplane|config|pool|proxy)(?:template)?s?$`)
 )
 
 // nearestKind finds nothing if a provider's kind is nearer than one of the set's.

@@ -53,7 +53,8 @@ func (s *search) composed(resource *yaml.Node, patchSets []*yaml.Node) {
 	}
 	patches := yamledit.Items(yamledit.Get(resource, "patches"))
 	for _, set := range patchSets {
-		isUsed := func(patch *yaml.Node) bool { return yamledit.Text(patch, "patchSetName") == yamledit.Text(set, "name") }
+		name := yamledit.Text(set, "name")
+		isUsed := func(patch *yaml.Node) bool { return yamledit.Text(patch, "patchSetName") == name }
 		if slices.ContainsFunc(patches, isUsed) {
 			patches = slices.Concat(patches, yamledit.Items(yamledit.Get(set, "patches")))
 		}

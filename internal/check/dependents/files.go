@@ -20,12 +20,16 @@ import (
 // hints are words that make a text worth a search, though it names no API group.
 var hints = slices.Concat(kubectl.Hints, []string{fluxGroup, metrics.VersionLabel, usualPrefix})
 
+// hintsWithVersion are parts of a Go import, of another project's Cluster, and of a variable such as CAPI_VERSION.
+var hintsWithVersion = []string{
+	releases.Module, "kind: " + sharedKind, "CAPI", "capi", "CLUSTER", "cluster_api", "clusterA",
+}
+
 // MayBeIn is a cheap test of whether [Find] needs a file. Every text file of a repository goes through it.
 func MayBeIn(migrations *rules.Set, text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	return slices.ContainsFunc(migrations.Domains(), has) || slices.ContainsFunc(hints, has) ||
-		has("v1") && (has(releases.Module) || has("kind: "+sharedKind) || has("CAPI") || has("capi") || has("CLUSTER") ||
-			has("cluster_api") || has("clusterA")) ||
+		has("v1") && slices.ContainsFunc(hintsWithVersion, has) ||
 		// A query may read a metric of any name.
 		has("expr") && (has("expr:") || has(`"expr"`)) || mayHoldPatch(migrations, text)
 }

@@ -23,7 +23,8 @@ const fluxGroup = "kustomize.toolkit.fluxcd.io"
 // lostReady returns the Ready condition of a kind that no longer has one, unless a spec has an expression for the kind.
 // Without one Flux goes by kstatus, which takes an object that has no Ready condition for healthy.
 func (s *search) lostReady(spec *yaml.Node, migration *rules.Migration) (rules.Condition, bool) {
-	hasExpression := slices.ContainsFunc(yamledit.Items(yamledit.Get(spec, "healthCheckExprs")), func(e *yaml.Node) bool {
+	expressions := yamledit.Items(yamledit.Get(spec, "healthCheckExprs"))
+	hasExpression := slices.ContainsFunc(expressions, func(e *yaml.Node) bool {
 		about, _ := s.typeOf(e)
 		return about.migration == migration
 	})
@@ -53,7 +54,8 @@ func (s *search) fluxChecks(spec *yaml.Node) {
 // fluxWait warns of a Kustomization that checks the health of all that it applies.
 func (s *search) fluxWait(kustomization *yaml.Node) {
 	spec := yamledit.Get(kustomization, "spec")
-	if yamledit.Text(spec, "wait") != "true" || !strings.HasPrefix(yamledit.Text(kustomization, "apiVersion"), fluxGroup) {
+	isFlux := strings.HasPrefix(yamledit.Text(kustomization, "apiVersion"), fluxGroup)
+	if !isFlux || yamledit.Text(spec, "wait") != "true" {
 		return
 	}
 	applied := map[*rules.Migration]bool{}

@@ -5,7 +5,6 @@ import (
 	"go/parser"
 	"go/token"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
@@ -46,7 +45,7 @@ func (s *search) goImports() {
 func namesFrom(file *ast.File, alias string) (names []string) {
 	for n := range ast.Preorder(file) {
 		if selector, ok := n.(*ast.SelectorExpr); ok {
-			if from, ok := selector.X.(*ast.Ident); ok && from.Name == alias && !slices.Contains(names, selector.Sel.Name) {
+			if from, ok := selector.X.(*ast.Ident); ok && from.Name == alias {
 				names = append(names, selector.Sel.Name)
 			}
 		}

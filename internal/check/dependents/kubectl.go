@@ -85,7 +85,8 @@ func (s *search) resource(text string) (about subject, hasGroup bool) {
 		if slices.Contains(m.ShortNames, name) {
 			long = m.Kind
 		}
-		if about, _ := s.subjectOf(m.Group, version, long); about.migration != nil && strings.HasPrefix(m.Group, group) {
+		about, _ := s.subjectOf(m.Group, version, long)
+		if about.migration != nil && strings.HasPrefix(m.Group, group) {
 			about.isPreferred = version == ""
 			return about, group != ""
 		}

@@ -81,7 +81,8 @@ func (s *search) ifOurs(findings []report.Finding, c kubectl.Command, about subj
 	isOurs, isTheirs := name != "" && known.ours[name], name != "" && known.theirs[name]
 	// The others have a Ready condition too, but none of the old fields or other conditions.
 	read := strings.Join(slices.Concat(c.Conditions, c.Queries), " ")
-	readsOurs := slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Rule == catalog.OldFieldPath.Name }) ||
+	isOldPath := func(f report.Finding) bool { return f.Rule == catalog.OldFieldPath.Name }
+	readsOurs := slices.ContainsFunc(findings, isOldPath) ||
 		slices.ContainsFunc(about.migration.RemovedConditions, func(c rules.Condition) bool {
 			return c.Type != "Ready" && strings.Contains(read, c.Type)
 		})

@@ -101,8 +101,8 @@ func (s *search) selector(selector promql.Selector, all []promql.Selector, line 
 			if !demands(selector, label, c.Type) || c.Successor != "" && selects(label, c.Successor) {
 				continue
 			}
-			finding := catalog.MetricChanged.Findingf("the query selects the %s condition, which a %s %s does not have",
-				c.Type, migration.To, migration.Kind)
+			finding := catalog.MetricChanged.Findingf(
+				"the query selects the %s condition, which a %s %s does not have", c.Type, migration.To, migration.Kind)
 			finding.Severity = report.Error
 			if isConfigured && (metric.IsOld || slices.Contains(metric.Path, "deprecated")) {
 				finding.Severity = report.Warning
@@ -176,11 +176,13 @@ func (s *search) changedMetric(selector promql.Selector, metric metrics.Metric, 
 		migration, path := metric.Migration, paths[name]
 		switch target := migration.Map(path); {
 		case !metric.IsOld && slices.Contains(path, "deprecated"):
-			finding := catalog.MetricChanged.Findingf("%s reads %s, which goes away with %s", name, path, migration.From)
-			s.add(finding, line, "Move the metric and the query to its successor: `capi-migrate explain "+path.Last()+"`.")
+			finding := catalog.MetricChanged.Findingf("%s reads %s, which goes away with %s",
+				name, path, migration.From)
+			s.add(finding, line, "Use its successor, which `capi-migrate explain "+path.Last()+"` names.")
 		case !metric.IsOld || target.Rule == nil:
 		case target.Path == nil:
-			finding := catalog.MetricChanged.Findingf("%s has no value in %s, which has no %s", name, migration.To, path)
+			finding := catalog.MetricChanged.Findingf("%s has no value in %s, which has no %s",
+				name, migration.To, path)
 			s.add(finding, line, "Take it out of the query. "+target.Rule.Why)
 		case target.Rule.IsDeprecation():
 			finding := catalog.MetricChanged.Findingf("%s is a %s's %s, which %s deprecates",

@@ -38,7 +38,8 @@ func TestWhatIsNotText(t *testing.T) {
 	if diff := cmp.Diff([]string{"long.py", "marked.ps1"}, got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
-	if diff := cmp.Diff([]workspace.Skipped{{Path: "plain.ps1", Reason: workspace.Undecodable}}, p.Skipped); diff != "" {
+	skipped := []workspace.Skipped{{Path: "plain.ps1", Reason: workspace.Undecodable}}
+	if diff := cmp.Diff(skipped, p.Skipped); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }

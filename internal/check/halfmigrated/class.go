@@ -66,7 +66,8 @@ func referencedTypes(class *yaml.Node) map[string][]string {
 // selector gives a patch's selector the apiVersion at which the class refers to the kind.
 func (e *examination) selector(version *yaml.Node, kind string, references map[string][]string, set *rules.Set) {
 	referenced := references[kind]
-	if slices.Contains(referenced, version.Value) || skim.IsExpression(version.Value+kind+strings.Join(referenced, "")) {
+	if slices.Contains(referenced, version.Value) ||
+		skim.IsExpression(version.Value+kind+strings.Join(referenced, "")) {
 		return
 	}
 	if len(referenced) == 0 {

@@ -154,7 +154,8 @@ func manifestsFinding(all []*component) (report.Finding, bool) {
 }
 
 func copyFinding(project string) report.Finding {
-	finding := catalog.VendoredCopy.Findingf("this is a copy of a release of %s that is made for %s", project, capi.V1Beta1)
+	finding := catalog.VendoredCopy.Findingf("this is a copy of a release of %s that is made for %s",
+		project, capi.V1Beta1)
 	finding.Fix = "Upgrade it: replace it with a release for " + capi.V1Beta2 + ", and do not edit it. " +
 		"If it is your own project, name it on the command line to see each finding."
 	if project == coreProject {

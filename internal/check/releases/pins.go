@@ -20,7 +20,9 @@ import (
 )
 
 // hints are words of which a file with a pin has one, unless it names an API group. Each spans two spellings.
-var hints = []string{"luster-api", "luster_api", "lusterapi", "lusterctl", "lusterAP", "lusterAp", "LUSTER", "capi", "CAPI"}
+var hints = []string{
+	"luster-api", "luster_api", "lusterapi", "lusterctl", "lusterAP", "lusterAp", "LUSTER", "capi", "CAPI",
+}
 
 // MayBeIn is a cheap test of whether a text pins a release.
 func MayBeIn(text []byte) bool {
@@ -36,7 +38,10 @@ type pin struct {
 	isCertain bool
 }
 
-const release = `v?([01]\.\d+(?:\.\d+)?)\b`
+const (
+	release  = `v?([01]\.\d+(?:\.\d+)?)\b`
+	download = "/cluster-api/releases/download/"
+)
 
 // spellings are the ways to name a release in a word or an assignment. A pattern is tried where its anchor is.
 var spellings = []struct {
@@ -44,17 +49,18 @@ var spellings = []struct {
 	pattern   *regexp.Regexp
 	isCertain bool
 }{
-	{"/cluster-api/releases/", regexp.MustCompile(`^[^\s"']*/releases/(?:download/)?` + release + `[^\s/]*/[\w-]*components`), true},
-	{"/cluster-api/releases/", regexp.MustCompile(`^[^\s"']*/releases/download/` + release + `/clusterctl`), false},
-	{"kubernetes-sigs/cluster-api", regexp.MustCompile(`^\S*?cluster-api(?:\.git)?/\S*config\S*\?ref=` + release), true},
+	{download, regexp.MustCompile(`^` + download + release + `[^\s/]*/[\w-]*components`), true},
+	{download, regexp.MustCompile(`^` + download + release + `/clusterctl`), false},
+	{"/cluster-api", regexp.MustCompile(`^/cluster-api(?:\.git)?/\S*config\S*\?ref=` + release), true},
 	{"cluster-api-controller", regexp.MustCompile(`^[\w-]+:` + release), true},
 	{"cluster-api:", regexp.MustCompile(`^cluster-api:["']?` + release), true},
 	{"capi", variable, false},
 	{"cluster", variable, false},
 }
 
-var variable = regexp.MustCompile(`^(?:capi|cluster[_-]?api|clusterctl)[_-]?(?:core[_-]?)?(?:version|release|ver)["']?` +
-	`(?:[ \t]*[:?]?[=:-][ \t]*|\s*\{[^{}]*\bdefault\s*=\s*)["']?` + release)
+var variable = regexp.MustCompile(
+	`^(?:capi|cluster[_-]?api|clusterctl)[_-]?(?:core[_-]?)?(?:version|release|ver)["']?` +
+		`(?:[ \t]*[:?]?[=:-][ \t]*|\s*\{[^{}]*\bdefault\s*=\s*)["']?` + release)
 
 // reach is how far from its anchor a pattern may end.
 const reach = 300
@@ -135,7 +141,8 @@ func findPins(f *workspace.File) (findings []report.Finding) {
 			continue
 		}
 		reported[p.version] = true
-		finding := catalog.OldRelease.Findingf("this pins %s %s, which does not serve %s", coreProject, p.version, capi.V1Beta2)
+		finding := catalog.OldRelease.Findingf("this pins %s %s, which does not serve %s",
+			coreProject, p.version, capi.V1Beta2)
 		finding.Line = p.line
 		finding.Fix = "Upgrade first: run " + coreProject + " " + capi.FirstIgnoringTimeouts +
 			" or later before you apply converted objects."

@@ -69,7 +69,9 @@ func InArguments(words []string) []Command {
 	}
 	// Under another name, such as k or a function's, kubectl is known by its flags.
 	verb := slices.IndexFunc(words, func(word string) bool { return slices.Contains(verbs, word) })
-	isOwnFlag := func(word string) bool { return strings.HasPrefix(word, "--for") || strings.Contains(word, "jsonpath") }
+	isOwnFlag := func(word string) bool {
+		return strings.HasPrefix(word, "--for") || strings.Contains(word, "jsonpath")
+	}
 	if verb >= 0 && slices.ContainsFunc(words, isOwnFlag) {
 		if c, ok := parse(words[verb:]); ok {
 			return []Command{c}

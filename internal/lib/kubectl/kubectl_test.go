@@ -17,8 +17,10 @@ kubectl delete k
 
 func TestInScript(t *testing.T) {
 	want := []Command{
-		{Line: 2, Namespace: "fleet", Resources: []Resource{{"a", "c"}, {"b", "c"}}, Queries: []string{"json", "-r", ".d"}},
-		{Line: 3, Resources: []Resource{{"g", "h"}, {"i", "j"}}, Conditions: []string{"E"}, Queries: []string{"{.f}=1"}},
+		{Line: 2, Namespace: "fleet", Resources: []Resource{{"a", "c"}, {"b", "c"}},
+			Queries: []string{"json", "-r", ".d"}},
+		{Line: 3, Resources: []Resource{{"g", "h"}, {"i", "j"}},
+			Conditions: []string{"E"}, Queries: []string{"{.f}=1"}},
 	}
 	for _, text := range []string{script, script + "this is no shell (\n"} {
 		if diff := cmp.Diff(want, InScript(text)); diff != "" {

@@ -100,7 +100,7 @@ func split(query string) (tokens []token) {
 	var s scanner.Scanner
 	s.Init(strings.NewReader(query))
 	s.Mode, s.Error = scanner.ScanIdents, func(*scanner.Scanner, string) {}
-	s.IsIdentRune = func(r rune, _ int) bool { return r == '_' || r == ':' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	s.IsIdentRune = func(r rune, _ int) bool { return r == '_' || r == ':' || unicode.In(r, unicode.L, unicode.N) }
 	for kind := s.Scan(); kind != scanner.EOF; kind = s.Scan() {
 		t := token{kind, s.TokenText(), s.Line}
 		switch kind {

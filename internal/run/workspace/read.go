@@ -56,15 +56,18 @@ const searchedBytes = 16 << 20
 var buffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
 
 func (w *walker) readCandidates(ctx context.Context) error {
-	slices.SortFunc(w.candidates, func(a, b candidate) int { return cmp.Compare(a.name, b.name) })
 	// A file may be both in a folder and named.
-	for i := 1; i < len(w.candidates); i++ {
-		if a, b := &w.candidates[i-1], &w.candidates[i]; a.place == b.place {
-			b.isEditable = a.isEditable || b.isEditable
-			w.candidates = slices.Delete(w.candidates, i-1, i)
-			i--
+	isEditable := map[place]bool{}
+	for _, c := range w.candidates {
+		if c.isEditable {
+			isEditable[c.place] = true
 		}
 	}
+	for i, c := range w.candidates {
+		w.candidates[i].isEditable = isEditable[c.place]
+	}
+	slices.SortFunc(w.candidates, func(a, b candidate) int { return cmp.Compare(a.name, b.name) })
+	w.candidates = slices.Compact(w.candidates)
 	files, errs := make([]*File, len(w.candidates)), make([]error, len(w.candidates))
 	parallel.Each(len(files), func(i int) {
 		errs[i] = ctx.Err()
