@@ -31,9 +31,12 @@ func newConvertCommand() *cobra.Command {
 v1beta2, in place. A PATH of - reads stdin and writes stdout.
 
 Each conversion is checked against Cluster API's own converters before it is written. What
-cannot be proved is not converted: it gets a finding, and the exit status is 1.`,
+cannot be proved is not converted: it gets a finding, and the exit status is 1.
+
+With --crds, providers' own kinds move too. They are validated against those CRDs, and not proved.`,
 		Example: `  capi-migrate convert --diff clusters/
   capi-migrate convert clusters/
+  capi-migrate convert --crds crds.yaml clusters/
   kubectl get machinedeployments.v1beta1.cluster.x-k8s.io -o yaml | capi-migrate convert -`,
 		Args: needsPaths,
 		RunE: c.run,

@@ -66,5 +66,6 @@ func (s *sources) plan(cmd *cobra.Command, paths []string) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	convert.SkipCRDs(migrations, tree, s.crds, paths)
 	return convert.Plan(cmd.Context(), migrations, tree, s.options)
 }

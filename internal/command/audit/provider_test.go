@@ -43,3 +43,40 @@ func TestAProviderInTheSetIsAudited(t *testing.T) {
 	got.want(t, "not-checked", "error Widget odd: names no group", "info: no dry run")
 	got.want(t, "argument-ownership") // Its list of arguments is atomic.
 }
+
+func TestAClassThatRefersToAProvidersOldVersion(t *testing.T) {
+	const fleet = `
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata: {name: metal3clustertemplates.infrastructure.cluster.x-k8s.io}
+  spec:
+    group: infrastructure.cluster.x-k8s.io
+    names: {kind: Metal3ClusterTemplate, plural: metal3clustertemplates}
+    versions: [VERSIONS]
+- apiVersion: cluster.x-k8s.io/v1beta2
+  kind: ClusterClass
+  metadata: {name: metal, namespace: fleet}
+  spec:
+    infrastructure:
+      templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: Metal3ClusterTemplate, name: a}
+`
+	for versions, want := range map[string]string{
+		"{name: v1beta1, served: true, storage: true}":                                "",
+		"{name: v1beta1, served: true}, {name: v1beta2, served: true, storage: true}": "old-provider-reference",
+		"{name: v1beta1}, {name: v1beta2, served: true, storage: true}":               "old-class-reference",
+	} {
+		items, err := dump.Read("-", strings.NewReader(strings.Replace(fleet, "VERSIONS", versions, 1)))
+		must(t, err)
+		result, err := audit.Dump("dump", items, providers.Builtin(), audit.Options{})
+		must(t, err)
+		got := ""
+		for _, f := range result.Findings {
+			if strings.Contains(f.Fix, "convert --crds crds.yaml") {
+				got += f.Rule
+			}
+		}
+		if got != want {
+			t.Errorf("with %s, the fix is given by %q, want %q", versions, got, want)
+		}
+	}
+}

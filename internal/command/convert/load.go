@@ -2,8 +2,11 @@ package convert
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/check/coverage"
 	"github.com/capi-migrate/capi-migrate/internal/check/dependents"
@@ -25,4 +28,22 @@ func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (
 		IsCopy:        releases.IsCopy,
 		HasOldObjects: func(text string) bool { return len(manifest.ScanOld(migrations, text)) > 0 },
 	})
+}
+
+// SkipCRDs takes the files that only tell what the user runs out of a tree: those with CRDs and without old
+// objects, at or below the paths given for that. A path that is also among the run's own is not skipped.
+func SkipCRDs(migrations *rules.Set, tree *workspace.Tree, crds, paths []string) {
+	for _, given := range crds {
+		root, err := filepath.Abs(given)
+		if err == nil {
+			root, err = filepath.EvalSymlinks(root)
+		}
+		if err != nil || slices.Contains(paths, given) {
+			continue // A pipe has no place in the tree.
+		}
+		tree.Files = slices.DeleteFunc(tree.Files, func(f *workspace.File) bool {
+			return workspace.IsBelow(f.Path, root) && strings.Contains(f.Text, capi.CRDKind) &&
+				len(manifest.ScanOld(migrations, f.Text)) == 0
+		})
+	}
 }
