@@ -153,7 +153,7 @@ func (s *Schema) Admit(object map[string]any) Admission {
 	invalid := validation.ValidateCustomResource(nil, object, s.load().validator())
 	invalid = append(invalid, listtype.ValidateListSetsAndMaps(nil, s.Structural(), object)...)
 	if !slices.ContainsFunc(invalid, stopsCEL) {
-		invalid = append(invalid, s.brokenRules(object)...)
+		invalid = append(invalid, s.BrokenRules(object)...)
 	}
 	slices.SortFunc(invalid, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	return Admission{Unknown: unknown, Invalid: invalid}
@@ -170,7 +170,8 @@ const celOrigin = "cel"
 // IsCEL reports whether a violation is that of a CEL rule. Its Detail is then the rule's message.
 func IsCEL(violation *field.Error) bool { return violation.Origin == celOrigin }
 
-func (s *Schema) brokenRules(object map[string]any) field.ErrorList {
+// BrokenRules runs the CEL rules alone, on an object that has its defaults.
+func (s *Schema) BrokenRules(object map[string]any) field.ErrorList {
 	broken, _ := s.load().cel().Validate(context.Background(), nil, s.Structural(), object, nil,
 		celconfig.RuntimeCELCostBudget)
 	return broken.WithOrigin(celOrigin)

@@ -98,7 +98,9 @@ func violations(m *rules.Migration, old, converted capi.Object, madeUp func(any)
 		return nil
 	}
 	var oldFaults, oldBroken []fieldpath.Path
-	for _, violation := range m.OldSchema.Violations(old) {
+	// Another fault of the original may keep an API server from running the CEL rules.
+	broken := m.OldSchema.BrokenRules(m.OldSchema.WithDefaults(old))
+	for _, violation := range append(m.OldSchema.Violations(old), broken...) {
 		switch path := m.Map(fieldpath.Parse(violation.Field)).Path; {
 		case path == nil:
 		case crd.IsCEL(violation):
