@@ -24,7 +24,10 @@ import (
 
 // Each archive in testdata/providers has small schemas, old objects, their conversion and its findings.
 // An object whose name begins with "refused-" must stay as it is.
-var providerArchives = must(filepath.Glob(must(filepath.Abs("testdata/providers/*.txtar"))))
+var (
+	providerTestdata = must(filepath.Abs("testdata/providers"))
+	providerArchives = must(filepath.Glob(filepath.Join(providerTestdata, "*.txtar")))
+)
 
 // withCRDsOf returns the migrations for the schemas in an archive.
 func withCRDsOf(t *testing.T, archive *txtar.Archive) *rules.Set {
