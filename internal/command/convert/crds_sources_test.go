@@ -143,6 +143,11 @@ func TestAChartConvertsAProvidersFieldsForValuesThatItNeverSaw(t *testing.T) {
   {{- end }}`, flavors},
 		"a whole spec": {"openstack", "OpenStackMachine", "flavor: small", `
   {{- pick .Values "flavor" "flavorID" | toYaml | nindent 2 }}`, flavors},
+		"a deprecated field and its successor": {"metal3", "Metal3Cluster", "spec: {noCloudProvider: true}", `
+  {{- toYaml .Values.spec | nindent 2 }}`, map[string]string{
+			"spec.noCloudProvider=false":     "{cloudProviderEnabled: true}",
+			"spec.cloudProviderEnabled=true": "{cloudProviderEnabled: true}",
+		}},
 		"an optional deprecated field": {"metal3", "Metal3Cluster", "bare: true", `
   controlPlaneEndpoint: {host: a}
   {{- if .Values.bare }}

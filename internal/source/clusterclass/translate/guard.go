@@ -53,6 +53,8 @@ type entry struct {
 	// keep is when the entry must be written.
 	keep    *logic.Formula
 	entries []*entry
+	// wasObject is set if the old value was a mapping even where it has no fields.
+	wasObject bool
 }
 
 // guard makes a write skip the fields that its variables leave empty.
@@ -61,7 +63,9 @@ func (m *translation) guard(op *patching.Operation, w *write) {
 		return
 	}
 	to := m.destinationAt(w.path)
-	if !to.mustOmit && !to.holdsOmissions() {
+	// A variable that was written out field by field printed {} where the template prints nothing.
+	wasObject := m.Migration.Provider != "" && op.Variable != "" && w.value.template != "" && to.form() == crd.Struct
+	if !to.mustOmit && !to.holdsOmissions() && !wasObject {
 		return
 	}
 	g := &guarder{translation: m, op: op, premise: m.conditions.premiseOf(op.Definition.Patch)}
@@ -74,6 +78,9 @@ func (m *translation) guard(op *patching.Operation, w *write) {
 		return // It does not run at either version.
 	}
 	whole := g.examineWhole(to, isYAML)
+	if wasObject {
+		whole.written, whole.wasObject = logic.True, true
+	}
 	isPlainVariable := w.value.variable != "" && len(whole.entries) == 0
 	if isPlainVariable && g.premise.Implies(g.trace.knownFilled(lookup(w.value.variable), true)) {
 		return // Any test of it will do: the operation fails if the variable is not set.
@@ -310,6 +317,9 @@ func (g *guarder) checkText(e *entry, pieces []piece) {
 // placeGuards writes the guards of the entries inside one, which is only written where a premise holds.
 func (g *guarder) placeGuards(e *entry, premise *logic.Formula) {
 	hadFields := logic.False
+	if e.wasObject {
+		hadFields = premise
+	}
 	for _, field := range e.entries {
 		g.placeGuards(field, premise.And(field.keep))
 		if field.key == nil {

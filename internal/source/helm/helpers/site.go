@@ -68,7 +68,7 @@ func (s Site) instructions() []string {
 			anyKey = true // The field is merged into its parent.
 		}
 	}
-	for _, rule := range s.fieldRules() {
+	for _, rule := range fallbacksFirst(s.fieldRules()) {
 		words := []string{rule.Change.Name, strings.Join(rule.From[len(s.Path):], ".")}
 		for _, target := range []fieldpath.Path{rule.To, rule.Also} {
 			if target == nil || !target.HasPrefix(to) {
@@ -81,7 +81,7 @@ func (s Site) instructions() []string {
 			words = append(words, cmp.Or(strings.Join(withinItem(target), "."), "."))
 		}
 		if rule.To == nil || len(words) > 2 {
-			lines = append(lines, strings.Join(words, " "))
+			lines = append(lines, s.withPrecedence(rule, words)...)
 		}
 	}
 	covers := func(path fieldpath.Path) bool { return anyKey || newKeys[path[0]] }
