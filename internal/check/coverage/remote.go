@@ -20,6 +20,9 @@ import (
 
 const chartFile = "Chart.yaml"
 
+// Hints are words of which a file that passes [MayNameRemote] has one.
+var Hints = []string{"repoURL", ".toolkit.fluxcd.io"}
+
 // MayNameRemote reports whether a file may hold an object with which Flux or Argo CD fetch a source.
 func MayNameRemote(text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }

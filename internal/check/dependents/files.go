@@ -25,13 +25,18 @@ var hintsWithVersion = []string{
 	releases.Module, "kind: " + sharedKind, "CAPI", "capi", "CLUSTER", "cluster_api", "clusterA",
 }
 
-// MayBeIn is a cheap test of whether [Find] needs a file. Every text file of a repository goes through it.
+// queryKeys hold a query, which may read a metric of any name.
+var queryKeys = []string{"expr:", `"expr"`}
+
+// Hints are words of which a file that passes [MayBeIn] has one, unless it names an API group.
+var Hints = slices.Concat(hints, hintsWithVersion, queryKeys, []string{"target"})
+
+// MayBeIn is a cheap test of whether [Find] needs a file.
 func MayBeIn(migrations *rules.Set, text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	return slices.ContainsFunc(migrations.Domains(), has) || slices.ContainsFunc(hints, has) ||
 		has("v1") && slices.ContainsFunc(hintsWithVersion, has) ||
-		// A query may read a metric of any name.
-		has("expr") && (has("expr:") || has(`"expr"`)) || mayHoldPatch(migrations, text)
+		slices.ContainsFunc(queryKeys, has) || mayHoldPatch(migrations, text)
 }
 
 // wants is the same test for a document or a string, once the metrics are known.

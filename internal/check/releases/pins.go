@@ -19,15 +19,14 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// hints are words of which a file with a pin has one, unless it names an API group. Each spans two spellings.
-var hints = []string{
+// Hints are parts of words, of which a file with a pin has one unless it names an API group.
+var Hints = []string{
 	"luster-api", "luster_api", "lusterapi", "lusterctl", "lusterAP", "lusterAp", "LUSTER", "capi", "CAPI",
 }
 
-// MayBeIn is a cheap test of whether a text pins a release.
+// MayBeIn tests whether a text with one of the [Hints] may pin a release.
 func MayBeIn(text []byte) bool {
-	return slices.ContainsFunc(hints, func(hint string) bool { return bytes.Contains(text, []byte(hint)) }) &&
-		len(pinsInText(string(text))) > 0 || bytes.Contains(text, []byte(coreName+":"))
+	return bytes.Contains(text, []byte(coreName+":")) || len(pinsInText(string(text))) > 0
 }
 
 // pin is a place that names a release.

@@ -14,6 +14,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 	"github.com/capi-migrate/capi-migrate/internal/source/kustomize"
+	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/gitops"
 )
 
 // Load reads the files below some paths that a run may have to change, or to report on.
@@ -25,6 +26,7 @@ func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (
 		Domains:       migrations.Domains(),
 		Note:          func(text []byte) bool { return kustomize.HasController(text) || coverage.MayNameRemote(text) },
 		Search:        func(text []byte) bool { return dependents.MayBeIn(migrations, text) || releases.MayBeIn(text) },
+		Hints:         slices.Concat(gitops.Hints, coverage.Hints, dependents.Hints, releases.Hints),
 		IsCopy:        releases.IsCopy,
 		HasOldObjects: func(text string) bool { return len(manifest.ScanOld(migrations, text)) > 0 },
 	})

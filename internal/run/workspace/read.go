@@ -123,14 +123,15 @@ func (w *walker) read(c *candidate) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.isEditable && w.Note != nil && w.Note(text) {
+	hasHint := w.hints.mayBeIn(text)
+	if hasHint && c.isEditable && w.Note != nil && w.Note(text) {
 		w.tree.mu.Lock()
 		w.tree.Noted = append(w.tree.Noted, c.path)
 		w.tree.mu.Unlock()
 	}
 	isMentioned := func(domain string) bool { return bytes.Contains(text, []byte(domain)) }
-	c.isEditable = c.isEditable && (len(w.Domains) == 0 || slices.ContainsFunc(w.Domains, isMentioned))
-	if readErr != nil || !c.isEditable && (w.Search == nil || !w.Search(text)) {
+	c.isEditable = c.isEditable && (len(w.Domains) == 0 || hasHint && slices.ContainsFunc(w.Domains, isMentioned))
+	if readErr != nil || !c.isEditable && (!hasHint || w.Search == nil || !w.Search(text)) {
 		return nil, readErr
 	}
 	return newFile(c.name, c.path, data)

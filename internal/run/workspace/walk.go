@@ -29,6 +29,8 @@ type Options struct {
 	// Search picks the text files, of any name, for [Tree.Others]. If it is nil, only files with the
 	// Extensions are read.
 	Search func(text []byte) bool
+	// Hints are words of which a file needs one, or a domain, before Note and Search are asked.
+	Hints []string
 	// IsCopy is asked about each folder below those given. One that is a copy of another project is not
 	// walked. It may be nil.
 	IsCopy func(dir string, entries []fs.DirEntry) bool
@@ -52,6 +54,7 @@ type candidate struct {
 type walker struct {
 	Options
 	tree       *Tree
+	hints      *hintSet
 	candidates []candidate
 	links      []place
 }
@@ -60,6 +63,7 @@ type walker struct {
 // follows no link but a path that was itself given.
 func Load(ctx context.Context, paths []string, opts Options) (*Tree, error) {
 	w := &walker{Options: opts, tree: &Tree{names: map[string]string{}, opened: map[string]*File{}}}
+	w.hints = newHintSet(slices.Concat(opts.Domains, opts.Hints))
 	for _, given := range paths {
 		if err := w.addRoot(ctx, given); err != nil {
 			return nil, err

@@ -27,6 +27,9 @@ func groupOf(object files.Place) string {
 	return group
 }
 
+// Hints are words of which a file that passes [MayHoldController] has one.
+var Hints = slices.Concat(controllerGroups, []string{"/patches", fluxSourceGroup, fluxInstanceKind, fluxInstanceChart})
+
 // MayHoldController reports whether a file may hold an object of Flux or Argo CD with patches, a
 // JSON patch that gives it some, or the source that it builds from.
 func MayHoldController(text []byte) bool {
