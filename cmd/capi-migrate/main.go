@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -32,13 +31,10 @@ var errFindings = errors.New("the report has errors")
 
 var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
 
-// gcPercent trades about a tenth of the speed for a fifth of the heap, most of which is files' text.
-const gcPercent = 65
-
 func main() {
 	helm.ServeIfWorker()
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		paceCollector()
 	}
 	os.Exit(run())
 }

@@ -119,6 +119,9 @@ func (s *Schema) Shape() *Shape { return s.load().shape }
 // Prune drops unknown fields and nulls, as an API server does before any webhook sees an object.
 // It returns the paths of the unknown fields.
 func (s *Schema) Prune(object map[string]any) (unknown []string) {
+	if certainlyPruned(object, s.Structural()) {
+		return nil
+	}
 	options := structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
 	unknown = pruning.PruneWithOptions(object, s.Structural(), true, options)
 	defaulting.PruneNonNullableNullsWithoutDefaults(object, s.Structural())

@@ -4,11 +4,14 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 )
@@ -102,6 +105,13 @@ func agree(t *testing.T, seed uint64, text string) bool {
 	want, got := typ.Admit(o).Invalid, typ.Violations(o)
 	if len(got) != len(want) {
 		t.Fatalf("%s %s, seed %d: the shortcut finds %v, and the validator %v", typ.Version, typ.Kind, seed, got, want)
+	}
+	pruned, byServer := o.Clone(), map[string]any(o.Clone())
+	typ.Prune(pruned)
+	pruning.Prune(byServer, typ.Structural(), true)
+	defaulting.PruneNonNullableNullsWithoutDefaults(byServer, typ.Structural())
+	if !reflect.DeepEqual(map[string]any(pruned), byServer) {
+		t.Fatalf("%s %s, seed %d: pruned to %v, and by the server to %v", typ.Version, typ.Kind, seed, pruned, byServer)
 	}
 	return len(want) == 0
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
@@ -14,6 +15,9 @@ type Step struct {
 	// Rule is nil where the field only leads to others.
 	Rule *Rule
 	next map[string]*Step
+
+	listOnce sync.Once
+	below    []*Rule
 }
 
 // index builds the tree of the rules for which pathOf gives a path.
@@ -72,6 +76,11 @@ func (s *Step) Below() []*Rule {
 	if s == nil {
 		return nil
 	}
+	s.listOnce.Do(s.listBelow)
+	return slices.Clone(s.below)
+}
+
+func (s *Step) listBelow() {
 	var below []*Rule
 	for _, child := range s.next {
 		if child.Rule != nil {
@@ -82,7 +91,7 @@ func (s *Step) Below() []*Rule {
 	slices.SortFunc(below, func(a, b *Rule) int {
 		return slices.Compare(slices.Concat(a.From, a.To), slices.Concat(b.From, b.To))
 	})
-	return below
+	s.below = below
 }
 
 // Target is what became of an old path.

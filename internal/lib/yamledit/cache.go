@@ -7,8 +7,8 @@ import (
 )
 
 // maxCachedBytes is how much text a [Cache] keeps parsed. Nodes take about fifteen times the
-// memory of their text, so whatever comes after that is parsed on each use.
-const maxCachedBytes = 2 << 20
+// memory of their text, and the garbage collector visits them all, so whatever comes after that is parsed on each use.
+const maxCachedBytes = 256 << 10
 
 // Cache parses each text once, however many callers read it. Each caller gets nodes of its own,
 // and may edit them. A Cache is safe for concurrent use, and a nil one keeps nothing.

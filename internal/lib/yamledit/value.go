@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -112,7 +113,10 @@ func Scalar(n *yaml.Node) any {
 	case boolTag:
 		return n.Value == "true" || n.Value == "True" || n.Value == "TRUE"
 	case intTag, floatTag:
-		var whole int64
+		whole, err := strconv.ParseInt(n.Value, 10, 64)
+		if isDecimal := err == nil && strconv.FormatInt(whole, 10) == n.Value; isDecimal && tag == intTag {
+			return whole
+		}
 		if tag == intTag && n.Decode(&whole) == nil {
 			return whole
 		}

@@ -43,7 +43,7 @@ func Validate(set *rules.Set, o capi.Object) []report.Finding {
 	}
 	const fix = "fix the value now: the migration may let it pass, but a restore or `clusterctl move` will not"
 	var findings []report.Finding
-	for _, invalid := range m.NewSchema.Admit(current).Invalid {
+	for _, invalid := range m.NewSchema.Violations(current) {
 		if invalid.Field != "<nil>" { // not about one field, but a remark on the other errors
 			f := catalog.InvalidStored.Findingf("is not valid as %s: %s: %s", m.To, invalid.Field, describe(invalid))
 			findings = append(findings, about(o, f, fix))
