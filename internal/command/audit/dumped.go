@@ -57,9 +57,9 @@ const crdKind = capi.CRDKind + ".apiextensions.k8s.io"
 // read takes Cluster API's objects before the CRDs of providers, which a reference may bring into the audit,
 // and those before their objects.
 func (a *dumpAudit) read(items []dump.Item) error {
-	var crds, own, others []dump.Item
-	for _, item := range items {
-		switch {
+	var crds, own, others []*dump.Item
+	for i := range items {
+		switch item := &items[i]; {
 		case item.String() == crdKind:
 			crds = append(crds, item)
 		case fleet.IsOwn(item.GroupKind):
@@ -68,7 +68,7 @@ func (a *dumpAudit) read(items []dump.Item) error {
 			others = append(others, item)
 		}
 	}
-	inReadOrder := func(x, y dump.Item) int { return fleet.ReadOrder(x.GroupKind) - fleet.ReadOrder(y.GroupKind) }
+	inReadOrder := func(x, y *dump.Item) int { return fleet.ReadOrder(x.GroupKind) - fleet.ReadOrder(y.GroupKind) }
 	slices.SortStableFunc(own, inReadOrder)
 	slices.SortStableFunc(others, inReadOrder)
 	for _, item := range slices.Concat(own, crds, others) {

@@ -3,6 +3,7 @@ package diff
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func Unified(name, before, after string) string {
 	} else {
 		fmt.Fprintf(&b, "--- %s\n+++ %s\n", header("a/"+name), header("b/"+name))
 	}
-	writeHunks(&b, compare(before, after))
+	writeHunks(&b, slices.Collect(compare(before, after)))
 	return b.String()
 }
 
@@ -49,25 +50,56 @@ func header(name string) string {
 	return name
 }
 
-// compare goes document by document where it can, which keeps the time linear in their number.
-func compare(before, after string) []line {
+// compare yields the lines of both texts. It goes document by document where it can, and through a long list
+// item by item, which keeps the time linear and the memory small.
+func compare(before, after string) iter.Seq[line] {
 	olds, news := yamledit.Split(before), yamledit.Split(after)
 	endsMidLine := func(p yamledit.Part) bool { return !strings.HasSuffix(p.Text, "\n") }
 	if len(olds) != len(news) || slices.ContainsFunc(olds[:len(olds)-1], endsMidLine) {
-		return compareLines(nil, before, after)
+		olds, news = []yamledit.Part{{Text: before}}, []yamledit.Part{{Text: after}}
 	}
-	var lines []line
-	for i := range olds {
-		lines = compareLines(lines, olds[i].Text, news[i].Text)
+	return func(yield func(line) bool) {
+		for i := range olds {
+			oldItems, newItems := items(olds[i].Text, news[i].Text)
+			for j := range oldItems {
+				for _, l := range compareLines(oldItems[j], newItems[j]) {
+					if !yield(l) {
+						return
+					}
+				}
+			}
+		}
 	}
-	return lines
+}
+
+// items cuts two long documents before each item of a list, if they have as many. Otherwise it returns them whole.
+func items(before, after string) (olds, news []string) {
+	const longDocument = 64 << 10
+	// These begin an item where kubectl writes a List as YAML or as JSON.
+	for _, start := range []string{"\n- ", "\n        {"} {
+		if len(before) < longDocument {
+			break
+		}
+		if olds, news = cutBefore(before, start), cutBefore(after, start); len(olds) > 1 && len(olds) == len(news) {
+			return olds, news
+		}
+	}
+	return []string{before}, []string{after}
+}
+
+// cutBefore cuts a text after the line break with which start begins.
+func cutBefore(text, start string) (pieces []string) {
+	for end := strings.Index(text, start) + 1; end > 0; end = strings.Index(text, start) + 1 {
+		pieces, text = append(pieces, text[:end]), text[end:]
+	}
+	return append(pieces, text)
 }
 
 var marks = map[diffmatchpatch.Operation]byte{
 	diffmatchpatch.DiffEqual: ' ', diffmatchpatch.DiffDelete: '-', diffmatchpatch.DiffInsert: '+',
 }
 
-func compareLines(lines []line, before, after string) []line {
+func compareLines(before, after string) (lines []line) {
 	differ := diffmatchpatch.New()
 	a, b, texts := differ.DiffLinesToRunes(before, after)
 	for _, run := range differ.DiffCharsToLines(differ.DiffMainRunes(a, b, false), texts) {
@@ -133,9 +165,9 @@ func span(first, count int) string {
 
 // Origins gives, for each line of after, the number of the line of before that it is or replaces.
 func Origins(before, after string) []int {
-	var origins []int
+	origins := make([]int, 0, strings.Count(after, "\n")+1)
 	passed, replaced := 0, 0
-	for _, l := range compare(before, after) {
+	for l := range compare(before, after) {
 		switch l.mark {
 		case '-':
 			passed, replaced = passed+1, replaced+1

@@ -22,3 +22,17 @@ func TestGitTakesAnyFileName(t *testing.T) {
 		}
 	}
 }
+
+func TestLinesOfALongListKeepTheirOrigins(t *testing.T) {
+	const count = 5000
+	before := "items:\n" + strings.Repeat("- a: 1\n  b: 2\n  c: 3\n", count)
+	origins := Origins(before, "items:\n"+strings.Repeat("- a: 1\n  c: 3\n", count))
+	if len(origins) != 1+2*count {
+		t.Fatalf("got %d lines", len(origins))
+	}
+	for i := range count {
+		if origins[1+2*i] != 2+3*i || origins[2+2*i] != 4+3*i {
+			t.Fatalf("item %d comes from lines %v", i, origins[1+2*i:3+2*i])
+		}
+	}
+}

@@ -43,23 +43,44 @@ func isMarker(line, marker string) bool {
 	return strings.HasPrefix(line, marker) && (len(line) == len(marker) || isSpace(line[len(marker)]))
 }
 
+// splitJSON returns nil unless a stream is several JSON objects.
 func splitJSON(stream string) []Part {
 	if !strings.HasPrefix(strings.TrimSpace(stream), "{") {
 		return nil
 	}
 	var parts []Part
-	decoder := json.NewDecoder(strings.NewReader(stream))
 	for start, line := 0, 1; start < len(stream); {
-		if decoder.Decode(&struct{}{}) != nil {
-			return nil
-		}
-		end := int(decoder.InputOffset())
+		end := start + endOfObject(stream[start:])
 		for end < len(stream) && isSpace(stream[end]) {
 			end++
 		}
-		parts = append(parts, Part{stream[start:end], line})
-		line += strings.Count(stream[start:end], "\n")
-		start = end
+		text := stream[start:end]
+		if text == stream || json.Unmarshal([]byte(text), &struct{}{}) != nil {
+			return nil
+		}
+		parts = append(parts, Part{text, line})
+		start, line = end, line+strings.Count(text, "\n")
 	}
 	return parts
+}
+
+// endOfObject finds where the first JSON object of a text would end. A decoder would copy all of it to tell.
+func endOfObject(text string) int {
+	depth, inString := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '{':
+			depth++
+		case c == '}' && depth <= 1:
+			return i + 1
+		case c == '}':
+			depth--
+		}
+	}
+	return len(text)
 }

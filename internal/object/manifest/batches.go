@@ -66,6 +66,14 @@ func (l *List) Wrap(batch yamledit.Part) yamledit.Part {
 	return yamledit.Part{Text: l.opening + batch.Text + l.closing, Line: batch.Line - 1}
 }
 
+// Standalone is [List.Wrap] for a batch that is only read. JSON stays JSON, and no value gains a line break.
+func (l *List) Standalone(batch yamledit.Part) string {
+	if closing, isYAML := strings.CutPrefix(l.closing, "\n"); isYAML {
+		return l.opening + batch.Text + closing
+	}
+	return l.opening + strings.TrimSuffix(batch.Text, ",") + l.closing
+}
+
 // Unwrap is the reverse of [List.Wrap]. It fails if the wrapping was edited.
 func (l *List) Unwrap(document string) (batch string, ok bool) {
 	batch, opened := strings.CutPrefix(document, l.opening)

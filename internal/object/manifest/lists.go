@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 )
 
@@ -41,31 +40,32 @@ func (c fileConverter) convertPart(part yamledit.Part) documentResult {
 
 // convertList converts a list in batches. It returns false if the list has to be converted as one document.
 func (c fileConverter) convertList(l *List) (documentResult, bool) {
-	results := make([]documentResult, len(l.Batches))
-	parallel.Each(len(results), func(i int) {
-		result := c.convertDocument(l.Wrap(l.Batches[i]))
-		var isIntact bool
-		result.Text, isIntact = l.Unwrap(result.Text)
-		if !isIntact && !result.isUnreadable() {
-			result.unreadable = new(Failure(c.name, l.Batches[i], yamledit.ErrUnsupported))
-		}
-		results[i] = result
-	})
-	if i := slices.IndexFunc(results, documentResult.isUnreadable); i >= 0 {
-		// A list that is too large to try as a whole gets the batch's error, unless the cause may be an
-		// anchor in another batch.
-		isTooLarge := l.end+len(l.Tail) > MaxDocumentSize
-		return results[i], isTooLarge && !alias.MatchString(l.Batches[i].Text)
-	}
 	migration := c.migrations.For(l.apiVersion, l.itemKind)
 	head, tail := l.Head, l.Tail
-	if migration != nil && !slices.ContainsFunc(results, documentResult.hasRefusal) {
+	if migration != nil {
 		const key = `(?m)^([^#\n]*apiVersion["']?\s*:\s*["']?)`
 		old := regexp.MustCompile(key + regexp.QuoteMeta(migration.OldAPIVersion()))
 		head = old.ReplaceAllString(head, "${1}"+migration.NewAPIVersion())
 		tail = old.ReplaceAllString(tail, "${1}"+migration.NewAPIVersion())
 	}
-	whole := join(results, head, tail)
+	whole, failedAt := convertInOrder(head, l.Batches, tail, func(batch yamledit.Part) documentResult {
+		result := c.convertDocument(l.Wrap(batch))
+		var isIntact bool
+		result.Text, isIntact = l.Unwrap(result.Text)
+		if !isIntact && !result.isUnreadable() {
+			result.unreadable = new(Failure(c.name, batch, yamledit.ErrUnsupported))
+		}
+		return result
+	})
+	if failedAt >= 0 {
+		// A list that is too large to try as a whole gets the batch's error, unless the cause may be an
+		// anchor in another batch.
+		isTooLarge := l.end+len(l.Tail) > MaxDocumentSize
+		return whole, isTooLarge && !alias.MatchString(l.Batches[failedAt].Text)
+	}
+	if migration != nil && whole.hasRefusal() { // The list keeps its version.
+		whole.Text = l.Head + whole.Text[len(head):len(whole.Text)-len(tail)] + l.Tail
+	}
 	// If there are fewer objects than items, some items take their kind from the list, which no batch has.
 	return whole, migration == nil || len(whole.Objects) == len(l.starts)
 }

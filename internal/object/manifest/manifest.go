@@ -6,11 +6,7 @@
 package manifest
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
-	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -77,29 +73,13 @@ func Convert(migrations *rules.Set, file, text string, opts Options) Result {
 		return c.refuseTemplate(text, language)
 	}
 	parts := yamledit.Split(text)
-	results := make([]documentResult, len(parts))
-	parallel.Each(len(parts), func(i int) { results[i] = c.convertPart(parts[i]) })
-	if i := slices.IndexFunc(results, documentResult.isUnreadable); i >= 0 {
-		return c.refuseUnreadable(text, *results[i].unreadable)
+	whole, failedAt := convertInOrder("", parts, "", c.convertPart)
+	if failedAt >= 0 {
+		return c.refuseUnreadable(text, *whole.unreadable)
 	}
-	whole := join(results, "", "")
 	clusters := indexClusters(whole.clusters)
 	for _, dropped := range whole.fromCluster {
 		whole.Findings = append(whole.Findings, dropped.finding(clusters))
 	}
 	return whole.Result
-}
-
-func join(results []documentResult, head, tail string) documentResult {
-	var whole documentResult
-	texts := append(make([]string, 0, len(results)+2), head)
-	for _, r := range results {
-		texts = append(texts, r.Text)
-		whole.Findings = append(whole.Findings, r.Findings...)
-		whole.Objects = append(whole.Objects, r.Objects...)
-		whole.clusters = append(whole.clusters, r.clusters...)
-		whole.fromCluster = append(whole.fromCluster, r.fromCluster...)
-	}
-	whole.Text = strings.Join(append(texts, tail), "")
-	return whole
 }

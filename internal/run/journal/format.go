@@ -1,11 +1,16 @@
 package journal
 
 import (
+	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
+	"iter"
 	"path/filepath"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -17,7 +22,7 @@ type journal struct {
 	Version int `json:"version"`
 	// Copies holds the journal's own paths.
 	Copies []string `json:"copies"`
-	Files  []entry  `json:"files"`
+	Files  []entry  `json:"files,omitempty"`
 	// Notes are the findings that an interrupted run never showed, and no later run can make.
 	Notes []report.Finding `json:"notes,omitempty"`
 }
@@ -26,21 +31,76 @@ type entry struct {
 	Path string `json:"path"`
 	// Was is the digest of the old text, and empty for a new file.
 	Was  string `json:"was,omitempty"`
-	Text string `json:"text"`
+	Text string `json:"text,omitempty"`
 	// Group is the same for files that move together. In a journal without it, all of them do.
 	Group int `json:"group,omitempty"`
 }
 
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+// pieceSize is how much of a file's text is copied at a time. The text may be hundreds of megabytes.
+const pieceSize = 64 << 10
 
-// encode gives the content of the copy at a path.
-func (j *journal) encode(path string) ([]byte, error) {
-	return json.Marshal(j.withPaths(func(other string) string {
+func digest(text string) string {
+	sum := sha256.New()
+	for piece := range pieces(text) {
+		sum.Write([]byte(piece))
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// pieces cuts a text between characters.
+func pieces(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for text != "" {
+			end := min(pieceSize, len(text))
+			for end < len(text) && !utf8.RuneStart(text[end]) {
+				end++
+			}
+			if !yield(text[:end]) {
+				return
+			}
+			text = text[end:]
+		}
+	}
+}
+
+// encode writes the content of the copy at a path. It takes the files' texts in pieces, since encoding/json
+// would hold several copies of them.
+func (j *journal) encode(w io.Writer, path string) error {
+	rest := j.withPaths(func(other string) string {
 		if relative, err := filepath.Rel(filepath.Dir(path), other); err == nil {
 			return filepath.ToSlash(relative)
 		}
 		return other
-	}))
+	})
+	b := bufio.NewWriterSize(w, pieceSize)
+	write := func(text string) { _, _ = b.WriteString(text) } // Flush returns any error.
+	var failure error
+	// writeInside leaves out a value's quotes or braces.
+	writeInside := func(value any) {
+		data, err := json.Marshal(value)
+		if failure = cmp.Or(failure, err); err == nil {
+			_, _ = b.Write(data[1 : len(data)-1])
+		}
+	}
+	write(`{"files":[`)
+	for i, e := range rest.Files {
+		if i > 0 {
+			write(",")
+		}
+		write(`{"text":"`)
+		for piece := range pieces(e.Text) {
+			writeInside(piece)
+		}
+		write(`",`)
+		e.Text = ""
+		writeInside(e)
+		write("}")
+	}
+	write("],")
+	rest.Files = nil
+	writeInside(rest)
+	write("}")
+	return cmp.Or(failure, b.Flush())
 }
 
 func decode(path string, data []byte) (*journal, error) {

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -158,11 +159,7 @@ func (j *journal) save(roots []string, groups []workspace.Group) ([]*reservation
 		return nil, firstErr
 	}
 	for _, path := range j.Copies {
-		data, err := j.encode(path)
-		if err == nil {
-			err = workspace.WritePrivate(path, string(data))
-		}
-		if err != nil {
+		if err := workspace.WritePrivate(path, func(w io.Writer) error { return j.encode(w, path) }); err != nil {
 			err = errors.Join(err, remove(j.Copies))
 			j.Copies = nil
 			return reservations, err

@@ -23,21 +23,27 @@ func readFile(path string, buffer *bytes.Buffer) ([]byte, error) {
 	return readUpTo(maxFileSize, path, buffer)
 }
 
-func readUpTo(limit int64, path string, buffer *bytes.Buffer) ([]byte, error) {
+// openRegular also returns the file's size. Opening anything else, such as a pipe, could block.
+func openRegular(path string) (*os.File, int64, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, errNotRegular
+		return nil, 0, errNotRegular
 	}
 	file, err := os.Open(path)
+	return file, info.Size(), err
+}
+
+func readUpTo(limit int64, path string, buffer *bytes.Buffer) ([]byte, error) {
+	file, size, err := openRegular(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
 
-	size, tooLarge := info.Size(), error(nil)
+	var tooLarge error
 	if size > limit {
 		size, tooLarge = searchedBytes, errTooLarge
 	}

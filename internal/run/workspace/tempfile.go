@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,7 +26,7 @@ func tempPrefix(path string) string {
 
 // writeTemp puts a file's next text into a temporary file beside it, with the same mode and owner, and
 // returns its path. The mode given is for a file that does not exist.
-func writeTemp(path, text string, mode fs.FileMode) (string, error) {
+func writeTemp(path string, write func(io.Writer) error, mode fs.FileMode) (string, error) {
 	temp, err := os.CreateTemp(filepath.Dir(path), tempPrefix(path)+"-*"+tempExtension)
 	if err != nil {
 		return "", err
@@ -35,17 +36,23 @@ func writeTemp(path, text string, mode fs.FileMode) (string, error) {
 		keepOwner(temp, old)
 	}
 	_ = temp.Chmod(mode) // Some file systems have no modes.
-	_, err = temp.WriteString(text)
-	if err := cmp.Or(err, temp.Sync(), temp.Close()); err != nil {
+	if err := cmp.Or(write(temp), temp.Sync(), temp.Close()); err != nil {
 		_ = os.Remove(temp.Name())
 		return "", err
 	}
 	return temp.Name(), nil
 }
 
+func writing(text string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	}
+}
+
 // replace gives a file another text in one step.
-func replace(path, text string, mode fs.FileMode) error {
-	temp, err := writeTemp(path, text, mode)
+func replace(path string, write func(io.Writer) error, mode fs.FileMode) error {
+	temp, err := writeTemp(path, write, mode)
 	if err != nil {
 		return err
 	}
@@ -54,8 +61,8 @@ func replace(path, text string, mode fs.FileMode) error {
 }
 
 // WritePrivate replaces a file that is not part of a tree. If it is new, only its owner may read it.
-func WritePrivate(path, text string) error {
-	if err := replace(path, text, privateMode); err != nil {
+func WritePrivate(path string, write func(io.Writer) error) error {
+	if err := replace(path, write, privateMode); err != nil {
 		return fileError("cannot write "+path, err)
 	}
 	return nil

@@ -1,15 +1,16 @@
 package workspace
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/natefinch/atomic"
 
@@ -79,26 +80,53 @@ func (f *File) failure(err error) error {
 // isWritten reports whether the disk has the file's new text, as it does when another run got
 // there first. If it has neither the old text nor the new, the error is [ErrEdited].
 func (f *File) isWritten() (bool, error) {
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buffer)
-	data, err := readFile(f.Path, buffer)
-	switch {
+	current, original := &matcher{rest: f.Text}, &matcher{rest: f.Original}
+	if f.encoding != nil { // A byte that decode added to spoil the text is not on disk.
+		current.rest, original.rest = strings.TrimSuffix(f.Text, "\xff"), strings.TrimSuffix(f.Original, "\xff")
+	}
+	switch err := f.copyTo(io.MultiWriter(current, original), max(len(f.Text), len(f.Original))+1); {
 	case errors.Is(err, fs.ErrNotExist) && f.New:
 		return false, nil
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, errTooLarge):
+	case errors.Is(err, fs.ErrNotExist):
 		return false, ErrEdited
 	case err != nil:
 		return false, err
-	}
-	text, _, err := decode(data)
-	switch {
-	case err == nil && string(text) == f.Text:
+	case current.matched():
 		return true, nil
-	case err == nil && string(text) == f.Original && !f.New:
+	case original.matched() && !f.New:
 		return false, nil
 	}
 	return false, ErrEdited
 }
+
+// copyTo reads the file's text a piece at a time, and no more than some bytes of it.
+func (f *File) copyTo(w io.Writer, limit int) error {
+	file, _, err := openRegular(f.Path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	var text io.Reader = file
+	if f.encoding != nil {
+		text = f.encoding.NewDecoder().Reader(file)
+	}
+	_, err = io.Copy(w, io.LimitReader(text, int64(limit)))
+	return err
+}
+
+// matcher compares what is written to it with a text.
+type matcher struct {
+	rest    string
+	differs bool
+}
+
+func (m *matcher) Write(piece []byte) (int, error) {
+	n := min(len(piece), len(m.rest))
+	m.differs, m.rest = m.differs || m.rest[:n] != string(piece), m.rest[n:]
+	return len(piece), nil
+}
+
+func (m *matcher) matched() bool { return !m.differs && m.rest == "" }
 
 // replacement is the writing of one file.
 type replacement struct {
@@ -119,7 +147,7 @@ func (r *replacement) prepare() error {
 			return err
 		}
 	}
-	r.temp, err = writeTemp(r.Path, text, newFileMode)
+	r.temp, err = writeTemp(r.Path, writing(text), newFileMode)
 	return err
 }
 
@@ -172,5 +200,5 @@ func (r *replacement) restore() error {
 	if err != nil {
 		return err
 	}
-	return replace(r.Path, text, newFileMode)
+	return replace(r.Path, writing(text), newFileMode)
 }

@@ -3,7 +3,6 @@
 package dump
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,9 +10,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+	"unique"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -22,6 +21,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 )
 
 // maxMiB bounds one file.
@@ -70,22 +72,66 @@ func readFile(path string) ([]Item, error) {
 }
 
 func parse(name string, r io.Reader) ([]Item, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxMiB<<20+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxMiB<<20 {
-		const fix = "dump one kind or namespace to a file, and name their folder"
-		return nil, fmt.Errorf("%s is larger than %d MiB: %s", name, maxMiB, fix)
-	}
-	// PowerShell's > writes UTF-16.
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, err := readText(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(unwrapList(data)), 4096)
 	var items []Item
-	for number := 1; ; number++ {
+	for i, part := range yamledit.Split(text) {
+		items, err = appendDocument(items, part)
+		if err != nil {
+			return nil, fmt.Errorf("%s: document %d: %w", name, i+1, err)
+		}
+	}
+	return items, nil
+}
+
+func readText(r io.Reader) (string, error) {
+	var text strings.Builder
+	if file, ok := r.(*os.File); ok {
+		if info, err := file.Stat(); err == nil {
+			text.Grow(int(min(info.Size(), maxMiB<<20+1)))
+		}
+	}
+	limited := &io.LimitedReader{R: r, N: maxMiB<<20 + 1}
+	// PowerShell's > writes UTF-16.
+	_, err := io.Copy(&text, transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	if limited.N == 0 {
+		const fix = "dump one kind or namespace to a file, and name their folder"
+		return "", fmt.Errorf("it is larger than %d MiB: %s", maxMiB, fix)
+	}
+	return text.String(), err
+}
+
+var errNoObject = errors.New("not a Kubernetes object with an apiVersion, a kind and a name; " +
+	"the dump may be cut short")
+
+// appendDocument reads a long list a few items at a time, because parsing it whole takes thirty times its
+// size in memory.
+func appendDocument(items []Item, part yamledit.Part) ([]Item, error) {
+	isLarge := len(part.Text) > manifest.MaxDocumentSize
+	list := manifest.CutList(part)
+	if list == nil {
+		// kubectl writes a List's kind after its items.
+		if isLarge && strings.Contains(part.Text, "\nitems:") && !strings.Contains("\n"+part.Text, "\nkind:") {
+			return nil, errNoObject
+		}
+		return appendText(items, part.Text)
+	}
+	batches, errs := make([][]Item, len(list.Batches)), make([]error, len(list.Batches))
+	parallel.Each(len(batches), func(i int) { batches[i], errs[i] = appendText(nil, list.Standalone(list.Batches[i])) })
+	switch i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); {
+	case i < 0:
+		return append(items, slices.Concat(batches...)...), nil
+	case isLarge:
+		return nil, fmt.Errorf("counting from line %d: %w", list.Batches[i].Line, errs[i])
+	}
+	return appendText(items, part.Text) // Its items may share anchors.
+}
+
+func appendText(items []Item, text string) ([]Item, error) {
+	decoder := yaml.NewYAMLOrJSONDecoder(strings.NewReader(text), 4096)
+	for {
 		var document json.RawMessage
 		err := decoder.Decode(&document)
 		if errors.Is(err, io.EOF) {
@@ -95,38 +141,9 @@ func parse(name string, r io.Reader) ([]Item, error) {
 			items, err = appendItems(items, document)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: document %d: %w", name, number, err)
+			return nil, err
 		}
 	}
-}
-
-var (
-	listHead = regexp.MustCompile(`\AapiVersion: v1\r?\nitems:\r?\n`)
-	listTail = regexp.MustCompile(`\Akind: List\r?\n(metadata:\r?\n(  .*\n)*)?\z`)
-)
-
-// unwrapList turns a List as kubectl prints it into one document for each item, because parsing
-// it whole takes thirty times its size in memory. It returns any other text as it is.
-func unwrapList(data []byte) []byte {
-	head := listHead.Find(data)
-	if head == nil {
-		return data
-	}
-	documents, rest := make([]byte, 0, len(data)), data[len(head):]
-	for line := range bytes.Lines(rest) {
-		switch {
-		case bytes.HasPrefix(line, []byte("- ")):
-			documents = append(append(documents, "---\n  "...), line[2:]...)
-		case bytes.HasPrefix(line, []byte("  ")) || len(bytes.TrimSpace(line)) == 0:
-			documents = append(documents, line...)
-		case listTail.Match(rest):
-			return documents
-		default:
-			return data
-		}
-		rest = rest[len(line):]
-	}
-	return data
 }
 
 func appendItems(items []Item, document json.RawMessage) ([]Item, error) {
@@ -153,8 +170,8 @@ func appendItems(items []Item, document json.RawMessage) ([]Item, error) {
 		return items, nil
 	}
 	if err != nil || o.APIVersion == "" || o.Kind == "" || o.Metadata.Name == "" {
-		return nil, errors.New("not a Kubernetes object with an apiVersion, a kind and a name; " +
-			"the dump may be cut short")
+		return nil, errNoObject
 	}
-	return append(items, Item{schema.FromAPIVersionAndKind(o.APIVersion, o.Kind).GroupKind(), document}), nil
+	kind := schema.FromAPIVersionAndKind(o.APIVersion, o.Kind).GroupKind()
+	return append(items, Item{unique.Make(kind).Value(), document}), nil
 }

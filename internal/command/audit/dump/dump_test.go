@@ -2,6 +2,7 @@ package dump
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -69,21 +70,28 @@ func TestBadDumpsAreNamed(t *testing.T) {
 	}
 }
 
-// FuzzUnwrapList compares the shortcut with the YAML parser.
-func FuzzUnwrapList(f *testing.F) {
-	f.Add("a: |\n    text\n\n    - not an item\n    ---\n  b:\n  - 1\n")
-	f.Add("a: |+\r\n    text\r\n\r\n")
-	f.Add("a: \"one\n    two\"\n")
-	f.Fuzz(func(t *testing.T, fields string) {
-		item := "- apiVersion: v1\n  kind: A\n  metadata: {name: a}\n  " + fields
-		text := "apiVersion: v1\nitems:\n" + item + item + "kind: List\nmetadata:\n  resourceVersion: \"\"\n"
-		whole, err := Read("-", strings.NewReader("# not as kubectl prints it\n"+text))
-		if err != nil {
-			t.Skip()
+// A long list is read in batches, which must give what the parser gives for the whole.
+func TestLongLists(t *testing.T) {
+	const count = 2000
+	const head = "- apiVersion: v1\n  kind: A\n  metadata: {name: a}\n  "
+	kubectl := func(fields string) string {
+		return "apiVersion: v1\nitems:\n" + strings.Repeat(head+fields, count) + "kind: List\n"
+	}
+	for name, text := range map[string]string{
+		"block scalar": kubectl("a: |\n    text\n\n    - not an item\n    ---\n  b:\n  - 1\n"),
+		"kept lines":   kubectl("a: |+\n    text\n\n"),
+		"CRLF":         strings.ReplaceAll(kubectl("a: \"one\n    two\"\n"), "\n", "\r\n"),
+		"anchor":       strings.Replace(kubectl("a: *x\n"), "*x", "&x 1", 1),
+		"JSON":         `{"items": [` + strings.Repeat(a+",\n", count-1) + b + `], "kind": "List"}`,
+	} {
+		want, wantErr := appendText(nil, text)
+		got, err := Read("-", strings.NewReader(text))
+		if err != nil || wantErr != nil || len(got) != count || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %d items, %v; want %d, %v", name, len(got), err, len(want), wantErr)
 		}
-		// What only a person would write, such as an alias across items, may be refused, but not misread.
-		if unwrapped, err := Read("-", strings.NewReader(text)); err == nil && !reflect.DeepEqual(whole, unwrapped) {
-			t.Errorf("got %v, want %v", unwrapped, whole)
-		}
-	})
+	}
+	large := kubectl("a: " + strings.Repeat("x", 3000) + "\n")
+	if _, err := Read("-", strings.NewReader(large[:len(large)-100])); !errors.Is(err, errNoObject) {
+		t.Errorf("cut short: got %v", err)
+	}
 }
