@@ -2,10 +2,15 @@ package clusterclass
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/translate"
@@ -19,6 +24,8 @@ type conversion struct {
 	class      *patching.Class
 	groups     []*group
 	renderings []rendering
+	// clustersOf has the result of [pairClusters], where a reference may mean several templates.
+	clustersOf map[*yaml.Node][]int
 	// converted is the migration of the first reference that was converted, or nil.
 	converted *rules.Migration
 }
@@ -55,11 +62,12 @@ func (c *conversion) run() string {
 	}
 }
 
-// refuseUnprintable refuses the first group whose edits, added to those before it, cannot be printed.
+// refuseUnprintable refuses the first group whose edits, added to those before it, cannot be printed
+// or pass a limit.
 func (c *conversion) refuseUnprintable(moving []*group, cause error) {
 	n := 1
 	for ; n < len(moving); n++ {
-		if _, err := c.edit(moving[:n]); err != nil {
+		if _, _, err := c.rewrite(moving[:n]); err != nil {
 			break
 		}
 	}
@@ -82,27 +90,40 @@ func (c *conversion) edit(moving []*group) (string, error) {
 	return opened.Print()
 }
 
-func (c *conversion) try(moving []*group) (string, error) {
+// rewrite returns the converted text, and the class in it for each rendering.
+func (c *conversion) rewrite(moving []*group) (string, []*patching.Class, error) {
 	text, err := c.edit(moving)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	_, printed, err := c.open(text, c.index)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
+	var converted []*patching.Class
 	for _, r := range c.renderings {
 		rendered, err := r.Render(printed.Node)
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
-		converted := patching.Read(c.library.migrations, rendered)
-		if violation := c.addedViolation(r.verifier.Object, rendered); violation != nil {
-			return "", violation
+		class := patching.Read(c.library.migrations, rendered)
+		if violation := c.addedViolation(r.verifier.Object, class); violation != nil {
+			return "", nil, violation
 		}
+		converted = append(converted, class)
+	}
+	return text, converted, nil
+}
+
+func (c *conversion) try(moving []*group) (string, error) {
+	text, converted, err := c.rewrite(moving)
+	if err != nil {
+		return "", err
+	}
+	for i, r := range c.renderings {
 		for _, g := range moving {
 			for _, target := range g.Targets {
-				g.notes = append(g.notes, r.check(target, converted)...)
+				g.notes = append(g.notes, c.check(r, target, converted[i])...)
 				if verify.Blocks(g.notes) {
 					g.refuse(g.notes)
 					return "", errTryAgain
@@ -113,12 +134,40 @@ func (c *conversion) try(moving []*group) (string, error) {
 	return text, nil
 }
 
-// addedViolation finds a limit of the class's schema, such as a template's length, that the edits exceed.
-func (c *conversion) addedViolation(before, after capi.Object) error {
-	schema := c.library.migrations.ForCurrent(after.APIVersion(), after.Kind()).NewSchema
-	violations := schema.Violations(after)
-	if len(violations) > 0 && len(violations) > len(schema.Violations(before)) {
-		return violations.ToAggregate()
+// check verifies a target with the Clusters that may be applied with its template.
+func (c *conversion) check(r rendering, target translate.Target, converted *patching.Class) []patching.Problem {
+	if own, isPaired := c.clustersOf[target.Template]; isPaired && len(own) < len(r.clusters) {
+		// After an error the others get a chance too: only their variables may make a patch work.
+		if problems := c.library.narrow(r, own).check(target, converted); !verify.Blocks(problems) {
+			return problems
+		}
 	}
-	return nil
+	return r.check(target, converted)
+}
+
+// errClassLimit is for a converted class that its schema would refuse.
+var errClassLimit = errors.New("the class would pass a limit of its schema")
+
+// addedViolation finds a limit of the class's schema, such as a template's length, that the edits exceed.
+func (c *conversion) addedViolation(before capi.Object, after *patching.Class) error {
+	schema := c.library.migrations.ForCurrent(after.APIVersion(), after.Kind()).NewSchema
+	violations := schema.Violations(after.Object)
+	if len(violations) == 0 {
+		return nil
+	}
+	known := schema.Violations(before)
+	if len(violations) <= len(known) {
+		return nil
+	}
+	isNew := func(v *field.Error) bool {
+		return !slices.ContainsFunc(known, func(old *field.Error) bool { return old.Detail == v.Detail })
+	}
+	first := violations[max(0, slices.IndexFunc(violations, isNew))]
+	path := fieldpath.Parse(first.Field)
+	for _, patch := range after.Patches {
+		if path.HasPrefix(patch.Path) {
+			return fmt.Errorf("%w, in the %s of patch %s: %s", errClassLimit, path.Last(), patch.Name, first.Detail)
+		}
+	}
+	return fmt.Errorf("%w, in %s: %s", errClassLimit, path, first.Detail)
 }

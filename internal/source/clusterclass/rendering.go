@@ -19,6 +19,7 @@ import (
 type rendering struct {
 	*verify.Sample
 	verifier *patching.Verifier
+	clusters []capi.Object
 }
 
 // render chooses values for a class, its templates and its Clusters at once, so that they agree.
@@ -31,7 +32,10 @@ func (l *Library) render(class manifest.Object, groups []*group) ([]rendering, e
 			shape.Fields[key] = s
 		}
 	}
-	objects := append([]*yaml.Node{root}, clusters...)
+	objects := []*yaml.Node{root}
+	for _, cluster := range clusters {
+		objects = append(objects, cluster.Node)
+	}
 	for _, g := range groups {
 		for _, target := range g.Targets {
 			objects = append(objects, target.Template)
@@ -61,10 +65,19 @@ func (l *Library) render(class manifest.Object, groups []*group) ([]rendering, e
 			}
 			rendered = append(rendered, o)
 		}
-		verifier := patching.NewVerifier(l.migrations, rendered[0], rendered[1:], &l.verdicts)
-		renderings = append(renderings, rendering{sample, verifier})
+		verifier := patching.NewVerifier(l.migrations, rendered[0], rendered[1:], l.proofs)
+		renderings = append(renderings, rendering{sample, verifier, rendered[1:]})
 	}
 	return renderings, nil
+}
+
+// narrow returns a rendering with only the Clusters at some indexes.
+func (l *Library) narrow(r rendering, indexes []int) rendering {
+	var clusters []capi.Object
+	for _, i := range indexes {
+		clusters = append(clusters, r.clusters[i])
+	}
+	return rendering{r.Sample, patching.NewVerifier(l.migrations, r.verifier.Object, clusters, l.proofs), clusters}
 }
 
 // check verifies one reference of a converted class.

@@ -34,7 +34,7 @@ func (p *refScenarios) addClashes(explorers []*explorer, full *base) {
 func (p *refScenarios) argumentNames(b *base) [][]string {
 	all := p.ref.Migration.Rules
 	names := make([][]string, len(all))
-	for _, s := range p.run(p.operations, b.scenario()).steps {
+	for _, s := range p.before.run(b.scenario()).steps {
 		var value any
 		if kjson.Unmarshal([]byte(s.value), &value) != nil {
 			continue

@@ -48,6 +48,8 @@ type Class struct {
 	capi.Object
 	Refs    []TemplateRef
 	Patches []*Patch
+	// variables holds the first definition of each name.
+	variables map[string]capi.Object
 }
 
 // TemplateRef is one of a class's references to a template.
@@ -75,6 +77,8 @@ type Definition struct {
 	Patch      *Patch
 	Selector   capi.Object
 	Operations []*Operation
+
+	selectorJSON string
 }
 
 // Operation is one JSON patch.
@@ -98,7 +102,10 @@ func Read(migrations *rules.Set, o capi.Object) *Class {
 		// This is only to read the class. Its own conversion is verified like any other object's.
 		o, _ = byRules{migration}.Up(o)
 	}
-	c := &Class{Object: o}
+	c := &Class{Object: o, variables: map[string]capi.Object{}}
+	for _, v := range slices.Backward(o.Children("spec", "variables")) {
+		c.variables[v.Text("name")] = v
+	}
 	spec := o.Child("spec")
 	c.addRef(spec, fieldpath.Path{"spec"}, InfrastructureCluster, "", "infrastructure")
 	c.addRef(spec, fieldpath.Path{"spec"}, ControlPlane, "", "controlPlane")
@@ -147,6 +154,7 @@ func readPatch(o capi.Object, path fieldpath.Path) *Patch {
 	}
 	each(o, path, []string{"definitions"}, func(definition capi.Object, path fieldpath.Path) {
 		d := &Definition{Path: path, Patch: p, Selector: definition.Child("selector")}
+		d.selectorJSON = toJSON(d.Selector)
 		each(definition, path, []string{"jsonPatches"}, func(op capi.Object, path fieldpath.Path) {
 			d.Operations = append(d.Operations, &Operation{
 				Path: path, Definition: d, Op: op.Text("op"), Pointer: op.Text("path"), Value: op["value"],
@@ -221,14 +229,7 @@ func (c *Class) Schema(path fieldpath.Path) capi.Object {
 }
 
 // Variable returns the definition of a variable, or nil.
-func (c *Class) Variable(name string) capi.Object {
-	for _, v := range c.Children("spec", "variables") {
-		if v.Text("name") == name {
-			return v
-		}
-	}
-	return nil
-}
+func (c *Class) Variable(name string) capi.Object { return c.variables[name] }
 
 // Property returns the schema of what an object or a map holds under a key, or nil.
 func Property(schema capi.Object, key string) capi.Object {

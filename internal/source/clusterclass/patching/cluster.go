@@ -79,7 +79,7 @@ func sampleCluster(class *Class, ref TemplateRef) *clusterv1.Cluster {
 
 // variablesOf returns the variables that the controller works out for each use of a reference in a
 // Cluster: the Cluster's own, the overrides and the built-in ones. They are JSON, by name.
-func (t *Verifier) variablesOf(cluster *clusterv1.Cluster, ref TemplateRef) ([]map[string]string, error) {
+func (t *original) variablesOf(cluster *clusterv1.Cluster, ref TemplateRef) ([]map[string]string, error) {
 	cluster = cluster.DeepCopy()
 	cluster.Labels = merged(cluster.Labels, map[string]string{clusterv1.ClusterNameLabel: cluster.Name})
 	global, err := patchvariables.Global(cluster.Spec.Topology, cluster, t.schemas.declared)
@@ -106,7 +106,7 @@ func (t *Verifier) variablesOf(cluster *clusterv1.Cluster, ref TemplateRef) ([]m
 }
 
 // holderVariables returns the variables of the control plane, or of each pool of the reference's class.
-func (t *Verifier) holderVariables(cluster *clusterv1.Cluster, ref TemplateRef) ([][]hooks.Variable, error) {
+func (t *original) holderVariables(cluster *clusterv1.Cluster, ref TemplateRef) ([][]hooks.Variable, error) {
 	topology, declared := &cluster.Spec.Topology, t.schemas.declared
 	machine := clusterv1.MachineTemplateSpec{Spec: clusterv1.MachineSpec{Version: topology.Version}}
 	var all [][]hooks.Variable
@@ -154,7 +154,7 @@ func (t *Verifier) holderVariables(cluster *clusterv1.Cluster, ref TemplateRef) 
 }
 
 // holderMeta returns the metadata of a control plane or a pool: the class's, then the Cluster's.
-func (t *Verifier) holderMeta(
+func (t *original) holderMeta(
 	cluster *clusterv1.Cluster, ref TemplateRef, pool string, own clusterv1.ObjectMeta,
 ) metav1.ObjectMeta {
 	name, path := cluster.Name, ref.Path[:2] // spec.controlPlane

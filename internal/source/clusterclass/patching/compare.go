@@ -21,15 +21,18 @@ import (
 // comparison compares one reference's patches before and after their conversion.
 type comparison struct {
 	*refScenarios
+	verifier *Verifier
+	// ofClusters holds the scenarios of the verifier's Clusters.
+	ofClusters []*scenario
 	// name is the template's, as findings give it.
 	name                     string
 	migration                *rules.Migration
-	after                    []*Operation
+	after                    *script
 	oldTemplate, newTemplate capi.Object
 	// unseen is set where the template is not known.
 	unseen bool
 	// templatesKey stands for the two templates in the cache.
-	templatesKey string
+	templatesKey digest
 	// bases holds the base on which the old class worked, for each scenario that has been tried.
 	bases map[*scenario]*base
 
@@ -62,7 +65,7 @@ type verdict struct {
 type result struct {
 	*scenario
 	verdict
-	old run
+	old *run
 }
 
 type reordering struct {
@@ -70,9 +73,12 @@ type reordering struct {
 	*scenario
 }
 
-func newComparison(p *refScenarios, ref TemplateRef, after []*Operation) *comparison {
+func (t *Verifier) newComparison(
+	p *refScenarios, ref TemplateRef, after []*Operation, ofClusters []*scenario,
+) *comparison {
 	return &comparison{
-		refScenarios: p, name: ref.Name, migration: ref.Migration, after: after,
+		refScenarios: p, verifier: t, ofClusters: ofClusters,
+		name: ref.Name, migration: ref.Migration, after: p.convertedScript(after),
 		bases: map[*scenario]*base{}, covered: map[*Operation]bool{}, reached: map[*branch]bool{},
 	}
 }
@@ -102,12 +108,12 @@ func (c *comparison) readTemplates(old, current capi.Object) (err error) {
 		addOwnMetadata(c.oldTemplate, c.operations)
 		addOwnMetadata(c.newTemplate, c.operations)
 	}
-	c.templatesKey = toJSON([]any{c.oldTemplate, c.newTemplate, c.unseen})
+	c.templatesKey = digestOf(toJSON([]any{c.oldTemplate, c.newTemplate, c.unseen}))
 	return nil
 }
 
 func (c *comparison) compareAll() []Problem {
-	for _, s := range c.scenarios {
+	for _, s := range slices.Concat([]*scenario{c.defaults}, c.ofClusters, c.scenarios) {
 		if s.hasEdge() && c.isAssumedAway(s) {
 			continue
 		}
@@ -146,9 +152,13 @@ func (c *comparison) compareOnSomeBase(s *scenario) result {
 		c.noteFailure(r)
 	}
 	// If a scenario worked before an edge value was added, that value is the cause.
-	if s.base == c.defaults.base && (known == nil || !s.hasEdge()) {
-		for i := 0; r.oldErr != nil && i < len(c.fallbacks); i++ {
-			if again := c.compare(c.rebuilt(s, c.fallbacks[i], s.settings)); again.oldErr == nil {
+	if r.oldErr != nil && s.base == c.defaults.base && (known == nil || !s.hasEdge()) {
+		fallbacks := slices.Clip(c.fallbacks)
+		if len(c.ofClusters) > 0 {
+			fallbacks = append(fallbacks, c.ofClusters[0].base)
+		}
+		for i := 0; r.oldErr != nil && i < len(fallbacks); i++ {
+			if again := c.compare(c.rebuilt(s, fallbacks[i], s.settings)); again.oldErr == nil {
 				r = again
 			}
 		}
@@ -160,21 +170,24 @@ func (c *comparison) compareOnSomeBase(s *scenario) result {
 }
 
 func (c *comparison) compare(s *scenario) result {
-	r := result{scenario: s, old: c.run(c.operations, s)}
+	r := result{scenario: s, old: c.before.run(s)}
+	c.verifier.runs = append(c.verifier.runs, r.old)
 	if r.old.err != nil {
 		r.oldErr = r.old.err
 		return r
 	}
-	converted := c.run(c.after, s)
-	judge := func() *verdict { return c.judge(r.old, converted) }
-	r.verdict = *c.cache.verdict(judge, c.templatesKey, r.old.signature(), converted.signature())
+	converted := c.after.run(s)
+	c.verifier.runs = append(c.verifier.runs, converted)
+	key := [...]digest{c.templatesKey, r.old.signature, converted.signature}
+	judged, _ := c.cache.verdicts.Get(key, func() (*verdict, error) { return c.judge(r.old, converted), nil })
+	r.verdict = *judged
 	if r.oldErr == nil && !s.isReal() {
 		r.oldErr = r.oldRefusal
 	}
 	return r
 }
 
-func (c *comparison) judge(old, converted run) *verdict {
+func (c *comparison) judge(old, converted *run) *verdict {
 	want, err := c.applyToPartial(c.oldTemplate, old.steps)
 	if err != nil {
 		return &verdict{oldErr: err}
@@ -283,7 +296,7 @@ func (c *comparison) record(r result) {
 // isUnchanged reports whether an operation was kept as it was, and no rule is about its path.
 func (c *comparison) isUnchanged(op *Operation) bool {
 	target := c.migration.Map(op.Target())
-	isKept := slices.ContainsFunc(c.after, func(kept *Operation) bool { return sameOperation(op, kept) })
+	isKept := slices.ContainsFunc(c.after.lines, func(kept line) bool { return sameOperation(op, kept.Operation) })
 	return isKept && target.Rule == nil && len(target.Below) == 0
 }
 

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 )
 
 // Cluster API's engine is asked each question apart: which definitions select a template, what an
@@ -29,20 +30,29 @@ import (
 // quiet keeps the engine from logging.
 func quiet() context.Context { return logr.NewContext(context.Background(), logr.Discard()) }
 
+// selections holds the engine's answers, by a selector, a holder and a worker. Classes have few different ones.
+var selections parallel.Memo[[3]string, bool]
+
 // Selects reports whether a definition applies to a reference.
 func (d *Definition) Selects(s TemplateRef) bool {
 	if d.Selector.APIVersion() != s.APIVersion || d.Selector.Kind() != s.Kind {
 		return false // Spares the engine most questions.
 	}
+	key := [...]string{d.selectorJSON, s.Holder, s.Worker}
+	isSelected, err := selections.Get(key, func() (bool, error) { return selects(d.selectorJSON, s) })
+	return err == nil && isSelected
+}
+
+func selects(selectorJSON string, s TemplateRef) (bool, error) {
 	var selector clusterv1.PatchSelector
-	_ = kjson.Unmarshal([]byte(toJSON(d.Selector)), &selector) // A field of the wrong type selects nothing.
+	_ = kjson.Unmarshal([]byte(selectorJSON), &selector) // A field of the wrong type selects nothing.
 	builtin := hooks.Builtins{
 		MachineDeployment: &hooks.MachineDeploymentBuiltins{Class: s.Worker},
 		MachinePool:       &hooks.MachinePoolBuiltins{Class: s.Worker},
 	}
 	patch := &clusterv1.ClusterClassPatch{Definitions: []clusterv1.PatchDefinition{{Selector: selector}}}
 	generated, err := generate(patch, s, map[string]string{hooks.BuiltinsName: toJSON(builtin)})
-	return err == nil && generated != nil
+	return generated != nil, err
 }
 
 var holderReferences = map[string]hooks.HolderReference{

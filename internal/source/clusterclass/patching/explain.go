@@ -151,7 +151,7 @@ func (c *comparison) isAssumed(b *branch) bool {
 // isDead reports whether no Cluster can reach a branch: it never ran, and its conditions were tried with
 // every value that makes a difference to them.
 func (c *comparison) isDead(b *branch) bool {
-	if b.hasRun {
+	if b.wasFound || slices.ContainsFunc(c.verifier.runs, func(r *run) bool { return slices.Contains(r.reached, b) }) {
 		return false
 	}
 	isLogic := func(function string) bool { return slices.Contains([]string{"not", "and", "or", "empty"}, function) }

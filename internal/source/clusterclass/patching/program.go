@@ -45,6 +45,10 @@ type program struct {
 	parseErr error
 	// outcomes are by the values of the variables that it reads.
 	outcomes map[string]*outcome
+	// onBase is the outcome for the variables of lastBase.
+	lastBase *base
+	onBase   *outcome
+	cache    *Cache
 
 	// The state of the current run.
 	steps   int
@@ -60,8 +64,8 @@ type branch struct {
 	parent, previous *branch
 	// implicit is set for an else that the template does not spell out.
 	implicit bool
-	// fails is set if it calls fail, and hasRun once any run has taken it.
-	fails, hasRun bool
+	// fails is set if it calls fail, and wasFound once the search for samples has taken it.
+	fails, wasFound bool
 }
 
 func (b *branch) String() string {
@@ -87,8 +91,8 @@ var sprigFunctions = sync.OnceValue(func() template.FuncMap {
 	return all
 })
 
-func newProgram(s source) *program {
-	p := &program{source: s, branches: map[int]*branch{}, outcomes: map[string]*outcome{}}
+func newProgram(s source, cache *Cache) *program {
+	p := &program{source: s, cache: cache, branches: map[int]*branch{}, outcomes: map[string]*outcome{}}
 	text := s.template
 	if s.variable != "" {
 		text = "{{ " + expr.Lookup(fieldpath.Parse(s.variable)) + " | toJson }}"
@@ -168,6 +172,18 @@ func (p *program) findBranches(t *gotemplate.Template) {
 	}
 }
 
+// runIn is quick where a scenario changes none of the variables that the program reads, as most do.
+func (p *program) runIn(s *scenario) *outcome {
+	isChanged := func(name string) bool { _, found := s.changed[name]; return found }
+	if p.readsAll || slices.ContainsFunc(p.names, isChanged) {
+		return p.run(s.variables)
+	}
+	if p.lastBase != s.base {
+		p.lastBase, p.onBase = s.base, p.run(s.variables)
+	}
+	return p.onBase
+}
+
 // run remembers its outcomes.
 func (p *program) run(all variables) *outcome {
 	read := map[string]string{}
@@ -191,7 +207,8 @@ func (p *program) run(all variables) *outcome {
 		if stopped != nil {
 			return "", stopped
 		}
-		return evaluate(p.source, read)
+		return p.cache.values.Get(digestOf(toJSON([]any{p.template, p.variable, p.isCondition, read})),
+			func() (string, error) { return evaluate(p.source, read) })
 	})
 	p.outcomes[key.String()] = o
 	return o
@@ -234,7 +251,6 @@ func (p *program) Write(text []byte) (int, error) {
 func (p *program) enter(offset int) (string, error) {
 	if b := p.branches[offset]; !slices.Contains(p.reached, b) {
 		p.reached = append(p.reached, b)
-		b.hasRun = true
 	}
 	return "", p.count(1)
 }

@@ -22,7 +22,7 @@ func FuzzProgram(f *testing.F) {
 	}
 	all := map[string]string{"on": "true", "list": `["a","b","c"]`, "odd-name": `"odd"`, "unused": "7"}
 	f.Fuzz(func(t *testing.T, text string) {
-		p := newProgram(source{template: text})
+		p := newProgram(source{template: text}, &Cache{})
 		outcome := p.run(variables{base: all})
 		if text == "" || errors.Is(outcome.err, errLimit) {
 			return

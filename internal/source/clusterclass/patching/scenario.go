@@ -90,6 +90,8 @@ type base struct {
 	values map[string]string
 	// real is set for the values that the class or a Cluster gives.
 	real bool
+	// ofCluster is set for a Cluster's, which no other class will be run with.
+	ofCluster bool
 	// isImplied is set if a finding need not name it beside a setting.
 	isImplied bool
 }
@@ -121,6 +123,21 @@ func (s *scenario) String() string {
 		parts = append(parts, fmt.Sprintf("the enabledIf of patch %s taken as %t", s.forced.patch.Name, s.forced.value))
 	}
 	return strings.Join(parts, " and ")
+}
+
+// scenarioKey is the same for scenarios in which the patches are given the same.
+type scenarioKey struct {
+	base    *base
+	forced  *forcedCondition
+	changed string
+}
+
+func (s *scenario) key() scenarioKey {
+	var changed strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(s.changed)) {
+		changed.WriteString(name + "\x00" + s.changed[name] + "\x00")
+	}
+	return scenarioKey{s.base, s.forced, changed.String()}
 }
 
 // with returns a scenario with more settings, and with the defaults that the webhook adds to them.

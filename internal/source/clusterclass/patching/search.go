@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/lib/expr"
@@ -158,7 +159,10 @@ func (e *explorer) runPatch(s *scenario) patchRun {
 			t.failed = true
 			return ""
 		}
-		o := p.run(s.variables)
+		o := p.runIn(s)
+		for _, b := range o.reached {
+			b.wasFound = true
+		}
 		// A bound of a schema may be too large to loop over.
 		if errors.Is(o.err, errLimit) && !s.hasEdge() {
 			e.stopped = limitExceeded(e.patch.Path, s, fmt.Errorf("patch %s fails: %w", e.patch.Name, o.err))
@@ -345,7 +349,7 @@ func (p *refScenarios) addFallbacks(repairs []setting, bases ...*base) {
 	for _, b := range bases {
 		p.scenarios = append(p.scenarios, b.scenario())
 	}
-	p.fallbacks = append(bases, p.fallbacks...)
+	p.fallbacks = bases
 }
 
 // mixture returns the defaults with the settings of several patches. It varies no single scenario.
@@ -395,12 +399,14 @@ func (p *refScenarios) mix(explorers []*explorer) {
 			settings = append(settings, starts[random.IntN(len(starts))].settings...)
 		}
 		next := p.mixture(settings)
-		combination, works := "", true
+		var states []byte
+		works := true
 		for _, e := range explorers {
 			t := e.runPatch(next)
-			combination += toJSON(t.enabled)
+			states = strconv.AppendBool(states, t.enabled)
 			works = works && !t.failed
 		}
+		combination := string(states)
 		if works && (round < mixtures || !seen[combination]) {
 			seen[combination] = true
 			p.scenarios = append(p.scenarios, next)

@@ -40,10 +40,13 @@ func (t *Verifier) FailuresAfterUpgrade(ref TemplateRef, template capi.Object) (
 			addOwnMetadata(migrated, operations)
 		}
 	}
+	t.original.mu.Lock()
+	defer t.original.mu.Unlock()
+	script := t.original.newScript(operations)
 	var failures []Failure
-	breaks := map[string]error{} // by the signature of the run, which many Clusters share
+	breaks := map[digest]error{} // by the signature of the run, which many Clusters share
 	for _, cluster := range t.clusters {
-		runs, err := t.runsFor(cluster, ref, operations)
+		runs, err := t.original.runsFor(cluster, ref, script)
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +55,7 @@ func (t *Verifier) FailuresAfterUpgrade(ref TemplateRef, template capi.Object) (
 				failures = append(failures, Failure{Cluster: cluster.Name, Err: r.err})
 				continue
 			}
-			signature := r.signature()
+			signature := r.signature
 			if _, known := breaks[signature]; !known && stored != nil {
 				breaks[signature] = failsOnlyOn(migrated, stored, r.steps)
 			}
@@ -65,7 +68,7 @@ func (t *Verifier) FailuresAfterUpgrade(ref TemplateRef, template capi.Object) (
 }
 
 // runsFor works out the operations for each use of a reference in a Cluster.
-func (t *Verifier) runsFor(cluster *clusterv1.Cluster, ref TemplateRef, operations []*Operation) ([]run, error) {
+func (t *original) runsFor(cluster *clusterv1.Cluster, ref TemplateRef, operations *script) ([]*run, error) {
 	uses, err := t.variablesOf(cluster, ref)
 	if err != nil {
 		return nil, err
@@ -74,9 +77,9 @@ func (t *Verifier) runsFor(cluster *clusterv1.Cluster, ref TemplateRef, operatio
 	for name := range t.schemas.byName {
 		defaults[name] = t.schemas.defaulted(name, "")
 	}
-	var runs []run
+	var runs []*run
 	for _, values := range uses {
-		r := t.run(operations, (&base{values: merged(defaults, values), real: true}).scenario())
+		r := operations.run((&base{values: merged(defaults, values), real: true, ofCluster: true}).scenario())
 		if errors.Is(r.err, errLimit) {
 			return nil, r.err
 		}

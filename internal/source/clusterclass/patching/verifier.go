@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"sync"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -22,22 +23,41 @@ type Problem = verify.Problem
 // for concurrent use.
 type Verifier struct {
 	*Class
+	original *original
 	clusters []*clusterv1.Cluster
 	// unreadable has an error for each Cluster of the class that could not be decoded.
 	unreadable []error
-	schemas    *schemas
-	cache      *Cache
-	programs   map[source]*program
-	// references is by path.
+	// clusterScenarios is by the path of the reference.
+	clusterScenarios map[string][]*scenario
+	// runs holds those of every comparison so far.
+	runs []*run
+}
+
+// original is the part of a [Verifier] that does not depend on Clusters, and that equal classes share.
+// Each exported method of the Verifier holds its lock.
+type original struct {
+	mu sync.Mutex
+	*Class
+	schemas  *schemas
+	cache    *Cache
+	programs map[source]*program
+	// refs is by path.
 	refs map[string]*refScenarios
+	// converted holds the operations of converted classes.
+	converted map[digest]*script
+}
+
+func newOriginal(class *Class, cache *Cache) *original {
+	return &original{
+		Class: class, schemas: newSchemas(class), cache: cache,
+		programs: map[source]*program{}, refs: map[string]*refScenarios{}, converted: map[digest]*script{},
+	}
 }
 
 // NewVerifier takes a class at either version, and objects, of which its Clusters count.
 func NewVerifier(migrations *rules.Set, class capi.Object, objects []capi.Object, cache *Cache) *Verifier {
-	t := &Verifier{
-		Class: Read(migrations, class), cache: cache, programs: map[source]*program{}, refs: map[string]*refScenarios{},
-	}
-	t.schemas = newSchemas(t.Class)
+	t := &Verifier{Class: Read(migrations, class), clusterScenarios: map[string][]*scenario{}}
+	t.original = cache.original(t.Class)
 	for _, o := range objects {
 		if !uses(o, t.Class) {
 			continue
@@ -51,9 +71,9 @@ func NewVerifier(migrations *rules.Set, class capi.Object, objects []capi.Object
 	return t
 }
 
-func (t *Verifier) program(s source) *program {
+func (t *original) program(s source) *program {
 	if t.programs[s] == nil {
-		t.programs[s] = newProgram(s)
+		t.programs[s] = newProgram(s, t.cache)
 	}
 	return t.programs[s]
 }
@@ -66,14 +86,16 @@ func (o *Operation) source() source { return source{template: o.Template, variab
 
 func (o *Operation) isComputed() bool { return o.Op != Remove && o.source() != source{} }
 
-// refScenarios holds the scenarios for one reference of the old class.
+// refScenarios holds the scenarios for one reference of the old class, but for those of Clusters.
 type refScenarios struct {
-	*Verifier
+	*original
 	ref        TemplateRef
 	operations []*Operation
+	before     *script
 	// builtin is the schema of the built-in variable.
-	builtin   capi.Object
-	defaults  *scenario
+	builtin  capi.Object
+	defaults *scenario
+	// scenarios holds the sampled ones.
 	scenarios []*scenario
 	// fallbacks are the bases to try where the old class fails with its defaults.
 	fallbacks []*base
@@ -83,13 +105,14 @@ type refScenarios struct {
 	stopped *Problem
 }
 
-func (t *Verifier) forRef(ref TemplateRef) *refScenarios {
+func (t *original) forRef(ref TemplateRef) *refScenarios {
 	key := ref.Path.String()
 	if t.refs[key] == nil {
-		p := &refScenarios{Verifier: t, ref: ref, operations: t.Operations(ref)}
+		p := &refScenarios{original: t, ref: ref, operations: t.Operations(ref)}
+		p.before = t.newScript(p.operations)
 		p.exhausted = map[string]bool{"class": true} // A reference belongs to one worker class.
-		if err := p.addRealScenarios(); err != nil {
-			p.stopped = new(notVerified(ref.Path, "the variables cannot be worked out: %v", err))
+		if err := p.findDefaults(); err != nil {
+			p.stopped = unknownVariables(ref, err)
 		} else {
 			p.search()
 		}
@@ -98,9 +121,12 @@ func (t *Verifier) forRef(ref TemplateRef) *refScenarios {
 	return t.refs[key]
 }
 
-// addRealScenarios adds the default variables, and those of each Cluster. A required variable that
-// has no value is given a made-up one.
-func (p *refScenarios) addRealScenarios() error {
+func unknownVariables(ref TemplateRef, err error) *Problem {
+	return new(notVerified(ref.Path, "the variables cannot be worked out: %v", err))
+}
+
+// findDefaults gives a required variable that has no default a made-up value.
+func (p *refScenarios) findDefaults() error {
 	sampled, err := p.variablesOf(sampleCluster(p.Class, p.ref), p.ref)
 	if err != nil {
 		return err
@@ -119,22 +145,29 @@ func (p *refScenarios) addRealScenarios() error {
 		defaults[name] = p.schemas.defaulted(name, value)
 	}
 	p.defaults = (&base{name: defaultsName, values: defaults, real: true}).scenario()
-	p.scenarios = []*scenario{p.defaults}
+	return nil
+}
 
-	for _, cluster := range p.clusters {
+// scenariosOfClusters returns one for each use of a reference in a Cluster, or why it cannot be verified.
+func (t *Verifier) scenariosOfClusters(p *refScenarios) ([]*scenario, *Problem) {
+	key := p.ref.Path.String()
+	scenarios := t.clusterScenarios[key]
+	if scenarios != nil || p.stopped != nil {
+		return scenarios, p.stopped
+	}
+	for _, cluster := range t.clusters {
 		uses, err := p.variablesOf(cluster, p.ref)
 		if err != nil {
-			return err
+			return nil, unknownVariables(p.ref, err)
 		}
 		for _, values := range uses {
-			b := &base{name: "the variables of Cluster " + cluster.Name, values: merged(defaults, values), real: true}
-			p.scenarios = append(p.scenarios, b.scenario())
-			if len(p.fallbacks) == 0 {
-				p.fallbacks = []*base{b}
-			}
+			b := &base{name: "the variables of Cluster " + cluster.Name, real: true, ofCluster: true}
+			b.values = merged(p.defaults.base.values, values)
+			scenarios = append(scenarios, b.scenario())
 		}
 	}
-	return nil
+	t.clusterScenarios[key] = scenarios
+	return scenarios, nil
 }
 
 // schemaOf returns nil for a name that is no variable's.
@@ -151,7 +184,9 @@ func (t *Verifier) Unverifiable(ref TemplateRef) []Problem {
 	if len(t.Operations(ref)) == 0 {
 		return nil
 	}
-	if stopped := t.forRef(ref).stopped; stopped != nil {
+	t.original.mu.Lock()
+	defer t.original.mu.Unlock()
+	if _, stopped := t.scenariosOfClusters(t.original.forRef(ref)); stopped != nil {
 		return []Problem{*stopped}
 	}
 	return nil
@@ -175,10 +210,14 @@ func (t *Verifier) Check(ref TemplateRef, converted *Class, oldTemplate, newTemp
 	if len(before)+len(after) == 0 {
 		return nil
 	}
-	if problems := t.Unverifiable(ref); problems != nil {
-		return problems
+	t.original.mu.Lock()
+	defer t.original.mu.Unlock()
+	p := t.original.forRef(ref)
+	ofClusters, stopped := t.scenariosOfClusters(p)
+	if stopped != nil {
+		return []Problem{*stopped}
 	}
-	c := newComparison(t.forRef(ref), ref, after)
+	c := t.newComparison(p, ref, after, ofClusters)
 	if err := c.readTemplates(oldTemplate, newTemplate); err != nil {
 		return []Problem{notVerified(ref.Path, "%s %s cannot be read: %v", ref.Kind, ref.Name, err)}
 	}

@@ -24,6 +24,7 @@ import (
 //  4. Append it, if the list is not known to have the name. The order may change, which is reported.
 //
 // On a template with the arguments b and m, setting a or z takes the first way, and setting c or m the second.
+// Where many patches would take the second or third, one patch does it for them all (gather.go).
 
 // listPosition is where an argument belongs in a sorted list.
 type listPosition int
@@ -56,7 +57,7 @@ func (p *planner) changeArguments(changes []*opChange) {
 	var batch []*opChange
 	for _, c := range changes {
 		mayAffectList := !c.isArgument && (overlap(c.path, list) || c.value == nil || len(c.movedOut) > 0)
-		if c.Definition != changes[0].Definition || mayAffectList {
+		if c.Definition != changes[0].Definition && c.when == nil || mayAffectList {
 			break
 		}
 		if c.isArgument && c.path.HasPrefix(list) {
@@ -64,9 +65,15 @@ func (p *planner) changeArguments(changes []*opChange) {
 		}
 	}
 	p.at = batch[0]
-	if order, ok := p.orderForEnds(list, batch); ok {
+	switch order, fitsEnds := p.orderForEnds(list, batch); {
+	case fitsEnds:
 		p.addAtEnds(list, batch, order)
-	} else if !p.restate(list, batch) {
+	case p.restate(list, batch):
+		p.countRestatement(list)
+	case p.at.when != nil:
+		p.giveUp(simplerConditionsFix, "many patches set arguments in %s, and their conditions cannot be "+
+			"repeated in one patch that writes the list", short(list))
+	default:
 		p.appendUnsorted(list, batch)
 	}
 	for _, c := range batch {
@@ -80,7 +87,7 @@ func (p *planner) orderForEnds(list fieldpath.Path, batch []*opChange) ([]*opCha
 		before := p.object
 		defer func() { p.object = before }()
 		for _, c := range order {
-			if c.value == nil || p.positionOf(list, c.path.Last(), p.when()) == within {
+			if c.value == nil || c.when != nil || p.positionOf(list, c.path.Last(), p.when()) == within {
 				return false
 			}
 			p.record(c.path, p.when(), c.content)
@@ -165,7 +172,7 @@ func (p *planner) restate(list fieldpath.Path, batch []*opChange) bool {
 			content = known(nil)
 			content.present = logic.False
 		}
-		p.record(c.path, p.when(), content)
+		p.record(c.path, cmp.Or(c.when, p.when()), content)
 	}
 	f, after := p.field(list), p.object
 	p.object = before

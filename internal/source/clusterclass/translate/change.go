@@ -25,6 +25,8 @@ type opChange struct {
 	movedOut []write
 	// movedIn lists the fields that lay outside the old path and now lie inside the new one.
 	movedIn []fieldpath.Path
+	// when is the condition of a change that was gathered from its own patch, and otherwise nil.
+	when *logic.Formula
 	// done is set on a planner's own copy, once it was made along with an earlier one.
 	done bool
 }

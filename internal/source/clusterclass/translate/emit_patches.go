@@ -26,6 +26,7 @@ var added = map[patchRole]struct{ suffix, description string }{
 	removalBefore: {"Reset", whyRemoval},
 	removalAfter:  {"Cleanup", whyRemoval},
 	continued:     {"Continued", "Continues the patch above, after the values that may be empty."},
+	gathering:     {"Arguments", "Sets the arguments of the patches above. %s has them in a sorted list."},
 	guarded:       {"IfSet", "Is skipped when its value would be empty, which %s would refuse or store."},
 }
 

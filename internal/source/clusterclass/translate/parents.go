@@ -45,7 +45,8 @@ func (p *planner) needs(c *opChange) []fieldpath.Path {
 		parent := w.path[:len(w.path)-1]
 		switch {
 		case w.value == nil, c.Op == patching.Replace && !p.mayNowBeAbsent(c.Operation):
-		case w.isArgument && p.positionOf(parent, w.path.Last(), p.conditions.ofPatch[c.Definition.Patch]) == within:
+		case c.when != nil,
+			w.isArgument && p.positionOf(parent, w.path.Last(), p.conditions.ofPatch[c.Definition.Patch]) == within:
 			parents = append(parents, parent[:len(parent)-1])
 		default:
 			parents = append(parents, parent)

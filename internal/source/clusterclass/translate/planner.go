@@ -36,6 +36,7 @@ const (
 	parentsLast                    // adds the parents for an old patch that got a guard as its enabledIf
 	ownPatch                       // the old patch itself
 	continued                      // its operations that had to wait for a guarded patch
+	gathering                      // writes an argument list for many patches
 	removalAfter                   // removes the parents that it left empty
 	parentsAfter                   // adds the parents that a guarded patch writes into
 	guarded                        // writes the values that may be empty, when they are not
@@ -74,13 +75,23 @@ type planner struct {
 	round   int
 	// guardedPaths lists where a guard may leave out what the old version had as an empty value.
 	guardedPaths []fieldpath.Path
+	// restatements counts how often each argument list was written again. See [mostRestatements].
+	restatements map[string]int
+	gathered     []fieldpath.Path
+	toGather     fieldpath.Path
 }
 
-func (m *translation) plan(target Target) *planner {
-	p := &planner{translation: m, target: target, object: m.describeTemplate(target)}
+// plan gathers the given argument lists, and any other that turns out to need it.
+func (m *translation) plan(target Target, gathered ...fieldpath.Path) *planner {
+	p := &planner{translation: m, target: target, object: m.describeTemplate(target), gathered: gathered}
+	p.restatements, p.stages = map[string]int{}, p.findStages()
+	for _, list := range gathered {
+		p.gather(list)
+	}
+	earlierProblems := len(m.problems)
 	hadSpec := p.field(templateSpec).present == logic.True
 	var emptiedBy *patching.Operation
-	for p.stages = p.findStages(); len(p.stages) > 0 && !m.failed(); p.stages = p.stages[1:] {
+	for ; len(p.stages) > 0 && !m.failed(); p.stages = p.stages[1:] {
 		p.round = 0
 		p.addSharedParents()
 		for changes := p.stages[0].changes; len(changes) > 0; changes = changes[1:] {
@@ -92,8 +103,12 @@ func (m *translation) plan(target Target) *planner {
 				p.planChange(c)
 			}
 		}
+		if p.toGather != nil {
+			m.problems = m.problems[:earlierProblems]
+			return m.plan(target, append(gathered, p.toGather)...)
+		}
 		p.removeEmptiedParents()
-		if emptiedBy == nil && p.lacksSpec() != logic.False {
+		if emptiedBy == nil && p.at != nil && p.lacksSpec() != logic.False {
 			emptiedBy = p.at.Operation
 		}
 	}

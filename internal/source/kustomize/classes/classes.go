@@ -7,22 +7,21 @@ package classes
 
 import (
 	"encoding/json"
-	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
-	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
+	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass"
 	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/build"
 	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/files"
 	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/trace"
-	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/tree"
 	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/values"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -47,25 +46,40 @@ type Class struct {
 	Paths []string
 
 	converter *values.Converter
-	library   *clusterclass.Library
+	// library has all of its builds, and templates has them without their Clusters.
+	library, templates *clusterclass.Library
 	// fallback is where a template is looked for that no build of the class has.
-	fallback []clusterclass.Source
+	fallback *clusterclass.Library
+	// ownSpec is that of the class in its file.
+	ownSpec string
 	// contexts holds, by its spec, where each form that an overlay gives the class ends up.
-	contexts map[string]buildContext
-	// moved remembers the answers of Move, by the object's JSON.
-	moved sync.Map
+	contexts map[string]*buildContext
+	// moved remembers the answers of Move.
+	moved parallel.Memo[formKey, movedClass]
 }
 
-// buildContext is for a form that does not move on its own: its patches may fit only the templates of
-// its own builds, or use variables that a later patch declares.
+// formKey is all of a class that its moves depend on.
+type formKey struct{ name, namespace, spec string }
+
+// buildContext is the builds that give a class one form. Its patches need only fit their templates and
+// Clusters, and may use variables that a later patch declares.
 type buildContext struct {
-	sources   []clusterclass.Source
+	builds    []*build.Build
 	variables []any
+	library   func() *clusterclass.Library
 }
 
 type movedClass struct {
-	object   capi.Object
+	spec     any
 	findings []report.Finding
+}
+
+// in returns a class with the moved spec.
+func (m movedClass) in(o capi.Object) capi.Object {
+	if o = maps.Clone(o); m.spec != nil {
+		o["spec"] = m.spec
+	}
+	return o
 }
 
 // Prepare decides which classes' references move. They stay unless they can in every form that the class takes.
@@ -80,14 +94,22 @@ func Prepare(traced *trace.Result, builds []*build.Build) Result {
 			}
 		}
 	}
-	fallback := fallbackSources(t, result.EditedTemplates)
+	fallback := clusterclass.NewLibrary(t.Converter.Set, fallbackSources(traced, builds, result.EditedTemplates)...)
+	buildsOf := map[*trace.Origin][]*build.Build{}
+	for _, b := range builds {
+		for _, o := range b.Objects {
+			if values.IsClass(o.Object) {
+				buildsOf[o.Origin] = append(buildsOf[o.Origin], b)
+			}
+		}
+	}
 	for _, f := range t.Owned {
 		for _, o := range traced.Resources[f] {
 			if !values.IsClass(o.Object) || !o.Origin.IsOld {
 				continue
 			}
-			c := &Class{converter: t.Converter, fallback: fallback, contexts: map[string]buildContext{}}
-			c.readBuilds(o.Origin, builds)
+			c := &Class{converter: t.Converter, fallback: fallback, contexts: map[string]*buildContext{}}
+			c.readBuilds(o.Origin, slices.Compact(buildsOf[o.Origin]))
 			c.moveOwnText(o)
 			c.try(o.Object, o.Origin.Place, o.Origin)
 			for _, s := range forms[o.Origin] {
@@ -103,54 +125,15 @@ func Prepare(traced *trace.Result, builds []*build.Build) Result {
 	return result
 }
 
-// editedTemplates gives each the file and the namespace of its original, so that a class which is
-// applied apart from them finds them all equally near.
-func editedTemplates(traced *trace.Result) (sources []clusterclass.Source) {
-	set := traced.Tree.Plan.Migrations
-	for _, out := range traced.Roots {
-		for _, o := range out.Objects {
-			from := o.Origin
-			if from.IsEdited && from.IsWritable() && clusterclass.IsTemplate(set, o.Group(), o.Kind()) {
-				template := values.InNamespace(o.Object, from.Identity.Namespace)
-				sources = append(sources, clusterclass.Source{Name: from.File().Name, Text: toYAML(template)})
-			}
-		}
-	}
-	return values.Distinct(sources)
-}
-
-func fallbackSources(t *tree.Tree, edited []clusterclass.Source) (sources []clusterclass.Source) {
-	for _, f := range t.Plan.Files {
-		if !t.IsPatchFile[t.Files.Opened(f.Path)] {
-			sources = append(sources, clusterclass.Source{Name: f.Name, Text: f.Text, LastResort: true})
-		}
-	}
-	for _, template := range edited {
-		template.LastResort = true
-		sources = append(sources, template)
-	}
-	return sources
-}
-
 // readBuilds gives a class what is built together with it.
 func (c *Class) readBuilds(class *trace.Origin, builds []*build.Build) {
 	isNamed := map[string]bool{}
 	yamledit.Walk(class.Node, func(n *yaml.Node) { isNamed[yamledit.Text(n, "name")] = true })
 	c.Paths = []string{class.File().Path}
-	var all []clusterclass.Source
 	for _, b := range builds {
-		built := values.Filter(b.Objects, func(o *trace.Object) bool { return o.Origin == class })
-		if len(built) == 0 {
-			continue
-		}
-		sources := c.sourcesIn(b)
-		all = append(all, sources...)
-		for _, o := range built {
-			final, _ := c.converter.Convert(o.Object)
-			for step := o.Last; step != nil; step = step.Before.Last {
-				form, _ := c.converter.Convert(step.After)
-				spec := specOf(form)
-				c.contexts[spec] = buildContext{append(c.contexts[spec].sources, sources...), final.List(variablesPath)}
+		for _, o := range b.Objects {
+			if o.Origin == class {
+				c.addContexts(o, b)
 			}
 		}
 		for _, o := range b.Objects {
@@ -159,21 +142,65 @@ func (c *Class) readBuilds(class *trace.Origin, builds []*build.Build) {
 			}
 		}
 	}
-	c.library = c.newLibrary(values.Distinct(all))
+	c.Paths = values.Distinct(c.Paths)
+	all := c.sourcesOf(builds)
+	c.library = c.fallback.With(slices.Clone(all)...)
+	for i := range all {
+		all[i].TemplatesOnly = true
+	}
+	c.templates = c.fallback.With(all...)
 }
 
-func (c *Class) newLibrary(built []clusterclass.Source) *clusterclass.Library {
-	return clusterclass.NewLibrary(c.converter.Set, slices.Concat(built, c.fallback)...)
+// addContexts notes a build for each form that its patches and replacements give the class.
+func (c *Class) addContexts(built *trace.Object, b *build.Build) {
+	if !built.Origin.IsEdited {
+		return
+	}
+	final, _ := c.converter.Convert(built.Object)
+	specs := []string{specOf(final)}
+	for step := built.Last; step != nil; step = step.Before.Last {
+		form, _ := c.converter.Convert(step.After)
+		specs = append(specs, specOf(form))
+	}
+	for _, spec := range values.Distinct(specs) {
+		in := c.contexts[spec]
+		if in == nil {
+			in = &buildContext{}
+			in.library = sync.OnceValue(func() *clusterclass.Library {
+				return c.fallback.With(c.sourcesOf(in.builds)...)
+			})
+		}
+		in.builds, in.variables = append(in.builds, b), final.List(variablesPath)
+		c.contexts[spec] = in
+	}
 }
 
-func specOf(o capi.Object) string { return fmt.Sprint(o["spec"]) }
+func specOf(o capi.Object) string { return toJSON(o["spec"]) }
 
-// sourcesIn returns the built objects that a class may refer to, or that may use it.
-func (c *Class) sourcesIn(b *build.Build) (sources []clusterclass.Source) {
+func keyOf(o capi.Object) formKey { return formKey{o.Name(), o.Namespace(), specOf(o)} }
+
+// objectsIn returns the built objects that a class may refer to, or that may use it, as JSON.
+func (c *Class) objectsIn(b *build.Build) (objects []string) {
 	for _, built := range b.Before {
-		if c.converter.Mentions(built.ID.Group) && built.ID.Kind != capi.ClassKind {
-			text, _ := kubeyaml.JSONToYAML([]byte(built.JSON)) // Kustomize marshalled it.
-			sources = append(sources, clusterclass.Source{Text: string(text)})
+		isTemplate := clusterclass.IsTemplate(c.converter.Set, built.ID.Group, built.ID.Kind)
+		if isTemplate || built.ID.Group == capi.CoreGroup && built.ID.Kind == "Cluster" {
+			objects = append(objects, built.JSON)
+		}
+	}
+	return objects
+}
+
+// sourcesOf returns each object of some builds once, with the builds that have it.
+func (c *Class) sourcesOf(builds []*build.Build) (sources []clusterclass.Source) {
+	at := map[string]int{}
+	for number, b := range builds {
+		for _, object := range c.objectsIn(b) {
+			if _, isKnown := at[object]; !isKnown {
+				at[object] = len(sources)
+				sources = append(sources, clusterclass.Source{Text: values.ToYAML(values.FromJSON(object))})
+			}
+			source := &sources[at[object]]
+			source.Builds = append(source.Builds, number)
 		}
 	}
 	return sources
@@ -182,9 +209,11 @@ func (c *Class) sourcesIn(b *build.Build) (sources []clusterclass.Source) {
 // moveOwnText takes the class's first form from its file's own text, whose style the moves follow.
 func (c *Class) moveOwnText(o *trace.Object) {
 	converted, failure := c.converter.Convert(o.Object)
-	key, err := json.Marshal(converted)
-	if doc := o.Origin.Doc; failure == nil && err == nil && doc.Root == o.Origin.Node {
-		c.moved.Store(string(key), moveText(c.converter.ConvertText(doc.Part.Text), converted, c.library))
+	c.ownSpec = specOf(converted)
+	if doc := o.Origin.Doc; failure == nil && doc.Root == o.Origin.Node {
+		_, _ = c.moved.Get(keyOf(converted), func() (movedClass, error) {
+			return moveText(c.converter.ConvertText(doc.Part.Text), converted, c.library), nil
+		})
 	}
 }
 
@@ -208,25 +237,37 @@ func (c *Class) Move(o capi.Object) (capi.Object, []report.Finding) {
 	if c == nil || !values.IsClass(o) {
 		return o, nil
 	}
-	key, err := json.Marshal(o)
-	if err != nil {
-		return o, nil
-	}
-	known, isKnown := c.moved.Load(string(key))
-	if !isKnown {
-		known = c.move(o)
-		c.moved.Store(string(key), known)
-	}
-	moved := known.(movedClass)
-	return moved.object, moved.findings
+	key := keyOf(o)
+	moved, _ := c.moved.Get(key, func() (movedClass, error) { return c.move(o, key.spec), nil })
+	return moved.in(o), moved.findings
 }
 
-func (c *Class) move(o capi.Object) movedClass {
-	moved := moveText(toYAML(o), o, c.library)
-	if in, isBuilt := c.contexts[specOf(o)]; isBuilt && values.FirstError(moved.findings) != nil {
+// MoveHalfway is [Class.Move] for a form between two operations of a patch. No Cluster ever gets that form,
+// so it is tried without them first.
+func (c *Class) MoveHalfway(o capi.Object) capi.Object {
+	if c != nil && values.IsClass(o) && c.contexts[specOf(o)] == nil {
+		if moved := moveText(toYAML(o), o, c.templates); values.FirstError(moved.findings) == nil {
+			return moved.in(o)
+		}
+	}
+	o, _ = c.Move(o)
+	return o
+}
+
+func (c *Class) move(o capi.Object, spec string) movedClass {
+	in := c.contexts[spec]
+	if in == nil {
+		return moveText(toYAML(o), o, c.library)
+	}
+	library := c.library
+	if spec != c.ownSpec {
+		library = in.library()
+	}
+	moved := moveText(toYAML(o), o, library)
+	if values.FirstError(moved.findings) != nil {
 		whole := values.WithList(o, variablesPath, in.variables)
-		moved = moveText(toYAML(whole), whole, c.newLibrary(in.sources))
-		moved.object = values.WithList(moved.object, variablesPath, o.List(variablesPath))
+		moved = moveText(toYAML(whole), whole, in.library())
+		moved.spec = values.WithList(capi.Object{"spec": moved.spec}, variablesPath, o.List(variablesPath))["spec"]
 	}
 	return moved
 }
@@ -241,10 +282,12 @@ func moveText(text string, o capi.Object, library *clusterclass.Library) movedCl
 	if root, err := yamledit.Read(placeholder.MaskVariables(result.Text)); err == nil && root != nil {
 		o = values.DecodeObject(root)
 	}
-	return movedClass{o, result.Findings}
+	return movedClass{o["spec"], result.Findings}
 }
 
-func toYAML(o capi.Object) string {
-	text, _ := kubeyaml.Marshal(o) // It was read from YAML.
-	return placeholder.Restore(string(text))
+func toJSON(value any) string {
+	text, _ := json.Marshal(value) // It was read from YAML.
+	return string(text)
 }
+
+func toYAML(o capi.Object) string { return placeholder.Restore(values.ToYAML(o)) }

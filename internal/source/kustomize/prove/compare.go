@@ -4,8 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-
-	kubeyaml "sigs.k8s.io/yaml"
+	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
@@ -137,8 +136,7 @@ func (c comparison) run(converter *values.Converter) []verify.Problem {
 			return nil
 		}
 		unmoved["metadata"] = got["metadata"]
-		text, _ := kubeyaml.Marshal(unmoved) // It was read from JSON.
-		after.Text = string(text)
+		after.Text = values.ToYAML(unmoved)
 		after.Root, _ = yamledit.Read(after.Text)
 	}
 	migration := converter.MigrationOf(old)
@@ -177,11 +175,14 @@ func explain(p *verify.Problem, got capi.Object, migration *rules.Migration) {
 
 // readBuilt gives an object as kustomize prints it, where a variable has lost its quotes.
 func readBuilt(object string) verify.Document {
-	text, err := kubeyaml.JSONToYAML([]byte(object))
-	if err != nil || object == "" {
+	o := values.FromJSON(object)
+	switch {
+	case o == nil:
 		return verify.Document{}
+	case !strings.Contains(object, "$") && !placeholder.In(object):
+		return verify.Document{Text: object, Root: values.Encode(o)} // Printing would change nothing.
 	}
-	d := verify.Document{Text: placeholder.MaskVariables(string(text))}
+	d := verify.Document{Text: placeholder.MaskVariables(values.ToYAML(o))}
 	d.Root, _ = yamledit.Read(d.Text)
 	return d
 }

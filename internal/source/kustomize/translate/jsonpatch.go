@@ -26,7 +26,7 @@ func (t *translator) jsonPatch() {
 			old, _ = values.ApplyOperations(old, op)
 			reached, _ = t.Converter.Convert(old)
 			if yamledit.Index(op, "value") >= 0 {
-				reached, _ = t.Class.Move(reached)
+				reached = t.Class.MoveHalfway(reached)
 			}
 		}
 		operations := t.operation(op, current, reached)

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	yamlv2 "go.yaml.in/yaml/v2"
 	"go.yaml.in/yaml/v3"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
@@ -43,6 +45,21 @@ func Encode(fields map[string]any) *yaml.Node {
 		}
 	})
 	return root
+}
+
+// FromJSON returns nil for a text that is no object.
+func FromJSON(text string) capi.Object {
+	var fields map[string]any
+	if kubejson.Unmarshal([]byte(text), &fields) != nil {
+		return nil
+	}
+	return fields
+}
+
+// ToYAML prints an object as kustomize does.
+func ToYAML(o capi.Object) string {
+	text, _ := yamlv2.Marshal(o) // It holds only JSON's types.
+	return string(text)
 }
 
 // SplitAPIVersion returns no group for an apiVersion such as v1.
