@@ -13,6 +13,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/cluster-api/cmd/clusterctl/client/convert"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 )
@@ -23,6 +25,11 @@ var baselines = map[string]func(path string, data []byte){
 		from := []schema.GroupVersion{{Group: capi.CoreGroup, Version: capi.V1Beta1}}
 		converter := convert.NewConverter(capi.CoreGroup, from)
 		check(os.WriteFile(path, must(converter.Convert(data, capi.V1Beta2)).Output, 0o600))
+	},
+	"kustomize": func(path string, _ []byte) {
+		if filepath.Base(path) == "kustomization.yaml" {
+			must(krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), filepath.Dir(path)))
+		}
 	},
 	"parse": func(_ string, data []byte) {
 		decoder := yaml.NewDecoder(bytes.NewReader(data))

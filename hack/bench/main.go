@@ -18,7 +18,7 @@ func main() {
 	log.SetFlags(0)
 	binary := flag.String("bin", "bin/capi-migrate", "the binary to time")
 	runs := flag.Int("runs", 3, "runs of each command")
-	only := flag.String("only", "", "run one section: speed, growth or overhead")
+	only := flag.String("only", "", "run one section: speed, growth, fleets, memory or overhead")
 	flag.Parse()
 	if baseline := baselines[flag.Arg(0)]; baseline != nil {
 		eachFile(flag.Arg(1), baseline)
@@ -30,7 +30,9 @@ func main() {
 	for _, section := range []struct {
 		name string
 		run  func()
-	}{{"speed", b.speed}, {"growth", b.growth}, {"overhead", b.overhead}} {
+	}{
+		{"speed", b.speed}, {"growth", b.growth}, {"fleets", b.fleets}, {"memory", b.memory}, {"overhead", b.overhead},
+	} {
 		if slices.Contains([]string{"", section.name}, *only) {
 			b.out = tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 			section.run()
@@ -49,15 +51,53 @@ func (b *bench) speed() {
 	}
 }
 
+// sized is an input, and the smaller of the two sizes at which it is timed.
+type sized struct {
+	generate func(int) input
+	size     int
+}
+
 func (b *bench) growth() {
 	b.row("INPUT\tCONVERT\tTEN TIMES THE INPUT\tRATIO")
-	for _, c := range []struct {
-		generate func(int) input
-		size     int
-	}{{documents, 2_000}, {files, 500}, {listItems, 2_000}, {arguments, 3_000}, {overlays, 20}} {
+	for _, c := range []sized{
+		{documents, 2_000}, {files, 500}, {listItems, 2_000}, {arguments, 3_000}, {chartValues, 9}, {charts, 5},
+	} {
 		small, large := b.convert(c.generate(c.size)), b.convert(c.generate(10*c.size))
 		b.row("%s\t%s\t%s\t%.1fx", c.generate(c.size).name, small, large, large.over(small))
 	}
+}
+
+// fleets compares processor time, since the bare builds use one core. The proof needs two builds of each overlay.
+func (b *bench) fleets() {
+	b.row("INPUT\tCONVERT\tBARE KUSTOMIZE BUILDS\tCPU OVER THOSE\tCPU OVER A TENTH OF THE INPUT")
+	for _, c := range []sized{
+		{overlays, 100}, {classOverlays, 100}, {classCopies, 100}, {classPatches, 20}, {classArguments, 9},
+	} {
+		growth := ""
+		var tenth cost
+		for _, in := range []input{c.generate(c.size), c.generate(10 * c.size)} {
+			ours, builds := b.convert(in), b.measure(in, b.self, "kustomize", ".")
+			if tenth.cpu > 0 {
+				growth = fmt.Sprintf("%.1fx", ours.cpuOver(tenth))
+			}
+			b.row("%s\t%s\t%s\t%.1fx\t%s", in.name, ours, builds, ours.cpuOver(builds), growth)
+			tenth = ours
+		}
+	}
+}
+
+// memory runs each command once: the peak hardly varies.
+func (b *bench) memory() {
+	b.row("INPUT\tCOMMAND\tCOST\tMEMORY OVER THE FILE'S SIZE")
+	once := *b
+	once.runs = 1
+	in := dump(35_000)
+	in.write(filepath.Join(b.dir, "work"))
+	size := must(os.Stat(filepath.Join(b.dir, "work", "list.yaml"))).Size()
+	audit := once.measure(input{status: 1}, b.binary, "audit", "-f", "list.yaml")
+	b.row("%s, %d MB\taudit -f\t%s\t%.1fx", in.name, size>>20, audit, float64(audit.memory)/float64(size))
+	convert := once.convert(in)
+	b.row("\tconvert\t%s\t%.1fx", convert, float64(convert.memory)/float64(size))
 }
 
 func (b *bench) overhead() {

@@ -39,6 +39,8 @@ func (c cost) String() string {
 
 func (c cost) over(other cost) float64 { return c.wall.Seconds() / other.wall.Seconds() }
 
+func (c cost) cpuOver(other cost) float64 { return c.cpu.Seconds() / other.cpu.Seconds() }
+
 // convert runs in place, with the proof on.
 func (b *bench) convert(in input) cost { return b.measure(in, b.binary, "convert", ".") }
 
