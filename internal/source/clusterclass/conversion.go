@@ -136,7 +136,9 @@ func (c *conversion) try(moving []*group) (string, error) {
 
 // check verifies a target with the Clusters that may be applied with its template.
 func (c *conversion) check(r rendering, target translate.Target, converted *patching.Class) []patching.Problem {
-	if own, isPaired := c.clustersOf[target.Template]; isPaired && len(own) < len(r.clusters) {
+	// While that is cheap each template gets all Clusters, which reach more branches.
+	const mostPairs = 256
+	if own, isPaired := c.clustersOf[target.Template]; isPaired && len(c.clustersOf)*len(r.clusters) > mostPairs {
 		// After an error the others get a chance too: only their variables may make a patch work.
 		if problems := c.library.narrow(r, own).check(target, converted); !verify.Blocks(problems) {
 			return problems

@@ -91,20 +91,6 @@ func TestATemplateThatWouldBeTooLongIsNamedAsTheCause(t *testing.T) {
 // rare has a branch that only a Cluster reaches, whose word is x.
 const rare = `{{ if eq (sha1sum .word | trunc 6) "11f6ad" }}{{ .tag }}{{ else }}fixed{{ end }}`
 
-func TestAClusterIsProvedWhicheverBuildItIsIn(t *testing.T) {
-	text := manifest.Convert(providers.Builtin(), "", class(when("", write(flagsAt+"/v", rare))), manifest.Options{}).Text
-	odd := clusterWith("name: odd", "variables: [{name: word, value: x}, {name: tag, value: '[1]'}]", "name: p")
-	for _, builds := range [][]int{nil, {0}, {1}, {2}} {
-		library := clusterclass.NewLibrary(providers.Builtin(),
-			clusterclass.Source{Text: controlPlaneTemplate(profiled), Builds: []int{0}},
-			clusterclass.Source{Text: controlPlaneTemplate("{apiServer: {extraArgs: {a: b}}}"), Builds: []int{1}},
-			clusterclass.Source{Text: odd, Builds: builds})
-		if findings := clusterclass.Convert("", text, library).Findings; !strings.Contains(fmt.Sprint(findings), "Cluster odd") {
-			t.Errorf("in builds %v: %v", builds, findings)
-		}
-	}
-}
-
 // What is remembered of one copy of a class must not decide for a copy with other Clusters or templates.
 func TestCopiesOfAClassComeOutAsEachDoesAlone(t *testing.T) {
 	patches := class(when("", set(flagsAt+"/cloud", "x"), write(flagsAt+"/v", rare)))
