@@ -33,7 +33,7 @@ type Change struct {
 	// operand gives the same as a function's argument: `(printf "%vm" .minutes)`. A patch's variable
 	// arrives as `{{ .name }}` and `.name`, and its literal value goes through Node. Sprig is available.
 	ClassTemplate func(text, operand string) string
-	// OperandType, if set, limits ClassTemplate to an operand that is a variable of this type.
+	// OperandType, if set, limits ClassTemplate to an operand that is sure to have this type.
 	OperandType string
 	// IsOld recognises the old form in an object that already has the new version. If the value
 	// still stands under its old name, it may be taken for old where its form does not tell.

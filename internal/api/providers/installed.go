@@ -106,9 +106,8 @@ func (p provider) migration(k kind, old, current *apiextensionsv1.JSONSchemaProp
 		return r.From != nil && property(old, r.From) == nil || r.From == nil && property(current, r.To) == nil
 	})
 	oldHints := crd.Hints{Empties: p.empties, Durations: durations(m.Rules)}
-	newHints := crd.Hints{Empties: p.empties, Pointers: slices.DeleteFunc(slices.Clone(k.pointers), func(path string) bool {
-		return property(current, fieldpath.Parse(path)) == nil
-	})}
+	isMissing := func(path string) bool { return property(current, fieldpath.Parse(path)) == nil }
+	newHints := crd.Hints{Empties: p.empties, Pointers: slices.DeleteFunc(slices.Clone(k.pointers), isMissing)}
 	if m.OldSchema, err = (crd.Definition{OpenAPI: old, Hints: oldHints}).Schema(); err != nil {
 		return nil, err
 	}

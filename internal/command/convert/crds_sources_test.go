@@ -62,6 +62,9 @@ func TestAClassConvertsAProvidersFieldInThePatch(t *testing.T) {
 	}{
 		"negated": {"openstack", "OpenStackClusterTemplate", "{networkMTU: 1400}", "{type: boolean}",
 			"disablePortSecurity" + fromX, []string{"/managedNetwork/enablePortSecurity", "{{ not .x }}"}},
+		"negated, from a test": {"openstack", "OpenStackClusterTemplate", "{networkMTU: 1400}", "{type: string}",
+			"disablePortSecurity\n        valueFrom:\n          template: '{{ eq .x \"open\" }}'",
+			[]string{`{{ not (eq .x "open") }}`}},
 		"negated, from a string": {"openstack", "OpenStackClusterTemplate", "{networkMTU: 1400}",
 			`{type: string, enum: ["true", "false"]}`,
 			"disablePortSecurity\n        valueFrom:\n          template: '{{ .x }}'", nil},

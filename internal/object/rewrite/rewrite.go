@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
@@ -79,15 +80,28 @@ func Object(root *yaml.Node, migration *rules.Migration, opts Options) Result {
 	return r.Result
 }
 
-// RaiseOwners moves the ownerReferences of any object to the new versions, and reports whether it had to.
-func RaiseOwners(migrations *rules.Set, root *yaml.Node) bool {
-	raised := false
-	for _, owner := range yamledit.Items(yamledit.Get(root, "metadata", "ownerReferences")) {
-		migration := migrations.For(yamledit.Text(owner, "apiVersion"), yamledit.Text(owner, "kind"))
-		if migration != nil {
-			yamledit.Get(owner, "apiVersion").Value = migration.NewAPIVersion()
-			raised = true
+// RaiseOwners moves any object's ownerReferences, and its other [capi.VersionedReferences], to the new
+// versions. It reports whether it had to.
+func RaiseOwners(migrations *rules.Set, root *yaml.Node) (raised bool) {
+	for _, path := range capi.VersionedReferences {
+		raised = raise(migrations, root, path) || raised
+	}
+	return raised
+}
+
+func raise(migrations *rules.Set, n *yaml.Node, path fieldpath.Path) (raised bool) {
+	switch {
+	case n == nil:
+	case len(path) == 0:
+		if migration := migrations.For(yamledit.Text(n, "apiVersion"), yamledit.Text(n, "kind")); migration != nil {
+			yamledit.Get(n, "apiVersion").Value, raised = migration.NewAPIVersion(), true
 		}
+	case path[0] == fieldpath.Item:
+		for _, item := range yamledit.Items(n) {
+			raised = raise(migrations, item, path[1:]) || raised
+		}
+	default:
+		return raise(migrations, yamledit.Get(n, path[0]), path[1:])
 	}
 	return raised
 }

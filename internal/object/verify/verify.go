@@ -158,11 +158,15 @@ func (r *reference) expected(m *rules.Migration, old, converted capi.Object) (ca
 	return want, nil
 }
 
-// raiseOwners does what Cluster API's controllers do to the ownerReferences of a stored object.
+// raiseOwners does what Cluster API's controllers do to the ownerReferences of a stored object. A
+// reference to a remediation template finds the same object at either version.
 func raiseOwners(migrations *rules.Set, o capi.Object) {
-	for _, owner := range o.Child("metadata").Children("ownerReferences") {
-		if m := migrations.For(owner.APIVersion(), owner.Kind()); m != nil {
-			owner["apiVersion"] = m.NewAPIVersion()
+	for _, references := range capi.VersionedReferences {
+		for _, path := range present(o, references) {
+			ref := objectAt(map[string]any(o), path)
+			if m := migrations.For(ref.APIVersion(), ref.Kind()); m != nil {
+				ref["apiVersion"] = m.NewAPIVersion()
+			}
 		}
 	}
 }

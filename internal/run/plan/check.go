@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
@@ -24,6 +25,13 @@ func (p *Plan) Check() []report.Finding {
 	for _, f := range p.Changed() {
 		slices.Sort(lines[f.Name])
 		pending = append(pending, otherChanges(f, lines[f.Name])...)
+	}
+	if slices.ContainsFunc(p.Migrations.All(), func(m *rules.Migration) bool { return m.Provider != "" }) {
+		for i := range pending {
+			if pending[i].Fix == RunConvert {
+				pending[i].Fix = "Run `capi-migrate convert` with the same --crds."
+			}
+		}
 	}
 	return p.findingsWith(pending)
 }

@@ -188,8 +188,13 @@ func (m *translation) convertComputed(op *patching.Operation, step *rules.Step, 
 	return true
 }
 
-// hasType reports whether an operand is a variable of a type. Any operand has the type "".
+// hasType reports whether an operand is sure to have a type. Any operand has the type "".
 func (m *translation) hasType(operand, want string) bool {
+	call, _, _ := strings.Cut(operand, " ")
+	isTest := slices.Contains([]string{"(not", "(eq", "(ne", "(lt", "(le", "(gt", "(ge", "(empty", "(hasKey"}, call)
+	if isTest && !strings.Contains(operand, "|") {
+		return want == "" || want == "boolean"
+	}
 	return want == "" || expr.IsField(operand) && m.class.Schema(fieldpath.Parse(operand)).Text("type") == want
 }
 
