@@ -49,7 +49,8 @@ func plain(group, name string, spec, status rules.List) []kind {
 
 // templated is a kind and its template.
 func templated(group, name string, spec, status rules.List) []kind {
-	return append(plain(group, name, spec, status), plain(group, name+"Template", rules.Under("template.spec", spec), nil)...)
+	template := plain(group, name+"Template", rules.Under("template.spec", spec), nil)
+	return append(plain(group, name, spec, status), template...)
 }
 
 // named is some kinds without rules.
