@@ -4,6 +4,9 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
+
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
 // leastGarbage is how many bytes may be allocated between two garbage collections in any case.
@@ -20,4 +23,13 @@ func paceCollector() {
 	withPointers := min(heap[1].Value.Uint64(), live)
 	debug.SetGCPercent(int(100 * (leastGarbage + withPointers/3) / live))
 	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
+}
+
+// releaseReadBuffers gives back the memory that very large files were read into. Their new texts would not
+// fit there, so it would only add to the peak.
+func releaseReadBuffers(tree *workspace.Tree) {
+	if slices.ContainsFunc(tree.Files, func(f *workspace.File) bool { return len(f.Original) > leastGarbage/2 }) {
+		runtime.GC() // A pooled buffer outlives one collection.
+		debug.FreeOSMemory()
+	}
 }

@@ -67,5 +67,6 @@ func (s *sources) plan(cmd *cobra.Command, paths []string) (*plan.Plan, error) {
 		return nil, err
 	}
 	convert.SkipCRDs(migrations, tree, s.crds, paths)
+	releaseReadBuffers(tree)
 	return convert.Plan(cmd.Context(), migrations, tree, s.options)
 }
