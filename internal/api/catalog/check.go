@@ -36,8 +36,9 @@ var (
 	EmbeddedObject = define(Rule{
 		Name: "embedded-object", Severity: report.Error,
 		Summary: "An object at an old version is embedded in another object, or in a string.",
-		Detail: "`convert` skips it, since the tool that holds it may fill in or patch its fields. Pipe the object " +
-			"through `capi-migrate convert -` and put the result back.",
+		Detail: "`convert` rewrites those in Crossplane, Ansible and OpenShift Templates, unless the finding gives a " +
+			"reason. It skips any other, since the tool that holds it may fill in or patch its fields. Change the " +
+			"fields that the finding lists, or pipe YAML through `capi-migrate convert -` and put the result back.",
 		Before: "kind: ConfigMap\ndata:\n  cluster.yaml: |\n    apiVersion: cluster.x-k8s.io/v1beta1",
 		After:  "kind: ConfigMap\ndata:\n  cluster.yaml: |\n    apiVersion: cluster.x-k8s.io/v1beta2",
 	})

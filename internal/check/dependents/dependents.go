@@ -41,6 +41,7 @@ func Find(ctx context.Context, p *plan.Plan) {
 	}
 	p.SearchFiles(ctx, code, func(f *workspace.File) []report.Finding {
 		s := r.search(f)
+		s.editsOf = map[*rules.Migration]string{}
 		s.code()
 		return s.findings
 	})
@@ -89,7 +90,9 @@ type search struct {
 	file        *workspace.File
 	leaning     func() leaning
 	inTerraform bool
-	owner       report.Object
+	// editsOf remembers [search.handEdits]. It is nil unless the file is a program.
+	editsOf map[*rules.Migration]string
+	owner   report.Object
 	// inOwn is set inside an object of a kind that has a migration, and inProvider inside that of another provider.
 	inOwn, inProvider bool
 	// depth counts the strings around the document.

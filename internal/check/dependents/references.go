@@ -76,16 +76,28 @@ func (s *search) isOwnReference(key string) bool {
 
 func (s *search) embedded(about subject, line int) {
 	fix := "Pipe that object through `capi-migrate convert -`, and put the result back."
+	fix = cmp.Or(s.handEdits(about), fix)
 	if s.inTerraform {
-		fix = terraformWarning + " To see the new fields, pipe the object as YAML through `capi-migrate convert -`."
+		fix += "\n" + terraformWarning
 	}
 	s.add(catalog.EmbeddedObject.Findingf("holds a %s", about), line, fix)
+}
+
+// handEdits lists the fields of a kind that a program names, and that change. It returns "" in any other file.
+func (s *search) handEdits(about subject) string {
+	if s.editsOf == nil || about.migration == nil || about.version != about.migration.From {
+		return ""
+	}
+	if s.editsOf[about.migration] == "" {
+		s.editsOf[about.migration] = manifest.HandEdits(about.migration, s.file.Text)
+	}
+	return s.editsOf[about.migration]
 }
 
 const terraformWarning = "Terraform destroys and re-creates an object whose apiVersion changes. If a resource such " +
 	"as kubernetes_manifest manages this one, then after the edit and before the next apply, run " +
 	"`terraform state rm` and `terraform import` for it, and make sure that `terraform plan` replaces nothing. " +
-	"`capi-migrate explain terraform-managed` shows the commands."
+	"`capi-migrate explain terraform-import` shows the commands."
 
 // named reports a mapping that names a kind at an old version, and returns the subjects inside it.
 func (s *search) named(key string, n *yaml.Node, outer []subject) []subject {
@@ -124,6 +136,8 @@ func (s *search) reference(who string, about subject, line int) {
 		fix = "Write " + about.newVersion + ", unless the provider looks the version up by itself."
 	case s.inTerraform:
 		fix += " " + terraformWarning // It may be an object's own apiVersion.
+	default:
+		fix = cmp.Or(s.handEdits(about), fix)
 	}
 	s.add(finding, line, fix)
 }

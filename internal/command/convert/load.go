@@ -19,7 +19,7 @@ import (
 
 // Load reads the files below some paths that a run may have to change, or to report on.
 func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (*workspace.Tree, error) {
-	dataExtensions := append(manifest.PageExtensions(), ".yaml", ".yml", ".json")
+	dataExtensions := []string{".yaml", ".yml", ".json"}
 	return workspace.Load(ctx, paths, workspace.Options{
 		Exclude:       exclude,
 		Extensions:    slices.Concat(dataExtensions, manifest.TemplateExtensions(), manifest.ScriptExtensions()),

@@ -30,12 +30,11 @@ func HandEdits(m *rules.Migration, text string) string {
 		}
 		edits = append(edits, strings.TrimSpace(edit))
 	}
-	intro := fmt.Sprintf("Write %s in the %s.", m.NewAPIVersion(), m.Kind)
-	if len(edits) > 0 {
-		intro += " Where it has these fields, change them:"
+	intro := fmt.Sprintf("Write %s for the %s", m.To, m.Kind)
+	if len(edits) == 0 {
+		return intro + ", and check any fields of it that are set or read elsewhere."
 	}
-	rest := "Then check what it renders with `capi-migrate check -`."
-	return strings.Join(slices.Concat([]string{intro}, edits, []string{rest}), "\n")
+	return intro + ". Where it has these fields, change them:\n" + strings.Join(edits, "\n")
 }
 
 func hasInOrder(words []string, path fieldpath.Path) bool {

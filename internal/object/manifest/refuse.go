@@ -56,12 +56,9 @@ func IsUneditable(file, text string) bool {
 	return IsScript(file, text) || IsPage(file) || templateLanguage(file, text) != ""
 }
 
-// PageExtensions lists the endings of Markdown.
-func PageExtensions() []string { return []string{".md", ".markdown", ".mdx"} }
-
 // IsPage reports whether a file is Markdown, by its name.
 func IsPage(file string) bool {
-	return slices.Contains(PageExtensions(), strings.ToLower(filepath.Ext(file)))
+	return slices.Contains([]string{".md", ".markdown", ".mdx"}, strings.ToLower(filepath.Ext(file)))
 }
 
 // templateLanguage names the language that a file's name or annotations show, or returns "".

@@ -68,6 +68,7 @@ func (p *Plan) Summarize(findings []report.Finding) Summary {
 	for _, f := range p.Changed() {
 		s.Files = append(s.Files, f.Name)
 	}
+	s.NotConverted = p.countEmbedded(findings)
 	targets := map[string]bool{}
 	for _, objects := range p.objects {
 		for _, o := range objects {
@@ -85,6 +86,28 @@ func (p *Plan) Summarize(findings []report.Finding) Summary {
 	}
 	s.target = strings.Join(slices.Sorted(maps.Keys(targets)), " or ")
 	return s
+}
+
+// countEmbedded counts the old objects that no source has recorded, and that a search has found.
+func (p *Plan) countEmbedded(findings []report.Finding) (count int) {
+	type place struct {
+		file string
+		line int
+	}
+	isRecorded := map[place]bool{}
+	for f, objects := range p.objects {
+		for _, o := range objects {
+			if o.State == manifest.NotConverted {
+				isRecorded[place{f.Name, o.Line}] = true
+			}
+		}
+	}
+	for _, f := range findings {
+		if f.Rule == catalog.EmbeddedObject.Name && !isRecorded[place{f.File, f.Line}] {
+			count++
+		}
+	}
+	return count
 }
 
 func (s *Summary) count(o manifest.Outcome, migration *rules.Migration) {

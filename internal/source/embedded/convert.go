@@ -73,8 +73,7 @@ func (h held) checkHolder() error {
 			return fmt.Errorf("the celQuery reads the condition %s, which %s does not have", c.Type, h.Migration.To)
 		}
 		if h.waitsForReady && c.Type == "Ready" {
-			return fmt.Errorf("its readiness needs a celQuery or readinessChecks first, since %s has no Ready condition",
-				h.Migration.To)
+			return fmt.Errorf("%s has no Ready condition, so give it a celQuery or readinessChecks", h.Migration.To)
 		}
 	}
 	for _, rule := range h.Migration.Old().Below() {
@@ -99,7 +98,7 @@ func (h held) prove(before, after *yaml.Node, expressions view.Expressions) (fin
 	problems, err := view.Compare(h.Migration, before, after)
 	for _, problem := range problems {
 		if problem.Rule == catalog.InvalidOriginal.Name && h.isAnsible && hasArguments {
-			return nil, errors.New("it may be a patch, in which a list replaces what a map added to: " + problem.Message)
+			return nil, errors.New("it may be a patch, whose lists replace what maps added to: " + problem.Message)
 		}
 		problem.Line = manifest.NodeAt(h.Node, problem.Path).Line
 		findings = append(findings, problem.Finding)

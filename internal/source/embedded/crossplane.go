@@ -37,9 +37,16 @@ func findInCrossplane(root *yaml.Node, add func(*yaml.Node, held)) {
 			if isObject(base) {
 				add(yamledit.Get(base, desired...), inObject(base, paths))
 			} else {
-				add(base, held{paths: paths, waitsForReady: yamledit.Get(resource, "readinessChecks") == nil})
+				add(base, held{paths: paths, waitsForReady: waitsForReady(yamledit.Get(resource, "readinessChecks"))})
 			}
 		}
+	})
+}
+
+// waitsForReady is also true without any checks, since that is the default.
+func waitsForReady(checks *yaml.Node) bool {
+	return checks == nil || slices.ContainsFunc(yamledit.Items(checks), func(check *yaml.Node) bool {
+		return yamledit.Text(check, "matchCondition", "type") == "Ready"
 	})
 }
 
@@ -47,7 +54,8 @@ func findInCrossplane(root *yaml.Node, add func(*yaml.Node, held)) {
 func inObject(object *yaml.Node, paths []path) held {
 	readiness := yamledit.Get(object, "spec", "readiness")
 	policy := yamledit.Text(readiness, "policy")
-	h := held{waitsForReady: policy == "DeriveFromObject" || policy == "AllTrue", query: yamledit.Text(readiness, "celQuery")}
+	h := held{waitsForReady: policy == "DeriveFromObject" || policy == "AllTrue"}
+	h.query = yamledit.Text(readiness, "celQuery")
 	for _, p := range paths {
 		switch {
 		case p.steps.HasPrefix(desired) || p.steps.HasPrefix(observed):

@@ -70,7 +70,8 @@ func convertFile(p *plan.Plan, f *workspace.File) manifest.Result {
 			result = convertDocument(p, f.Name, part, layout)
 		}
 		b.WriteString(result.Text)
-		whole.Objects, whole.Findings = append(whole.Objects, result.Objects...), append(whole.Findings, result.Findings...)
+		whole.Objects = append(whole.Objects, result.Objects...)
+		whole.Findings = append(whole.Findings, result.Findings...)
 	}
 	whole.Text = b.String()
 	return whole
@@ -93,9 +94,7 @@ func convertDocument(p *plan.Plan, file string, part yamledit.Part, layout yamle
 			switch refusal, isRefused := refused[i]; {
 			case isRefused:
 				outcome.State, findings = manifest.NotConverted, []report.Finding{refusal}
-			case h.Migration == nil:
-				findings = h.checkPaths(p.Migrations.ForCurrent(h.APIVersion, h.Kind))
-			default:
+			case h.Migration != nil:
 				refusal = h.refusal()
 				outcome.State, isChanged = manifest.Converted, true
 				if findings, err = h.convert(); err != nil {

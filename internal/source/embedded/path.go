@@ -9,12 +9,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/report"
 )
 
 // path is one of Crossplane's field paths into an object.
@@ -84,35 +82,13 @@ func (p path) follow(m *rules.Migration, converted *yaml.Node) (fieldpath.Path, 
 			return yamledit.Text(item, changes.NameKey) == target.Rest[0]
 		})
 		if i < 0 {
-			return nil, errors.New("names an argument that the object does not have, and a list's items have no names in a path")
+			return nil, errors.New("adds an argument, and a path can only name a list's item by its index")
 		}
 		return list.Child(strconv.Itoa(i), changes.ValueKey), nil
 	case rule.Change.ChangesValue():
 		return nil, fmt.Errorf("names a value that must now be %s", rule.Change.Form)
 	}
 	return target.Path, nil
-}
-
-// checkPaths reports the old paths into an object that has the new version.
-func (h held) checkPaths(m *rules.Migration) (findings []report.Finding) {
-	for _, p := range h.paths {
-		target := m.Correct(p.steps)
-		if target.Rule == nil {
-			continue
-		}
-		finding := catalog.OldFieldPath.Findingf("a %s %s has no %s", m.To, m.Kind, p.steps)
-		finding.Severity, finding.Line, finding.Column = report.Error, p.node.Line, p.node.Column
-		switch {
-		case target.Path == nil:
-			finding.Fix = "Take it out. " + target.Rule.Why
-		case target.Rule.Change.MakesList:
-			finding.Fix = "It is a list now. Name the item by its index."
-		default:
-			finding.Fix = strings.TrimSpace("Write " + p.written(target.Path) + ". " + target.Rule.Change.HandEdit)
-		}
-		findings = append(findings, finding)
-	}
-	return findings
 }
 
 // maxIndex keeps a path from making a list of any length.

@@ -21,8 +21,8 @@ import (
 // Convert converts the pages that the user named. One that was found in a folder may be about the old
 // version on purpose, and only gets a warning.
 func Convert(ctx context.Context, p *plan.Plan) {
-	for _, f := range p.Unclaimed() {
-		if ctx.Err() == nil && manifest.IsPage(f.Name) {
+	for _, f := range slices.Concat(p.Unclaimed(), p.Others) {
+		if ctx.Err() == nil && manifest.IsPage(f.Name) && p.Migrations.Mentions(f.Text) {
 			p.Guard(func() { p.Record(f, convertPage(p, f, slices.Contains(p.Roots, f.Path))) }, f)
 		}
 	}
@@ -65,7 +65,7 @@ func convertPage(p *plan.Plan, f *workspace.File, isNamed bool) manifest.Result 
 	}
 	finding := catalog.OldExample.Findingf("the page shows objects at an old version")
 	finding.File, finding.Line = f.Name, skipped[0].Line
-	finding.Fix = "If it is meant to be current, convert it by its name:\ncapi-migrate convert -- " + shell.Quote(f.Name)
+	finding.Fix = "If it should be current, convert it by its name:\ncapi-migrate convert -- " + shell.Quote(f.Name)
 	if isNamed {
 		finding.Message += ", in code blocks that are not plain YAML"
 		finding.Fix = view.ByHand(p.Migrations, strings.Join(skippedText, "---\n"))

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/lib/sourcecode"
+	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
@@ -32,10 +34,12 @@ var goAction = regexp.MustCompile(`^\{\{-?\s*(?:(?:if|else|end|range|with|define
 // isJinja goes by the name. A file that is named as YAML must not parse, and hold nothing of Go's templates.
 func isJinja(f *workspace.File) bool {
 	switch {
+	case manifest.IsScript(f.Name, f.Text):
+		return false
 	case !strings.Contains(f.Text, "{{") && !strings.Contains(f.Text, "{%") && !strings.Contains(f.Text, jinjaComment):
 		return false
 	case workspace.HasExtension(f.Name, ".j2", ".jinja", ".jinja2"):
-		return isNamedAsYAML(f.Name[:strings.LastIndexByte(f.Name, '.')])
+		return sourcecode.TypeOf(f.Name, f.Text) == sourcecode.Data
 	case f.Path != "" && !workspace.HasExtension(f.Name, ".yaml", ".yml") || isYAML(f.Text):
 		return false
 	}
@@ -43,11 +47,6 @@ func isJinja(f *workspace.File) bool {
 	return err == nil && !slices.ContainsFunc(pieces, func(p piece) bool {
 		return p.role == expression && goAction.MatchString(p.text)
 	}) && Jinja.IsYAML(f.Text)
-}
-
-// isNamedAsYAML is false for the template of a script or a page, such as install.sh.j2.
-func isNamedAsYAML(name string) bool {
-	return !workspace.HasExtension(name, ".sh", ".bash", ".py", ".md", ".rst", ".txt", ".html", ".tf")
 }
 
 const jinjaComment = "{#"

@@ -61,7 +61,8 @@ func (t *Template) choices(blocks map[int][]int) (choices []choice) {
 		first := open[len(open)-1]
 		if slices.Contains(blocks[first], i) {
 			reached[first] = i
-			choices = append(choices, choice{maps.Clone(reached), true, first}, choice{maps.Clone(reached), false, first})
+			taken := maps.Clone(reached)
+			choices = append(choices, choice{taken, true, first}, choice{taken, false, first})
 		}
 		if tag.role == closes {
 			delete(reached, first)
@@ -123,7 +124,8 @@ func (t *Template) prove(migrations *rules.Set, converted *Template) error {
 			continue
 		}
 		tag := t.tags[c.about]
-		failure = refuse(tag.line, "%s decides on something that moves: %s", tag.text, t.Expressions.Restore(err.Error()))
+		cause := t.Expressions.Restore(err.Error())
+		failure = refuse(tag.line, "%s decides on something that moves: %s", tag.text, cause)
 		if c.othersFirst {
 			break // Only this block differs from the view, so it is the cause.
 		}

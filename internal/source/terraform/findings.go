@@ -159,7 +159,8 @@ func (a advisor) howToConvert(m managed, o manifest.Outcome) string {
 		return "Fix its other errors, and run `capi-migrate convert --terraform`."
 	case m.isDoubtful():
 		return fmt.Sprintf("To convert it, pass `--terraform --ignore %[1]s`, or `--terraform` and add the comment "+
-			"`# capi-migrate: ignore %[1]s` to the file. That is all, unless a resource such as kubernetes_manifest gets it.",
+			"`# capi-migrate: ignore %[1]s` to the file. "+
+			"That is all, unless a resource such as kubernetes_manifest gets it.",
 			catalog.TerraformMayApply.Name)
 	case m.canBeWritten() && m.inline != "":
 		return convert + " Or, by hand: " + byHand
@@ -183,7 +184,7 @@ func (a advisor) howToMove(m managed, o report.Object) string {
 		instruction += " (`terraform state list` and `terraform state show` give the names as they are applied)"
 	}
 	if slices.ContainsFunc(moves, func(m move) bool { return len(a.candidates[m.remove]) > 1 }) {
-		instruction += ". The resource may hold another object instead: go on only if `terraform state show` has this one"
+		instruction += ". The resource may hold another object: go on only if `terraform state show` has this one"
 	}
 	if len(m.uses[0].root.units) > 0 {
 		instruction += ". With Terragrunt, run `terragrunt` in the unit's folder in the place of `terraform`"

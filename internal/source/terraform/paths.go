@@ -39,7 +39,8 @@ func (b *block) oldPaths(m *rules.Migration, nameOf func(path string) string) (f
 		isNamed := func(c rules.Condition) bool { return c.Type == writtenValue(expr) }
 		if i := slices.IndexFunc(m.RemovedConditions, isNamed); i >= 0 {
 			c := m.RemovedConditions[i]
-			add(expr, "Wait for "+c.Instead+".", "%s waits for %s, which a %s %s never reports", b.address, c.Type, m.To, m.Kind)
+			fix := "Wait for " + c.Instead + "."
+			add(expr, fix, "%s waits for %s, which a %s %s never reports", b.address, c.Type, m.To, m.Kind)
 		}
 	}
 	return findings

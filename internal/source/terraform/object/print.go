@@ -164,7 +164,8 @@ func (p *printer) block(opening string, n *yaml.Node, comma, closing string) str
 // argumentValue returns the value of a new item in a list of arguments, which takes one line as its entry did.
 func argumentValue(item *yaml.Node) *yaml.Node {
 	isArgument := yamledit.IsMapping(item) && len(item.Content) == 4 && item.Content[0].Value == changes.NameKey &&
-		item.Content[2].Value == changes.ValueKey && item.Content[2].Style == 0 && item.Content[3].Kind == yaml.ScalarNode
+		item.Content[2].Value == changes.ValueKey && item.Content[2].Style == 0 &&
+		item.Content[3].Kind == yaml.ScalarNode
 	if !isArgument {
 		return nil
 	}

@@ -89,7 +89,8 @@ func (r *reader) read(expr hclsyntax.Expression, path fieldpath.Path) *node {
 		// What is right for its one item is right for each that it makes.
 		body, isObject := e.ValExpr.(*hclsyntax.ObjectConsExpr)
 		if isObject && e.KeyExpr == nil && !r.argumentLists[r.variable(r.source(n.at))] {
-			opening, closing := r.file[n.at.Start.Byte:body.Range().Start.Byte], r.file[body.Range().End.Byte:n.at.End.Byte]
+			opening := r.file[n.at.Start.Byte:body.Range().Start.Byte]
+			closing := r.file[body.Range().End.Byte:n.at.End.Byte]
 			n.kind, n.hasLoop, n.frame = yaml.SequenceNode, true, r.addFrame(frame{opening, closing})
 			r.loops++
 			r.warnOfEmptyLoop(e, path)

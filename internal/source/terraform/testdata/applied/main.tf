@@ -25,6 +25,8 @@ resource "kubernetes_manifest" "check" {
     metadata:
       name: check-${count.index + 1}
       namespace: fleet
+      labels:
+        cluster.x-k8s.io/cluster-name: ${local.name}
     spec:
       clusterName: ${local.name}
       nodeStartupTimeout: 10m0s
