@@ -23,7 +23,12 @@ import (
 func Convert(ctx context.Context, p *plan.Plan) {
 	for _, f := range slices.Concat(p.Unclaimed(), p.Others) {
 		if ctx.Err() == nil && manifest.IsPage(f.Name) && p.Migrations.Mentions(f.Text) {
-			p.Guard(func() { p.Record(f, convertPage(p, f, slices.Contains(p.Roots, f.Path))) }, f)
+			p.Guard(func() {
+				// A named file without any block may be plain YAML.
+				if blocks := blocksOf(p, f.Text); len(blocks) > 0 {
+					p.Record(f, convertPage(p, f, blocks))
+				}
+			}, f)
 		}
 	}
 }
@@ -36,8 +41,8 @@ type block struct {
 	isYAML bool
 }
 
-func convertPage(p *plan.Plan, f *workspace.File, isNamed bool) manifest.Result {
-	blocks := blocksOf(p, f.Text)
+func convertPage(p *plan.Plan, f *workspace.File, blocks []block) manifest.Result {
+	isNamed := slices.Contains(p.Roots, f.Path)
 	var peers []view.View
 	for _, b := range blocks {
 		peers = append(peers, b.View)
