@@ -61,6 +61,9 @@ var templateEndings = strings.Fields(".j2 .jinja .jinja2 .tmpl .tpl .gotmpl .tft
 
 func languageOf(name, text string) language {
 	name = strings.ToLower(path.Base(name))
+	if before, _, isCopy := strings.Cut(name, ".tfstate."); isCopy && strings.HasSuffix(name, ".backup") {
+		name = before + ".tfstate" // `terraform state rm` leaves one, with the old objects.
+	}
 	unknown := language{comments: []string{"#", "//"}}
 	if slices.Contains(templateEndings, path.Ext(name)) {
 		name = strings.TrimSuffix(name, path.Ext(name))
