@@ -27,7 +27,7 @@ func (s *sources) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&s.exclude, "exclude", nil,
 		"skip what matches this `PATTERN`, written as in .gitignore (repeatable)")
 	cmd.Flags().StringArrayVar(&s.options.Values, "values", nil,
-		"also prove Helm charts with this values `FILE` (repeatable)")
+		"also prove Helm charts with this values `FILE` (repeatable; a.yaml,b.yaml layers them)")
 	cmd.Flags().StringSliceVar(&s.options.Ignore, "ignore", nil, "do not report this `RULE` (repeatable)")
 	completeFlag(cmd, "ignore", catalog.Names())
 	s.crds.addFlag(cmd)

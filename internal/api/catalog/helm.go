@@ -9,7 +9,8 @@ var (
 		Summary: "A Helm chart does not render, so no change to it can be proved.",
 		Detail: "A chart is rendered with its default values, with each `ci/*values.yaml` and `ci-values.yaml`, and " +
 			"with each `--values` file. If none of them works, or the paths given cover only a part of the chart, it " +
-			"stays as it is. The severity is lower when other values did work.",
+			"stays as it is, and does not pass `check`. The severity is lower when other values did work, or when " +
+			"the chart renders without a dependency that is missing.",
 		Before: "capi-migrate convert charts/cluster",
 		After:  "capi-migrate convert charts/cluster --values fleet/prod.yaml",
 	})
@@ -23,10 +24,11 @@ var (
 	})
 	ValueAssumed = define(Rule{
 		Name: "value-assumed", Severity: report.Warning,
-		Summary: "A converted template needs a value that the original could do without.",
-		Detail: "v1beta2 refuses many empty lists and mappings that v1beta1 accepted. All the values that were " +
-			"tried fill the field, so it was converted in place, and the API server refuses a release whose values " +
-			"leave it empty. Given such values, `convert` has the chart drop the field as it renders.",
+		Summary: "A converted template assumes something of a value.",
+		Detail: "v1beta2 refuses many empty values that v1beta1 accepted. Such a field is usually put under an `if`. " +
+			"Where a ClusterClass's patches count on it, or no values that were tried leave it empty, it is not, and " +
+			"the API server refuses a release whose values do. The warning is also given where values chose the " +
+			"apiVersion, and no longer do.",
 		Before: "capi-migrate convert charts/cluster",
 		After:  "capi-migrate convert charts/cluster --values without-max-unhealthy.yaml",
 	})
@@ -40,21 +42,30 @@ var (
 		Before: "helm version --short  # v4.1.0",
 		After:  "helm version --short  # v4.1.1 or later, or v3",
 	})
+	ChartVersion = define(Rule{
+		Name: "chart-version", Severity: report.Warning,
+		Summary: "A converted chart needs a new version.",
+		Detail: "Chart repositories, Flux and Argo CD tell charts apart by the `version` in Chart.yaml, and `convert` " +
+			"leaves that to you. The converted chart only installs where Cluster API serves the new version, so a " +
+			"major or minor step is usual.",
+		Before: "version: 1.4.2",
+		After:  "version: 2.0.0",
+	})
 	ConvertedAtRender = define(Rule{
 		Name: "converted-at-render", Severity: report.Info,
 		Summary: "Fields keep their v1beta1 form in a chart, and are converted while it renders.",
 		Detail: "Their v1beta2 form depends on values or on other templates. They are piped through a template in " +
 			"the generated `templates/_v1beta2.tpl`, so values files keep their meaning.",
 		Before: "{{- toYaml .Values.healthCheck | nindent 2 }}",
-		After:  `{{- toYaml .Values.healthCheck | include "demo.v1beta2.MachineHealthCheck.spec" | nindent 2 }}`,
+		After:  `{{- toYaml .Values.healthCheck | include "demo.v1beta2.MachineHealthCheck" | nindent 2 }}`,
 	})
 	TemplateTangled = define(Rule{
 		Name: "template-tangled", Severity: report.Error,
 		Summary: "A chart renders an old object that its templates do not spell out.",
-		Detail: "The object's version or kind is computed, its lines are spread over branches or templates, or " +
-			"other code goes on to change it. Write it out and convert again, or use `capi-migrate convert -` as a " +
-			"post-renderer.",
-		Before: "apiVersion: {{ include \"demo.capiVersion\" . }}\nkind: Cluster",
+		Detail: "The object's kind is computed, values choose between versions, its lines are spread over " +
+			"branches or templates, or other code goes on to change it. Write it out and convert again, or use " +
+			"`capi-migrate convert -` as a post-renderer. Helm 3 does not post-render hooks.",
+		Before: "apiVersion: cluster.x-k8s.io/v1beta1\nkind: {{ .Values.kind }}",
 		After:  "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster",
 	})
 	OutputHashed = define(Rule{

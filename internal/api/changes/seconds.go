@@ -101,10 +101,13 @@ func isWholeNumberVariable(text string) bool {
 	return !placeholder.HasDefault(text) || strings.Trim(withDefaults(text, "1"), "0123456789") == ""
 }
 
-// isActionInSeconds recognises {{ .Values.x }}s, but not an if or a range before the s.
+// isActionInSeconds recognises {{ .Values.x | int }}s. Any other action may print 1.5, or 030, which YAML
+// would read as an octal number.
 func isActionInSeconds(scalar string) bool {
 	number, ok := strings.CutSuffix(scalar, "s")
-	return ok && placeholder.Is(number) && strings.Count(placeholder.Restore(number), "{{") == 1
+	action := strings.Join(strings.Fields(placeholder.Restore(number)), "")
+	return ok && placeholder.Is(number) && strings.Count(action, "{{") == 1 &&
+		(strings.HasSuffix(action, "|int}}") || strings.HasSuffix(action, "|int64}}"))
 }
 
 func isDuration(value *yaml.Node, hasOldName bool) bool {

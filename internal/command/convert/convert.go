@@ -61,7 +61,8 @@ func Plan(ctx context.Context, migrations *rules.Set, tree *workspace.Tree, opts
 	p.Report(interrupted...)
 
 	// 2. Convert the files that only make sense together with others. Each stage claims its files.
-	if err := helm.Convert(ctx, p, values); err != nil {
+	rendered, err := helm.Convert(ctx, p, values)
+	if err != nil {
 		return nil, err
 	}
 	patchedTemplates, err := kustomize.Convert(ctx, p)
@@ -81,6 +82,7 @@ func Plan(ctx context.Context, migrations *rules.Set, tree *workspace.Tree, opts
 
 	// 4. Revise single documents, now that their objects are at the new version.
 	halfmigrated.Finish(ctx, p)
+	halfmigrated.CheckRendered(p, rendered)
 	clusterclass.Run(ctx, p, plainFiles, patchedTemplates...)
 	metrics.Convert(ctx, p)
 

@@ -14,6 +14,9 @@ type Layout struct {
 	crlf      bool
 }
 
+// ListStep is how far a dash is indented under its key.
+func (l Layout) ListStep() int { return l.listStep }
+
 func (l Layout) mappingStep() int { return cmp.Or(l.step, 2) }
 func (l Layout) itemStep() int    { return cmp.Or(l.dashWidth, 2) }
 

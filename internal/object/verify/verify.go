@@ -42,6 +42,8 @@ type Options struct {
 	Reordered *catalog.Rule
 	// ServerSide is for objects written by server-side apply, which refuses a null that any other write drops.
 	ServerSide bool
+	// AllDifferences keeps the differences that follow an error, for a caller that may excuse the error.
+	AllDifferences bool
 	// MadeUp, if set, recognises sample values. The schema may refuse those.
 	MadeUp func(value any) bool
 	// ByRules, if set, stands in where a migration has no converter. It shows that a translated patch or
@@ -80,6 +82,9 @@ func Compare(m *rules.Migration, old, converted capi.Object) []Problem {
 // store old. Without a converter it is only validated. Both objects are rendered, without
 // placeholders, and may be changed.
 func (o Options) Compare(m *rules.Migration, old, converted capi.Object) []Problem {
+	if o.AllDifferences {
+		return o.compare(m, old, converted)
+	}
 	return firstDifference(o.compare(m, old, converted))
 }
 

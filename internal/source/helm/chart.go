@@ -3,13 +3,16 @@ package helm
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -44,12 +47,29 @@ type chart struct {
 	// files holds the text of every file that Helm loads, and parsed every template among them, by name.
 	files  map[string]string
 	parsed map[string]*gotemplate.Template
+	// named holds the named templates.
+	named source.Named
+	// documents holds each document of the templates under its file's name, or under "" if it is in a named template.
+	documents map[string][]*chartObject
 	// trials are the sets of values with which the original renders.
 	trials []*trial
 	// classes holds the final text of each template in which a ClusterClass's references moved.
 	classes map[string]string
 	// findings are all but those that say why an object is not converted.
 	findings []report.Finding
+	reported map[report.Finding]bool
+	// counted holds, by template, the objects whose version and kind are not written out.
+	counted map[string][]manifest.Outcome
+
+	// These hold what was worked out for the texts of rendered objects.
+	decoded, broken, compared sync.Map
+}
+
+func newChart(p *plan.Plan, dir string) *chart {
+	return &chart{
+		plan: p, migrations: p.Migrations, path: dir, named: source.Named{}, documents: map[string][]*chartObject{},
+		reported: map[report.Finding]bool{}, counted: map[string][]manifest.Outcome{},
+	}
 }
 
 // templateFile is a file that the chart renders or reads.
@@ -60,6 +80,8 @@ type templateFile struct {
 	// parsed is nil for a file outside the templates folder, and for one that does not parse.
 	parsed  *source.File
 	queries []query
+	// parts are its YAML documents, once they are needed.
+	parts []yamledit.Part
 }
 
 // chartObject is converted whole or not at all. It is a document in a template, or else a manifest
@@ -75,12 +97,14 @@ type chartObject struct {
 	reasons []report.Finding
 	// exempt is set if the chart's author wants the object skipped.
 	exempt bool
-	tries  int
+	// isPatched is set if a ClusterClass of the chart may patch it.
+	isPatched bool
+	tries     int
 }
 
 func (c *chart) convert(ctx context.Context, given []Values) {
 	failure := c.read()
-	if !c.hasWork() {
+	if !c.hasWork(given) {
 		return
 	}
 	if failure == nil {
@@ -89,6 +113,9 @@ func (c *chart) convert(ctx context.Context, given []Values) {
 	if failure != nil {
 		c.skipAll(*failure)
 	} else {
+		c.adoptComputedVersions()
+		c.makeUpValues(ctx)
+		c.adoptComputedVersions() // Some are only rendered now.
 		c.addManifests()
 		c.skipUnsafe()
 		c.convertUntilProved(ctx)
@@ -101,26 +128,45 @@ func (c *chart) convert(ctx context.Context, given []Values) {
 // read finds the objects in the templates. It returns a finding if one of them does not parse.
 func (c *chart) read() (failure *report.Finding) {
 	for _, f := range c.claimed {
+		if !strings.Contains(f.Text, "define") {
+			continue
+		}
+		if parsed, err := gotemplate.Parse(f.Text); err == nil {
+			c.addNamed(parsed)
+		}
+	}
+	for _, f := range c.claimed {
 		if filepath.Base(f.Path) == "NOTES.txt" {
 			continue
 		}
 		t := c.newFile(f)
 		c.templates = append(c.templates, t)
-		parsed, err := source.Open(c.migrations, f.Text)
+		parsed, err := source.Open(c.migrations, c.named, f.Text)
 		if err != nil {
 			failure = syntaxFinding(f.Name, err)
 			continue
 		}
 		t.parsed, t.queries = parsed, c.findQueries(parsed)
+		c.addNamed(parsed.Template) // These are the trees that its actions belong to.
 		for _, d := range parsed.Documents {
+			o, file := &chartObject{templateFile: t, document: d}, t.name
+			if d.Define != "" {
+				file = ""
+			}
+			c.documents[file] = append(c.documents[file], o)
 			if d.Migration != nil {
-				o := &chartObject{templateFile: t, document: d, exempt: t.isIgnored(d.Line)}
+				o.exempt = t.isIgnored(d.Line)
 				o.skipped = o.exempt
 				c.objects = append(c.objects, o)
 			}
 		}
 	}
 	return failure
+}
+
+func (c *chart) addNamed(parsed *gotemplate.Template) {
+	maps.Copy(c.named, parsed.Trees)
+	delete(c.named, "")
 }
 
 // syntaxError splits off the line, which text/template gives only in its message.
@@ -144,25 +190,37 @@ var subchartFolder = regexp.MustCompile(`^(?:` + subchartsDir + `/[^/]+/)*`)
 
 // isIgnored reports whether the YAML document around a line has a comment that exempts it.
 func (t *templateFile) isIgnored(line int) bool {
-	parts := slices.DeleteFunc(yamledit.Split(t.Text), func(p yamledit.Part) bool { return p.Line > line })
-	return manifest.Ignored(parts[len(parts)-1].Text)
+	if t.parts == nil {
+		t.parts = yamledit.Split(t.Text)
+	}
+	next, _ := slices.BinarySearchFunc(t.parts, line+1, func(p yamledit.Part, line int) int { return p.Line - line })
+	return manifest.Ignored(t.parts[max(next-1, 0)].Text)
 }
 
-// hasWork reports whether the chart may give old objects, and so has to be rendered.
-func (c *chart) hasWork() bool {
-	for _, t := range c.templates {
-		if len(t.queries) > 0 || t.parsed == nil && len(manifest.ScanOld(c.migrations, t.Text)) > 0 {
-			return true
+// hasWork reports whether the chart may give objects of the known kinds, and so has to be rendered.
+func (c *chart) hasWork(given []Values) bool {
+	mentions := func(f *workspace.File) bool {
+		return c.migrations.Mentions(f.Text) || c.bareOldVersion.MatchString(f.Text)
+	}
+	gives := func(v Values) bool { return c.migrations.Mentions(fmt.Sprint(v.content)) }
+	packed, _ := os.ReadDir(c.pathOf(subchartsDir)) // Most charts have no such folder.
+	isPacked := func(entry os.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".tgz") }
+	return slices.ContainsFunc(slices.Concat(c.claimed, c.others), mentions) || c.firstObject() != nil ||
+		slices.ContainsFunc(given, gives) || slices.ContainsFunc(packed, isPacked)
+}
+
+// firstObject returns a document that is, or may be, of a known kind and is not exempt, or nil.
+func (c *chart) firstObject() *chartObject {
+	for _, file := range slices.Sorted(maps.Keys(c.documents)) {
+		for _, o := range c.documents[file] {
+			d := o.document
+			status, _ := c.migrations.Classify(d.APIVersion, d.Kind)
+			if (status != rules.Foreign || c.mayBeOld(d)) && !o.isIgnored(d.Line) {
+				return o
+			}
 		}
 	}
-	return len(c.active()) > 0 || slices.ContainsFunc(slices.Concat(c.claimed, c.others), c.mayHideOld)
-}
-
-// mayHideOld reports whether a file names an old version and one of its kinds, or computes a version.
-func (c *chart) mayHideOld(f *workspace.File) bool {
-	return slices.ContainsFunc(c.migrations.All(), func(m *rules.Migration) bool {
-		return mentionsOld(f.Text, m) || strings.Contains(f.Text, m.Group+"/{{")
-	}) || c.bareOldVersion.MatchString(f.Text)
+	return nil
 }
 
 // mentionsOld does not take the end of a longer group for the migration's.
@@ -209,6 +267,8 @@ func (c *chart) activeDocuments() []*chartObject {
 func (o *chartObject) locate(finding report.Finding) report.Finding {
 	finding.File = o.Name
 	if o.document != nil {
+		start, end := o.document.Extent()
+		finding = withHookNote(finding, o.parsed.Text[start:end])
 		finding.Object, finding.Line = o.document.Object, cmp.Or(finding.Line, o.document.Line)
 	}
 	return finding
@@ -221,16 +281,25 @@ func (o *chartObject) skip(reasons ...report.Finding) {
 	}
 }
 
-// skipAll converts nothing, and reports one finding: in its own file, or else at the first old object.
+// skipAll converts nothing, and reports one finding: in its own file, or else at the first object. A chart that
+// does not seem to have any gets none.
 func (c *chart) skipAll(finding report.Finding) {
-	for _, o := range c.active() {
+	active := c.active()
+	for _, o := range active {
 		o.skip()
-		if finding.File == "" {
-			finding = o.locate(finding)
-			finding.Object = report.Object{}
-		}
 	}
-	if finding.File != "" {
+	first := c.firstObject()
+	if len(active) > 0 {
+		first = active[0]
+	} else if !c.plan.Has(c.pathOf(chartFile)) {
+		finding.Severity = report.Warning // A hook that checks the changed files must not fail on each template.
+	}
+	if finding.File == "" && first != nil {
+		finding = first.locate(finding)
+		finding.Object = report.Object{}
+	}
+	mayHoldObject := func(t *templateFile) bool { return t.parsed == nil && c.migrations.Mentions(t.Text) }
+	if first != nil || finding.File != "" && slices.ContainsFunc(c.templates, mayHoldObject) {
 		c.add(finding)
 	}
 	for _, t := range c.templates {
@@ -250,11 +319,11 @@ func (c *chart) displayName(name string) string {
 	return ""
 }
 
-// chartName is that of the chart or subchart that holds a file.
-func (c *chart) chartName(t *templateFile) string {
+// chartName is that of the subchart in a folder, or of the chart for "".
+func (c *chart) chartName(owner string) string {
 	var metadata struct{ Name string }
-	if yaml.Unmarshal([]byte(c.files[t.owner+chartFile]), &metadata) != nil || metadata.Name == "" {
-		return path.Base(t.owner) // Helm does not load it either.
+	if yaml.Unmarshal([]byte(c.files[owner+chartFile]), &metadata) != nil || metadata.Name == "" {
+		return path.Base(owner) // Helm does not load it either.
 	}
 	return metadata.Name
 }

@@ -1,9 +1,11 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
@@ -35,13 +37,19 @@ func (c *chart) moveClasses(ctx context.Context) {
 		for i, original := range t.parsed.Documents {
 			if isClass(original) && !t.isIgnored(original.Line) {
 				class := &chartObject{templateFile: t, document: original}
-				for _, finding := range c.moveClass(ctx, class, i, library) {
+				findings := c.moveClass(ctx, class, i, library)
+				if c.raiseChosenReferences(ctx, class, i) && c.oldReference(class) == nil {
+					findings = slices.DeleteFunc(findings, isError)
+				}
+				if !slices.ContainsFunc(findings, isError) && c.isAtNewVersion(class, i) {
+					findings = append(findings, c.notMoved(class, "its references are not written out")...)
+				}
+				for _, finding := range findings {
 					c.addAt(class, 0, finding)
 				}
 			}
 		}
 	}
-	c.prove(ctx, c.active()) // This renders the final text for the trials.
 }
 
 // converted returns a template with the changes so far, or nil if its documents are no longer the same ones.
@@ -50,7 +58,7 @@ func (c *chart) converted(t *templateFile) *source.File {
 	if !isChanged {
 		return t.parsed
 	}
-	file, err := source.Open(c.migrations, text)
+	file, err := source.Open(c.migrations, c.named, text)
 	if err != nil || len(file.Documents) != len(t.parsed.Documents) {
 		return nil
 	}
@@ -109,16 +117,14 @@ func (c *chart) moveClass(ctx context.Context, class *chartObject, index int, li
 		}
 	}
 	if result.Text == view.Text {
-		if slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Severity == report.Error }) {
-			return findings
-		}
-		return append(findings, c.notMoved(class, "its references are not written out")...)
+		return findings
 	}
 	start, end := d.Extent()
 	earlier := maps.Clone(c.classes)
 	c.classes[class.name] = file.Apply([]source.Edit{{Start: start, End: end, Text: view.Template(result.Text)}}, "")
-	if problems := c.prove(ctx, c.active()); len(problems) > 0 {
+	if problems := c.prove(ctx, c.trials, c.active()); len(problems) > 0 {
 		c.classes = earlier
+		c.prove(ctx, c.trials, c.active())
 		return c.notMoved(class, problems[0].Message)
 	}
 	if view.Branched {
@@ -127,6 +133,48 @@ func (c *chart) moveClass(ctx context.Context, class *chartObject, index int, li
 			"values decide which lines the class has, and its patches were proved only with those at hand"))
 	}
 	return findings
+}
+
+func isError(f report.Finding) bool { return f.Severity == report.Error }
+
+func (c *chart) isAtNewVersion(class *chartObject, index int) bool {
+	file := c.converted(class.templateFile)
+	return file != nil && file.Documents[index].Migration == nil && !c.mayBeOld(file.Documents[index])
+}
+
+// raiseChosenReferences moves the references that a branch or a function chooses among constants, if no patch
+// selects their kind. Each line that names an old version is tried by itself. It reports whether any moved.
+func (c *chart) raiseChosenReferences(ctx context.Context, class *chartObject, index int) (raised bool) {
+	if !c.isReached(class) || !c.isAtNewVersion(class, index) {
+		return false
+	}
+	file := c.converted(class.templateFile)
+	start, end := file.Documents[index].Extent()
+	lines := slices.Collect(strings.Lines(file.Text[start:end]))
+	isPatched := func(m *rules.Migration) bool {
+		_, patches, _ := strings.Cut(file.Text[start:end], "patches:")
+		return patches != "" && (strings.Contains(patches, m.Kind) || strings.Contains(patches, "{{"))
+	}
+	for i, line := range lines {
+		before := c.renderedReferences(class)
+		at := slices.IndexFunc(before, func(m *rules.Migration) bool {
+			return strings.Contains(line, "apiVersion:") && strings.Contains(line, m.Group+"/") &&
+				strings.Count(line, m.From) == 1 && !isPatched(m)
+		})
+		if at < 0 {
+			continue
+		}
+		earlier := maps.Clone(c.classes)
+		lines[i] = strings.Replace(line, before[at].From, before[at].To, 1)
+		c.classes[class.name] = file.Apply([]source.Edit{{Start: start, End: end, Text: strings.Join(lines, "")}}, "")
+		if len(c.prove(ctx, c.trials, c.active())) == 0 && len(c.renderedReferences(class)) < len(before) {
+			raised = true
+			continue
+		}
+		lines[i], c.classes = line, earlier
+		c.prove(ctx, c.trials, c.active())
+	}
+	return raised
 }
 
 // notMoved returns a finding if the class refers to an old template.
@@ -153,15 +201,24 @@ func (c *chart) oldReference(class *chartObject) *rules.Migration {
 		}
 		return nil
 	}
+	return cmp.Or(c.renderedReferences(class)...)
+}
+
+// renderedReferences returns the old references in what a class's template gave in the latest proof.
+func (c *chart) renderedReferences(class *chartObject) (found []*rules.Migration) {
 	for _, t := range c.trials {
-		for _, f := range t.before {
-			old := c.oldReferences(f.objects...)
-			if len(old) > 0 && (f.Source == class.name || class.document.Define != "") {
-				return old[0]
+		for _, f := range t.after {
+			if f.Source != class.name && class.document.Define == "" {
+				continue
+			}
+			for _, o := range f.objects {
+				if cmp.Or(class.document.Name, o.Name()) == o.Name() {
+					found = append(found, c.oldReferences(o)...)
+				}
 			}
 		}
 	}
-	return nil
+	return found
 }
 
 // oldReferences returns a migration for each reference to an old template in the classes among some objects.
@@ -181,7 +238,7 @@ func (c *chart) oldReferences(objects ...capi.Object) (found []*rules.Migration)
 
 // compareClasses checks that moved patches give the same templates.
 func (c *chart) compareClasses(t *trial) (problems []problem) {
-	if len(c.classes) == 0 {
+	if len(c.classes) == 0 || t.origin == varied {
 		return nil
 	}
 	for _, p := range patching.Prove(c.migrations, objectsOf(t.before), objectsOf(t.after)) {

@@ -72,7 +72,8 @@ func findCharts(p *plan.Plan) []*chart {
 		}
 		dir = folders.outermost(p, dir)
 		if charts[dir] == nil {
-			charts[dir] = &chart{plan: p, migrations: p.Migrations, path: dir, hasParent: folders.parentOf(dir) != ""}
+			charts[dir] = newChart(p, dir)
+			charts[dir].hasParent = folders.parentOf(dir) != ""
 		}
 		if c := charts[dir]; isTemplate {
 			p.Claim(f)

@@ -1,16 +1,12 @@
 package helm
 
 import (
-	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
@@ -19,8 +15,8 @@ import (
 
 // add reports a finding, unless other values gave it already.
 func (c *chart) add(finding report.Finding) {
-	if !slices.Contains(c.findings, finding) {
-		c.findings = append(c.findings, finding)
+	if !c.reported[finding] {
+		c.findings, c.reported[finding] = append(c.findings, finding), true
 	}
 }
 
@@ -35,19 +31,25 @@ func (c *chart) reportFailedValues(failed []*trial) {
 		finding := catalog.ChartNotRendered.Findingf("the chart does not render with %s, which proved nothing: %s",
 			t.name, oneLine(t.err))
 		finding.File, finding.Severity = c.displayName(chartFile), report.Info
-		if t.fromUser {
+		if t.origin == fromUser {
 			finding.Severity, finding.Fix = report.Warning, "Give each chart its own values, in a run of its own."
 		}
-		if len(c.active()) > 0 {
+		if c.firstObject() != nil {
 			c.add(finding)
 		}
+	}
+	if missing := strings.Join(c.loaded.Missing(), ", "); missing != "" && c.firstObject() != nil {
+		finding := newFinding(catalog.ChartNotRendered, fetchFix,
+			"the charts folder lacks the dependency %s, so what that renders was not examined", missing)
+		finding.File, finding.Severity = c.displayName(chartFile), report.Warning
+		c.add(finding)
 	}
 }
 
 // reportConverted reports what the last proof showed, and what it could not.
 func (c *chart) reportConverted() {
 	lost := map[*trial][]source.FieldFinding{}
-	for _, t := range c.trials {
+	for _, t := range c.atHand() {
 		lost[t] = c.lostValues(t)
 	}
 	for _, o := range c.activeDocuments() {
@@ -57,6 +59,7 @@ func (c *chart) reportConverted() {
 			c.addAt(o, line, catalog.ConvertedAtRender.Findingf(message, o.document.Migration.From))
 		}
 		c.reportAssumed(o)
+		c.reportVersion(o)
 		c.reportLostValues(o, lost)
 	}
 	for _, t := range c.trials {
@@ -66,6 +69,19 @@ func (c *chart) reportConverted() {
 			}
 		}
 		c.reportStillOld(t)
+	}
+}
+
+// reportVersion says what the change means for the chart's version, and for values that chose the object's.
+func (c *chart) reportVersion(o *chartObject) {
+	finding := newFinding(catalog.ChartVersion, "Raise `version` in it before you publish the chart.",
+		"the chart changes, and needs a new version")
+	if finding.File = c.displayName(o.owner + chartFile); finding.File != "" {
+		c.add(finding)
+	}
+	if d := o.document; d.ComputedVersion != "" {
+		c.addAt(o, 0, newFinding(catalog.ValueAssumed, "Take out the values and templates that only chose the version.",
+			"the apiVersion was %s, which gave %s, and is now written out", d.ComputedVersion, d.APIVersion))
 	}
 }
 
@@ -121,10 +137,10 @@ func (c *chart) lostValues(t *trial) (found []source.FieldFinding) {
 func (c *chart) reportLostValues(o *chartObject, lost map[*trial][]source.FieldFinding) {
 	inTemplate := o.conversion.Findings
 	remaining := slices.Clone(inTemplate)
-	for _, t := range c.trials {
+	for _, t := range c.atHand() {
 		for _, finding := range lost[t] {
 			isSubject := func(old capi.Object) bool { return old.Identity() == finding.Object }
-			isFromObject := slices.ContainsFunc(t.before, func(f output) bool {
+			isFromObject := finding.Object.Kind == o.document.Kind && slices.ContainsFunc(t.before, func(f output) bool {
 				return t.mayHaveRendered(o, f.Source, finding.Object.Kind) && slices.ContainsFunc(f.objects, isSubject)
 			})
 			if !isFromObject {
@@ -142,86 +158,4 @@ func (c *chart) reportLostValues(o *chartObject, lost map[*trial][]source.FieldF
 	for _, finding := range remaining {
 		c.addAt(o, finding.Line, finding.Finding)
 	}
-}
-
-// reportStillOld reports the old objects that the chart still renders, and that no finding is about.
-func (c *chart) reportStillOld(t *trial) {
-	for _, f := range t.after {
-		for _, old := range f.objects {
-			isOld := c.migrations.For(old.APIVersion(), old.Kind()) != nil
-			if !isOld || manifest.Ignored(f.Text) || c.mayBeSkipped(t, f.Source, old) {
-				continue
-			}
-			what := "a " + old.Kind() + " at " + old.APIVersion()
-			finding := newFinding(catalog.TemplateTangled,
-				"Write them out as top-level fields and convert again, "+orPostRender,
-				"the template renders %s, whose version and kind it does not write out", what)
-			finding.File, finding.Line = c.displayName(f.Source), 1
-			if archive, _, isPacked := strings.Cut(f.Source, ".tgz/"); isPacked {
-				finding.File = c.displayName(chartFile)
-				finding.Message = fmt.Sprintf("the dependency in %s.tgz renders %s", archive, what)
-				finding.Fix = "Convert that chart at its source and depend on the new version, " + orPostRender
-			}
-			if before, _, found := strings.Cut(c.files[f.Source], "kind: "+old.Kind()); found {
-				finding.Line = max(strings.Count(before, "\n"), 1)
-			}
-			if finding.File != "" {
-				c.add(finding)
-			}
-		}
-	}
-}
-
-// mayBeSkipped reports whether an old object in a template's output may be one that was skipped.
-func (c *chart) mayBeSkipped(t *trial, file string, old capi.Object) bool {
-	return slices.ContainsFunc(c.objects, func(o *chartObject) bool {
-		return o.skipped && (o.document == nil ||
-			cmp.Or(o.document.Name, old.Name()) == old.Name() && t.mayHaveRendered(o, file, old.Kind()))
-	})
-}
-
-// listItem is the start of an object in a list. A reference has no metadata.
-var listItem = regexp.MustCompile(`(?m)^ *- apiVersion: *["']?([\w./-]+)["']?\s+kind: *(\w+)\s+metadata:`)
-
-// reportUnrendered reports the objects that may be old, cannot be converted in the template, and are in
-// no output: those with a computed version, and the items of a List.
-func (c *chart) reportUnrendered() {
-	for _, t := range c.templates {
-		isReported := func(rule *catalog.Rule) bool {
-			isSame := func(f report.Finding) bool { return f.File == t.Name && f.Rule == rule.Name }
-			return slices.ContainsFunc(c.findings, isSame)
-		}
-		if t.parsed == nil || isReported(catalog.ChartNotRendered) {
-			continue
-		}
-		for _, d := range t.parsed.Documents {
-			o := &chartObject{templateFile: t, document: d}
-			if c.mayBeOld(d) && !c.isReached(o) && !t.isIgnored(d.Line) {
-				const fix = "Write them out, or name a values file that renders the object: --values FILE."
-				c.addAt(o, 0, newFinding(catalog.ChartNotRendered, fix,
-					"the object's version or kind is computed, and no values at hand render it"))
-			}
-		}
-		for _, at := range listItem.FindAllStringSubmatchIndex(t.Text, -1) {
-			line, apiVersion, kind := t.parsed.LineAt(at[0]), t.Text[at[2]:at[3]], t.Text[at[4]:at[5]]
-			if c.migrations.For(apiVersion, kind) != nil && !t.isIgnored(line) && !isReported(catalog.TemplateTangled) {
-				c.addAt(&chartObject{templateFile: t}, line, newFinding(catalog.TemplateTangled,
-					"Make it a document of its own and convert again, "+orPostRender,
-					"the template holds an old object as an item of a list"))
-			}
-		}
-	}
-}
-
-// mayBeOld reports whether an object has a computed version or kind that may be an old one. A computed
-// kind in the infrastructure group is most likely another provider's.
-func (c *chart) mayBeOld(d *source.Document) bool {
-	written, _, isComputed := strings.Cut(d.APIVersion, "{{")
-	return slices.ContainsFunc(c.migrations.All(), func(m *rules.Migration) bool {
-		if isComputed {
-			return m.Kind == d.Kind && strings.HasPrefix(m.OldAPIVersion(), written)
-		}
-		return strings.Contains(d.Kind, "{{") && m.OldAPIVersion() == d.APIVersion &&
-			m.Group != capi.InfrastructureGroup
-	})
 }

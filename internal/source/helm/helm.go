@@ -1,15 +1,14 @@
 // Package helm converts Helm charts at the source, so that every values file keeps working.
 //
 // [chart.convert] lists the steps. Package source rewrites the text of each object. Package render
-// then renders the chart before and after with each set of values at hand, and the two outputs are
-// compared. An object that comes out wrong is tried again with more of its fields converted at render
-// time, by the templates that package helpers generates. If that does not help, it is not converted.
+// then renders the chart before and after with each set of values at hand, and with those that package variant
+// makes up, and the two outputs are compared. An object that comes out wrong is tried again with guards, and
+// then with more of its fields converted at render time, by the templates that package helpers generates.
+// If that does not help, it is not converted.
 package helm
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -19,44 +18,20 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// Values is a values file to prove charts with.
-type Values struct {
-	name    string
-	content render.Values
-	// fromUser is set for a file that the user named.
-	fromUser bool
-}
-
-// ReadValues reads the values files that the user named.
-func ReadValues(paths []string) ([]Values, error) {
-	var all []Values
-	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		content, err := render.ReadValues(string(data))
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		all = append(all, Values{path, content, true})
-	}
-	return all, nil
-}
-
 // ServeIfWorker must be the first call in the main, or TestMain, of a program that converts charts.
 // Charts are rendered in copies of the program, and in such a copy it does not return.
 func ServeIfWorker() { render.ServeIfWorker() }
 
-// Convert claims and converts the templates of every chart that mentions one of the plan's kinds.
-func Convert(ctx context.Context, p *plan.Plan, values []Values) error {
+// Convert claims and converts the templates of every chart that mentions one of the plan's kinds. It returns
+// the objects that the charts gave at a new version already, which it has not examined.
+func Convert(ctx context.Context, p *plan.Plan, values []Values) (current []Rendered, err error) {
 	charts := findCharts(p)
 	if len(charts) == 0 {
-		return nil
+		return nil, nil
 	}
 	pool, err := render.NewPool(p.Migrations)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer pool.Close()
 	warned, pattern := false, bareOldVersion(p.Migrations)
@@ -64,13 +39,14 @@ func Convert(ctx context.Context, p *plan.Plan, values []Values) error {
 		c.pool, c.bareOldVersion = pool, pattern
 		p.Guard(func() {
 			c.convert(ctx, values)
+			current = append(current, c.current()...)
 			err = ctx.Err()
 			if err == nil {
 				err = c.record()
 			}
 		}, slices.Clone(c.claimed)...)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if !warned && len(c.active()) > 0 {
 			finding := newFinding(catalog.HelmDeletes, "Upgrade each release with Helm 3, or with Helm 4.1.1 or later.",
@@ -79,8 +55,9 @@ func Convert(ctx context.Context, p *plan.Plan, values []Values) error {
 			p.Report(finding)
 			warned = true
 		}
+		*c = chart{} // Its renderings are large.
 	}
-	return nil
+	return current, nil
 }
 
 const (

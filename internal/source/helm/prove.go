@@ -2,40 +2,35 @@ package helm
 
 import (
 	"context"
-	"reflect"
+	"maps"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
-	"github.com/capi-migrate/capi-migrate/internal/api/rules"
-	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
-	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
-	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
-	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
-	"github.com/capi-migrate/capi-migrate/report"
 )
 
 // maxTries is how often an object is converted, each time with more of it at render time.
-const maxTries = 8
+const maxTries = 10
 
 // problem is something that the proof found.
 type problem struct {
 	verify.Problem
 	// suspects are the objects that may have rendered it. With none, any may be the cause.
 	suspects []*chartObject
+	// isEmpty is set if the field holds nothing but empty values.
+	isEmpty bool
+	trial   *trial
 }
 
 // convertUntilProved converts the objects until the proof holds for all that are not skipped.
 func (c *chart) convertUntilProved(ctx context.Context) {
 	for ctx.Err() == nil {
 		c.convertObjects()
-		problems := c.prove(ctx, c.active())
+		problems := c.prove(ctx, c.trials, c.active())
 		if len(problems) == 0 {
 			return
 		}
@@ -51,155 +46,113 @@ func (c *chart) convertUntilProved(ctx context.Context) {
 }
 
 func (c *chart) convertObjects() {
-	defined := map[string]bool{}
-	for _, parsed := range c.parsed {
-		for name := range parsed.Trees {
-			defined[name] = true
-		}
-	}
+	names, chartNames := helpers.NewNames(c.named), map[string]string{}
 	hasClass := c.hasClass()
 	for _, o := range c.activeDocuments() {
+		if chartNames[o.owner] == "" {
+			chartNames[o.owner] = c.chartName(o.owner)
+		}
+		o.isPatched = hasClass && strings.HasSuffix(o.document.Kind, "Template")
 		conversion, findings := o.document.Convert(source.Options{
-			Chart:   c.chartName(o.templateFile),
-			Defined: defined,
-			Patched: hasClass && strings.HasSuffix(o.document.Kind, "Template"),
+			Chart: chartNames[o.owner], Names: names, Patched: o.isPatched,
 		})
 		o.conversion = conversion
 		if conversion == nil {
 			o.skip(findings...)
-		} else if conversion.NeedsHelpers && !c.canWriteHelpers(o) {
+		} else if len(conversion.Helpers) > 0 && !c.canWriteHelpers(o) {
 			o.skip(newFinding(catalog.TemplateTangled,
-				"Rename the file that is there, or stop excluding it here and in .helmignore, and convert again.",
+				"Stop excluding that file, here and in .helmignore, and convert again.",
 				"the object needs %s, which cannot be written", o.helpersName()))
 		}
 	}
 }
 
-// findCauses returns the objects whose conversion causes some problems. Where a problem has no single
-// suspect, each object that may be the cause is proved alone.
+// findCauses returns the objects whose conversion causes some problems. Where a problem has no single suspect,
+// the suspects are proved in ever smaller groups, with the values that showed it.
 func (c *chart) findCauses(ctx context.Context, problems []problem) map[*chartObject][]problem {
 	causes := map[*chartObject][]problem{}
-	if !slices.ContainsFunc(problems, func(p problem) bool { return len(p.suspects) != 1 }) {
-		for _, p := range problems {
+	var trials []*trial
+	suspects := map[*chartObject]bool{}
+	for _, p := range problems {
+		if len(p.suspects) == 1 {
 			causes[p.suspects[0]] = append(causes[p.suspects[0]], p)
-		}
-		return causes
-	}
-	for _, o := range c.active() {
-		mayCause := func(p problem) bool { return len(p.suspects) == 0 || slices.Contains(p.suspects, o) }
-		if !slices.ContainsFunc(problems, mayCause) {
 			continue
 		}
-		if own := c.prove(ctx, []*chartObject{o}); len(own) > 0 {
-			causes[o] = own
+		isNew := false
+		if len(p.suspects) == 0 {
+			p.suspects = c.active()
+		}
+		for _, o := range p.suspects {
+			isNew, suspects[o] = isNew || !suspects[o], true
+		}
+		if isNew && !slices.Contains(trials, p.trial) {
+			trials = append(trials, p.trial)
+		}
+	}
+	groups := [][]*chartObject{slices.DeleteFunc(c.active(), func(o *chartObject) bool { return !suspects[o] })}
+	for ; len(groups) > 0 && len(suspects) > 0; groups = groups[1:] {
+		switch group, own := groups[0], c.prove(ctx, trials, groups[0]); {
+		case len(own) == 0:
+		case len(group) == 1:
+			causes[group[0]] = append(causes[group[0]], own...)
+		default:
+			groups = append(groups, group[:len(group)/2], group[len(group)/2:])
 		}
 	}
 	return causes
 }
 
-// retry has more of an object converted at render time, or skips the object if that cannot help.
+// retry has an object converted with more care, or skips it if that cannot help.
 func (o *chartObject) retry(problems []problem) {
 	o.tries++
-	var paths []fieldpath.Path
+	var faults []source.Fault
 	for _, p := range problems {
 		isFinal := p.Rule == catalog.OutputHashed.Name || p.Rule == catalog.InvalidValue.Name
 		if isFinal || o.document == nil || o.tries == maxTries {
 			o.skip(p.Finding)
 			return
 		}
-		paths = append(paths, p.Path)
+		faults = append(faults, source.Fault{Path: p.Path, IsEmpty: p.isEmpty})
 	}
 	if o.tries == maxTries-1 {
-		paths = nil // The last try takes the whole spec.
+		faults = nil // The last try takes the whole spec.
 	}
-	if !o.document.MoveToRenderTime(paths) {
+	if !o.document.Remedy(faults) {
 		o.skip(problems[0].Finding)
 	}
 }
 
 // prove renders the chart with some objects converted, and returns the problems that forbid keeping that.
-func (c *chart) prove(ctx context.Context, objects []*chartObject) []problem {
+func (c *chart) prove(ctx context.Context, trials []*trial, objects []*chartObject) []problem {
 	changed := c.changedFiles(objects)
-	found := make([][]problem, len(c.trials))
-	parallel.Each(len(c.trials), func(i int) {
-		t := c.trials[i]
-		t.after, t.warnings = t.before, nil
-		if len(changed) == 0 {
-			return
-		}
-		after, _, err := c.render(ctx, t, changed)
-		if err != nil {
-			found[i] = notProved(catalog.NotProved, "the converted chart does not render: %s", oneLine(err))
-		} else {
-			t.after = after
-			found[i] = append(c.compare(t, objects), c.compareClasses(t)...)
-		}
+	found := make([][]problem, len(trials))
+	parallel.Each(len(trials), func(i int) {
+		t := trials[i]
+		found[i] = c.proveWith(ctx, t, changed, objects)
 		for j := range found[i] {
-			found[i][j].Message = "with " + t.name + ", " + found[i][j].Message
+			found[i][j].trial, found[i][j].Message = t, "with "+t.name+", "+found[i][j].Message
 		}
 	})
 	return slices.Concat(found...)
 }
 
+func (c *chart) proveWith(ctx context.Context, t *trial, changed map[string]string, objects []*chartObject) []problem {
+	t.warnings = nil
+	if len(changed) == 0 {
+		t.after, t.proved = t.before, nil
+		return nil
+	}
+	if !maps.Equal(changed, t.proved) {
+		t.after, t.proved = t.before, nil
+		after, _, err := c.render(ctx, t, changed)
+		if err != nil {
+			return notProved(catalog.NotProved, "the converted chart does not render: %s", oneLine(err))
+		}
+		t.after, t.proved = after, changed
+	}
+	return append(c.compare(t, objects), c.compareClasses(t)...)
+}
+
 func notProved(rule *catalog.Rule, format string, args ...any) []problem {
 	return []problem{{Problem: verify.Problem{Finding: newFinding(rule, byHandFix, format, args...)}}}
-}
-
-// compare checks each object of a trial's output against its original.
-func (c *chart) compare(t *trial, objects []*chartObject) []problem {
-	var problems []problem
-	for i, before := range t.before {
-		after := t.after[i].objects
-		if len(after) != len(before.objects) {
-			return notProved(catalog.NotProved, "%s would render %d objects instead of %d",
-				before.Source, len(after), len(before.objects))
-		}
-		for j, old := range before.objects {
-			migration, converted := c.migrations.For(old.APIVersion(), old.Kind()), after[j]
-			if len(c.oldReferences(converted)) < len(c.oldReferences(old)) {
-				converted = patching.Aligned(c.migrations, old, converted) // Patches are compared on their own.
-			}
-			switch {
-			case reflect.DeepEqual(old, converted):
-				continue
-			case old.Name() != converted.Name():
-				return notProved(catalog.OutputHashed, "%s would be renamed to %s", old.Identity(), converted.Name())
-			case migration == nil || converted.APIVersion() != migration.NewAPIVersion():
-				return notProved(catalog.OutputHashed, "%s would change too", old.Identity())
-			}
-			suspects := slices.DeleteFunc(slices.Clone(objects), func(o *chartObject) bool {
-				return !t.mayHaveRendered(o, before.Source, old.Kind())
-			})
-			for _, p := range compareObject(migration, old, converted) {
-				switch {
-				case p.Severity == report.Error && (hasValidName(old) || p.Rule != catalog.InvalidResult.Name):
-					problems = append(problems, problem{p, suspects})
-				case hasValidName(old):
-					t.warnings = append(t.warnings, problem{p, suspects})
-				}
-			}
-		}
-	}
-	return problems
-}
-
-// hasValidName is false where default values leave the cluster's name to the user. No server accepts
-// such an object, so its other schema violations do not count.
-func hasValidName(o capi.Object) bool {
-	return o.Text("metadata", "generateName") != "" || len(validation.IsDNS1123Subdomain(o.Name())) == 0
-}
-
-func compareObject(m *rules.Migration, old, converted capi.Object) []verify.Problem {
-	problems := verify.Options{ByRules: rewrite.Decoded}.Compare(m, old.Clone(), converted.Clone())
-	if !verify.Blocks(problems) {
-		return problems
-	}
-	// If the original has a value that cannot be converted, that is the cause to report.
-	for _, finding := range manifest.Convert(m.Set(), "", encode(old), manifest.Options{SkipProof: true}).Findings {
-		if finding.Rule == catalog.InvalidValue.Name {
-			finding.Line, finding.Column = 0, 0
-			return []verify.Problem{{Finding: finding}}
-		}
-	}
-	return problems
 }

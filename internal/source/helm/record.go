@@ -19,30 +19,31 @@ import (
 // changedFiles returns, by name, the files that change when some objects are converted.
 func (c *chart) changedFiles(objects []*chartObject) map[string]string {
 	files := map[string]string{}
+	byFile := map[*templateFile][]*chartObject{}
+	for _, o := range objects {
+		byFile[o.templateFile] = append(byFile[o.templateFile], o)
+	}
 	for _, t := range c.templates {
 		edits, defines := c.queryEdits(t), ""
-		for _, o := range objects {
-			if o.templateFile == t {
-				edits = append(edits, o.conversion.Edit)
-				defines += o.conversion.Defines
-			}
+		for _, o := range byFile[t] {
+			edits = append(edits, o.conversion.Edit)
+			defines += o.conversion.Defines
 		}
 		if len(edits) > 0 {
 			files[t.name] = t.parsed.Apply(edits, defines)
 		}
 	}
 	maps.Copy(files, c.classes)
-	sites, users := map[string][]helpers.Site{}, map[string]*chartObject{}
+	definitions, migrations := map[string][]string{}, map[string]*rules.Migration{}
 	for _, o := range objects {
 		if o.document == nil {
 			files[o.name] = o.manifestText
-		} else if o.conversion.NeedsHelpers {
-			users[o.helpersName()] = o
-			sites[o.helpersName()] = append(sites[o.helpersName()], o.conversion.Sites...)
+		} else if name := o.helpersName(); len(o.conversion.Helpers) > 0 {
+			definitions[name], migrations[name] = append(definitions[name], o.conversion.Helpers...), o.document.Migration
 		}
 	}
-	for name, o := range users {
-		files[name] = helpers.File(c.files[name], c.chartName(o.templateFile), o.document.Migration, sites[name])
+	for name, m := range migrations {
+		files[name] = helpers.File(c.files[name], m, definitions[name])
 	}
 	return files
 }
@@ -55,8 +56,8 @@ func (o *chartObject) helpersName() string {
 // canWriteHelpers reports whether that file can be created or extended, and Helm would load it.
 func (c *chart) canWriteHelpers(o *chartObject) bool {
 	name := o.helpersName()
-	if text, exists := c.files[name]; exists {
-		return helpers.CanExtend(text, c.chartName(o.templateFile), o.document.Migration) && c.plan.Has(c.pathOf(name))
+	if _, exists := c.files[name]; exists {
+		return c.plan.Has(c.pathOf(name))
 	}
 	_, err := os.Lstat(c.pathOf(name))
 	return err != nil && c.plan.Has(c.pathOf(o.owner+chartFile)) && !c.loaded.Ignores(name)
@@ -74,13 +75,14 @@ func (c *chart) openHelpers(o *chartObject) (*workspace.File, error) {
 // record puts the outcome into the plan.
 func (c *chart) record() error {
 	changed := c.changedFiles(c.active())
-	paths := map[string]bool{}
+	paths, byDocument := map[string]bool{}, map[*source.Document]*chartObject{}
 	for _, o := range c.objects {
+		byDocument[o.document] = o
 		switch {
 		case o.document == nil && o.skipped:
 			objects := manifest.ScanOld(c.migrations, o.Text)
 			c.plan.Record(o.File, manifest.Result{Text: o.Text, Findings: o.reasons, Objects: objects})
-		case o.document != nil && !o.skipped && o.conversion.NeedsHelpers:
+		case o.document != nil && !o.skipped && len(o.conversion.Helpers) > 0:
 			f, err := c.openHelpers(o)
 			if err != nil {
 				return fmt.Errorf("cannot add %s to the chart in %s: %w", o.helpersName(), c.path, err)
@@ -95,9 +97,10 @@ func (c *chart) record() error {
 			result.Objects = manifest.ScanOld(c.migrations, t.Text)
 		} else {
 			for _, d := range t.parsed.Documents {
-				c.recordDocument(t, d, &result)
+				c.recordDocument(t, d, byDocument[d], &result)
 			}
 		}
+		result.Objects = append(result.Objects, c.counted[t.name]...)
 		c.plan.Record(t.File, result)
 	}
 	c.plan.Tie(slices.Sorted(maps.Keys(paths))...)
@@ -105,12 +108,11 @@ func (c *chart) record() error {
 	return nil
 }
 
-func (c *chart) recordDocument(t *templateFile, d *source.Document, result *manifest.Result) {
+func (c *chart) recordDocument(t *templateFile, d *source.Document, o *chartObject, result *manifest.Result) {
 	outcome := manifest.Outcome{Object: d.Object, Line: d.Line, Column: 1, State: manifest.NotConverted}
 	_, version, _ := strings.Cut(d.APIVersion, "/")
 	switch status, _ := c.migrations.Classify(d.APIVersion, d.Kind); {
 	case status == rules.Old:
-		o := c.objects[slices.IndexFunc(c.objects, func(o *chartObject) bool { return o.document == d })]
 		result.Findings = append(result.Findings, o.reasons...)
 		if o.exempt {
 			return
@@ -121,8 +123,8 @@ func (c *chart) recordDocument(t *templateFile, d *source.Document, result *mani
 		}
 	case status == rules.Current:
 		outcome.State = manifest.Current
-	case status == rules.Foreign, version == "", strings.Contains(version, "{{"):
-		return // A computed version is for [chart.reportUnrendered].
+	case status == rules.Foreign, version == "", isComputed(version):
+		return // A computed version is counted by what it renders.
 	default:
 		finding, _ := manifest.UnsupportedVersion(c.migrations, d.Object)
 		finding.File, finding.Line, finding.Object = t.Name, d.Line, d.Object

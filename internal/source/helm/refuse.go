@@ -10,6 +10,7 @@ import (
 	"text/template/parse"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
 	"github.com/capi-migrate/capi-migrate/report"
@@ -19,11 +20,12 @@ var hashing = regexp.MustCompile(`\b(?:sha\d+sum|adler32sum)\b`)
 
 // skipUnsafe skips the objects whose conversion could be wrong in ways that the values at hand do not show.
 func (c *chart) skipUnsafe() {
+	index := c.indexUses()
 	for _, o := range c.activeDocuments() {
 		d := o.document
 		name := cmp.Or(d.Define, "/"+path.Base(o.name))
-		switch uses, processed := c.usesOf(name, map[string]bool{}); {
-		case o.isFallback():
+		switch processed := index.processing(name, map[string]bool{}); {
+		case c.isFallback(o):
 			finding := newFinding(catalog.TemplateTangled, "Remove the old branch once no release needs it.",
 				"the chart chooses between this version and %s", d.Migration.To)
 			o.exempt = strings.Contains(o.Text, ".Capabilities") && !c.isReached(o)
@@ -36,7 +38,11 @@ func (c *chart) skipUnsafe() {
 		case processed != "":
 			o.skip(newFinding(catalog.TemplateTangled, byHandFix,
 				"other code works on the object's text, and expects the old fields: %s", processed))
-		case d.Define != "" && (uses == 0 || c.hasParent):
+		case d.Define != "" && d.Sequel == source.Nothing && index.isContinued(c.named, name, map[string]bool{}):
+			o.skip(newFinding(catalog.TemplateTangled,
+				"Put a --- line after each call, or move those fields into the named template, and convert again.",
+				"a caller of the template %q may add fields to the object", name))
+		case d.Define != "" && (len(index[name]) == 0 || c.hasParent):
 			fix := byHandFix
 			if c.hasParent {
 				fix = "Convert the chart that holds this one."
@@ -47,56 +53,104 @@ func (c *chart) skipUnsafe() {
 	}
 }
 
-// isFallback reports whether an object is the old one of two versions that a template offers: a
-// condition around or in it names the new version, or another branch has the same object at that version.
-func (o *chartObject) isFallback() bool {
-	d := o.document
+// isFallback reports whether an object is the old one of two versions that a template offers: a condition around
+// it or in it is about the new version of its kind, or another branch has the same object at that version.
+func (c *chart) isFallback(o *chartObject) bool {
+	d, m := o.document, o.document.Migration
 	start, end := d.Extent()
-	for _, a := range o.parsed.Actions {
-		decides := slices.Contains(d.Within, a) || d.Unclear && a.Start >= start && a.End <= end
-		if decides && strings.Contains(a.Body, d.Migration.To) {
+	conditions := d.Within
+	isChosen := d.Unclear || d.ComputedVersion != ""
+	if isChosen {
+		conditions = slices.Concat(conditions, o.parsed.Actions[o.parsed.IndexFrom(start):o.parsed.IndexFrom(end)])
+	}
+	for _, a := range conditions {
+		// The version alone may be another provider's.
+		namesVersion := strings.Contains(a.Body, m.To+`"`) && (isChosen || c.hasCurrent(m))
+		if a.Role >= gotemplate.Open && (namesVersion || strings.Contains(a.Body, `"`+m.NewAPIVersion())) {
 			return true
 		}
 	}
 	isShared := func(a *gotemplate.Action) bool { return slices.Contains(d.Within, a) }
-	return slices.ContainsFunc(o.parsed.Documents, func(other *source.Document) bool {
+	return len(d.Within) > 0 && slices.ContainsFunc(o.parsed.Documents, func(other *source.Document) bool {
 		return other.APIVersion == d.Migration.NewAPIVersion() && other.Kind == d.Kind &&
 			other.WrittenName == d.WrittenName && slices.ContainsFunc(other.Within, isShared) &&
 			d.Within[len(d.Within)-1] != other.Within[len(other.Within)-1]
 	})
 }
 
-// usesOf counts the actions that name a template, or a file if the name begins with a slash. It
-// also returns one that does more with the output than print it, directly or through other includes.
-func (c *chart) usesOf(name string, seen map[string]bool) (uses int, processed string) {
-	seen[name] = true
+// hasCurrent reports whether a template writes out an object of a migration's kind at the new version.
+func (c *chart) hasCurrent(m *rules.Migration) bool {
+	for _, documents := range c.documents {
+		if slices.ContainsFunc(documents, func(o *chartObject) bool {
+			return o.document.APIVersion == m.NewAPIVersion() && o.document.Kind == m.Kind
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// use is an action that names a template.
+type use struct {
+	file   *gotemplate.Template
+	action *gotemplate.Action
+	// caller is the named template that holds it, or "".
+	caller string
+}
+
+// uses holds the uses of each named template, and those of each file under a slash and its base name.
+type uses map[string][]use
+
+func (c *chart) indexUses() uses {
+	index := uses{}
 	for _, file := range slices.Sorted(maps.Keys(c.parsed)) {
 		parsed := c.parsed[file]
 		for _, caller := range slices.Sorted(maps.Keys(parsed.Trees)) {
 			gotemplate.Walk(parsed.Trees[caller].Root, func(n parse.Node) {
-				if !refersTo(n, name) || processed != "" {
-					return
+				var names []string
+				switch n := n.(type) {
+				case *parse.TemplateNode:
+					names = []string{n.Name}
+				case *parse.StringNode:
+					names = []string{n.Text, "/" + path.Base(n.Text)}
 				}
-				uses++
-				if a := parsed.At(int(n.Position())); a != nil && !onlyPrints(a) {
-					processed = parsed.Source(a)
-				} else if caller != "" && !seen[caller] {
-					_, processed = c.usesOf(caller, seen)
+				for _, name := range slices.Compact(names) {
+					if a := parsed.At(int(n.Position())); a != nil {
+						index[name] = append(index[name], use{parsed, a, caller})
+					}
 				}
 			})
 		}
 	}
-	return uses, processed
+	return index
 }
 
-func refersTo(n parse.Node, name string) bool {
-	switch n := n.(type) {
-	case *parse.TemplateNode:
-		return n.Name == name
-	case *parse.StringNode:
-		return n.Text == name || name[0] == '/' && strings.HasSuffix("/"+n.Text, name)
+// processing returns an action that does more with a template's output than print it, directly or through other
+// includes, or "".
+func (index uses) processing(name string, seen map[string]bool) string {
+	seen[name] = true
+	for _, u := range index[name] {
+		if !onlyPrints(u.action) {
+			return u.file.Source(u.action)
+		}
+		if u.caller == "" || seen[u.caller] {
+			continue
+		}
+		if action := index.processing(u.caller, seen); action != "" {
+			return action
+		}
 	}
-	return false
+	return ""
+}
+
+// isContinued reports whether a caller may print more fields after a named template.
+func (index uses) isContinued(named source.Named, name string, seen map[string]bool) bool {
+	seen[name] = true
+	return slices.ContainsFunc(index[name], func(u use) bool {
+		sequel := named.After(u.file.Trees[u.caller], u.action.End)
+		return sequel == source.MoreFields ||
+			sequel == source.Nothing && u.caller != "" && !seen[u.caller] && index.isContinued(named, u.caller, seen)
+	})
 }
 
 // onlyPrints reports whether an action prints a named template, and at most indents it.

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
@@ -16,6 +18,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
+	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/render"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -30,12 +33,19 @@ type trial struct {
 	before, after []output
 	// warnings are the problems that the latest proof found and accepted.
 	warnings []problem
+	// proved holds the changed files that after was rendered with.
+	proved map[string]string
+
+	once  sync.Once
+	files map[string]bool
 }
 
 // output is what one template rendered.
 type output struct {
 	render.File
 	objects []capi.Object
+	// texts holds the document of each object.
+	texts []string
 }
 
 var (
@@ -73,14 +83,16 @@ func (c *chart) renderOriginal(ctx context.Context, given []Values) *report.Find
 		c.reportFailedValues(failed)
 		return nil
 	}
-	fix := "Name a values file that it renders with: --values FILE."
-	if missing := loaded.Missing(); len(missing) > 0 {
-		fix = "Run `helm dependency build` to fetch " + strings.Join(missing, ", ") +
-			". If it needs values too, name them with --values FILE."
-	}
 	last := failed[len(failed)-1]
-	return failure(catalog.ChartNotRendered, fix, "the chart does not render with %s: %s", last.name, oneLine(last.err))
+	if missing := strings.Join(loaded.Missing(), ", "); missing != "" {
+		return failure(catalog.ChartNotRendered, fetchFix,
+			"the chart does not render, and its charts folder lacks the dependency %s: %s", missing, oneLine(last.err))
+	}
+	return failure(catalog.ChartNotRendered, "Correct that, or name values that the chart renders with: --values FILE.",
+		"the chart does not render with %s: %s", last.name, oneLine(last.err))
 }
+
+const fetchFix = "Run `helm dependency build`, and try again."
 
 // parseTemplates leaves out a template that does not parse, which Helm does not render either.
 func (c *chart) parseTemplates() {
@@ -95,6 +107,11 @@ func (c *chart) parseTemplates() {
 		}
 		if parsed, err := gotemplate.Parse(text); err == nil {
 			c.parsed[name] = parsed
+			for name, tree := range parsed.Trees {
+				if name != "" {
+					c.named[name] = cmp.Or(c.named[name], tree)
+				}
+			}
 		}
 	}
 }
@@ -133,34 +150,49 @@ func (c *chart) render(
 			outputs = append(outputs, t.before[i])
 			continue
 		}
-		objects, err := decode(f.Text)
-		if err != nil {
-			return nil, nil, fmt.Errorf("the output of %s is not YAML: %w", f.Source, err)
+		rendered := output{File: f}
+		for _, text := range separatorLine.Split(f.Text, -1) {
+			d := cached(&c.decoded, text, func() document { return decode(strings.Clone(text)) })
+			if d.err != nil {
+				return nil, nil, fmt.Errorf("the output of %s is not YAML: %w", f.Source, d.err)
+			}
+			rendered.objects, rendered.texts = append(rendered.objects, d.objects...), append(rendered.texts, d.texts...)
 		}
-		outputs = append(outputs, output{f, objects})
+		outputs = append(outputs, rendered)
 	}
 	return outputs, rendering.Reached, nil
 }
 
-// decode reads a template's output as Helm does, which trims each document.
-func decode(text string) ([]capi.Object, error) {
-	var objects []capi.Object
-	for _, document := range separatorLine.Split(text, -1) {
-		data, err := yaml.YAMLToJSON([]byte(strings.TrimSpace(document) + "\n"))
-		var fields map[string]any
-		if err == nil {
-			err = kjson.Unmarshal(data, &fields)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if o := capi.Object(fields); strings.HasSuffix(o.Kind(), "List") && o["items"] != nil {
-			objects = append(objects, o.Children("items")...)
-		} else if len(o) > 0 {
-			objects = append(objects, o)
+// document is one object, the items of a List, or nothing.
+type document struct {
+	objects []capi.Object
+	texts   []string
+	err     error
+}
+
+// decode reads a document as Helm does, which trims it.
+func decode(text string) document {
+	data, err := yaml.YAMLToJSON([]byte(strings.TrimSpace(text) + "\n"))
+	var fields map[string]any
+	if err == nil {
+		err = kjson.Unmarshal(data, &fields)
+	}
+	o := capi.Object(fields)
+	switch {
+	case err != nil, len(o) == 0:
+		return document{err: err}
+	case !strings.HasSuffix(o.Kind(), "List") || o["items"] == nil:
+		return document{objects: []capi.Object{o}, texts: []string{text}}
+	}
+	list := document{objects: o.Children("items")}
+	for _, item := range list.objects {
+		if manifest.Ignored(text) {
+			list.texts = append(list.texts, text+encode(item))
+		} else {
+			list.texts = append(list.texts, encode(item))
 		}
 	}
-	return objects, nil
+	return list
 }
 
 func encode(objects ...capi.Object) string {
@@ -188,7 +220,7 @@ func (t *trial) reaches(o *chartObject) bool {
 	if within := o.document.Within; len(within) > 0 {
 		return t.ran(o.templateFile, within[len(within)-1])
 	}
-	return slices.ContainsFunc(t.before, func(f output) bool { return f.Source == o.name })
+	return t.sources()[o.name]
 }
 
 func (t *trial) ran(file *templateFile, opener *gotemplate.Action) bool {
@@ -197,4 +229,15 @@ func (t *trial) ran(file *templateFile, opener *gotemplate.Action) bool {
 
 func (c *chart) isReached(o *chartObject) bool {
 	return slices.ContainsFunc(c.trials, func(t *trial) bool { return t.reaches(o) })
+}
+
+// sources returns the templates that ran.
+func (t *trial) sources() map[string]bool {
+	t.once.Do(func() {
+		t.files = map[string]bool{}
+		for _, f := range t.before {
+			t.files[f.Source] = true
+		}
+	})
+	return t.files
 }

@@ -1,72 +1,58 @@
-{{/*
-Written by capi-migrate, format 1.
-
-These templates give the NEWVERSION form of fields that arrive in their OLDVERSION form, from values
-or from other templates. Each one that is named after a field takes that field's content, as a
-value or as YAML, and lists its changes in the order that they are made:
-
-  CHANGE FROM TO
-
-[] stands for each item of a list, and TO begins at the innermost such item. Delete a template
-once nothing includes it.
-*/}}
-
-DEFINES
-{{/* Takes a list of the fields and their changes. */}}
-{{- define "PREFIX" }}
-{{- $fields := first . }}
-{{- if not (kindIs "string" $fields) }}{{ $fields = toYaml $fields }}{{ end }}
-{{- $fields = printf "%s\n" $fields | replace "<no value>" "" }}
-{{- $error := "" }}
-{{- if last . | trim | hasPrefix "list" }}
-  {{- $fields = fromYamlArray $fields }}
-  {{- range $fields }}{{ if kindIs "string" . }}{{ $error = . }}{{ end }}{{ end }}
-{{- else }}
-  {{- $fields = fromYaml $fields }}
-  {{- $error = get $fields "Error" }}
+{{/* A mapping as YAML, without the empty values that NEWVERSION refuses. */}}
+{{- define "PREFIX.prune" }}
+{{- $kept := dict }}
+{{- range $key, $value := . }}
+  {{- if kindIs "map" $value }}{{ $value = include "PREFIX.prune" $value | fromYaml }}{{ end }}
+  {{- if $value }}{{ $_ := set $kept $key $value }}{{ end }}
 {{- end }}
-{{- if $error }}{{ fail (printf "cannot convert to NEWVERSION: %s" $error) }}{{ end }}
-{{- $marks := dict }}
+{{- with $kept }}{{ toYaml . }}{{ end }}
+{{- end }}
+
+{{/*
+Takes OLDVERSION fields, as a value or as YAML, and lines of the form CHANGE FROM TO. In a path,
+[] stands for each item of a list, and TO begins at the innermost such item.
+*/}}
+{{- define "PREFIX.convert" }}
+{{- $text := first . }}{{ $marks := dict }}
+{{- if not (kindIs "string" $text) }}{{ $text = toYaml $text }}{{ end }}
+{{- /* Under a key, text that leaves the mapping or the document is an error. Alone, it would be cut off. */}}
+{{- $read := printf "fields:%s\n" (replace "<no value>" "" $text | nindent 2) | fromYaml }}
+{{- if or $read.Error (not (has (kindOf $read.fields) (list "map" "slice" "invalid"))) }}
+  {{- fail (printf "cannot convert to NEWVERSION: this is not one mapping or list:\n%s" $text) }}
+{{- end }}
 {{- range last . | trim | splitList "\n" }}
   {{- $words := trim . | splitList " " }}
   {{- if has (first $words) (list "keep" "map" "opaque") }}
-    {{- $_ := set $marks (print "." (last $words)) (first $words) }}
+    {{- range rest $words }}{{ $_ := set $marks (print "." .) (first $words) }}{{ end }}
   {{- else if eq (first $words) "tidy" }}
-    {{- include "PREFIX.tidy" (list $fields "" $marks) }}
-  {{- else if rest $words }}
-    {{- include "PREFIX.change" (list $fields $fields (index $words 1 | splitList ".") $words) }}
+    {{- include "PREFIX.tidy" (list $read.fields "" $marks) }}
+  {{- else }}
+    {{- include "PREFIX.edit" (list $read.fields $read.fields (index $words 1 | splitList ".") $words) }}
   {{- end }}
 {{- end }}
-{{- with $fields }}
-  {{- $text := toYaml . }}
-  {{- $text }}
-  {{- if contains "|+" $text }}{{ "\n# Later blank lines are no part of the text above." }}{{ end }}
+{{- with $read.fields }}
+  {{- toYaml . }}{{ if contains "|+" (toYaml .) }}{{ "\n# Later blank lines are no part of the text above." }}{{ end }}
 {{- end }}
 {{- end }}
 
 {{/* Follows a path from a node, and makes one change at its end. */}}
-{{- define "PREFIX.change" }}
+{{- define "PREFIX.edit" }}
 {{- $item := index . 0 }}{{ $node := index . 1 }}{{ $path := index . 2 }}{{ $words := index . 3 }}
 {{- $key := first $path }}{{ $change := first $words }}
 {{- if and (eq $key "[]") (kindIs "slice" $node) }}
-  {{- range $node }}{{ include "PREFIX.change" (list . . (rest $path) $words) }}{{ end }}
+  {{- range $node }}{{ include "PREFIX.edit" (list . . (rest $path) $words) }}{{ end }}
 {{- else if not (kindIs "map" $node) }}
 {{- else if rest $path }}
-  {{- include "PREFIX.change" (list $item (index $node $key) (rest $path) $words) }}
+  {{- include "PREFIX.edit" (list $item (index $node $key) (rest $path) $words) }}
 {{- else if eq $change "default" }}
-  {{- if and $node (not (hasKey $node $key)) }}
-    {{- $_ := set $node $key (print "value: " (last $words) | fromYaml).value }}
-  {{- end }}
+  {{- if and $node (not (hasKey $node $key)) }}{{ $_ := set $node $key (print "v: " (last $words) | fromYaml).v }}{{ end }}
 {{- else if eq $change "omitzero" }}
   {{- if not (index $node $key) }}{{ $_ := unset $node $key }}{{ end }}
-{{- else if hasKey $node $key }}
-  {{- $value := index $node $key }}
-  {{- $_ := unset $node $key }}
-  {{- if not (kindIs "invalid" $value) }}
-BRANCHES
-    {{- range slice $words 2 }}
-      {{- include "PREFIX.put" (list $item (splitList "." . | compact) $value) }}
-    {{- end }}
+{{- else }}
+  {{- $field := dict "key" $key "value" (index $node $key) }}{{ $_ := unset $node $key }}
+  {{- if not (kindIs "invalid" $field.value) }}
+    {{- if not (has $change (list "move" "remove")) }}{{ include (print "PREFIX.to." $change) $field }}{{ end }}
+    {{- range slice $words 2 }}{{ include "PREFIX.put" (list $item (splitList "." . | compact) $field.value) }}{{ end }}
   {{- end }}
 {{- end }}
 {{- end }}
@@ -99,5 +85,13 @@ is empty, the entries of a "map" stay as they are, and both hold for an "opaque"
     {{- $isEmpty := and (not $value) (has (kindOf $value) (list "string" "map" "slice")) (has $mark (list "" "map")) }}
     {{- if or $isEmpty (kindIs "invalid" $value) }}{{ $_ := unset $node $key }}{{ end }}
   {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* Takes YAML and a column. Text that begins in another column belongs to a field that was converted without it. */}}
+{{- define "PREFIX.aligned" }}
+{{- $start := first . | toString | regexFind "(?m)^ *[^\\s#]" }}
+{{- if and $start (ne (len $start) (last . | add1 | int)) }}
+  {{- fail (printf "cannot convert to NEWVERSION: this text continues another field:\n%s" (first .)) }}
 {{- end }}
 {{- end }}

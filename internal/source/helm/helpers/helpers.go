@@ -1,103 +1,224 @@
 // Package helpers generates the named templates that convert fields while a chart renders. A chart
-// gets one file of them for each new version. It holds a small interpreter, engine.tpl, and for each
-// [Site] a list of instructions that is derived from the migration's rules and its new schema.
+// gets one file of them for each new version, with only those that it uses. They are the parts of a small
+// interpreter (engine.tpl), one template for each [changes.Chart], and for each [Site] a list of
+// instructions that is derived from the migration's rules and its new schema.
+//
+// A template that exists is never changed. It is used again if it is the same, and otherwise the new one
+// gets another name. So a later run, or a later release, only adds to the file.
 package helpers
 
 import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
+	"text/template/parse"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 )
-
-// signature marks a file whose interpreter understands the instructions that are generated here.
-const signature = "Written by capi-migrate, format 1."
 
 //go:embed engine.tpl
 var engine string
 
+const header = "{{/* Written by capi-migrate. These templates give the %s form of values that keep their %s form. */}}\n"
+
 // FileName is the name of the file, in a chart's templates folder, that serves a migration.
 func FileName(m *rules.Migration) string { return "_" + m.To + ".tpl" }
 
-func prefix(chart string, m *rules.Migration) string { return chart + "." + m.To }
-
-// Expand fills in the placeholders of a text from [changes.Chart].
-func Expand(text, chart string, m *rules.Migration) string {
-	return strings.NewReplacer("PREFIX", prefix(chart, m), "OLDVERSION", m.From, "NEWVERSION", m.To).Replace(text)
+// File adds definitions to the text of the file that serves a migration. The text may be "".
+func File(existing string, m *rules.Migration, definitions []string) string {
+	added, seen := "", map[string]bool{}
+	for _, definition := range definitions {
+		if !seen[definition] {
+			added += "\n" + definition + "\n"
+		}
+		seen[definition] = true
+	}
+	if strings.Contains(existing, "\r\n") {
+		added = strings.ReplaceAll(added, "\n", "\r\n")
+	}
+	return cmp.Or(existing, fmt.Sprintf(header, m.To, m.From)) + added
 }
 
-// CanExtend reports whether an existing file was generated here, and can make all of a migration's changes.
-func CanExtend(text, chart string, m *rules.Migration) bool {
-	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	text = squeeze(text)
-	for _, change := range chartChanges(m) {
-		if !strings.Contains(text, squeeze(Expand(change.Chart.Statements, chart, m))) {
-			return false
+// Names hands out the names of new templates. They are global to a chart and its subcharts.
+type Names struct {
+	existing map[string]*parse.Tree
+	// added holds the definition of each name that was handed out.
+	added map[string]string
+	// prefixes holds the prefix to use in place of each preferred one.
+	prefixes map[string]string
+}
+
+// NewNames takes the named templates that a chart has.
+func NewNames(existing map[string]*parse.Tree) *Names {
+	return &Names{existing: existing, added: map[string]string{}, prefixes: map[string]string{}}
+}
+
+// Reserve returns an unused name for a template that is no helper.
+func (n *Names) Reserve(preferred string) string {
+	name := preferred
+	for i := 2; n.existing[name] != nil || n.added[name] != ""; i++ {
+		name = fmt.Sprint(preferred, i)
+	}
+	n.added[name] = name
+	return name
+}
+
+// compare reports whether the chart has what a text defines, and whether it has something else under such a name.
+func (n *Names) compare(definition string) (exists, clashes bool) {
+	parsed, err := gotemplate.Parse(definition)
+	if err != nil {
+		return false, false // The proof reports it.
+	}
+	for name, tree := range parsed.Trees {
+		if old := n.existing[name]; old != nil && name != "" {
+			text := func(t *parse.Tree) string { return strings.ReplaceAll(t.Root.String(), "\r", "") }
+			exists, clashes = true, clashes || text(old) != text(tree)
 		}
 	}
-	return strings.Contains(text, signature)
+	return exists, clashes
 }
 
-// File returns the text of the file that serves a migration. It adds to an existing text, which may be "".
-func File(existing, chart string, m *rules.Migration, sites []Site) string {
-	text := cmp.Or(existing, Expand(interpreter(m), chart, m))
-	byName := func(a, b Site) int { return strings.Compare(a.Name(chart), b.Name(chart)) }
-	for _, s := range slices.SortedFunc(slices.Values(sites), byName) {
-		opening := fmt.Sprintf("{{- define %q }}", s.Name(chart))
-		if !strings.Contains(text, opening) {
-			text += fmt.Sprintf("\n%s\n{{- include %q (list . `\n%s\n`) }}\n{{- end }}\n",
-				opening, prefix(chart, m), strings.Join(s.instructions(), "\n"))
+// Set collects the helpers that one object uses.
+type Set struct {
+	// Definitions are those that the chart does not have yet.
+	Definitions []string
+
+	names     *Names
+	migration *rules.Migration
+	prefix    string
+}
+
+// For starts the set of an object in a chart or subchart.
+func (n *Names) For(chart string, m *rules.Migration) *Set {
+	preferred := chart + "." + m.To
+	s := &Set{names: n, migration: m, prefix: n.prefixes[preferred]}
+	if s.prefix == "" {
+		s.prefix = preferred
+		for i := 2; s.prefixClashes(); i++ {
+			s.prefix = fmt.Sprint(preferred, "-", i)
 		}
+		n.prefixes[preferred] = s.prefix
 	}
-	return text
+	return s
 }
 
-// chartChanges returns the value changes of some migrations that a chart can make, sorted by name.
-func chartChanges(migrations ...*rules.Migration) []*changes.Change {
-	found := map[*changes.Change]bool{}
-	for _, m := range migrations {
+// prefixClashes reports whether the chart has another template under one of the names that are fixed.
+func (s *Set) prefixClashes() bool {
+	fixed, seen := engineParts(), map[*changes.Change]bool{}
+	for _, m := range s.migration.Set().All() {
 		for _, rule := range m.Rules {
-			if rule.Change.Chart != nil {
-				found[rule.Change] = true
+			if change := rule.Change; change.Chart != nil && !seen[change] {
+				fixed, seen[change] = append(fixed, change.Chart.Define, changeDefinition(change)), true
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Keys(found), func(a, b *changes.Change) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.ContainsFunc(fixed, func(text string) bool {
+		_, clashes := s.names.compare(s.expand(text))
+		return clashes
+	})
 }
 
-// interpreter completes engine.tpl with a branch for each change of the migrations that share m's file.
-func interpreter(m *rules.Migration) string {
-	sharing := slices.DeleteFunc(slices.Clone(m.Set().All()), func(o *rules.Migration) bool { return o.To != m.To })
-	var defines, branches string
-	var bodies []string
-	names := map[string][]string{} // Changes with the same statements share a branch.
-	for _, change := range chartChanges(sharing...) {
-		body := change.Chart.Statements
-		if names[body] == nil {
-			bodies = append(bodies, body)
+func (s *Set) expand(text string) string {
+	m := s.migration
+	return strings.NewReplacer("PREFIX", s.prefix, "OLDVERSION", m.From, "NEWVERSION", m.To).Replace(text)
+}
+
+func (s *Set) use(definitions ...string) {
+	for _, text := range definitions {
+		if text = s.expand(text); text == "" || slices.Contains(s.Definitions, text) {
+			continue
 		}
-		names[body] = append(names[body], strconv.Quote(change.Name))
-		if change.Chart.Define != "" {
-			defines += change.Chart.Define + "\n\n"
+		if exists, _ := s.names.compare(text); !exists {
+			s.Definitions = append(s.Definitions, text)
 		}
 	}
-	keyword := "if"
-	for _, body := range slices.Backward(bodies) { // The order of released files.
-		test := "eq $change " + names[body][0]
-		if len(names[body]) > 1 {
-			test = "has $change (list " + strings.Join(names[body], " ") + ")"
+}
+
+func engineParts() []string {
+	return strings.Split(strings.TrimSpace(strings.ReplaceAll(engine, "\r", "")), "\n\n")
+}
+
+func opening(name string) string { return fmt.Sprintf("{{- define %q }}", name) }
+
+func (s *Set) useEngine(names ...string) {
+	for _, part := range engineParts() {
+		if slices.ContainsFunc(names, func(name string) bool { return strings.Contains(part, opening("PREFIX."+name)) }) {
+			s.use(part)
 		}
-		branches += "    {{- " + keyword + " " + test + " }}" + strings.ReplaceAll("\n"+body, "\n", "\n      ") + "\n"
-		keyword = "else if"
 	}
-	if branches != "" {
-		branches += "    {{- end }}\n"
+}
+
+// changeDefinition wraps a change's statements in the template that the interpreter calls for it.
+func changeDefinition(change *changes.Change) string {
+	statements, variables := change.Chart.Statements, "{{- $value := .value }}"
+	if strings.Contains(statements, "$key") {
+		variables += "{{ $key := .key }}"
 	}
-	return strings.NewReplacer("DEFINES\n", defines, "BRANCHES\n", branches).Replace(engine)
+	if strings.Contains(statements, "$change") {
+		variables += fmt.Sprintf("{{ $change := %q }}", change.Name)
+	}
+	return strings.Join([]string{
+		opening("PREFIX.to." + change.Name), variables, statements, `{{- $_ := set . "value" $value }}`, "{{- end }}",
+	}, "\n")
+}
+
+// Pipe returns the pipeline stage that makes a change.
+func (s *Set) Pipe(part *changes.Chart) string {
+	s.use(part.Define)
+	return s.expand(part.Pipe)
+}
+
+// Site returns the name of the template that converts a site. Sites that need the same instructions share it.
+func (s *Set) Site(site Site) string {
+	if site.onlyPrunes() {
+		s.useEngine("prune")
+		return s.prefix + ".prune"
+	}
+	instructions := site.instructions()
+	s.useEngine("convert", "tidy")
+	isEdit := func(line string) bool { return !slices.Contains(reserved, strings.Fields(line)[0]) }
+	if slices.ContainsFunc(instructions, isEdit) {
+		s.useEngine("edit")
+	}
+	for _, rule := range site.fieldRules() {
+		if rule.To != nil {
+			s.useEngine("put")
+		}
+		if rule.Change.Chart != nil {
+			s.use(rule.Change.Chart.Define, changeDefinition(rule.Change))
+		}
+	}
+	before, fields, after := "", ".", ""
+	if site.FollowsField {
+		s.useEngine("aligned")
+		before = fmt.Sprintf("{{- include \"PREFIX.aligned\" (list . %d) }}\n", site.Column)
+	}
+	if site.MayEndDocument {
+		before += `{{- $documents := splitList "\n---" . }}` + "\n"
+		fields, after = "(first $documents)", `{{- range rest $documents }}{{ print "\n---" . }}{{ end }}`+"\n"
+	}
+	return s.define(site.names(), fmt.Sprintf("%s{{- include \"PREFIX.convert\" (list %s `\n%s\n`) }}\n%s{{- end }}",
+		before, fields, strings.Join(instructions, "\n"), after))
+}
+
+// define uses the first name that is free or has the same body. The last one is numbered if none is.
+func (s *Set) define(names []string, body string) string {
+	for i := 0; ; i++ {
+		name := s.prefix + "." + names[min(i, len(names)-1)]
+		if i >= len(names) {
+			name = fmt.Sprint(name, i-len(names)+2)
+		}
+		definition := opening(name) + "\n" + s.expand(body)
+		_, clashes := s.names.compare(definition)
+		isEngine := strings.Contains(s.expand(engine), opening(name))
+		if !clashes && !isEngine && cmp.Or(s.names.added[name], definition) == definition {
+			s.names.added[name] = definition
+			s.use(definition)
+			return name
+		}
+	}
 }

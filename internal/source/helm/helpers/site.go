@@ -3,7 +3,6 @@ package helpers
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,26 +19,40 @@ type Site struct {
 	Path fieldpath.Path
 	// Keys is empty where the text may hold any field.
 	Keys []string
-	// IsList is set where the path leads to a list instead, and the text holds some of its items.
-	IsList bool
+	// IsValue is set where the helper is given a dict, and never text.
+	IsValue bool
+	// FollowsField is set where text that does not begin in Column would continue the field before it.
+	FollowsField bool
+	Column       int
+	// MayEndDocument is set where further documents may follow the fields in the text.
+	MayEndDocument bool
 }
 
-// Name names the template that converts the site.
-func (s Site) Name(chart string) string {
-	name := prefix(chart, s.Migration) + "." + fieldpath.Path{s.Migration.Kind}.Child(s.Path...).String()
-	if len(s.Keys) > 0 {
-		name += ":" + strings.Join(s.Keys, ",")
+// names returns what the site's helper may be called, shortest first.
+func (s Site) names() []string {
+	path := slices.DeleteFunc(slices.Clone(s.Path), func(key string) bool {
+		return key == "spec" || key == "template" || key == fieldpath.Item
+	})
+	if len(s.Keys) == 1 && s.Keys[0] != "spec" {
+		path = append(path, s.Keys[0])
 	}
-	return name
+	kind := s.Migration.Kind
+	switch len(path) {
+	case 0:
+		return []string{kind}
+	case 1:
+		return []string{path[0], kind + "." + path[0]}
+	}
+	return []string{path.Last(), strings.Join(path[len(path)-2:], ".")}
 }
 
-// reserved matches the names that the interpreter would not take for a change's.
-var reserved = regexp.MustCompile(`^(?:|keep|map|opaque|tidy|list.*)$`)
+// reserved holds the words that the interpreter would not take for the name of a change.
+var reserved = []string{"", "keep", "map", "opaque", "tidy"}
 
 // Unsupported returns the rules for the site's fields whose change a chart cannot make.
 func (s Site) Unsupported() []*rules.Rule {
 	return slices.DeleteFunc(s.fieldRules(), func(r *rules.Rule) bool {
-		return !r.Change.ChangesValue() || r.Change.Chart != nil && !reserved.MatchString(r.Change.Name)
+		return !r.Change.ChangesValue() || r.Change.Chart != nil && !slices.Contains(reserved, r.Change.Name)
 	})
 }
 
@@ -57,9 +70,6 @@ func (s Site) fieldRules() []*rules.Rule {
 func (s Site) instructions() []string {
 	to := s.Migration.Map(s.Path).Path
 	var lines []string
-	if s.IsList {
-		lines = append(lines, "list")
-	}
 	newKeys, anyKey := map[string]bool{}, len(s.Keys) == 0
 	for _, key := range s.Keys {
 		if moved := s.Migration.Map(s.Path.Child(key)).Path; len(moved) > len(to) {
@@ -87,9 +97,49 @@ func (s Site) instructions() []string {
 	covers := func(path fieldpath.Path) bool { return anyKey || newKeys[path[0]] }
 	return slices.Concat(lines,
 		s.newFieldInstructions(changes.OmitZero, to, covers),
-		marks(s.Migration.NewShape().At(to), nil, covers),
+		joinMarks(marks(s.Migration.NewShape().At(to), nil, covers)),
 		[]string{"tidy"},
 		s.newFieldInstructions(changes.Default, to, covers))
+}
+
+// onlyPrunes reports whether nothing changes in the site but that every zero value is dropped.
+func (s Site) onlyPrunes() bool {
+	target := s.Migration.Map(s.Path).Path
+	isDefault := func(line string) bool { return strings.HasPrefix(line, changes.Default.Name+" ") }
+	return s.IsValue && len(s.Keys) > 0 && len(s.fieldRules()) == 0 &&
+		!slices.ContainsFunc(s.instructions(), isDefault) &&
+		!slices.ContainsFunc(s.Keys, func(key string) bool {
+			return !dropsEveryZero(s.Migration.NewShape().At(target.Child(key)))
+		})
+}
+
+func dropsEveryZero(shape *crd.Shape) bool {
+	if shape == nil || !shape.OmitsEmpty || shape.Form == crd.Opaque || shape.Form == crd.Map ||
+		shape.Form == crd.List && (shape.Elem == nil || shape.Elem.Form != crd.String) {
+		return false
+	}
+	for _, field := range shape.Fields {
+		if !dropsEveryZero(field) {
+			return false
+		}
+	}
+	return true
+}
+
+// joinMarks puts the paths that have the same mark on as few lines as fit.
+func joinMarks(marks []string) (lines []string) {
+	const width = 120
+	for _, line := range slices.Sorted(slices.Values(marks)) {
+		mark, path, _ := strings.Cut(line, " ")
+		last := len(lines) - 1
+		if last >= 0 && mark != changes.OmitZero.Name && strings.HasPrefix(lines[last], mark+" ") &&
+			len(lines[last])+len(path) < width {
+			lines[last] += " " + path
+		} else {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // withinItem returns the part of a path behind its last list item.

@@ -43,6 +43,18 @@ type Values map[string]any
 // ReadValues parses a values file.
 func ReadValues(text string) (Values, error) { return loader.LoadValues(strings.NewReader(text)) }
 
+// With lays other values over these, as a later -f does.
+func (v Values) With(other Values) Values { return loader.MergeMaps(v, other) }
+
+// Defaults returns the chart's own values, with those of its subcharts under their names.
+func (c *Chart) Defaults() Values {
+	values, err := commonutil.CoalesceValues(c.loaded, nil)
+	if err != nil {
+		return c.loaded.Values
+	}
+	return Values(values)
+}
+
 // Files returns the text of the chart's files, by their paths below its folder.
 func (c *Chart) Files() map[string]string {
 	files := map[string]string{}

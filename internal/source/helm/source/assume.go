@@ -30,7 +30,7 @@ func bareReference(n *node, at field) string {
 	case pipeline == "" && len(inner) == 0 && placeholder.Is(n.value):
 		pipeline = pipelineOf(n.value)
 	}
-	if !reference.MatchString(pipeline) || builtIn.MatchString(pipeline) || slices.Contains(at.nonEmpty, pipeline) {
+	if !reference.MatchString(pipeline) || builtIn.MatchString(pipeline) || at.isTested(pipeline) {
 		return ""
 	}
 	return pipeline
@@ -44,6 +44,9 @@ func assumptions(nodes []*node, at field, filled []fieldpath.Path) []Assumption 
 	for _, n := range inPlace(nodes) {
 		for _, b := range n.branches {
 			found = append(found, assumptions(b.nodes, at.inside(b.opener), filled)...)
+		}
+		if n.guard != "" {
+			continue // Nothing in it is written while it would be empty.
 		}
 		needed := n.assumed
 		if pipeline := nullWithout(n, at); pipeline != "" && mayLeaveMappingEmpty(n.at, filled) {
@@ -76,10 +79,7 @@ func nullWithout(n *node, parent field) string {
 		return ""
 	case n.at.chart().PipeKeepsEmpty && len(n.at.to) > len(parent.to)+1:
 		return "" // Its new parent is guarded.
-	case n.at.change().IsArgumentList && n.descend:
-		if inner := content(n.children); len(inner) == 1 && inner[0].guard != "" {
-			return bareReference(inner[0], n.at)
-		}
+	case n.at.change().IsArgumentList:
 		return ""
 	}
 	return bareReference(n, parent)

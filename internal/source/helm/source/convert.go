@@ -18,8 +18,8 @@ import (
 type Options struct {
 	// Chart is the chart's name, which begins the names of new templates.
 	Chart string
-	// Defined holds the names of the chart's named templates. Conversions add theirs.
-	Defined map[string]bool
+	// Names hands out the names of new templates.
+	Names *helpers.Names
 	// Patched is set where a ClusterClass's patches may count on the object's arguments.
 	Patched bool
 }
@@ -29,11 +29,10 @@ type Conversion struct {
 	Edit
 	// Defines are named templates to add to the file.
 	Defines string
-	// Sites are the parts that are converted at render time, and RenderTimeLines their first lines.
-	Sites           []helpers.Site
+	// Helpers are the definitions that the chart's generated file has to gain.
+	Helpers []string
+	// RenderTimeLines are the first lines of the parts that are converted at render time.
 	RenderTimeLines []int
-	// NeedsHelpers is set if there is a site, or if a piped value includes a generated template.
-	NeedsHelpers bool
 	// Assumed holds the values without which the new version may refuse an object that the old one accepted.
 	Assumed []Assumption
 	// Findings have their line, but no file or object.
@@ -45,6 +44,7 @@ type converter struct {
 	Conversion
 	*Document
 	opts     Options
+	helpers  *helpers.Set
 	standIns []standIn
 	// emptyTests holds, for each piped value that may be empty, the condition under which it is not.
 	emptyTests map[string]string
@@ -85,6 +85,7 @@ func (d *Document) Convert(opts Options) (*Conversion, []report.Finding) {
 
 func (d *Document) try(opts Options) *converter {
 	c := &converter{Document: d, opts: opts, emptyTests: map[string]string{}}
+	c.helpers = opts.Names.For(opts.Chart, d.Migration)
 	c.Start, c.End = d.Extent()
 	d.written = nil
 	if spec := child(d.nodes, "spec"); spec != nil && isInseparable(spec) {
@@ -103,10 +104,20 @@ func (d *Document) try(opts Options) *converter {
 	}
 	c.Assumed = assumptions(d.nodes, root, nil)
 	c.Text = placeholder.Restore(strings.ReplaceAll(c.fragment(d.nodes, root, false), commentMark, ""))
+	c.Helpers = c.helpers.Definitions
 	if c.err == nil {
-		_, c.err = gotemplate.Parse(d.file.Apply([]Edit{c.Edit}, c.Defines))
+		_, c.err = gotemplate.Parse(c.standingAlone())
 	}
 	return c
+}
+
+// standingAlone returns the converted document as a template of its own, which is quicker to check than its file.
+func (c *converter) standingAlone() string {
+	text := "{{ range . }}" // The document may break out of a loop.
+	for _, name := range usageOf(c.file.Actions[c.file.IndexFrom(c.Start):c.file.IndexFrom(c.End)]).free {
+		text += "{{ " + name + " := 0 }}"
+	}
+	return text + c.Text + "{{ end }}" + c.Defines
 }
 
 func hasUnknownLevel(n *node) bool { return n.levelUnknown }
@@ -129,17 +140,38 @@ func (d *Document) specToRenderTime() (isNew bool) {
 	return isNew
 }
 
-// MoveToRenderTime has the next conversion do more at render time: the fields nearest to some new paths
-// that came out wrong, or else the whole spec. It reports whether there was anything more to move.
-func (d *Document) MoveToRenderTime(paths []fieldpath.Path) bool {
-	var nearest []*node
-	for _, path := range paths {
-		nearest = append(nearest, d.nearest(path.General())...)
+// Fault is a field that came out wrong.
+type Fault struct {
+	// Path is the field's in the new version.
+	Path fieldpath.Path
+	// IsEmpty is set if the field holds nothing but empty values.
+	IsEmpty bool
+}
+
+// Remedy has the next conversion avoid some faults, in the least way that has not been tried: with guards around
+// an empty field, with a helper for the fields nearest to a fault, or with one for the whole spec. It reports
+// whether there was anything left to try.
+func (d *Document) Remedy(faults []Fault) bool {
+	var guard, helper []*node
+	for _, fault := range faults {
+		path, guarded := fault.Path.General(), len(guard)
+		for _, n := range d.written {
+			isInside := len(path) > 1 && n.at.to.HasPrefix(path) && n.at.from.Last() == n.key
+			if fault.IsEmpty && isInside && !n.forceGuard && n.guard == "" && valueCondition(n, n.at) != "" {
+				guard = append(guard, n)
+			}
+		}
+		if len(guard) == guarded {
+			helper = append(helper, d.nearest(path)...)
+		}
 	}
-	for _, n := range nearest {
+	for _, n := range guard {
+		n.forceGuard = true
+	}
+	for _, n := range helper {
 		n.forceRenderTime = true
 	}
-	return len(nearest) > 0 || d.specToRenderTime()
+	return len(guard)+len(helper) > 0 || d.specToRenderTime()
 }
 
 // nearest returns the entries of the spec, among those converted in place, that share most of a new path.
@@ -188,5 +220,5 @@ func unreached(nodes []*node, ran func(*gotemplate.Action) bool) (found []*gotem
 }
 
 func isChanged(n *node) bool {
-	return n.renderTimeRun > 0 || n.guard != "" || n.kind == entry && n.at.step != nil && n.at.step.Rule != nil
+	return n.renderTimeRun > 0 || n.guard != "" || n.ranged != "" || n.kind == entry && n.at.step != nil && n.at.step.Rule != nil
 }

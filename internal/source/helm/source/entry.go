@@ -7,6 +7,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 )
@@ -28,6 +29,12 @@ func planEntry(n *node, parent field) effect {
 	if mayBeSiblings && parent.changesInside() {
 		return effect{needsParent: true, targets: parent.possibleTargets()}
 	}
+	if condition := valueCondition(n, at); n.forceGuard && condition != "" && !e.renderTime {
+		e.needsGuard, e.when, e.isVague = true, []string{condition}, false
+	}
+	if slices.ContainsFunc(e.targets, func(t target) bool { return !t.path.HasPrefix(at.to) }) {
+		e.isVague = true // A guard would also hide the fields that move out of the entry.
+	}
 	if len(at.to) > len(parent.to) {
 		e.targets = slices.DeleteFunc(e.targets, func(t target) bool { return t.path.HasPrefix(at.to) })
 	}
@@ -43,27 +50,43 @@ func planEntry(n *node, parent field) effect {
 func (e *effect) fitInto(parent field, n *node) {
 	at := n.at
 	getsNewParent := len(at.to) > len(parent.to)+1 || !at.to.HasPrefix(parent.to)
+	mayBeNull := e.presence == nullable
 	switch {
-	case !getsNewParent && e.isRequiredList(parent, n):
-		e.presence, n.assumed, n.guard = alwaysPresent, n.guard, "" // Values that leave it out did not work before.
-	case e.presence == nullable && getsNewParent && at.chart().PipeKeepsEmpty:
-		e.presence = optional // Its new parent is guarded.
-	case e.presence == nullable && getsNewParent, n.forceRenderTime:
+	case n.forceRenderTime, e.renderTime:
 		e.renderTime = true
+	case !getsNewParent && e.isRequiredList(parent, n):
+		if e.needsGuard {
+			n.assumed = e.condition()
+		}
+		e.presence = alwaysPresent // Values that leave it out did not work before.
+	case !getsNewParent && n.descend && isNeverLeftOut(parent, n):
+		e.presence = alwaysPresent
+	case mayBeNull && getsNewParent && at.chart().PipeKeepsEmpty && !e.needsGuard:
+		e.presence = optional // Its new parent is guarded.
+	case e.needsGuard, mayBeNull && getsNewParent:
+		e.renderTime = !e.putUnderGuard(parent, n)
 	case !at.to.HasPrefix(parent.to):
 		e.presence = absent
+	case mayBeNull && e.hasGuards && !at.patched:
+		e.putUnderGuard(parent, n) // Server-side apply refuses the null that the guards inside would leave.
 	}
 	if e.renderTime && (e.presence != alwaysPresent || n.value != "") {
-		e.presence = optional
+		e.presence, e.isVague = optional, true
 	}
+	e.needsGuard = false
 	isStatus := n.key == "status" && len(parent.from) == 0
 	e.needsParent = e.renderTime && (isStatus || slices.Contains(parent.defaults(), n.key))
 }
 
 // isRequiredList reports whether an entry that may come out empty is a list that the old version requires.
 func (e *effect) isRequiredList(parent field, n *node) bool {
-	mayBeEmpty := e.presence == nullable || n.guard != ""
-	return mayBeEmpty && !e.renderTime && !n.forceRenderTime && n.at.is(crd.List) && parent.requires(n.key)
+	mayBeEmpty := e.presence == nullable || e.needsGuard
+	return mayBeEmpty && !n.forceGuard && !e.hasGuards && n.at.is(crd.List) && parent.requires(n.key)
+}
+
+// isNeverLeftOut reports whether the new version refuses an object without an entry, as it does with an empty one.
+func isNeverLeftOut(parent field, n *node) bool {
+	return n.key == "spec" || !n.at.is(crd.List) && slices.Contains(parent.shape().Limits().Required, n.key)
 }
 
 func anyGuessed(nodes []*node) bool {
@@ -77,16 +100,19 @@ func planValue(n *node, at field) effect {
 	switch {
 	case len(inner) == 0 && n.value == "":
 		return effect{}
+	case at.change().IsArgumentList && argumentMap(n) != "":
+		n.ranged = argumentMap(n)
+		return guardedBy(n.ranged, at)
 	case n.value != "" && n.value[0] != '&':
 		return planScalar(n, at)
 	case at.change().ChangesValue() && !at.change().IsArgumentList:
 		isComputed := isDynamic(n) || anyNode(inner, func(n *node) bool { return placeholder.In(n.key) })
 		return effect{presence: alwaysPresent, targets: at.possibleTargets(), renderTime: isComputed}
-	case !hasChange && at.newRules() == nil && len(n.children) == 1 && inner[0].encodedValue() != "":
-		return planEncoded(n, at, inner[0].encodedValue())
-	case at.is(crd.List) && dropsEmptyInside(at.shape()):
+	case !hasChange && at.newRules() == nil && encodedSource(n) != "":
+		return planEncoded(at, encodedSource(n))
+	case at.is(crd.List) && (dropsEmptyInside(at.shape()) || at.next(fieldpath.Item).is(crd.Struct)):
 	case !hasChange && at.newRules() == nil && !at.is(crd.Struct):
-		return effect{presence: presenceOfText(n.children)}
+		return effectOfText(n.children)
 	}
 	return planInside(n, at, hasChange)
 }
@@ -105,9 +131,10 @@ func planInside(n *node, at field, hasChange bool) effect {
 		if e.presence != alwaysPresent {
 			e.presence = optional
 		}
-	case e.presence == nullable && at.dropsEmpty(),
-		(e.presence == optional || e.presence == nullable) && len(at.defaults()) > 0:
+	case (e.presence == optional || e.presence == nullable) && len(at.defaults()) > 0:
 		e.renderTime = true
+	case e.presence == nullable && at.dropsEmpty():
+		e.needsGuard = true
 	case e.presence == optional:
 		e.presence = nullable
 	}
@@ -129,18 +156,36 @@ func presenceOfText(nodes []*node) presence {
 	return nullable
 }
 
+// effectOfText is that of an entry whose children are not planned.
+func effectOfText(nodes []*node) effect {
+	e := effect{presence: presenceOfText(nodes)}
+	for _, n := range nodes {
+		if n.kind == block && n.condition() != "" && presenceOfText(n.inBranches()) == alwaysPresent {
+			e.when = append(e.when, n.condition())
+		} else if n.kind != blankOrComment {
+			e.isVague = true
+		}
+	}
+	return e
+}
+
 // planEncoded is for a field that keeps its form, and is a value written as YAML or JSON.
-func planEncoded(n *node, at field, value string) effect {
+func planEncoded(at field, value string) effect {
 	switch {
 	case dropsEmptyInside(at.shape()):
 		return effect{renderTime: true, presence: optional}
-	case !at.dropsEmpty() || slices.Contains(at.nonEmpty, value):
+	case !at.dropsEmpty():
 		return effect{presence: alwaysPresent}
-	case n.sharesLine || at.step != nil:
-		return effect{renderTime: true, presence: optional}
 	}
-	n.guard = value
-	return effect{presence: optional}
+	return guardedBy(value, at)
+}
+
+// guardedBy is the effect of a value that is left out while a pipeline is empty.
+func guardedBy(pipeline string, at field) effect {
+	if at.isTested(pipeline) {
+		return effect{presence: alwaysPresent}
+	}
+	return effect{presence: optional, when: []string{pipeline}, needsGuard: true}
 }
 
 // planScalar is for an entry with a value on its own line.
@@ -156,10 +201,12 @@ func planScalar(n *node, at field) effect {
 		e.presence = optional
 	case !computed && !isDynamic(n):
 		e.targets = at.possibleTargets()
+	case at.omitsZero() && change == changes.Move && !at.isCollection() && valueAction(n) != nil:
+		return guardedBy(valueCondition(n, at), at)
 	case at.changesInside(), change.MakesList, at.omitsZero():
 		e.renderTime, e.targets = true, at.possibleTargets()
 	case change == changes.Move && at.isCollection() && inlineValue(n) != "":
-		return planEncoded(n, at, inlineValue(n))
+		return planEncoded(at, inlineValue(n))
 	case change == changes.Move:
 	case isDynamic(n) || len(n.children) > 0:
 		e.renderTime = true
@@ -167,7 +214,8 @@ func planScalar(n *node, at field) effect {
 	case at.chart().Pipe == "", slices.ContainsFunc(n.first.actions, isControl):
 		e.renderTime = true
 	case at.chart().PipeKeepsEmpty && mayBeEmpty(strings.Trim(n.value, `"'`), at):
-		e.presence = nullable
+		e.presence, e.when = nullable, []string{valueCondition(n, at)}
+		e.isVague = e.when[0] == ""
 	}
 	return e
 }
@@ -182,7 +230,7 @@ func inlineValue(n *node) string {
 
 // mayBeEmpty reports whether a masked scalar is one action, whose value no branch has tested.
 func mayBeEmpty(value string, at field) bool {
-	return placeholder.Is(value) && !slices.Contains(at.nonEmpty, pipelineOf(value))
+	return placeholder.Is(value) && !at.isTested(pipelineOf(value))
 }
 
 func bodyOf(token string) string {

@@ -24,6 +24,10 @@ type field struct {
 	siblings []string
 	// column is where its key, or its dash, is written.
 	column int
+	// followsField is set where a sibling may be written before the branch, and specFollows where spec comes after.
+	followsField, specFollows bool
+	// into is the new mapping that a branch is written in, where that is not the field itself.
+	into fieldpath.Path
 	// patched is [Options.Patched].
 	patched bool
 }
@@ -129,9 +133,9 @@ func (f field) inside(opener *line) field {
 		switch {
 		case len(words) == 0:
 		case words[0] == "range":
-			f.nonEmpty = nil
+			f.nonEmpty = withoutDot(f.nonEmpty)
 		case words[0] == "with":
-			f.nonEmpty = []string{"."}
+			f.nonEmpty = append(withoutDot(slices.Concat(f.nonEmpty, []string{strings.Join(words[1:], " ")})), ".")
 		case len(words) > 1 && words[1] == "and" && !strings.Contains(a.Body, "("):
 			f.nonEmpty = slices.Concat(f.nonEmpty, words[2:])
 		default:
@@ -139,6 +143,26 @@ func (f field) inside(opener *line) field {
 		}
 	}
 	return f
+}
+
+// rooted spells a path from the root of the chart as it is spelt under any dot.
+func rooted(pipeline string) string {
+	if strings.HasPrefix(pipeline, ".Values.") {
+		return "$" + pipeline
+	}
+	return pipeline
+}
+
+// withoutDot returns the pipelines that keep their meaning when the dot changes.
+func withoutDot(pipelines []string) []string {
+	return slices.DeleteFunc(slices.Clone(pipelines), func(p string) bool {
+		return !strings.HasPrefix(rooted(p), "$") || strings.Contains(p, " ")
+	})
+}
+
+// isTested reports whether an enclosing if or with has found a pipeline not to be empty.
+func (f field) isTested(pipeline string) bool {
+	return slices.ContainsFunc(f.nonEmpty, func(p string) bool { return rooted(p) == rooted(pipeline) })
 }
 
 // target is a new path that a part of a template writes to. It has moved if the old path was another.

@@ -1,9 +1,11 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
@@ -18,6 +20,7 @@ type File struct {
 	Documents []*Document
 
 	migrations   *rules.Set
+	named        Named
 	lines        []*line
 	layout       yamledit.Layout
 	newline      string
@@ -39,6 +42,10 @@ type Document struct {
 	Within []*gotemplate.Action
 	// Unclear is set where it is not clear which lines make up the object.
 	Unclear bool
+	// Sequel is what its own template prints after it.
+	Sequel Sequel
+	// ComputedVersion is the apiVersion as it is written, once [Document.AssumeVersion] has replaced it.
+	ComputedVersion string
 
 	file  *File
 	nodes []*node
@@ -46,9 +53,9 @@ type Document struct {
 	written []*node
 }
 
-// Open reads a template.
-func Open(migrations *rules.Set, text string) (*File, error) {
-	f := &File{migrations: migrations, layout: yamledit.GuessLayout(text), newline: "\n"}
+// Open reads a template of a chart that has some named templates.
+func Open(migrations *rules.Set, named Named, text string) (*File, error) {
+	f := &File{migrations: migrations, named: named, layout: yamledit.GuessLayout(text), newline: "\n"}
 	f.unterminated = !strings.HasSuffix(text, "\n")
 	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
 		f.newline = "\r\n"
@@ -61,7 +68,7 @@ func Open(migrations *rules.Set, text string) (*File, error) {
 		return nil, err
 	}
 	f.Template, f.lines = parsed, splitLines(parsed)
-	f.findDocuments((&outlineReader{lines: f.lines}).list(), nil)
+	f.findDocuments((&outlineReader{lines: f.lines, named: named}).list(), nil)
 	return f, nil
 }
 
@@ -73,7 +80,7 @@ func dividesDocuments(n *node) bool {
 		return true
 	}
 	return n.kind != entry && n.contains(func(n *node) bool {
-		return n.first.isSeparator() || n.last.isSeparator() || isRootKey(n, "kind")
+		return n.kind == separator || n.first.isSeparator() || n.last.isSeparator() || isRootKey(n, "kind")
 	})
 }
 
@@ -121,7 +128,11 @@ func (f *File) addDocument(flat []*node, within []*gotemplate.Action) {
 		}
 	}
 	d.Migration = f.migrations.For(d.APIVersion, d.Kind)
-	d.Unclear = d.Unclear || f.continues(d.nodes[len(d.nodes)-1].last, d.Define != "")
+	if tree := f.Trees[d.Define]; tree != nil {
+		_, end := d.Extent()
+		d.Sequel = f.named.After(tree, end)
+	}
+	d.Unclear = d.Unclear || d.Sequel == MoreFields
 	f.Documents = append(f.Documents, d)
 }
 
@@ -161,20 +172,33 @@ func (f *File) versionNear(kind *line) (version string) {
 	return version
 }
 
-// continues reports whether more YAML follows a line before another object begins.
-func (f *File) continues(last *line, inDefine bool) bool {
-	for _, l := range f.lines[f.indexOfLine(last)+1:] {
-		opensDefine := len(l.actions) > 0 && l.actions[0].Keyword == "define"
-		switch {
-		case l.isSeparator(), opensDefine:
-			return false
-		case l.hasContent() && l.literal == "":
-			return !inDefine && anyIndent.MatchString(f.Text[l.start:l.end])
-		case l.hasContent():
-			return !strings.HasPrefix(l.literal, "apiVersion:") && !strings.HasPrefix(l.literal, "kind:")
+// AssumeVersion says that a computed apiVersion always gives a migration's old version.
+func (d *Document) AssumeVersion(m *rules.Migration) {
+	d.ComputedVersion, d.APIVersion, d.Migration = d.APIVersion, m.OldAPIVersion(), m
+}
+
+// Shapes returns the old field that each action in an old object prints, and that of each action which prints
+// lines into a field.
+func (d *Document) Shapes() map[*gotemplate.Action]*crd.Shape {
+	shapes := map[*gotemplate.Action]*crd.Shape{}
+	var walk func(nodes []*node, shape *crd.Shape)
+	walk = func(nodes []*node, shape *crd.Shape) {
+		for _, n := range nodes {
+			inner := shape
+			if n.kind == entry || n.kind == item {
+				inner = shape.Field(n.key)
+			}
+			if a := cmp.Or(n.action, valueAction(n)); a != nil && inner != nil {
+				shapes[a] = inner
+			}
+			walk(n.inBranches(), shape)
+			walk(n.children, inner)
 		}
 	}
-	return false
+	if d.Migration != nil {
+		walk(d.nodes, d.Migration.OldShape())
+	}
+	return shapes
 }
 
 // Extent returns the offsets between which the document lies.

@@ -94,7 +94,11 @@ func (c *converter) rewrite(root *yaml.Node, at field, isBranch bool, numbers []
 			c.fail(errReported)
 		}
 	}
-	for _, step := range at.to {
+	holder := at.to
+	if at.into != nil {
+		holder = at.into
+	}
+	for _, step := range holder {
 		if items := yamledit.Items(object); step == fieldpath.Item && len(items) > 0 {
 			object = items[0]
 		} else {
@@ -148,9 +152,18 @@ func (c *converter) write(s *maskedYAML, nodes []*node, at field) {
 			i += n.renderTimeRun - 1
 		case n.kind == blankOrComment:
 			s.add(maskComment(n.first), n.first.number)
+		case n.into != nil:
+			c.writeBelow(s, n, at)
+		case n.unwrapped:
+			c.write(s, n.inBranches(), at)
+		case len(n.pieces) > 1:
+			for _, piece := range n.pieces {
+				add(piece, c.block(piece, at))
+			}
 		case n.kind == block:
 			add(n, c.block(n, at))
-		case n.kind == statement, n.kind == printedLines, placeholder.In(n.key) && isDynamic(n):
+		case n.kind == statement, n.kind == printedLines,
+			placeholder.In(n.key) && isDynamic(n) && !at.change().IsArgumentList:
 			add(n, c.verbatim(n))
 		case n.guard != "":
 			add(n, c.guarded(n, at))
@@ -166,6 +179,9 @@ func (c *converter) writeEntry(s *maskedYAML, n *node) {
 	}
 	hasOwnLine := len(n.children) == 0 || !n.children[0].sharesLine
 	switch {
+	case n.ranged != "":
+		token := c.newStandIn(standIn{text: c.argumentRange(n), indent: n.indent(), role: forValue})
+		s.add(n.first.masked[:n.valueAt]+" "+token+c.file.newline, n.first.number)
 	case n.descend && (hasOwnLine || n.kind == item):
 		if hasOwnLine {
 			s.add(n.first.masked, n.first.number)
@@ -186,14 +202,35 @@ func (c *converter) writeEntry(s *maskedYAML, n *node) {
 	}
 }
 
+// writeBelow adds a block or a guarded entry under the key of its first field, which the rules then move.
+func (c *converter) writeBelow(s *maskedYAML, n *node, at field) {
+	at.into = n.into
+	text, condition, isIf := "", n.guard, true
+	if n.kind == block {
+		text, condition, isIf = c.block(n, at), n.condition(), n.isPlainIf()
+	} else {
+		text = c.guarded(n, at)
+	}
+	role := forField
+	if isIf {
+		role = forGuardedField
+	}
+	token := c.newStandIn(standIn{text, n.indent(), role})
+	if condition != "" {
+		c.emptyTests[token] = condition
+	}
+	s.add(strings.Repeat(" ", n.indent())+n.entries()[0].key+": "+token+c.file.newline, n.first.number)
+}
+
 // guarded returns an entry inside an if.
 func (c *converter) guarded(n *node, parent field) string {
-	c.written = append(c.written, n)
-	body := c.verbatim(n)
-	if parent.change().IsArgumentList {
-		argument := *n
-		argument.guard = ""
-		body = c.fragment([]*node{&argument}, parent, true)
+	body, guard, into := c.verbatim(n), n.guard, n.into
+	if n.descend || n.at.step != nil {
+		n.guard, n.into = "", nil
+		body = c.fragment([]*node{n}, parent, true)
+		n.guard, n.into = guard, into
+	} else {
+		c.written = append(c.written, n)
 	}
 	control := func(action string) string {
 		return strings.Repeat(" ", n.indent()) + placeholder.Token(action) + c.file.newline

@@ -95,6 +95,7 @@ func (n *node) inBranches() (nodes []*node) {
 // outlineReader groups lines into blocks. [nest] then groups them by indentation.
 type outlineReader struct {
 	lines []*line
+	named Named
 	// open holds the levels of the lines that later ones can lie under, and last the latest such line.
 	open []int
 	last *node
@@ -169,7 +170,7 @@ func (o *outlineReader) line(l *line) []*node {
 	n := &node{first: l, last: l, level: 2 * l.indent, misnested: l.joinsNext}
 	rest := strings.TrimSpace(l.masked)
 	switch {
-	case l.isSeparator():
+	case l.isSeparator(), (l.indent == 0 || l.trimsLeft()) && o.named.opensDocument(l):
 		n.kind, o.open, o.last, o.scalar, o.openQuoted = separator, nil, nil, nil, nil
 		return []*node{n}
 	case o.openQuoted != nil && l.literal != "":
@@ -266,6 +267,9 @@ func (o *outlineReader) readPrinted(n *node) {
 		n.level = 2 * width
 		if l.literal == "" {
 			n.readPipeline()
+		}
+		if width == 0 && n.encodedValue() == "" && o.last != nil && o.last.level > 0 {
+			n.levelUnknown, n.level, n.action, n.pipeline = true, o.last.level, nil, ""
 		}
 	case l.trimsLeft() || l.indent == 0:
 		n.levelUnknown, n.level = true, 0

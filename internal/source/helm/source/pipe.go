@@ -12,7 +12,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
-	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
 )
 
 // pipeValue converts a scalar that an action gives, by adding its change's [changes.Chart.Pipe] to the
@@ -33,7 +32,7 @@ func (c *converter) pipeValue(step *rules.Step, key, value *yaml.Node) bool {
 	pipeline := pipelineOf(value.Value)
 	// toJson and toYaml would print "null" for no value.
 	pipeline = cmp.Or(captured(toJSONCall, pipeline), captured(toYAMLCall, pipeline), pipeline)
-	pipe := helpers.Expand(part.Pipe, c.opts.Chart, c.Migration)
+	pipe := c.helpers.Pipe(part)
 	converted := placeholder.Token("{{ " + pipeline + " | " + pipe + " }}")
 	mayBeNull := part.PipeKeepsEmpty && slices.ContainsFunc(c.written, func(n *node) bool {
 		return n.at.step != nil && n.at.step.Rule == step.Rule && strings.Trim(n.value, `"'`) == value.Value &&
@@ -48,7 +47,6 @@ func (c *converter) pipeValue(step *rules.Step, key, value *yaml.Node) bool {
 		c.emptyTests[converted] = pipeline
 	}
 	yamledit.Become(value, yamledit.Plain(converted))
-	c.NeedsHelpers = c.NeedsHelpers || part.Define != ""
 	return true
 }
 
@@ -69,16 +67,28 @@ func (c *converter) guardParents(n *yaml.Node, isItem bool) {
 			c.guardParents(value, false)
 			continue
 		}
-		condition := tests[0]
-		if len(tests) > 1 {
-			condition = "or"
-			for _, test := range tests {
-				condition += " " + operand(test)
+		condition := anyOf(tests)
+		c.dropEqualGuards(value, condition)
+		for _, inner := range yamledit.Entries(value) {
+			// A mapping further in needs a guard of its own if it may be empty while this one is not.
+			if anyOf(c.testsOf(inner)) != condition && yamledit.IsMapping(inner) {
+				c.guardParents(value, false)
+				break
 			}
 		}
 		n.Content = slices.Insert(n.Content, i+2, c.controlEntry("{{- end }}")...)
 		n.Content = slices.Insert(n.Content, i, c.controlEntry("{{- if "+condition+" }}")...)
 	}
+}
+
+// dropEqualGuards takes the if off each field in a mapping that has the same condition as the mapping's guard.
+func (c *converter) dropEqualGuards(mapping *yaml.Node, condition string) {
+	yamledit.Walk(mapping, func(n *yaml.Node) {
+		if s := c.standInAt(n.Value); s != nil && s.role == forGuardedField && c.emptyTests[n.Value] == condition {
+			lines := slices.Collect(strings.Lines(s.text))
+			s.text, s.role = strings.Join(lines[1:len(lines)-1], ""), forField
+		}
+	})
 }
 
 // controlEntry returns the key and value that stand in for an action on a line of its own.

@@ -19,9 +19,19 @@ type decision struct {
 	guard string
 	// assumed is a pipeline that is taken not to be empty.
 	assumed string
-	// forceRenderTime is set once the proof has failed with the entry in place. It is kept between tries.
-	forceRenderTime bool
+	// unwrapped is set for an if whose condition has become the guard around its parent.
+	unwrapped bool
+	// into is the new mapping that a block or a guarded entry moves into, because a sibling writes there too.
+	into fieldpath.Path
+	// ranged is the map that an entry's arguments are written from, with a range.
+	ranged string
+	// pieces are the copies of a block of arguments that are sorted in between its siblings.
+	pieces []*node
+	remedies
 }
+
+// remedies are set once the proof has failed without them, and are kept between tries.
+type remedies struct{ forceGuard, forceRenderTime bool }
 
 // presence says what is certain of some nodes' output. It matters since the new version may refuse a
 // mapping that is empty or holds only nulls. Siblings together have the greatest presence among them.
@@ -45,6 +55,19 @@ type effect struct {
 	owned []target
 	// renderTime says that a helper has to convert the nodes, and needsParent that it must get their parent too.
 	renderTime, needsParent bool
+	// when holds conditions, one of which is true whenever the nodes write a value. With isVague, some are missing.
+	when    []string
+	isVague bool
+	// needsGuard is set for a value that must be left out while it is empty, and hasGuards where a new if does that.
+	needsGuard, hasGuards bool
+}
+
+// condition returns the pipeline that is true when the nodes write a value, or "" if that is not known.
+func (e *effect) condition() string {
+	if e.isVague || len(e.when) == 0 {
+		return ""
+	}
+	return anyOf(e.when)
 }
 
 func (e *effect) add(other effect) {
@@ -53,6 +76,8 @@ func (e *effect) add(other effect) {
 	e.owned = append(e.owned, other.owned...)
 	e.presence = max(e.presence, other.presence)
 	e.needsParent = e.needsParent || other.needsParent
+	e.when, e.hasGuards = slices.Concat(e.when, other.when), e.hasGuards || other.hasGuards
+	e.isVague = e.isVague || other.presence != absent && other.condition() == ""
 }
 
 func isMisnested(nodes []*node) bool {
@@ -79,7 +104,10 @@ func planChildren(nodes []*node, at field) effect {
 	}
 	parts := make([]effect, len(nodes))
 	for i, n := range nodes {
-		parts[i] = planNode(n, at)
+		around := at
+		around.specFollows = at.specFollows || len(at.from) == 0 && anyNode(nodes[i+1:], isSpec)
+		parts[i] = planNode(n, around)
+		at.followsField = at.followsField || n.hasContent()
 		parts[i].nodes = []*node{n}
 	}
 	var all effect
@@ -93,11 +121,13 @@ func planChildren(nodes []*node, at field) effect {
 	return all
 }
 
-// mergeConflicts joins the siblings that would each write the same new key, and all between them, into one
-// part for a helper to convert.
+func isSpec(n *node) bool { return isRootKey(n, "spec") }
+
+// mergeConflicts deals with siblings that would each write the same new key. Blocks move below that key if they
+// can. Otherwise the siblings, and all between them, become one part for a helper to convert.
 func mergeConflicts(parts []effect, at field) []effect {
 	for i := range parts {
-		if parts[i].renderTime || parts[i].nodes[0].kind == block {
+		if parts[i].renderTime || parts[i].nodes[0].kind == block || parts[i].nodes[0].guard != "" {
 			parts[i].own(at)
 		}
 	}
@@ -105,6 +135,9 @@ func mergeConflicts(parts []effect, at field) []effect {
 		i, j := firstConflict(parts, at)
 		if i == j {
 			return parts
+		}
+		if parts[i].moveBelow(at) || parts[j].moveBelow(at) {
+			continue
 		}
 		joined := effect{renderTime: true}
 		for _, part := range parts[i : j+1] {
@@ -120,8 +153,43 @@ func (e *effect) own(at field) {
 	tops, allInside := at.topFields(e.targets)
 	e.owned, e.needsParent = tops, e.needsParent || !allInside
 	if e.renderTime && e.presence != alwaysPresent {
-		e.presence = optional
+		e.presence, e.isVague = optional, true
 	}
+}
+
+// moveBelow has a block or a guarded entry written inside the new mapping that all its fields go to. It reports
+// whether that is possible, and new.
+func (e *effect) moveBelow(at field) bool {
+	n := e.nodes[0]
+	isKnown := e.presence == alwaysPresent || e.condition() != ""
+	if e.renderTime || e.needsParent || n.into != nil || n.kind != block && n.guard == "" || !isKnown {
+		return false
+	}
+	var into fieldpath.Path
+	var owned []target
+	for _, inner := range n.entries() {
+		to := inner.at.to
+		isInPlace := inner == n || inner.kind == entry && inner.renderTimeRun == 0 && inner.guard == ""
+		if !isInPlace || len(to) <= len(at.to)+1 || into != nil && !slices.Equal(into, to[:len(to)-1]) {
+			return false
+		}
+		into, owned = to[:len(to)-1], append(owned, target{to, true})
+	}
+	for _, t := range e.targets {
+		if !overlap(owned, []target{t}) {
+			return false
+		}
+	}
+	n.into, e.owned = into, owned
+	return into != nil
+}
+
+// entries returns a block's outermost nodes, or else the node itself.
+func (n *node) entries() []*node {
+	if n.kind == block {
+		return n.inBranches()
+	}
+	return []*node{n}
 }
 
 func firstConflict(parts []effect, at field) (first, second int) {
@@ -147,19 +215,24 @@ func assigns(parts []effect) bool {
 }
 
 func planNode(n *node, at field) effect {
-	n.decision = decision{at: at, forceRenderTime: n.forceRenderTime}
+	n.decision = decision{at: at, remedies: n.remedies}
 	switch {
 	case n.kind == blankOrComment:
 		return effect{}
 	case n.kind == statement:
 		return effect{presence: optional}
 	case n.kind == block:
-		return planBlock(n, at)
+		e := planBlock(n, at)
+		// Two turns of a range must not each write the same new parent.
+		e.renderTime = n.isRange() && slices.ContainsFunc(e.targets, func(t target) bool {
+			return t.moved && len(t.path) > len(at.to)+1
+		})
+		return e
 	case n.kind == entry && !placeholder.In(n.key):
 		return planEntry(n, at)
 	case n.kind != entry && n.kind != printedLines:
 		return effect{needsParent: true, targets: at.possibleTargets()}
-	case !at.convertsInside() || len(at.from) == 0 && slices.Contains(at.siblings, "spec"):
+	case !at.convertsInside() || len(at.from) == 0 && at.specFollows:
 		return effect{presence: alwaysPresent}
 	}
 	// The action or the computed key may give any field.
@@ -180,8 +253,11 @@ func planBlock(n *node, at field) effect {
 	var e effect
 	// With a final else, one branch always runs.
 	always := len(n.branches) > 1 && n.branches[len(n.branches)-1].opener.control[0].Body == ""
+	isFilled := true
 	for _, b := range n.branches {
 		inner := planChildren(b.nodes, at.inside(b.opener))
+		// A map of nothing but null arguments is not worth a helper. The API server refuses the result.
+		isFilled = inner.presence == alwaysPresent || n.isRange() && at.change().IsArgumentList
 		if inner.presence == alwaysPresent {
 			inner.presence = optional
 		} else {
@@ -192,7 +268,10 @@ func planBlock(n *node, at field) effect {
 		}
 		e.add(inner)
 	}
-	e.presence = max(e.presence, optional)
+	e.presence, e.when, e.isVague, e.hasGuards = max(e.presence, optional), nil, false, false
+	if isFilled && n.condition() != "" {
+		e.when = []string{n.condition()}
+	}
 	if always {
 		e.presence = alwaysPresent
 	}
@@ -220,66 +299,10 @@ func planItems(nodes []*node, at field) effect {
 			n.at.column = n.indent()
 			e.needsParent = planChildren(n.children, n.at).needsParent
 		}
-		all.add(effect{presence: e.presence, needsParent: e.needsParent})
+		all.add(effect{presence: e.presence, needsParent: e.needsParent, when: e.when})
+		at.followsField = true
 	}
 	return all
-}
-
-// planArguments converts a map of scalars in place if the order of its names is the same whichever branches run.
-func planArguments(nodes []*node, at field) effect {
-	var all effect
-	var spans [][]string
-	for _, n := range nodes {
-		n.decision = decision{at: at}
-		switch {
-		case n.kind == blankOrComment:
-			continue
-		case n.kind == block && n.first.control[0].Keyword != "range" && len(n.first.actions) == 1:
-			all.add(planBlock(n, at))
-		case n.kind == entry && !placeholder.In(n.key) && !isDynamic(n):
-			all.presence = alwaysPresent
-			guardArgument(n, at)
-		default:
-			all.needsParent = true
-		}
-		if names := namesIn(n); len(names) > 0 {
-			spans = append(spans, names)
-		}
-	}
-	slices.SortFunc(spans, slices.Compare)
-	for i := 1; i < len(spans); i++ {
-		if slices.Max(spans[i-1]) >= spans[i][0] && anyNode(nodes, (*node).isBlock) {
-			all.needsParent = true // A block's names would have to be sorted in between others.
-		}
-	}
-	return all
-}
-
-// guardArgument drops an argument that is null, as the API server did while it was in a map.
-func guardArgument(n *node, at field) {
-	switch value := bareReference(n, at); {
-	case value == "", isQuoted(n.value) && strings.Contains(value, ".Values."):
-		// A quoted value is null only if it is missing, and the chart's defaults would show that.
-	case at.patched:
-		n.assumed = value
-	case isQuoted(n.value):
-		n.guard = value + " | quote"
-	default:
-		n.guard = value
-	}
-}
-
-// namesIn returns the sorted keys of an entry, or of those in a block.
-func namesIn(n *node) []string {
-	if n.kind == entry {
-		return []string{n.key}
-	}
-	var names []string
-	for _, inner := range n.inBranches() {
-		names = append(names, namesIn(inner)...)
-	}
-	slices.Sort(names)
-	return names
 }
 
 // isComputed reports whether a value holds an action, and is no flow collection.

@@ -13,9 +13,6 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
 )
 
-// maxKeysInName is how many fields a helper may be named after.
-const maxKeysInName = 3
-
 // renderTime returns the line that converts some siblings at render time.
 func (c *converter) renderTime(nodes []*node, at field) string {
 	first := nodes[0]
@@ -23,14 +20,15 @@ func (c *converter) renderTime(nodes []*node, at field) string {
 	if len(nodes) == 1 && first.action != nil {
 		return pad + c.pipedAction(first, at) + c.file.newline
 	}
+	site := c.newSite(nodes, at)
 	fields, ok := dictOf(nodes)
-	if !ok {
+	if site.IsValue = ok; !ok {
 		fields, ok = textOf(nodes)
 	}
 	if !ok {
-		fields = c.capture(nodes, at)
+		fields, site.Column = c.capture(nodes, at), first.indent()
 	}
-	action := fmt.Sprintf("{{- %s | include %q | nindent %d }}", fields, c.site(nodes, at), first.indent())
+	action := fmt.Sprintf("{{- %s | include %q | nindent %d }}", fields, c.use(site, first), first.indent())
 	return pad + placeholder.Token(action) + c.file.newline
 }
 
@@ -46,16 +44,24 @@ func (c *converter) pipedAction(n *node, at field) string {
 	if !at.isList() {
 		indent = (n.level + 1) / 2 // A guessed level is the key's own, which only items may share.
 	}
-	call := fmt.Sprintf("include %q |%snindent %d", c.site([]*node{n}, at), gap, indent)
+	call := fmt.Sprintf("include %q |%snindent %d", c.use(c.newSite([]*node{n}, at), n), gap, indent)
 	return placeholder.Token(action[:end[3]] + call + action[end[4]:])
 }
 
 var lastIndent = regexp.MustCompile(`\|(\s*)n?indent\s+\d+(\s*-?\}\})$`)
 
-// site records that a helper has to convert some nodes, and returns the helper's name.
-func (c *converter) site(nodes []*node, at field) string {
-	site, line := helpers.Site{Migration: c.Migration, Path: at.from, IsList: at.isList()}, nodes[0].first.number
+func (c *converter) newSite(nodes []*node, at field) helpers.Site {
+	site := helpers.Site{Migration: c.Migration, Path: at.from}
 	site.Keys, _ = keysOf(nodes)
+	printsText := anyNode(nodes, func(n *node) bool { return n.kind == printedLines && n.encodedValue() == "" })
+	site.FollowsField = printsText && nodes[0].kind != entry && nodes[0].at.followsField
+	site.MayEndDocument = printsText && len(at.from) == 0
+	return site
+}
+
+// use records that a helper converts a site, which begins at a node, and returns the helper's name.
+func (c *converter) use(site helpers.Site, first *node) string {
+	line := first.first.number
 	for _, rule := range site.Unsupported() {
 		finding := catalog.VariableValue.Findingf(
 			"template actions may give %s, which a chart cannot convert as it renders", rule.From)
@@ -65,13 +71,8 @@ func (c *converter) site(nodes []*node, at field) string {
 		c.Findings = append(c.Findings, FieldFinding{Finding: finding})
 		c.fail(errReported)
 	}
-	if len(site.Keys) > maxKeysInName {
-		site.Keys = nil
-	}
-	c.Sites = append(c.Sites, site)
 	c.RenderTimeLines = append(c.RenderTimeLines, line)
-	c.NeedsHelpers = true
-	return site.Name(c.opts.Chart)
+	return c.helpers.Site(site)
 }
 
 // keysOf returns the sorted keys that some nodes may write, and whether they can write no others.
@@ -152,17 +153,11 @@ func (c *converter) capture(nodes []*node, at field) string {
 }
 
 func (c *converter) newName(nodes []*node, at field) string {
-	path := fieldpath.Path{c.Kind}
-	if keys, _ := keysOf(nodes); len(keys) > 0 {
-		path = append(path, keys[0])
-	} else if len(at.from) > 0 {
-		path = append(path, at.from.Last())
+	name := c.Kind
+	if keys, _ := keysOf(nodes); len(keys) > 0 && keys[0] != "spec" {
+		name = keys[0]
+	} else if len(at.from) > 0 && at.from.Last() != "spec" && at.from.Last() != fieldpath.Item {
+		name = at.from.Last()
 	}
-	base := c.opts.Chart + "." + c.Migration.From + "." + path.String()
-	name := base
-	for i := 2; c.opts.Defined[name]; i++ {
-		name = fmt.Sprintf("%s%d", base, i)
-	}
-	c.opts.Defined[name] = true
-	return name
+	return c.opts.Names.Reserve(c.opts.Chart + "." + c.Migration.From + "." + name)
 }

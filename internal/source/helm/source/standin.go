@@ -24,6 +24,9 @@ const (
 	forEntries standInRole = iota
 	forItems
 	forValue
+	// forField replaces the line of the key whose value it is. forGuardedField is one that lies in an if.
+	forField
+	forGuardedField
 	// forControl is a new action on a line of its own.
 	forControl
 )
@@ -77,6 +80,11 @@ func (c *converter) fillStandIns(masked string) string {
 		case s.role == forValue:
 			keyColumn := len(before) - len(strings.TrimLeft(before, " -"))
 			b.WriteString(c.shift(strings.TrimRight(before, " "), s.text, keyColumn-s.indent))
+		case s.role == forField || s.role == forGuardedField:
+			if strings.ContainsAny(lead, " {[") {
+				c.fail(errUnmovable)
+			}
+			b.WriteString(c.shift("", s.text, indentOf(line)-s.indent))
 		case lead != "" && (s.role != forItems || lead != "-"):
 			c.fail(errUnmovable)
 		case s.role == forControl:
