@@ -3,9 +3,7 @@ package helm
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -30,16 +28,18 @@ import (
 
 // chart is the conversion of a chart and its subcharts. A file's "name" is its path below the chart's folder.
 type chart struct {
-	plan           *plan.Plan
-	migrations     *rules.Set
-	pool           *render.Pool
-	bareOldVersion *regexp.Regexp
+	plan       *plan.Plan
+	migrations *rules.Set
+	pool       *render.Pool
 
 	path string
 	// hasParent is set for a subchart whose parent is not among the paths given.
 	hasParent bool
 	// claimed are the plan's files in templates folders, and others its remaining files in the chart.
 	claimed, others []*workspace.File
+	// silent are the templates that name no known group, and so are not among the plan's files.
+	silent    []*workspace.File
+	hasPacked bool
 
 	templates []*templateFile
 	objects   []*chartObject
@@ -55,6 +55,8 @@ type chart struct {
 	trials []*trial
 	// classes holds the final text of each template in which a ClusterClass's references moved.
 	classes map[string]string
+	// newValues is the final text of values.yaml, if that changes.
+	newValues string
 	// findings are all but those that say why an object is not converted.
 	findings []report.Finding
 	reported map[report.Finding]bool
@@ -80,6 +82,8 @@ type templateFile struct {
 	// parsed is nil for a file outside the templates folder, and for one that does not parse.
 	parsed  *source.File
 	queries []query
+	// isSilent is set for a template that names no known group.
+	isSilent bool
 	// parts are its YAML documents, once they are needed.
 	parts []yamledit.Part
 }
@@ -104,9 +108,6 @@ type chartObject struct {
 
 func (c *chart) convert(ctx context.Context, given []Values) {
 	failure := c.read()
-	if !c.hasWork(given) {
-		return
-	}
 	if failure == nil {
 		failure = c.renderOriginal(ctx, given)
 	}
@@ -120,6 +121,7 @@ func (c *chart) convert(ctx context.Context, given []Values) {
 		c.skipUnsafe()
 		c.convertUntilProved(ctx)
 		c.moveClasses(ctx)
+		c.raiseUnusedVersions(ctx)
 		c.reportConverted()
 	}
 	c.reportUnrendered()
@@ -127,7 +129,8 @@ func (c *chart) convert(ctx context.Context, given []Values) {
 
 // read finds the objects in the templates. It returns a finding if one of them does not parse.
 func (c *chart) read() (failure *report.Finding) {
-	for _, f := range c.claimed {
+	files := slices.Concat(c.claimed, c.silent)
+	for _, f := range files {
 		if !strings.Contains(f.Text, "define") {
 			continue
 		}
@@ -135,13 +138,16 @@ func (c *chart) read() (failure *report.Finding) {
 			c.addNamed(parsed)
 		}
 	}
-	for _, f := range c.claimed {
+	for i, f := range files {
 		if filepath.Base(f.Path) == "NOTES.txt" {
 			continue
 		}
 		t := c.newFile(f)
-		c.templates = append(c.templates, t)
 		parsed, err := source.Open(c.migrations, c.named, f.Text)
+		if t.isSilent = i >= len(c.claimed); t.isSilent && err != nil {
+			continue // Helm reports it, unless it ignores the file.
+		}
+		c.templates = append(c.templates, t)
 		if err != nil {
 			failure = syntaxFinding(f.Name, err)
 			continue
@@ -197,18 +203,6 @@ func (t *templateFile) isIgnored(line int) bool {
 	return manifest.Ignored(t.parts[max(next-1, 0)].Text)
 }
 
-// hasWork reports whether the chart may give objects of the known kinds, and so has to be rendered.
-func (c *chart) hasWork(given []Values) bool {
-	mentions := func(f *workspace.File) bool {
-		return c.migrations.Mentions(f.Text) || c.bareOldVersion.MatchString(f.Text)
-	}
-	gives := func(v Values) bool { return c.migrations.Mentions(fmt.Sprint(v.content)) }
-	packed, _ := os.ReadDir(c.pathOf(subchartsDir)) // Most charts have no such folder.
-	isPacked := func(entry os.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".tgz") }
-	return slices.ContainsFunc(slices.Concat(c.claimed, c.others), mentions) || c.firstObject() != nil ||
-		slices.ContainsFunc(given, gives) || slices.ContainsFunc(packed, isPacked)
-}
-
 // firstObject returns a document that is, or may be, of a known kind and is not exempt, or nil.
 func (c *chart) firstObject() *chartObject {
 	for _, file := range slices.Sorted(maps.Keys(c.documents)) {
@@ -227,16 +221,6 @@ func (c *chart) firstObject() *chartObject {
 func mentionsOld(text string, m *rules.Migration) bool {
 	version := m.OldAPIVersion()
 	return strings.Count(text, version) > strings.Count(text, "."+version) && strings.Contains(text, m.Kind)
-}
-
-// bareOldVersion matches an old version without a kind, as in a values file or a named template.
-func bareOldVersion(migrations *rules.Set) *regexp.Regexp {
-	patterns := map[string]bool{}
-	for _, m := range migrations.All() {
-		patterns[`(?:^\s*|\}\}\s*|")`+regexp.QuoteMeta(m.OldAPIVersion())+`\s*(?:$|\{\{|")`] = true
-		patterns[`(?i:version): *"?`+regexp.QuoteMeta(m.From)] = true
-	}
-	return regexp.MustCompile("(?m)" + strings.Join(slices.Sorted(maps.Keys(patterns)), "|"))
 }
 
 // addManifests includes in the proof the manifests that templates may read. Those that pass are

@@ -145,8 +145,9 @@ func compareGiven(m *rules.Migration, old, converted capi.Object) []verify.Probl
 func compareMadeUp(m *rules.Migration, old, converted capi.Object) []verify.Problem {
 	options := verify.Options{ByRules: rewrite.Decoded, AllDifferences: true}
 	problems := slices.DeleteFunc(options.Compare(m, old.Clone(), converted.Clone()), func(p verify.Problem) bool {
-		// The admission webhooks of both versions refuse a Kubernetes version of "".
-		return p.Severity != report.Error || len(p.Path) > 0 && p.Path.Last() == "version"
+		// Nobody sets a Kubernetes version of "", or leaves a whole spec empty. The API server refuses both.
+		isSenseless := len(p.Path) > 0 && slices.Contains([]string{"version", "spec", "template"}, p.Path.Last())
+		return p.Severity != report.Error || isSenseless && p.Rule == catalog.InvalidResult.Name
 	})
 	if len(problems) == 0 || isBroken(m, old) {
 		return nil
@@ -156,6 +157,11 @@ func compareMadeUp(m *rules.Migration, old, converted capi.Object) []verify.Prob
 		return nil
 	}
 	var excused []fieldpath.Path
+	for _, violation := range m.OldSchema.Admit(old).Invalid {
+		if path := m.Map(fieldpath.Parse(violation.Field)).Path; path != nil {
+			excused = append(excused, path)
+		}
+	}
 	for _, p := range options.Compare(m, old.Clone(), asFile) {
 		if p.Severity == report.Error || p.Rule == catalog.InvalidOriginal.Name {
 			excused = append(excused, p.Path)

@@ -1,17 +1,22 @@
 package helm
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
 const (
 	chartFile    = "Chart.yaml"
+	valuesFile   = "values.yaml"
 	templatesDir = "templates"
 	subchartsDir = "charts"
 )
@@ -59,28 +64,59 @@ func (l locator) outermost(p *plan.Plan, dir string) string {
 	}
 }
 
-// findCharts claims the templates of each chart that holds one of the plan's files.
-func findCharts(p *plan.Plan) []*chart {
+// findCharts returns the charts that may give objects of the plan's kinds, and claims their templates.
+func findCharts(p *plan.Plan, given []Values) []*chart {
 	folders, charts := locator{}, map[string]*chart{}
+	chartAt := func(dir string) *chart {
+		if dir = folders.outermost(p, dir); charts[dir] == nil {
+			charts[dir] = newChart(p, dir)
+			charts[dir].hasParent = folders.parentOf(dir) != ""
+		}
+		return charts[dir]
+	}
+	isMentioning := map[string]bool{}
 	for _, f := range p.Files {
 		if f.Path == "" {
 			continue
 		}
-		dir, isTemplate := folders.chartOf(f.Path)
-		if dir == "" {
-			continue
-		}
-		dir = folders.outermost(p, dir)
-		if charts[dir] == nil {
-			charts[dir] = newChart(p, dir)
-			charts[dir].hasParent = folders.parentOf(dir) != ""
-		}
-		if c := charts[dir]; isTemplate {
+		isMentioning[f.Path] = true
+		if dir, isTemplate := folders.chartOf(f.Path); isTemplate {
 			p.Claim(f)
-			c.claimed = append(c.claimed, f)
-		} else {
-			c.others = append(c.others, f)
+			chartAt(dir).claimed = append(chartAt(dir).claimed, f)
+		} else if dir != "" {
+			chartAt(dir).others = append(chartAt(dir).others, f)
 		}
 	}
+	inFolder := func(path, name string) bool { return strings.Contains(filepath.ToSlash(path), "/"+name+"/") }
+	for _, path := range p.FindFunc(func(string) bool { return true }) {
+		isPacked := strings.HasSuffix(path, ".tgz") && inFolder(path, subchartsDir)
+		if isMentioning[path] || !isPacked && !inFolder(path, templatesDir) {
+			continue
+		}
+		if dir, isTemplate := folders.chartOf(path); dir != "" && isPacked {
+			chartAt(dir).hasPacked = true
+		} else if isTemplate {
+			if f, err := p.Open(path); err == nil { // Helm reports what it cannot read.
+				chartAt(dir).silent = append(chartAt(dir).silent, f)
+			}
+		}
+	}
+	maps.DeleteFunc(charts, func(_ string, c *chart) bool { return !c.mayGiveObjects(given) })
 	return slices.SortedFunc(maps.Values(charts), func(a, b *chart) int { return strings.Compare(a.path, b.path) })
 }
+
+// mayGiveObjects reports whether the chart has to be rendered: something in it or in the values names a known
+// group, a template has a known kind under a computed version, or a dependency is packed.
+func (c *chart) mayGiveObjects(given []Values) bool {
+	gives := func(v Values) bool { return c.migrations.Mentions(fmt.Sprint(v.content)) }
+	hasKind := func(f *workspace.File) bool {
+		return computedVersion.MatchString(f.Text) &&
+			slices.ContainsFunc(c.migrations.All(), func(m *rules.Migration) bool {
+				return strings.Contains(f.Text, "kind: "+m.Kind)
+			})
+	}
+	return len(c.claimed)+len(c.others) > 0 || c.hasPacked || slices.ContainsFunc(given, gives) ||
+		slices.ContainsFunc(c.silent, hasKind)
+}
+
+var computedVersion = regexp.MustCompile(`(?m)^apiVersion:.*\{\{`)

@@ -25,7 +25,7 @@ func ServeIfWorker() { render.ServeIfWorker() }
 // Convert claims and converts the templates of every chart that mentions one of the plan's kinds. It returns
 // the objects that the charts gave at a new version already, which it has not examined.
 func Convert(ctx context.Context, p *plan.Plan, values []Values) (current []Rendered, err error) {
-	charts := findCharts(p)
+	charts := findCharts(p, values)
 	if len(charts) == 0 {
 		return nil, nil
 	}
@@ -34,9 +34,9 @@ func Convert(ctx context.Context, p *plan.Plan, values []Values) (current []Rend
 		return nil, err
 	}
 	defer pool.Close()
-	warned, pattern := false, bareOldVersion(p.Migrations)
+	warned := false
 	for _, c := range charts {
-		c.pool, c.bareOldVersion = pool, pattern
+		c.pool = pool
 		p.Guard(func() {
 			c.convert(ctx, values)
 			current = append(current, c.current()...)

@@ -162,7 +162,8 @@ func convertChart(t *testing.T, dir string) *plan.Plan {
 
 func convertWith(t *testing.T, migrations *rules.Set, dir string) *plan.Plan {
 	tree := must(convert.Load(t.Context(), migrations, []string{dir}, nil))
-	p := must(convert.Plan(t.Context(), migrations, tree, convert.Options{Ignore: []string{catalog.HelmDeletes.Name}}))
+	ignored := []string{catalog.HelmDeletes.Name, catalog.ChartVersion.Name}
+	p := must(convert.Plan(t.Context(), migrations, tree, convert.Options{Ignore: ignored}))
 	must(0, convert.Write(t.Context(), p))
 	return p
 }
@@ -175,8 +176,10 @@ func outcome(p *plan.Plan, dir string) string {
 		}
 	}
 	for _, f := range p.Changed() {
-		if fmt.Fprintf(&b, "== %s\n", f.Name); !f.New {
-			b.WriteString(f.Text)
+		if f.New {
+			fmt.Fprintf(&b, "== %s (%d lines)\n", f.Name, strings.Count(f.Text, "\n"))
+		} else {
+			fmt.Fprintf(&b, "== %s\n%s", f.Name, f.Text)
 		}
 	}
 	return strings.ReplaceAll(b.String(), filepath.ToSlash(dir)+"/", "")
@@ -270,4 +273,89 @@ spec: {{- dict "clusterConfiguration" (dict "apiServer" (dict "extraArgs" (dict 
 		t.Errorf("the released helpers changed:\n%s", extended)
 	}
 	compareRenderings(t, before, after, filepath.Join(before, "values.yaml"))
+}
+
+// A helper stops the release rather than lose text, or take it for fields of another mapping.
+func TestHelperFailsOnWhatItCannotConvert(t *testing.T) {
+	dir := unpack(t, txtar.Parse([]byte(`-- values.yaml --
+more: ""
+-- templates/check.yaml --
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: MachineHealthCheck
+metadata: {name: a}
+spec:
+  clusterName: a
+  selector:
+    matchLabels:
+      a: b
+  {{- tpl .Values.more . | nindent 2 }}
+-- outcome --
+`)))
+	convertChart(t, dir)
+	for _, more := range []string{`"maxUnhealthy: 1\n---\nkind: Secret"`, `"    c: d"`} {
+		values := filepath.Join(t.TempDir(), "more.yaml")
+		write(values, "more: "+more)
+		run(t, "helm", "template", dir)
+		out, err := exec.CommandContext(t.Context(), "helm", "template", dir, "--values", values).CombinedOutput()
+		if err == nil || !strings.Contains(string(out), "cannot convert to v1beta2") {
+			t.Errorf("with %s: %v\n%s", more, err, out)
+		}
+	}
+}
+
+func TestCheckSeesWhatIsRendered(t *testing.T) {
+	const cluster = `-- templates/cluster.yaml --
+apiVersion: {{ .Values.group }}/{{ .Values.version }}
+kind: {{ .Values.kind }}
+metadata: {name: {{ required "set a name" .Values.name }}}
+spec: {topology: {class: a, version: v1.33.0}}
+`
+	const values = "-- values.yaml --\n{group: cluster.x-k8s.io, kind: Cluster, name: a, version: %s}\n"
+	const current = "-- templates/a.yaml --\napiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\n"
+	const depends = "-- Chart.yaml --\n{apiVersion: v2, name: a, version: 1.0.0, dependencies: [{name: lib}]}\n"
+	for name, c := range map[string]struct {
+		chart, rule, message string
+		left                 int
+	}{
+		"old":           {fmt.Sprintf(values, "v1beta1") + cluster, catalog.TemplateTangled.Name, "renders a Cluster", 1},
+		"unsupported":   {fmt.Sprintf(values, "v1alpha4") + cluster, catalog.TemplateTangled.Name, "v1alpha4", 1},
+		"half migrated": {fmt.Sprintf(values, "v1beta2") + cluster, catalog.HalfMigrated.Name, "class", 0},
+		"no values":     {current + `{{ fail "no name" }}`, catalog.ChartNotRendered.Name, "no name", 0},
+		"no dependency": {depends + current + `{{ include "lib.a" . }}`, catalog.ChartNotRendered.Name, "dependency lib", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := convertChart(t, unpack(t, txtar.Parse([]byte(c.chart+"\n-- outcome --\n"))))
+			findings := p.Check()
+			if left := p.Summarize(findings).NotConverted; left != c.left ||
+				!slices.ContainsFunc(findings, func(f report.Finding) bool {
+					return f.Severity == report.Error && f.Rule == c.rule && strings.Contains(f.Message, c.message)
+				}) {
+				t.Errorf("%d objects are left, with %v", left, findings)
+			}
+		})
+	}
+}
+
+func TestValuesAreLayered(t *testing.T) {
+	dir := unpack(t, txtar.Parse([]byte(`-- templates/cluster.yaml --
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: Cluster
+metadata: {name: {{ required "a" .Values.name.a }}-{{ required "b" .Values.name.b }}}
+spec: {paused: true}
+-- a.yaml --
+name: {a: one}
+-- b.yaml --
+name: {b: two}
+-- c,d.yaml --
+name: {a: one, b: two}
+-- outcome --
+`)))
+	t.Chdir(dir)
+	for values, want := range map[string]int{"a.yaml": 0, "a.yaml,b.yaml": 1, "c,d.yaml": 1} {
+		tree := must(convert.Load(t.Context(), providers.Builtin(), []string{dir}, nil))
+		p := must(convert.Plan(t.Context(), providers.Builtin(), tree, convert.Options{Values: []string{values}}))
+		if len(p.Changed()) != want {
+			t.Errorf("with %s:\n%s", values, outcome(p, dir))
+		}
+	}
 }

@@ -168,8 +168,8 @@ func TestWrittenOutValueNeedsNoChartPart(t *testing.T) {
 	}
 }
 
-// Helpers that were generated before a change existed would only move its field.
-func TestHelpersThatLackAChangeAreNotExtended(t *testing.T) {
+// Helpers that were generated before a change existed gain it.
+func TestHelpersThatLackAChangeAreExtended(t *testing.T) {
 	dir := kilnChart(t, "  size: 1\n  cooldown: {{ .Values.cooldown }}")
 	convertWith(t, kilns(nil), dir)
 	const second = `{{- if .Values.second }}
@@ -180,8 +180,11 @@ spec: {{- toYaml .Values.second | nindent 2 }}
 {{- end }}
 `
 	write(filepath.Join(dir, "templates", "second.yaml"), second)
-	p := convertWith(t, kilns(negateInChart), dir)
-	if got := outcome(p, dir); len(p.Changed()) > 0 || !strings.Contains(got, "needs templates/_v1beta3.tpl") {
-		t.Error(got)
+	convertWith(t, kilns(negateInChart), dir)
+	values := filepath.Join(t.TempDir(), "second.yaml")
+	write(values, "second: {door: {closed: true}}")
+	got := firstOfKind(template(t, "helm", dir, values), "Kiln").Child("spec")
+	if diff := cmp.Diff(capi.Object{"door": map[string]any{"open": false}}, got); diff != "" {
+		t.Error(diff)
 	}
 }

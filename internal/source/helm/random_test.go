@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,8 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
+	"github.com/capi-migrate/capi-migrate/internal/run/plan"
+	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/render"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
@@ -82,6 +85,12 @@ func (a *author) mapping(n *yaml.Node, shape *crd.Shape, indent int, dash bool) 
 		case choice == 5:
 			fields := map[string]any{key.Value: must(yamledit.Decode(value))}
 			a.line(indent, "{{- toYaml %s | nindent %d }}", a.value(fields, nil), indent)
+		case choice == 7 && !slices.Contains(needed, key.Value) && value.Kind == yaml.ScalarNode &&
+			value.ShortTag() == "!!str" && value.Style&yaml.LiteralStyle == 0 && isOptional:
+			fields := map[string]any{key.Value: value.Value}
+			a.line(indent, "{{- range $key, $value := %s }}", a.value(fields, map[string]any{}))
+			a.line(indent, "{{ $key }}: {{ $value | quote }}")
+			a.line(indent, "{{- end }}")
 		case choice == 6:
 			a.line(indent, "%s", []string{"# a comment", "{{- /* a comment */}}", "{{- $_ := 1 }}"}[a.IntN(3)])
 			fallthrough
@@ -155,8 +164,9 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 		a.mapping(yamledit.Get(root, "spec"), m.OldShape().Field("spec"), 2, false)
 		before := a.defines.String() + a.text.String()
 
-		file := must(source.Open(providers.Builtin(), before))
-		conversion, findings := file.Documents[0].Convert(source.Options{Chart: "demo", Defined: map[string]bool{}})
+		file := must(source.Open(providers.Builtin(), nil, before))
+		options := source.Options{Chart: "demo", Names: helpers.NewNames(nil)}
+		conversion, findings := file.Documents[0].Convert(options)
 		if conversion == nil {
 			t.Errorf("seed %d is not converted: %v\n%s", seed, findings, before)
 			continue
@@ -180,7 +190,7 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 			compared++
 			got, _, err := c.render(t.Context(), trial, map[string]string{
 				"templates/a.yaml":       after,
-				"templates/_helpers.tpl": helpers.File("", "demo", m, conversion.Sites),
+				"templates/_helpers.tpl": helpers.File("", m, conversion.Helpers),
 			})
 			if err == nil {
 				problems := verify.Compare(m, old[0].objects[0], got[0].objects[0])
@@ -195,6 +205,71 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 		}
 	}
 	if compared < 2**seeds {
+		t.Errorf("only %d renderings were valid in v1beta1", compared)
+	}
+}
+
+// TestRandomChartsUnderUnseenValues converts whole random charts, with the proof. It then empties values that the
+// conversion was not told of, and has a trailing action add documents. No object may be lost or differ.
+func TestRandomChartsUnderUnseenValues(t *testing.T) {
+	set, objects := providers.Builtin(), yamledit.Split(string(must(os.ReadFile("testdata/objects.yaml"))))
+	pool := must(render.NewPool(set))
+	defer pool.Close()
+	compared, charts := 0, max(*seeds/8, 1)
+	for seed := range charts {
+		root := must(yamledit.Read(objects[seed%len(objects)].Text))
+		m := set.For(yamledit.Text(root, "apiVersion"), yamledit.Text(root, "kind"))
+		a := &author{Rand: rand.New(rand.NewPCG(uint64(seed), 2)), values: render.Values{}, off: map[string]any{}}
+		a.line(0, "apiVersion: %s\nkind: %s\nmetadata:\n  name: a\nspec:", m.OldAPIVersion(), m.Kind)
+		a.mapping(yamledit.Get(root, "spec"), m.OldShape().Field("spec"), 2, false)
+		if seed%4 == 0 {
+			a.line(0, "{{ %s }}", a.value("", "---\n{apiVersion: v1, kind: Secret, metadata: {name: b}}"))
+		}
+		dir, before := must(filepath.EvalSymlinks(t.TempDir())), a.defines.String()+a.text.String()
+		must(0, os.Mkdir(filepath.Join(dir, templatesDir), 0o755))
+		for name, text := range map[string]string{
+			chartFile:          "apiVersion: v2\nname: demo\nversion: 1.0.0\n",
+			valuesFile:         string(must(yaml.Marshal(a.values))),
+			"templates/a.yaml": before,
+		} {
+			must(0, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+		}
+		options := workspace.Options{Extensions: []string{".yaml"}, Domains: set.Domains()}
+		c := findCharts(plan.New(set, must(workspace.Load(t.Context(), []string{dir}, options))), nil)[0]
+		c.pool = pool
+		if c.convert(t.Context(), nil); len(c.active()) == 0 {
+			t.Errorf("seed %d is not converted: %v %v\n%s", seed, c.objects[0].reasons, c.findings, before)
+			continue
+		}
+		changed := c.changedFiles(c.active())
+		for round := range 8 {
+			unseen := &trial{Values: Values{content: render.Values{}}}
+			for _, name := range a.switches {
+				if a.IntN(8) < round {
+					unseen.content[name] = a.off[name]
+				}
+			}
+			old, _, err := c.render(t.Context(), unseen, nil)
+			if must(0, err); len(m.OldSchema.Admit(old[0].objects[0]).Invalid) > 0 {
+				continue
+			}
+			compared++
+			got, _, err := c.render(t.Context(), unseen, changed)
+			if err == nil {
+				olds, news := objectsOf(old), objectsOf(got)
+				if len(olds) != len(news) || !reflect.DeepEqual(olds[1:], news[1:]) {
+					err = fmt.Errorf("%d objects became %d, or another one changed", len(olds), len(news))
+				} else if problems := verify.Compare(m, olds[0].Clone(), news[0].Clone()); verify.Blocks(problems) {
+					err = fmt.Errorf("%v", problems)
+				}
+			}
+			if err != nil {
+				t.Errorf("seed %d: %v\nvalues: %v\n%s\n=====\n%s", seed, err, unseen.content, before, changed)
+				break
+			}
+		}
+	}
+	if compared < 3*charts {
 		t.Errorf("only %d renderings were valid in v1beta1", compared)
 	}
 }

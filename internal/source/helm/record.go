@@ -91,7 +91,6 @@ func (c *chart) record() error {
 		}
 	}
 	for _, t := range c.templates {
-		paths[t.Path] = true
 		result := manifest.Result{Text: cmp.Or(changed[t.name], t.Text), Findings: c.queryFindings(t)}
 		if t.parsed == nil {
 			result.Objects = manifest.ScanOld(c.migrations, t.Text)
@@ -101,7 +100,17 @@ func (c *chart) record() error {
 			}
 		}
 		result.Objects = append(result.Objects, c.counted[t.name]...)
+		if t.isSilent && len(result.Objects)+len(result.Findings) == 0 {
+			continue
+		}
+		paths[t.Path] = true
+		c.plan.Include(t.File)
 		c.plan.Record(t.File, result)
+	}
+	if f, err := c.plan.Open(c.pathOf(valuesFile)); err == nil && c.newValues != "" {
+		paths[f.Path] = true
+		c.plan.Include(f)
+		c.plan.Record(f, manifest.Result{Text: c.newValues})
 	}
 	c.plan.Tie(slices.Sorted(maps.Keys(paths))...)
 	c.plan.Report(c.findings...)

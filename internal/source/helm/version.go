@@ -1,11 +1,17 @@
 package helm
 
 import (
+	"context"
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
+	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm/render"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
 )
 
@@ -63,6 +69,59 @@ func (c *chart) renderedVersions(o *chartObject) (versions []string) {
 		}
 	}
 	return versions
+}
+
+// raiseUnusedVersions writes the new version into each default value that gave a computed apiVersion, if the
+// converted chart renders the same with it. The old one would be taken for a use of the old version.
+func (c *chart) raiseUnusedVersions(ctx context.Context) {
+	adopted := slices.DeleteFunc(c.activeDocuments(), func(o *chartObject) bool {
+		return o.document.ComputedVersion == ""
+	})
+	f, err := c.plan.Open(c.pathOf(valuesFile))
+	if len(adopted) == 0 || err != nil || len(manifest.ScanOld(c.migrations, f.Text)) > 0 {
+		return
+	}
+	root, _ := yamledit.Read(f.Text) // Helm has read it.
+	lines := slices.Collect(strings.Lines(f.Text))
+	var walk func(n *yaml.Node, nest func(any) render.Values)
+	walk = func(n *yaml.Node, nest func(any) render.Values) {
+		for key, value := range yamledit.Entries(n) {
+			inner := func(v any) render.Values { return nest(map[string]any{key.Value: v}) }
+			walk(value, inner)
+			i := slices.IndexFunc(adopted, func(o *chartObject) bool {
+				m, written := o.document.Migration, o.document.ComputedVersion
+				return (value.Value == m.From || value.Value == m.OldAPIVersion()) &&
+					(strings.Contains(written, "."+key.Value) || !strings.Contains(written, ".Values."))
+			})
+			if i < 0 {
+				continue
+			}
+			m, line := adopted[i].document.Migration, &lines[value.Line-1]
+			raised := strings.TrimSuffix(value.Value, m.From) + m.To
+			if strings.Count(*line, value.Value) == 1 && c.isUnused(ctx, inner(value.Value), inner(raised)) {
+				*line = strings.Replace(*line, value.Value, raised, 1)
+				c.newValues = strings.Join(lines, "")
+			}
+		}
+	}
+	walk(root, func(v any) render.Values { return v.(map[string]any) })
+}
+
+// isUnused reports whether a change of values alters the original's output, and never that of the converted chart.
+func (c *chart) isUnused(ctx context.Context, old, raised render.Values) (wasUsed bool) {
+	differs := func(t *trial, changed map[string]string) bool {
+		a, _, errA := c.render(ctx, &trial{Values: Values{content: t.content.With(old)}}, changed)
+		b, _, errB := c.render(ctx, &trial{Values: Values{content: t.content.With(raised)}}, changed)
+		return errA != nil || errB != nil || !slices.EqualFunc(a, b, func(a, b output) bool { return a.File == b.File })
+	}
+	changed := c.changedFiles(c.active())
+	for _, t := range c.trials {
+		if differs(t, changed) {
+			return false
+		}
+		wasUsed = wasUsed || differs(t, nil)
+	}
+	return wasUsed
 }
 
 // hasWorkingVersion is false for an object that no API server takes as it is: its version is malformed or not

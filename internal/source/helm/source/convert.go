@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
+	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/lib/placeholder"
@@ -157,7 +158,8 @@ func (d *Document) Remedy(faults []Fault) bool {
 		path, guarded := fault.Path.General(), len(guard)
 		for _, n := range d.written {
 			isInside := len(path) > 1 && n.at.to.HasPrefix(path) && n.at.from.Last() == n.key
-			if fault.IsEmpty && isInside && !n.forceGuard && n.guard == "" && valueCondition(n, n.at) != "" {
+			mayGuard := valueCondition(n, n.at) != "" || n.at.is(crd.List)
+			if fault.IsEmpty && isInside && !n.forceGuard && n.guard == "" && mayGuard {
 				guard = append(guard, n)
 			}
 		}

@@ -36,14 +36,17 @@
 //   - minHealthyPeriod becomes a number of seconds, and an action gives it. It is piped.
 //   - The toYaml may print any field of kubeadmConfigSpec, and some of those change, so it needs a helper.
 //
-// The effects let a parent see when its children cannot be converted each by itself. It then gives more to a helper:
+// The effects let a parent see when its children cannot be converted each by itself. It then does more:
 //
 //   - If a field would move out of a branch or of a helper's part, the helper gets the enclosing mapping.
-//   - If a mapping may end up with only null fields, which the new version refuses, the helper gets the mapping
+//   - If a mapping may end up with only null fields, which the new version refuses, it gets a guard (guard.go): an
+//     if on the conditions under which its fields are written. Where those are not known, a helper gets the mapping
 //     and its key, and can leave both out.
-//   - If a block or a helper writes a new key that a sibling writes too, one helper gets both. Had spec also
-//     had rolloutStrategy, which becomes rollout.strategy, the if and that entry would each have written a
-//     "rollout:" key, and YAML allows only one.
+//   - If a block or a helper writes a new key that a sibling writes too, the block moves below that key, or else one
+//     helper gets both. Had spec also had rolloutStrategy, which becomes rollout.strategy, the if would have gone
+//     inside "rollout:", since YAML allows that key only once.
+//
+// Maps of arguments become lists in place where their order is known (arguments.go).
 //
 // Step 3, rewrite (fragment.go). The nodes are written out as masked YAML. A block, or a part for a helper
 // (rendertime.go), is not YAML, so it is finished first and a one-line stand-in (standin.go) takes its place:
@@ -71,7 +74,7 @@
 //	    maxRetry: 3
 //	    minHealthyPeriodSeconds: {{ .Values.period | include "demo.v1beta2.seconds" }}
 //	  kubeadmConfigSpec:
-//	    {{- toYaml .Values.kubeadm | include "demo.v1beta2.KubeadmControlPlane.spec.kubeadmConfigSpec" | nindent 4 }}
+//	    {{- toYaml .Values.kubeadm | include "demo.v1beta2.kubeadmConfigSpec" | nindent 4 }}
 //
 // Package helpers generates the included templates. Here the helper's input is one action. Where it is several
 // lines, they move unchanged into a new named template at the end of the file, whose output goes to the helper.
@@ -80,6 +83,6 @@
 //
 // The plan assumes a few things, such as that a bare {{ .Values.x }} has a value (assume.go), so the caller
 // renders the chart before and after and compares the objects. If a field comes out wrong it calls
-// [Document.MoveToRenderTime], and steps 2 and 3 run again with more given to helpers, up to the whole spec.
-// If that fails too, the object is not converted.
+// [Document.Remedy], and steps 2 and 3 run again with a guard, or with more given to helpers, up to the whole
+// spec. If that fails too, the object is not converted.
 package source

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/providers"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
 )
 
 // TestPackageExample converts the first code block of the package comment, and expects the last.
@@ -21,11 +22,11 @@ func TestPackageExample(t *testing.T) {
 			blocks = append(blocks, code.Text)
 		}
 	}
-	file, err := Open(providers.Builtin(), blocks[0])
+	file, err := Open(providers.Builtin(), nil, blocks[0])
 	if err != nil {
 		t.Fatal(err)
 	}
-	conversion, findings := file.Documents[0].Convert(Options{Chart: "demo", Defined: map[string]bool{}})
+	conversion, findings := file.Documents[0].Convert(Options{Chart: "demo", Names: helpers.NewNames(nil)})
 	if conversion == nil {
 		t.Fatal(findings)
 	}

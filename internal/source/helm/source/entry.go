@@ -32,6 +32,7 @@ func planEntry(n *node, parent field) effect {
 	if condition := valueCondition(n, at); n.forceGuard && condition != "" && !e.renderTime {
 		e.needsGuard, e.when, e.isVague = true, []string{condition}, false
 	}
+	e.needsGuard = e.needsGuard || n.forceGuard && e.presence == nullable && e.condition() != ""
 	if slices.ContainsFunc(e.targets, func(t target) bool { return !t.path.HasPrefix(at.to) }) {
 		e.isVague = true // A guard would also hide the fields that move out of the entry.
 	}

@@ -88,28 +88,38 @@ func encodedSource(n *node) string {
 
 // valueCondition returns the guard for an entry whose value one action gives, or "".
 func valueCondition(n *node, at field) string {
-	if source := encodedSource(n); source != "" && at.isCollection() {
+	// Where an empty value means something, only a null may be left out.
+	keepsEmpty := at.shape() != nil && !at.shape().OmitsEmpty && !at.shape().RefusesEmpty() && !at.omitsZero()
+	switch source, lines := encodedSource(n), printedValue(n); {
+	case source != "" && keepsEmpty && at.isCollection():
+		return `not (kindIs "invalid" ` + operand(source) + ")"
+	case source != "" && at.isCollection():
 		return source
-	}
-	if lines := printedValue(n); lines != nil {
+	case lines != nil:
 		return lines.pipeline + " | trim"
-	}
-	if valueAction(n) == nil {
+	case valueAction(n) == nil:
 		return ""
 	}
 	value := pipelineOf(strings.Trim(n.value, `"'`))
 	value = cmp.Or(captured(toJSONCall, value), captured(toYAMLCall, value), value)
 	isBare := placeholder.Is(n.value) && !isQuoted(n.value)
 	dropsZero := at.omitsZero() || at.is(crd.Integer) && at.shape().OmitsEmpty
-	if dropsZero || isBare && (at.is(crd.String) || at.is(crd.Time) || at.isCollection()) {
+	switch {
+	case keepsEmpty && at.is(crd.String) && isQuoted(n.value):
+		return value + " | quote"
+	case keepsEmpty && at.is(crd.String) && !isBare:
+		return ""
+	case dropsZero, isBare && (at.is(crd.String) || at.is(crd.Time) || at.isCollection() && !keepsEmpty):
 		return value
 	}
 	return "cat " + operand(value) // Unlike the value itself, this is true for 0 and false.
 }
 
 // givesText holds functions that never return an empty value. Some return a number, which prints as text.
-var givesText = []string{"required", "int", "int64", "float64", "atoi", "add", "add1", "sub", "mul", "div", "max", "min",
-	"len", "not", "eq", "ne", "sha256sum"}
+var givesText = []string{
+	"required", "int", "int64", "float64", "atoi", "add", "add1", "sub", "mul", "div", "max", "min", "len", "not",
+	"eq", "ne", "sha256sum",
+}
 
 // mayGiveNil holds functions that may return nil, besides those that pass on their last argument.
 var mayGiveNil = []string{"index", "get", "dig", "coalesce", "first", "last", "default", "ternary", "or", "and"}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/capi-migrate/capi-migrate/internal/api/providers"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
+	"github.com/capi-migrate/capi-migrate/internal/source/helm/helpers"
 )
 
 // FuzzConvert checks that any template is read without a panic, keeps its bytes, and is still a
@@ -24,7 +25,7 @@ func FuzzConvert(f *testing.F) {
 		f.Add(string(data))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		file, err := Open(providers.Builtin(), text)
+		file, err := Open(providers.Builtin(), nil, text)
 		if err != nil {
 			return
 		}
@@ -32,7 +33,7 @@ func FuzzConvert(f *testing.F) {
 			t.Fatalf("reading and printing gives %q", got)
 		}
 		var edits []Edit
-		defines, opts := "", Options{Chart: "demo", Defined: map[string]bool{}}
+		defines, opts := "", Options{Chart: "demo", Names: helpers.NewNames(nil)}
 		for _, d := range file.Documents {
 			d.HasFixedStructure()
 			view := d.AsManifest()

@@ -288,7 +288,7 @@ func (r *Reads) apply(function string, written []parse.Node, arguments []term, s
 	case function == "join":
 		r.field(term{path: arguments[len(arguments)-1].path}, anyKey)
 	case function == "set":
-		return term{}
+		return term{path: arguments[0].path}
 	}
 	for _, argument := range arguments {
 		if argument.path != nil || result.path == nil && function != "tpl" {
