@@ -6,7 +6,8 @@ package changes
 type Chart struct {
 	// Statements are template actions that set $value, which is never null, to its new form. They
 	// become part of the chart's generated helpers, where $key is the field's name and $change the
-	// change's. Those helpers reserve the names keep, map, opaque and tidy.
+	// change's. $node is the mapping that held the field, and $words the instruction, whose words from the third
+	// on are the paths that get $value. Those helpers reserve the names keep, map, opaque and tidy.
 	Statements string
 	// Define is a named template that Statements or Pipe include.
 	Define string

@@ -28,15 +28,26 @@ type problem struct {
 
 // convertUntilProved converts the objects until the proof holds for all that are not skipped.
 func (c *chart) convertUntilProved(ctx context.Context) {
+	// Made-up values fail most often. The values that failed are tried first, and the rest once those pass.
+	first := slices.DeleteFunc(slices.Clone(c.trials), func(t *trial) bool { return !t.isMadeUp() })
 	for ctx.Err() == nil {
 		c.convertObjects()
-		problems := c.prove(ctx, c.trials, c.active())
+		problems := c.prove(ctx, first, c.active())
+		if len(problems) == 0 {
+			problems = c.prove(ctx, c.trials, c.active())
+		}
 		if len(problems) == 0 {
 			return
 		}
+		first = nil
+		for _, p := range problems {
+			first = append(first, p.trial)
+		}
+		first = slices.Compact(first)
 		causes := c.findCauses(ctx, problems)
 		if len(causes) == 0 {
 			c.skipAll(problems[0].Finding)
+			c.prove(ctx, c.trials, nil)
 			return
 		}
 		for o, own := range causes {

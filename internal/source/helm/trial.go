@@ -33,6 +33,8 @@ type trial struct {
 	before, after []output
 	// warnings are the problems that the latest proof found and accepted.
 	warnings []problem
+	// omitted holds "" for each template that is not rendered.
+	omitted map[string]string
 	// proved holds the changed files that after was rendered with.
 	proved map[string]string
 
@@ -140,7 +142,10 @@ func (c *chart) runTrials(ctx context.Context, given []Values) []*trial {
 func (c *chart) render(
 	ctx context.Context, t *trial, changed map[string]string,
 ) ([]output, map[render.Branch]bool, error) {
-	rendering, err := c.pool.Render(ctx, c.loaded, t.content, changed)
+	overlay := map[string]string{}
+	maps.Copy(overlay, t.omitted)
+	maps.Copy(overlay, changed)
+	rendering, err := c.pool.Render(ctx, c.loaded, t.content, overlay)
 	if err != nil {
 		return nil, nil, err
 	}

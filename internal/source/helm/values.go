@@ -76,8 +76,11 @@ func (c *chart) makeUpValues(ctx context.Context) {
 	}
 	start := slices.MaxFunc(c.trials, func(a, b *trial) int { return len(a.reached) - len(b.reached) })
 	search := variant.Search{Reads: reads, Defaults: c.loaded.Defaults(), Schema: c.files["values.schema.json"]}
-	for _, parsed := range c.parsed {
-		search.Size += len(parsed.Text)
+	omitted := c.bystanders()
+	for name, parsed := range c.parsed {
+		if _, isOmitted := omitted[name]; !isOmitted {
+			search.Size += len(parsed.Text)
+		}
 	}
 	seen, broken := map[[sha256.Size]byte]bool{}, c.countBroken(start)
 	for _, t := range c.trials {
@@ -85,7 +88,7 @@ func (c *chart) makeUpValues(ctx context.Context) {
 	}
 	var worked *trial
 	search.Try = func(v variant.Variant) bool {
-		t := &trial{Values: Values{v.Name, v.Values, varied}}
+		t := &trial{Values: Values{v.Name, v.Values, varied}, omitted: omitted}
 		if v.IsAimed {
 			t.origin = aimed
 		}
@@ -107,6 +110,25 @@ func (c *chart) makeUpValues(ctx context.Context) {
 		return !isKnown || slices.ContainsFunc(c.trials, func(t *trial) bool { return t.reached[branch] })
 	}
 	search.Run(start.name, start.content)
+}
+
+// bystanders returns an empty text for each template that made-up values need not render: it writes only objects
+// of other kinds, and no other template uses it. A template without objects may be checking the values.
+func (c *chart) bystanders() map[string]string {
+	index, omitted := c.indexUses(), map[string]string{}
+	mayMatter := func(d *source.Document) bool {
+		return isComputed(d.Kind) || c.mayBeOld(d) || d.Migration != nil || isClass(d)
+	}
+	if slices.ContainsFunc(c.documents[""], func(o *chartObject) bool { return mayMatter(o.document) }) {
+		return nil // Any template may include it.
+	}
+	for _, t := range c.templates {
+		isUsed := len(index["/"+path.Base(t.name)]) > 0 || len(t.parsed.Trees) > 1
+		if t.isSilent && !isUsed && len(t.parsed.Documents) > 0 && !slices.ContainsFunc(t.parsed.Documents, mayMatter) {
+			omitted[t.name] = ""
+		}
+	}
+	return omitted
 }
 
 // reads returns what the templates of objects that may be old read of the values, or nil if there are none.

@@ -26,6 +26,8 @@ Takes OLDVERSION fields, as a value or as YAML, and lines of the form CHANGE FRO
     {{- range rest $words }}{{ $_ := set $marks (print "." .) (first $words) }}{{ end }}
   {{- else if eq (first $words) "tidy" }}
     {{- include "PREFIX.tidy" (list $read.fields "" $marks) }}
+  {{- else if has (first $words) (list "remove" "omitzero") }}
+    {{- range rest $words }}{{ include "PREFIX.edit" (list dict $read.fields (splitList "." .) (slice $words 0 1)) }}{{ end }}
   {{- else }}
     {{- include "PREFIX.edit" (list $read.fields $read.fields (index $words 1 | splitList ".") $words) }}
   {{- end }}
@@ -49,10 +51,10 @@ Takes OLDVERSION fields, as a value or as YAML, and lines of the form CHANGE FRO
 {{- else if eq $change "omitzero" }}
   {{- if not (index $node $key) }}{{ $_ := unset $node $key }}{{ end }}
 {{- else }}
-  {{- $field := dict "key" $key "value" (index $node $key) }}{{ $_ := unset $node $key }}
-  {{- if not (kindIs "invalid" $field.value) }}
-    {{- if not (has $change (list "move" "remove")) }}{{ include (print "PREFIX.to." $change) $field }}{{ end }}
-    {{- range slice $words 2 }}{{ include "PREFIX.put" (list $item (splitList "." . | compact) $field.value) }}{{ end }}
+  {{- $field := dict "key" $key "value" (index $node $key) "node" $node "words" $words }}{{ $_ := unset $node $key }}
+  {{- if and (ne $change "remove") (not (kindIs "invalid" $field.value)) }}
+    {{- if ne $change "move" }}{{ include (print "PREFIX.to." $change) $field }}{{ end }}
+    {{- range slice $field.words 2 }}{{ include "PREFIX.put" (list $item (splitList "." . | compact) $field.value) }}{{ end }}
   {{- end }}
 {{- end }}
 {{- end }}

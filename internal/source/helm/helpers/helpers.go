@@ -48,13 +48,17 @@ type Names struct {
 	existing map[string]*parse.Tree
 	// added holds the definition of each name that was handed out.
 	added map[string]string
+	// byBody holds the name of each site's helper.
+	byBody map[string]string
 	// prefixes holds the prefix to use in place of each preferred one.
 	prefixes map[string]string
 }
 
 // NewNames takes the named templates that a chart has.
 func NewNames(existing map[string]*parse.Tree) *Names {
-	return &Names{existing: existing, added: map[string]string{}, prefixes: map[string]string{}}
+	return &Names{
+		existing: existing, added: map[string]string{}, byBody: map[string]string{}, prefixes: map[string]string{},
+	}
 }
 
 // Reserve returns an unused name for a template that is no helper.
@@ -155,15 +159,19 @@ func (s *Set) useEngine(names ...string) {
 // changeDefinition wraps a change's statements in the template that the interpreter calls for it.
 func changeDefinition(change *changes.Change) string {
 	statements, variables := change.Chart.Statements, "{{- $value := .value }}"
-	if strings.Contains(statements, "$key") {
-		variables += "{{ $key := .key }}"
+	results := `{{- $_ := set . "value" $value }}`
+	for _, name := range []string{"key", "node", "words"} {
+		if strings.Contains(statements, "$"+name) {
+			variables += fmt.Sprintf("{{ $%s := .%[1]s }}", name)
+		}
+	}
+	if strings.Contains(statements, "$words") {
+		results += `{{ $_ := set . "words" $words }}`
 	}
 	if strings.Contains(statements, "$change") {
 		variables += fmt.Sprintf("{{ $change := %q }}", change.Name)
 	}
-	return strings.Join([]string{
-		opening("PREFIX.to." + change.Name), variables, statements, `{{- $_ := set . "value" $value }}`, "{{- end }}",
-	}, "\n")
+	return strings.Join([]string{opening("PREFIX.to." + change.Name), variables, statements, results, "{{- end }}"}, "\n")
 }
 
 // Pipe returns the pipeline stage that makes a change.
@@ -207,16 +215,21 @@ func (s *Set) Site(site Site) string {
 
 // define uses the first name that is free or has the same body. The last one is numbered if none is.
 func (s *Set) define(names []string, body string) string {
+	body = s.expand(body)
+	if name := s.names.byBody[body]; name != "" {
+		s.use(s.names.added[name])
+		return name
+	}
 	for i := 0; ; i++ {
 		name := s.prefix + "." + names[min(i, len(names)-1)]
 		if i >= len(names) {
 			name = fmt.Sprint(name, i-len(names)+2)
 		}
-		definition := opening(name) + "\n" + s.expand(body)
+		definition := opening(name) + "\n" + body
 		_, clashes := s.names.compare(definition)
 		isEngine := strings.Contains(s.expand(engine), opening(name))
 		if !clashes && !isEngine && cmp.Or(s.names.added[name], definition) == definition {
-			s.names.added[name] = definition
+			s.names.added[name], s.names.byBody[body] = definition, name
 			s.use(definition)
 			return name
 		}

@@ -95,9 +95,11 @@ func (s Site) instructions() []string {
 		}
 	}
 	covers := func(path fieldpath.Path) bool { return anyKey || newKeys[path[0]] }
-	return slices.Concat(lines,
-		s.newFieldInstructions(changes.OmitZero, to, covers),
-		joinMarks(marks(s.Migration.NewShape().At(to), nil, covers)),
+	isRemoval := func(line string) bool { return strings.HasPrefix(line, changes.Remove.Name+" ") }
+	removals := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !isRemoval(line) })
+	return slices.Concat(joinPaths(removals), slices.DeleteFunc(lines, isRemoval),
+		joinPaths(slices.Concat(s.newFieldInstructions(changes.OmitZero, to, covers),
+			marks(s.Migration.NewShape().At(to), nil, covers))),
 		[]string{"tidy"},
 		s.newFieldInstructions(changes.Default, to, covers))
 }
@@ -126,14 +128,14 @@ func dropsEveryZero(shape *crd.Shape) bool {
 	return true
 }
 
-// joinMarks puts the paths that have the same mark on as few lines as fit.
-func joinMarks(marks []string) (lines []string) {
+// joinPaths takes instructions of one word and one path, whose order does not matter. It puts those with the
+// same word on as few lines as fit.
+func joinPaths(instructions []string) (lines []string) {
 	const width = 120
-	for _, line := range slices.Sorted(slices.Values(marks)) {
+	for _, line := range slices.Compact(slices.Sorted(slices.Values(instructions))) {
 		mark, path, _ := strings.Cut(line, " ")
 		last := len(lines) - 1
-		if last >= 0 && mark != changes.OmitZero.Name && strings.HasPrefix(lines[last], mark+" ") &&
-			len(lines[last])+len(path) < width {
+		if last >= 0 && strings.HasPrefix(lines[last], mark+" ") && len(lines[last])+len(path) < width {
 			lines[last] += " " + path
 		} else {
 			lines = append(lines, line)

@@ -25,10 +25,10 @@ const (
 	maxAims = 6
 	// maxStarts is how many sets of values, the given one and those aimed ones, have their values varied.
 	maxStarts = 4
-	// The renderings that one sort of change may take, in a large and in a small chart.
-	minTries, maxTries = 4, 48
-	// triedText is the size of templates, times renderings, that one sort of change may take between those.
-	triedText = 400_000
+	// The renderings that a search may take, in a large and in a small chart. Between those, the size of the
+	// templates times the renderings is triedText.
+	minTries, maxTries = 24, 300
+	triedText          = 1_500_000
 )
 
 // Variant is a values file that was made up.
@@ -56,6 +56,8 @@ type Search struct {
 	Ran func(Branch) bool
 
 	schema *schema
+	// budget is how many renderings the search may take, and left how many it still may.
+	budget, left int
 	// failed holds the changes that the chart does not work with.
 	failed map[string]bool
 }
@@ -88,12 +90,14 @@ type state struct {
 // Run starts from a values file with which the chart renders.
 func (s *Search) Run(name string, given map[string]any) {
 	s.schema, s.failed = readSchema(s.Schema), map[string]bool{}
+	s.budget = min(max(triedText/(s.Size+1), minTries), maxTries)
+	s.left = s.budget
 	first := state{values: Merge(s.Defaults, given)}
 	starts := []state{first}
 	pending := s.Reads.goals
 	for range maxAims {
 		var changes []change
-		if changes, pending = s.aim(first.values, pending); len(changes) == 0 {
+		if changes, pending = s.aim(first.values, pending); len(changes) == 0 || s.left <= s.budget*2/3 {
 			break
 		}
 		if aimed, ok := s.vary(name, first, changes, true); ok {
@@ -115,11 +119,12 @@ func (s *Search) vary(name string, from state, changes []change, isAimed bool) (
 	}
 	changes = slices.DeleteFunc(changes, func(c change) bool { return s.failed[c.String()] })
 	best, groups := from, [][]change{changes}
-	for tries := min(max(triedText/(s.Size+1), minTries), maxTries); tries > 0 && len(groups) > 0; tries-- {
+	for stop := max(s.left-s.budget/8, 0); s.left > stop && len(groups) > 0; {
 		group := groups[0]
 		if groups = groups[1:]; len(group) == 0 {
 			continue
 		}
+		s.left--
 		switch next := best.with(group); {
 		case s.Try(variant(next)):
 			best = next
