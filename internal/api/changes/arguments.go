@@ -16,10 +16,17 @@ var Arguments = &Change{
 	Node:      toArguments,
 	IsOld:     isMap,
 	MakesList: true,
-	Chart:     &Chart{Statements: listStatements},
+	Chart:     &Chart{Statements: argumentStatements},
 
 	IsArgumentList: true,
 }
+
+const argumentStatements = mustBeMap + `
+{{- $items := list }}
+{{- range $name, $entry := $value }}{{ if not (kindIs "invalid" $entry) }}
+  {{- $items = append $items (dict "name" $name "value" (kindIs "string" $entry | ternary $entry (toJson $entry))) }}
+{{- end }}{{ end }}
+{{- $value = $items }}`
 
 // ValueKey is the field that holds an argument's value.
 const ValueKey = "value"

@@ -44,17 +44,13 @@ func addValue(_ *Edit, item, value *yaml.Node) {
 
 const listForm = "a list, and not a map"
 
-// listStatements serve [NamedList] and [Arguments]. A range over a map goes in the order of its keys.
-const listStatements = `{{- if not (kindIs "map" $value) }}` +
-	`{{ fail (printf "%s must be a map, as in OLDVERSION" $key) }}{{ end }}
+const mustBeMap = `{{- if not (kindIs "map" $value) }}` +
+	`{{ fail (printf "cannot convert to NEWVERSION: %s must be a map" $key) }}{{ end }}`
+
+// listStatements count on a range over a map going in the order of its keys.
+const listStatements = mustBeMap + `
 {{- $items := list }}
-{{- range $name, $entry := $value }}
-  {{- if eq $change "namedlist" }}
-    {{- $items = append $items (set (default dict $entry) "name" $name) }}
-  {{- else if not (kindIs "invalid" $entry) }}
-    {{- $items = append $items (dict "name" $name "value" (kindIs "string" $entry | ternary $entry (toJson $entry))) }}
-  {{- end }}
-{{- end }}
+{{- range $name, $entry := $value }}{{ $items = append $items (set (default dict $entry) "name" $name) }}{{ end }}
 {{- $value = $items }}`
 
 // NameKey is the field that holds the key of what was a map's entry.

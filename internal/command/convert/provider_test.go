@@ -242,8 +242,10 @@ func writeFiles(t *testing.T, archive string) {
 	}
 }
 
-// isExpected is true of notes, and of the warning that every converted chart gets.
-func isExpected(f report.Finding) bool { return f.Severity == report.Info || f.Rule == "helm-deletes" }
+// isExpected is true of notes, and of the warnings that every converted chart gets.
+func isExpected(f report.Finding) bool {
+	return f.Severity == report.Info || f.Rule == "helm-deletes" || f.Rule == "chart-version"
+}
 
 func errorsIn(findings []report.Finding) []report.Finding {
 	return slices.DeleteFunc(findings, func(f report.Finding) bool { return f.Severity != report.Error })

@@ -145,8 +145,8 @@ func compareGiven(m *rules.Migration, old, converted capi.Object) []verify.Probl
 func compareMadeUp(m *rules.Migration, old, converted capi.Object) []verify.Problem {
 	options := verify.Options{ByRules: rewrite.Decoded, AllDifferences: true}
 	problems := slices.DeleteFunc(options.Compare(m, old.Clone(), converted.Clone()), func(p verify.Problem) bool {
-		// Nobody sets a Kubernetes version of "", or leaves a whole spec empty. The API server refuses both.
-		isSenseless := len(p.Path) > 0 && slices.Contains([]string{"version", "spec", "template"}, p.Path.Last())
+		// Nobody sets a Kubernetes version of "", which the API server refuses.
+		isSenseless := len(p.Path) > 0 && p.Path.Last() == "version"
 		return p.Severity != report.Error || isSenseless && p.Rule == catalog.InvalidResult.Name
 	})
 	if len(problems) == 0 || isBroken(m, old) {

@@ -140,10 +140,10 @@ func (c *chart) reportLostValues(o *chartObject, lost map[*trial][]source.FieldF
 	for _, t := range c.atHand() {
 		for _, finding := range lost[t] {
 			isSubject := func(old capi.Object) bool { return old.Identity() == finding.Object }
-			isFromObject := finding.Object.Kind == o.document.Kind && slices.ContainsFunc(t.before, func(f output) bool {
+			isFromObject := func(f output) bool {
 				return t.mayHaveRendered(o, f.Source, finding.Object.Kind) && slices.ContainsFunc(f.objects, isSubject)
-			})
-			if !isFromObject {
+			}
+			if finding.Object.Kind != o.document.Kind || !slices.ContainsFunc(t.before, isFromObject) {
 				continue
 			}
 			isSame := func(f source.FieldFinding) bool { return f.Rule == finding.Rule && f.Field == finding.Field }

@@ -39,7 +39,8 @@ func (c *chart) changedFiles(objects []*chartObject) map[string]string {
 		if o.document == nil {
 			files[o.name] = o.manifestText
 		} else if name := o.helpersName(); len(o.conversion.Helpers) > 0 {
-			definitions[name], migrations[name] = append(definitions[name], o.conversion.Helpers...), o.document.Migration
+			definitions[name] = append(definitions[name], o.conversion.Helpers...)
+			migrations[name] = o.document.Migration
 		}
 	}
 	for name, m := range migrations {

@@ -161,7 +161,8 @@ func (c *chart) render(
 			if d.err != nil {
 				return nil, nil, fmt.Errorf("the output of %s is not YAML: %w", f.Source, d.err)
 			}
-			rendered.objects, rendered.texts = append(rendered.objects, d.objects...), append(rendered.texts, d.texts...)
+			rendered.objects = append(rendered.objects, d.objects...)
+			rendered.texts = append(rendered.texts, d.texts...)
 		}
 		outputs = append(outputs, rendered)
 	}

@@ -62,7 +62,8 @@ func (c *chart) renderedVersions(o *chartObject) (versions []string) {
 		}
 		for _, f := range t.before {
 			for _, rendered := range f.objects {
-				if !slices.Contains(versions, rendered.APIVersion()) && t.mayHaveRendered(o, f.Source, rendered.Kind()) {
+				if !slices.Contains(versions, rendered.APIVersion()) &&
+					t.mayHaveRendered(o, f.Source, rendered.Kind()) {
 					versions = append(versions, rendered.APIVersion())
 				}
 			}

@@ -8,10 +8,8 @@
 {{- with $kept }}{{ toYaml . }}{{ end }}
 {{- end }}
 
-{{/*
-Takes OLDVERSION fields, as a value or as YAML, and lines of the form CHANGE FROM TO. In a path,
-[] stands for each item of a list, and TO begins at the innermost such item.
-*/}}
+{{/* Takes OLDVERSION fields, as a value or as YAML, and lines of the form CHANGE FROM TO. In a path,
+[] stands for each item of a list, and TO begins at the innermost such item. */}}
 {{- define "PREFIX.convert" }}
 {{- $text := first . }}{{ $marks := dict }}
 {{- if not (kindIs "string" $text) }}{{ $text = toYaml $text }}{{ end }}
@@ -72,10 +70,8 @@ Takes OLDVERSION fields, as a value or as YAML, and lines of the form CHANGE FRO
 {{- end }}
 {{- end }}
 
-{{/*
-Drops the empty values that NEWVERSION refuses. A field marked "keep" means something even when it
-is empty, the entries of a "map" stay as they are, and both hold for an "opaque" field.
-*/}}
+{{/* Drops the empty values that NEWVERSION refuses. A field marked "keep" means something even when it
+is empty, the entries of a "map" stay as they are, and both hold for an "opaque" field. */}}
 {{- define "PREFIX.tidy" }}
 {{- $node := index . 0 }}{{ $path := index . 1 }}{{ $marks := index . 2 }}
 {{- if kindIs "slice" $node }}

@@ -23,7 +23,7 @@ import (
 //go:embed engine.tpl
 var engine string
 
-const header = "{{/* Written by capi-migrate. These templates give the %s form of values that keep their %s form. */}}\n"
+const header = "{{/* Written by capi-migrate. These templates give the %s form of %s values. */}}\n"
 
 // FileName is the name of the file, in a chart's templates folder, that serves a migration.
 func FileName(m *rules.Migration) string { return "_" + m.To + ".tpl" }
@@ -150,7 +150,8 @@ func opening(name string) string { return fmt.Sprintf("{{- define %q }}", name) 
 
 func (s *Set) useEngine(names ...string) {
 	for _, part := range engineParts() {
-		if slices.ContainsFunc(names, func(name string) bool { return strings.Contains(part, opening("PREFIX."+name)) }) {
+		defines := func(name string) bool { return strings.Contains(part, opening("PREFIX."+name)) }
+		if slices.ContainsFunc(names, defines) {
 			s.use(part)
 		}
 	}
@@ -158,7 +159,7 @@ func (s *Set) useEngine(names ...string) {
 
 // changeDefinition wraps a change's statements in the template that the interpreter calls for it.
 func changeDefinition(change *changes.Change) string {
-	statements, variables := change.Chart.Statements, "{{- $value := .value }}"
+	statements, variables := change.Chart.Statements, "{{ $value := .value }}"
 	results := `{{- $_ := set . "value" $value }}`
 	for _, name := range []string{"key", "node", "words"} {
 		if strings.Contains(statements, "$"+name) {
@@ -171,7 +172,7 @@ func changeDefinition(change *changes.Change) string {
 	if strings.Contains(statements, "$change") {
 		variables += fmt.Sprintf("{{ $change := %q }}", change.Name)
 	}
-	return strings.Join([]string{opening("PREFIX.to." + change.Name), variables, statements, results, "{{- end }}"}, "\n")
+	return opening("PREFIX.to."+change.Name) + variables + "\n" + statements + "\n" + results + "{{ end }}"
 }
 
 // Pipe returns the pipeline stage that makes a change.

@@ -55,7 +55,8 @@ func included(pipe *parse.PipeNode) string {
 	movesLines := func(c *parse.CommandNode) bool {
 		return !slices.Contains([]string{"trim", "indent 0", "nindent 0"}, c.String())
 	}
-	if gotemplate.Function(first) != "include" || len(first.Args) < 2 || slices.ContainsFunc(pipe.Cmds[1:], movesLines) {
+	if gotemplate.Function(first) != "include" || len(first.Args) < 2 ||
+		slices.ContainsFunc(pipe.Cmds[1:], movesLines) {
 		return ""
 	}
 	if name, ok := first.Args[1].(*parse.StringNode); ok {

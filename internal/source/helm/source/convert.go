@@ -222,5 +222,6 @@ func unreached(nodes []*node, ran func(*gotemplate.Action) bool) (found []*gotem
 }
 
 func isChanged(n *node) bool {
-	return n.renderTimeRun > 0 || n.guard != "" || n.ranged != "" || n.kind == entry && n.at.step != nil && n.at.step.Rule != nil
+	return n.renderTimeRun > 0 || n.guard != "" || n.ranged != "" ||
+		n.kind == entry && n.at.step != nil && n.at.step.Rule != nil
 }

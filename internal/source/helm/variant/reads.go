@@ -43,6 +43,8 @@ type Branch struct {
 type goal struct {
 	Branch
 	needs []need
+	// isGate is set if it holds a whole object.
+	isGate bool
 }
 
 // Reads is what some templates read of the values. It is a guess, which only decides what is tried.
@@ -162,11 +164,11 @@ func (r *Reads) branch(b *parse.BranchNode, outer scope) {
 		if count := len(b.Pipe.Decl); count > 0 {
 			s.variables[b.Pipe.Decl[count-1].Ident[0]] = bound
 		}
-		if !callsFail(list) {
-			r.goals = append(r.goals, goal{Branch{b.Pipe, isElse}, s.needs})
-		}
 		objects := r.objects
 		r.list(list, s)
+		if !callsFail(list) {
+			r.goals = append(r.goals, goal{Branch{b.Pipe, isElse}, s.needs, r.objects > objects})
+		}
 		for _, n := range own {
 			u := r.use(term{path: n.path})
 			u.isTested = u.isTested || b.NodeType != parse.NodeRange

@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// maxAims is how many sets of values are made to reach new branches.
+	// maxAims is how many sets of values are made to reach new objects, and again for new branches.
 	maxAims = 6
 	// maxStarts is how many sets of values, the given one and those aimed ones, have their values varied.
 	maxStarts = 4
@@ -94,14 +94,17 @@ func (s *Search) Run(name string, given map[string]any) {
 	s.left = s.budget
 	first := state{values: Merge(s.Defaults, given)}
 	starts := []state{first}
-	pending := s.Reads.goals
-	for range maxAims {
-		var changes []change
-		if changes, pending = s.aim(first.values, pending); len(changes) == 0 || s.left <= s.budget*2/3 {
-			break
-		}
-		if aimed, ok := s.vary(name, first, changes, true); ok {
-			starts = append(starts, aimed)
+	// Whole objects come first, so that a branch which the chart does not work with cannot hide one.
+	gates := slices.DeleteFunc(slices.Clone(s.Reads.goals), func(g goal) bool { return !g.isGate })
+	for _, pending := range [][]goal{gates, s.Reads.goals} {
+		for range maxAims {
+			var changes []change
+			if changes, pending = s.aim(first.values, pending); len(changes) == 0 || s.left <= s.budget*2/3 {
+				break
+			}
+			if aimed, ok := s.vary(name, first, changes, true); ok {
+				starts = append(starts, aimed)
+			}
 		}
 	}
 	for _, start := range starts[:min(len(starts), maxStarts)] {
