@@ -147,7 +147,10 @@ func compareMadeUp(m *rules.Migration, old, converted capi.Object) []verify.Prob
 	problems := slices.DeleteFunc(options.Compare(m, old.Clone(), converted.Clone()), func(p verify.Problem) bool {
 		// Nobody sets a Kubernetes version of "", which the API server refuses.
 		isSenseless := len(p.Path) > 0 && p.Path.Last() == "version"
-		return p.Severity != report.Error || isSenseless && p.Rule == catalog.InvalidResult.Name
+		value, _ := converted.Lookup(p.Path)
+		// An empty matchLabels selects what an absent one does.
+		isHarmless := len(p.Path) > 0 && m.NewShape().At(p.Path[:len(p.Path)-1]).IsSelector() && holdsNothing(value)
+		return p.Severity != report.Error || isHarmless || isSenseless && p.Rule == catalog.InvalidResult.Name
 	})
 	if len(problems) == 0 || isBroken(m, old) {
 		return nil

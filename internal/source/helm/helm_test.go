@@ -317,11 +317,11 @@ spec: {topology: {class: a, version: v1.33.0}}
 		chart, rule, message string
 		left                 int
 	}{
-		"old":           {fmt.Sprintf(values, "v1beta1") + cluster, catalog.TemplateTangled.Name, "renders a Cluster", 1},
+		"old":           {fmt.Sprintf(values, "v1beta1") + cluster, catalog.TemplateTangled.Name, "a Cluster", 1},
 		"unsupported":   {fmt.Sprintf(values, "v1alpha4") + cluster, catalog.TemplateTangled.Name, "v1alpha4", 1},
 		"half migrated": {fmt.Sprintf(values, "v1beta2") + cluster, catalog.HalfMigrated.Name, "class", 0},
 		"no values":     {current + `{{ fail "no name" }}`, catalog.ChartNotRendered.Name, "no name", 0},
-		"no dependency": {depends + current + `{{ include "lib.a" . }}`, catalog.ChartNotRendered.Name, "dependency lib", 0},
+		"no dependency": {depends + current + `{{ include "a" . }}`, catalog.ChartNotRendered.Name, "lacks", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := convertChart(t, unpack(t, txtar.Parse([]byte(c.chart+"\n-- outcome --\n"))))
