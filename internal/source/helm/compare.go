@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
@@ -145,8 +146,8 @@ func compareGiven(m *rules.Migration, old, converted capi.Object) []verify.Probl
 func compareMadeUp(m *rules.Migration, old, converted capi.Object) []verify.Problem {
 	options := verify.Options{ByRules: rewrite.Decoded, AllDifferences: true}
 	problems := slices.DeleteFunc(options.Compare(m, old.Clone(), converted.Clone()), func(p verify.Problem) bool {
-		// Nobody sets a Kubernetes version of "", which the API server refuses.
-		isSenseless := len(p.Path) > 0 && p.Path.Last() == "version"
+		// Nobody sets a Kubernetes version of "", or leaves a whole spec empty. The API server refuses both.
+		isSenseless := len(p.Path) > 0 && slices.Contains([]string{"version", "spec", "template"}, p.Path.Last())
 		value, _ := converted.Lookup(p.Path)
 		// An empty matchLabels selects what an absent one does.
 		isHarmless := len(p.Path) > 0 && m.NewShape().At(p.Path[:len(p.Path)-1]).IsSelector() && holdsNothing(value)
@@ -175,6 +176,23 @@ func compareMadeUp(m *rules.Migration, old, converted capi.Object) []verify.Prob
 			return path.HasPrefix(p.Path) || p.Path.HasPrefix(path)
 		})
 	})
+}
+
+// countMissing counts the fields that a trial's old objects lack, and that their new version requires.
+func (c *chart) countMissing(t *trial) (count int) {
+	for _, old := range objectsOf(t.before) {
+		m := c.migrations.For(old.APIVersion(), old.Kind())
+		if m == nil {
+			continue
+		}
+		asFile, _ := rewrite.Decoded(m, old) // With an error it gives the rest.
+		for _, violation := range m.NewSchema.Admit(asFile).Invalid {
+			if violation.Type == field.ErrorTypeRequired {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // isBroken reports whether an old object has a value of the wrong type, such as a duration of "soon".

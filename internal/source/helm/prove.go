@@ -156,6 +156,10 @@ func (c *chart) proveWith(ctx context.Context, t *trial, changed map[string]stri
 	if !maps.Equal(changed, t.proved) {
 		t.after, t.proved = t.before, nil
 		after, _, err := c.render(ctx, t, changed)
+		if err != nil && t.isMadeUp() && c.countMissing(t) > c.countMissing(c.trials[0]) {
+			t.after = nil
+			return nil // The values leave out what the new version requires, so no conversion works with them.
+		}
 		if err != nil {
 			return notProved(catalog.NotProved, "the converted chart does not render: %s", oneLine(err))
 		}

@@ -184,7 +184,7 @@ func TestEveryBranchIsRightWithoutProof(t *testing.T) {
 			}
 			trial := &trial{Values: Values{content: values}}
 			old, _, err := c.render(t.Context(), trial, map[string]string{"templates/a.yaml": before})
-			if must(0, err); len(m.OldSchema.Violations(old[0].objects[0].Clone())) > 0 {
+			if must(0, err); !isValidInBoth(m, old[0].objects[0]) {
 				continue
 			}
 			compared++
@@ -250,7 +250,7 @@ func TestRandomChartsUnderUnseenValues(t *testing.T) {
 				}
 			}
 			old, _, err := c.render(t.Context(), unseen, nil)
-			if must(0, err); len(m.OldSchema.Admit(old[0].objects[0]).Invalid) > 0 {
+			if must(0, err); !isValidInBoth(m, old[0].objects[0]) {
 				continue
 			}
 			compared++

@@ -87,7 +87,7 @@ func (e *effect) isRequiredList(parent field, n *node) bool {
 
 // isNeverLeftOut reports whether the new version refuses an object without an entry, as it does with an empty one.
 func isNeverLeftOut(parent field, n *node) bool {
-	return !n.at.is(crd.List) && slices.Contains(parent.shape().Limits().Required, n.key)
+	return n.key == "spec" || !n.at.is(crd.List) && slices.Contains(parent.shape().Limits().Required, n.key)
 }
 
 func anyGuessed(nodes []*node) bool {

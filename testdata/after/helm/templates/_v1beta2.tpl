@@ -1,95 +1,66 @@
-{{/*
-Written by capi-migrate, format 1.
+{{/* Written by capi-migrate. These templates give the v1beta2 form of v1beta1 values. */}}
 
-These templates give the v1beta2 form of fields that arrive in their v1beta1 form, from values
-or from other templates. Each one that is named after a field takes that field's content, as a
-value or as YAML, and lists its changes in the order that they are made:
-
-  CHANGE FROM TO
-
-[] stands for each item of a list, and TO begins at the innermost such item. Delete a template
-once nothing includes it.
-*/}}
-
-{{/* A duration such as 5m as a number of seconds. */}}
-{{- define "fleet.v1beta2.seconds" }}
-{{- if or . (eq (toString .) "0") }}
-{{- $end := toDate "2006-01-02Z07:00" "1970-01-01Z" | mustDateModify (toString . | trim | trimAll "\"'") }}
-{{- min (unixEpoch $end) 2147483647 }}
+{{/* Takes v1beta1 fields, as a value or as YAML, and lines of the form CHANGE FROM TO. In a path,
+[] stands for each item of a list, and TO begins at the innermost such item. */}}
+{{- define "fleet.v1beta2.convert" }}
+{{- $text := first . }}{{ $marks := dict }}
+{{- if not (kindIs "string" $text) }}{{ $text = toYaml $text }}{{ end }}
+{{- /* Under a key, text that leaves the mapping or the document is an error. Alone, it would be cut off. */}}
+{{- $read := printf "fields:%s\n" (replace "<no value>" "" $text | nindent 2) | fromYaml }}
+{{- if or $read.Error (not (has (kindOf $read.fields) (list "map" "slice" "invalid"))) }}
+  {{- fail (printf "cannot convert to v1beta2: this is not one mapping or list:\n%s" $text) }}
 {{- end }}
-{{- end }}
-
-{{/* Takes a list of the fields and their changes. */}}
-{{- define "fleet.v1beta2" }}
-{{- $fields := first . }}
-{{- if not (kindIs "string" $fields) }}{{ $fields = toYaml $fields }}{{ end }}
-{{- $fields = printf "%s\n" $fields | replace "<no value>" "" }}
-{{- $error := "" }}
-{{- if last . | trim | hasPrefix "list" }}
-  {{- $fields = fromYamlArray $fields }}
-  {{- range $fields }}{{ if kindIs "string" . }}{{ $error = . }}{{ end }}{{ end }}
-{{- else }}
-  {{- $fields = fromYaml $fields }}
-  {{- $error = get $fields "Error" }}
-{{- end }}
-{{- if $error }}{{ fail (printf "cannot convert to v1beta2: %s" $error) }}{{ end }}
-{{- $marks := dict }}
 {{- range last . | trim | splitList "\n" }}
   {{- $words := trim . | splitList " " }}
   {{- if has (first $words) (list "keep" "map" "opaque") }}
-    {{- $_ := set $marks (print "." (last $words)) (first $words) }}
+    {{- range rest $words }}{{ $_ := set $marks (print "." .) (first $words) }}{{ end }}
   {{- else if eq (first $words) "tidy" }}
-    {{- include "fleet.v1beta2.tidy" (list $fields "" $marks) }}
-  {{- else if rest $words }}
-    {{- include "fleet.v1beta2.change" (list $fields $fields (index $words 1 | splitList ".") $words) }}
+    {{- include "fleet.v1beta2.tidy" (list $read.fields "" $marks) }}
+  {{- else if has (first $words) (list "remove" "omitzero") }}
+    {{- range rest $words }}{{ include "fleet.v1beta2.edit" (list dict $read.fields (splitList "." .) (slice $words 0 1)) }}{{ end }}
+  {{- else }}
+    {{- include "fleet.v1beta2.edit" (list $read.fields $read.fields (index $words 1 | splitList ".") $words) }}
   {{- end }}
 {{- end }}
-{{- with $fields }}
-  {{- $text := toYaml . }}
-  {{- $text }}
-  {{- if contains "|+" $text }}{{ "\n# Later blank lines are no part of the text above." }}{{ end }}
+{{- with $read.fields }}
+  {{- toYaml . }}{{ if contains "|+" (toYaml .) }}{{ "\n# Later blank lines are no part of the text above." }}{{ end }}
+{{- end }}
+{{- end }}
+
+{{/* Drops the empty values that v1beta2 refuses. A field marked "keep" means something even when it
+is empty, the entries of a "map" stay as they are, and both hold for an "opaque" field. */}}
+{{- define "fleet.v1beta2.tidy" }}
+{{- $node := index . 0 }}{{ $path := index . 1 }}{{ $marks := index . 2 }}
+{{- if kindIs "slice" $node }}
+  {{- range $node }}{{ include "fleet.v1beta2.tidy" (list . (print $path ".[]") $marks) }}{{ end }}
+{{- else if kindIs "map" $node }}
+  {{- range $key, $value := $node }}
+    {{- $mark := get $marks (print $path "." $key) }}
+    {{- if has $mark (list "" "keep") }}{{ include "fleet.v1beta2.tidy" (list $value (print $path "." $key) $marks) }}{{ end }}
+    {{- $isEmpty := and (not $value) (has (kindOf $value) (list "string" "map" "slice")) (has $mark (list "" "map")) }}
+    {{- if or $isEmpty (kindIs "invalid" $value) }}{{ $_ := unset $node $key }}{{ end }}
+  {{- end }}
 {{- end }}
 {{- end }}
 
 {{/* Follows a path from a node, and makes one change at its end. */}}
-{{- define "fleet.v1beta2.change" }}
+{{- define "fleet.v1beta2.edit" }}
 {{- $item := index . 0 }}{{ $node := index . 1 }}{{ $path := index . 2 }}{{ $words := index . 3 }}
 {{- $key := first $path }}{{ $change := first $words }}
 {{- if and (eq $key "[]") (kindIs "slice" $node) }}
-  {{- range $node }}{{ include "fleet.v1beta2.change" (list . . (rest $path) $words) }}{{ end }}
+  {{- range $node }}{{ include "fleet.v1beta2.edit" (list . . (rest $path) $words) }}{{ end }}
 {{- else if not (kindIs "map" $node) }}
 {{- else if rest $path }}
-  {{- include "fleet.v1beta2.change" (list $item (index $node $key) (rest $path) $words) }}
+  {{- include "fleet.v1beta2.edit" (list $item (index $node $key) (rest $path) $words) }}
 {{- else if eq $change "default" }}
-  {{- if and $node (not (hasKey $node $key)) }}
-    {{- $_ := set $node $key (print "value: " (last $words) | fromYaml).value }}
-  {{- end }}
+  {{- if and $node (not (hasKey $node $key)) }}{{ $_ := set $node $key (print "v: " (last $words) | fromYaml).v }}{{ end }}
 {{- else if eq $change "omitzero" }}
   {{- if not (index $node $key) }}{{ $_ := unset $node $key }}{{ end }}
-{{- else if hasKey $node $key }}
-  {{- $value := index $node $key }}
-  {{- $_ := unset $node $key }}
-  {{- if not (kindIs "invalid" $value) }}
-    {{- if eq $change "seconds" }}
-      {{- $value = include "fleet.v1beta2.seconds" $value }}
-      {{- if $value }}{{ $value = int64 $value }}{{ end }}
-    {{- else if eq $change "group" }}
-      {{- $value = splitList "/" $value | first }}
-    {{- else if has $change (list "arguments" "namedlist") }}
-      {{- if not (kindIs "map" $value) }}{{ fail (printf "%s must be a map, as in v1beta1" $key) }}{{ end }}
-      {{- $items := list }}
-      {{- range $name, $entry := $value }}
-        {{- if eq $change "namedlist" }}
-          {{- $items = append $items (set (default dict $entry) "name" $name) }}
-        {{- else if not (kindIs "invalid" $entry) }}
-          {{- $items = append $items (dict "name" $name "value" (kindIs "string" $entry | ternary $entry (toJson $entry))) }}
-        {{- end }}
-      {{- end }}
-      {{- $value = $items }}
-    {{- end }}
-    {{- range slice $words 2 }}
-      {{- include "fleet.v1beta2.put" (list $item (splitList "." . | compact) $value) }}
-    {{- end }}
+{{- else }}
+  {{- $field := dict "key" $key "value" (index $node $key) "node" $node "words" $words }}{{ $_ := unset $node $key }}
+  {{- if and (ne $change "remove") (not (kindIs "invalid" $field.value)) }}
+    {{- if ne $change "move" }}{{ include (print "fleet.v1beta2.to." $change) $field }}{{ end }}
+    {{- range slice $field.words 2 }}{{ include "fleet.v1beta2.put" (list $item (splitList "." . | compact) $field.value) }}{{ end }}
   {{- end }}
 {{- end }}
 {{- end }}
@@ -107,64 +78,114 @@ once nothing includes it.
 {{- end }}
 {{- end }}
 
-{{/*
-Drops the empty values that v1beta2 refuses. A field marked "keep" means something even when it
-is empty, the entries of a "map" stay as they are, and both hold for an "opaque" field.
-*/}}
-{{- define "fleet.v1beta2.tidy" }}
-{{- $node := index . 0 }}{{ $path := index . 1 }}{{ $marks := index . 2 }}
-{{- if kindIs "slice" $node }}
-  {{- range $node }}{{ include "fleet.v1beta2.tidy" (list . (print $path ".[]") $marks) }}{{ end }}
-{{- else if kindIs "map" $node }}
-  {{- range $key, $value := $node }}
-    {{- $mark := get $marks (print $path "." $key) }}
-    {{- if has $mark (list "" "keep") }}{{ include "fleet.v1beta2.tidy" (list $value (print $path "." $key) $marks) }}{{ end }}
-    {{- $isEmpty := and (not $value) (has (kindOf $value) (list "string" "map" "slice")) (has $mark (list "" "map")) }}
-    {{- if or $isEmpty (kindIs "invalid" $value) }}{{ $_ := unset $node $key }}{{ end }}
-  {{- end }}
+{{/* A duration such as 5m as a number of seconds. */}}
+{{- define "fleet.v1beta2.seconds" }}
+{{- if or . (eq (toString .) "0") }}
+{{- $end := toDate "2006-01-02Z07:00" "1970-01-01Z" | mustDateModify (toString . | trim | trimAll "\"'") }}
+{{- min (unixEpoch $end) 2147483647 }}
 {{- end }}
 {{- end }}
 
-{{- define "fleet.v1beta2.Cluster.spec:clusterNetwork" }}
-{{- include "fleet.v1beta2" (list . `
-omitzero clusterNetwork.apiServerPort
+{{- define "fleet.v1beta2.to.seconds" }}{{ $value := .value }}
+{{- $value = include "fleet.v1beta2.seconds" $value }}
+{{- if $value }}{{ $value = int64 $value }}{{ end }}
+{{- $_ := set . "value" $value }}{{ end }}
+
+{{- define "fleet.v1beta2.to.group" }}{{ $value := .value }}
+{{- $value = splitList "/" $value | first }}
+{{- $_ := set . "value" $value }}{{ end }}
+
+{{- define "fleet.v1beta2.Cluster" }}
+{{- include "fleet.v1beta2.convert" (list . `
+remove spec.controlPlaneRef.fieldPath spec.controlPlaneRef.namespace spec.controlPlaneRef.resourceVersion
+remove spec.controlPlaneRef.uid spec.infrastructureRef.fieldPath spec.infrastructureRef.namespace
+remove spec.infrastructureRef.resourceVersion spec.infrastructureRef.uid
+remove spec.topology.controlPlane.machineHealthCheck.remediationTemplate.fieldPath
+remove spec.topology.controlPlane.machineHealthCheck.remediationTemplate.namespace
+remove spec.topology.controlPlane.machineHealthCheck.remediationTemplate.resourceVersion
+remove spec.topology.controlPlane.machineHealthCheck.remediationTemplate.uid
+remove spec.topology.controlPlane.variables.overrides.[].definitionFrom spec.topology.rolloutAfter
+remove spec.topology.variables.[].definitionFrom
+remove spec.topology.workers.machineDeployments.[].machineHealthCheck.remediationTemplate.fieldPath
+remove spec.topology.workers.machineDeployments.[].machineHealthCheck.remediationTemplate.namespace
+remove spec.topology.workers.machineDeployments.[].machineHealthCheck.remediationTemplate.resourceVersion
+remove spec.topology.workers.machineDeployments.[].machineHealthCheck.remediationTemplate.uid
+remove spec.topology.workers.machineDeployments.[].variables.overrides.[].definitionFrom
+remove spec.topology.workers.machinePools.[].variables.overrides.[].definitionFrom
+seconds spec.topology.workers.machinePools.[].nodeVolumeDetachTimeout deletion.nodeVolumeDetachTimeoutSeconds
+seconds spec.topology.workers.machinePools.[].nodeDrainTimeout deletion.nodeDrainTimeoutSeconds
+seconds spec.topology.workers.machinePools.[].nodeDeletionTimeout deletion.nodeDeletionTimeoutSeconds
+move spec.topology.workers.machineDeployments.[].strategy.rollingUpdate.deletePolicy deletion.order
+move spec.topology.workers.machineDeployments.[].strategy.remediation healthCheck.remediation
+move spec.topology.workers.machineDeployments.[].strategy rollout.strategy
+seconds spec.topology.workers.machineDeployments.[].nodeVolumeDetachTimeout deletion.nodeVolumeDetachTimeoutSeconds
+seconds spec.topology.workers.machineDeployments.[].nodeDrainTimeout deletion.nodeDrainTimeoutSeconds
+seconds spec.topology.workers.machineDeployments.[].nodeDeletionTimeout deletion.nodeDeletionTimeoutSeconds
+move spec.topology.workers.machineDeployments.[].machineHealthCheck.unhealthyRange healthCheck.remediation.triggerIf.unhealthyInRange
+seconds spec.topology.workers.machineDeployments.[].machineHealthCheck.unhealthyMachineConditions.[].timeout timeoutSeconds
+move spec.topology.workers.machineDeployments.[].machineHealthCheck.unhealthyMachineConditions healthCheck.checks.unhealthyMachineConditions
+seconds spec.topology.workers.machineDeployments.[].machineHealthCheck.unhealthyConditions.[].timeout timeoutSeconds
+move spec.topology.workers.machineDeployments.[].machineHealthCheck.unhealthyConditions healthCheck.checks.unhealthyNodeConditions
+move spec.topology.workers.machineDeployments.[].machineHealthCheck.remediationTemplate healthCheck.remediation.templateRef
+seconds spec.topology.workers.machineDeployments.[].machineHealthCheck.nodeStartupTimeout healthCheck.checks.nodeStartupTimeoutSeconds
+move spec.topology.workers.machineDeployments.[].machineHealthCheck.maxUnhealthy healthCheck.remediation.triggerIf.unhealthyLessThanOrEqualTo
+move spec.topology.workers.machineDeployments.[].machineHealthCheck.enable healthCheck.enabled
+move spec.topology.workers.machineDeployments.[].machineHealthCheck healthCheck
+seconds spec.topology.controlPlane.nodeVolumeDetachTimeout spec.topology.controlPlane.deletion.nodeVolumeDetachTimeoutSeconds
+seconds spec.topology.controlPlane.nodeDrainTimeout spec.topology.controlPlane.deletion.nodeDrainTimeoutSeconds
+seconds spec.topology.controlPlane.nodeDeletionTimeout spec.topology.controlPlane.deletion.nodeDeletionTimeoutSeconds
+move spec.topology.controlPlane.machineHealthCheck.unhealthyRange spec.topology.controlPlane.healthCheck.remediation.triggerIf.unhealthyInRange
+seconds spec.topology.controlPlane.machineHealthCheck.unhealthyMachineConditions.[].timeout timeoutSeconds
+move spec.topology.controlPlane.machineHealthCheck.unhealthyMachineConditions spec.topology.controlPlane.healthCheck.checks.unhealthyMachineConditions
+seconds spec.topology.controlPlane.machineHealthCheck.unhealthyConditions.[].timeout timeoutSeconds
+move spec.topology.controlPlane.machineHealthCheck.unhealthyConditions spec.topology.controlPlane.healthCheck.checks.unhealthyNodeConditions
+move spec.topology.controlPlane.machineHealthCheck.remediationTemplate spec.topology.controlPlane.healthCheck.remediation.templateRef
+seconds spec.topology.controlPlane.machineHealthCheck.nodeStartupTimeout spec.topology.controlPlane.healthCheck.checks.nodeStartupTimeoutSeconds
+move spec.topology.controlPlane.machineHealthCheck.maxUnhealthy spec.topology.controlPlane.healthCheck.remediation.triggerIf.unhealthyLessThanOrEqualTo
+move spec.topology.controlPlane.machineHealthCheck.enable spec.topology.controlPlane.healthCheck.enabled
+move spec.topology.controlPlane.machineHealthCheck spec.topology.controlPlane.healthCheck
+move spec.topology.classNamespace spec.topology.classRef.namespace
+move spec.topology.class spec.topology.classRef.name
+group spec.infrastructureRef.apiVersion spec.infrastructureRef.apiGroup
+group spec.controlPlaneRef.apiVersion spec.controlPlaneRef.apiGroup
+map spec.topology.controlPlane.metadata.annotations spec.topology.controlPlane.metadata.labels
+map spec.topology.workers.machineDeployments.[].metadata.annotations
+map spec.topology.workers.machineDeployments.[].metadata.labels
+map spec.topology.workers.machinePools.[].metadata.annotations spec.topology.workers.machinePools.[].metadata.labels
+omitzero spec.clusterNetwork.apiServerPort spec.controlPlaneEndpoint.port
+opaque spec.topology.controlPlane.variables.overrides.[].value spec.topology.variables.[].value
+opaque spec.topology.workers.machineDeployments.[].variables.overrides.[].value
+opaque spec.topology.workers.machinePools.[].variables.overrides.[].value
 tidy
+default spec.topology.workers.machineDeployments.[].rollout.strategy.type RollingUpdate
 `) }}
 {{- end }}
 
-{{- define "fleet.v1beta2.KubeadmConfigTemplate.spec.template.spec" }}
-{{- include "fleet.v1beta2" (list . `
-remove useExperimentalRetryJoin
+{{- define "fleet.v1beta2.to.arguments" }}{{ $value := .value }}{{ $key := .key }}
+{{- if not (kindIs "map" $value) }}{{ fail (printf "cannot convert to v1beta2: %s must be a map" $key) }}{{ end }}
+{{- $items := list }}
+{{- range $name, $entry := $value }}{{ if not (kindIs "invalid" $entry) }}
+  {{- $items = append $items (dict "name" $name "value" (kindIs "string" $entry | ternary $entry (toJson $entry))) }}
+{{- end }}{{ end }}
+{{- $value = $items }}
+{{- $_ := set . "value" $value }}{{ end }}
+
+{{- define "fleet.v1beta2.KubeadmConfigTemplate" }}
+{{- include "fleet.v1beta2.convert" (list . `
+remove clusterConfiguration.apiVersion clusterConfiguration.clusterName clusterConfiguration.kind
+remove clusterConfiguration.kubernetesVersion clusterConfiguration.networking initConfiguration.apiVersion
+remove initConfiguration.kind joinConfiguration.apiVersion joinConfiguration.kind useExperimentalRetryJoin
 arguments joinConfiguration.nodeRegistration.kubeletExtraArgs joinConfiguration.nodeRegistration.kubeletExtraArgs
-remove joinConfiguration.kind
 seconds joinConfiguration.discovery.timeout joinConfiguration.timeouts.tlsBootstrapSeconds
-remove joinConfiguration.apiVersion
 arguments initConfiguration.nodeRegistration.kubeletExtraArgs initConfiguration.nodeRegistration.kubeletExtraArgs
-remove initConfiguration.kind
 seconds initConfiguration.bootstrapTokens.[].ttl ttlSeconds
-remove initConfiguration.apiVersion
 arguments clusterConfiguration.scheduler.extraArgs clusterConfiguration.scheduler.extraArgs
-remove clusterConfiguration.networking
-remove clusterConfiguration.kubernetesVersion
-remove clusterConfiguration.kind
 arguments clusterConfiguration.etcd.local.extraArgs clusterConfiguration.etcd.local.extraArgs
 arguments clusterConfiguration.controllerManager.extraArgs clusterConfiguration.controllerManager.extraArgs
-remove clusterConfiguration.clusterName
-remove clusterConfiguration.apiVersion
 seconds clusterConfiguration.apiServer.timeoutForControlPlane initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds
 arguments clusterConfiguration.apiServer.extraArgs clusterConfiguration.apiServer.extraArgs
-omitzero joinConfiguration.discovery.file.kubeConfig.user.exec.provideClusterInfo
-omitzero joinConfiguration.discovery.file.kubeConfig.cluster.insecureSkipTLSVerify
-omitzero joinConfiguration.discovery.bootstrapToken.unsafeSkipCAVerification
-omitzero ignition.containerLinuxConfig.strict
-omitzero files.[].append
-omitzero clusterConfiguration.scheduler.extraVolumes.[].readOnly
-omitzero clusterConfiguration.controllerManager.extraVolumes.[].readOnly
-omitzero clusterConfiguration.apiServer.extraVolumes.[].readOnly
-keep clusterConfiguration.apiServer.extraArgs.[].value
-keep clusterConfiguration.apiServer.extraEnvs
-keep clusterConfiguration.apiServer.extraEnvs.[].name
-keep clusterConfiguration.apiServer.extraEnvs.[].valueFrom
+keep clusterConfiguration.apiServer.extraArgs.[].value clusterConfiguration.apiServer.extraEnvs
+keep clusterConfiguration.apiServer.extraEnvs.[].name clusterConfiguration.apiServer.extraEnvs.[].valueFrom
 keep clusterConfiguration.apiServer.extraEnvs.[].valueFrom.configMapKeyRef
 keep clusterConfiguration.apiServer.extraEnvs.[].valueFrom.configMapKeyRef.key
 keep clusterConfiguration.apiServer.extraEnvs.[].valueFrom.fieldRef
@@ -174,14 +195,10 @@ keep clusterConfiguration.apiServer.extraEnvs.[].valueFrom.fileKeyRef.key
 keep clusterConfiguration.apiServer.extraEnvs.[].valueFrom.fileKeyRef.path
 keep clusterConfiguration.apiServer.extraEnvs.[].valueFrom.fileKeyRef.volumeName
 keep clusterConfiguration.apiServer.extraEnvs.[].valueFrom.resourceFieldRef
-opaque clusterConfiguration.apiServer.extraEnvs.[].valueFrom.resourceFieldRef.divisor
 keep clusterConfiguration.apiServer.extraEnvs.[].valueFrom.resourceFieldRef.resource
 keep clusterConfiguration.apiServer.extraEnvs.[].valueFrom.secretKeyRef
 keep clusterConfiguration.apiServer.extraEnvs.[].valueFrom.secretKeyRef.key
-omitzero clusterConfiguration.caCertificateValidityPeriodDays
-omitzero clusterConfiguration.certificateValidityPeriodDays
-keep clusterConfiguration.controllerManager.extraArgs.[].value
-keep clusterConfiguration.controllerManager.extraEnvs
+keep clusterConfiguration.controllerManager.extraArgs.[].value clusterConfiguration.controllerManager.extraEnvs
 keep clusterConfiguration.controllerManager.extraEnvs.[].name
 keep clusterConfiguration.controllerManager.extraEnvs.[].valueFrom
 keep clusterConfiguration.controllerManager.extraEnvs.[].valueFrom.configMapKeyRef
@@ -193,14 +210,11 @@ keep clusterConfiguration.controllerManager.extraEnvs.[].valueFrom.fileKeyRef.ke
 keep clusterConfiguration.controllerManager.extraEnvs.[].valueFrom.fileKeyRef.path
 keep clusterConfiguration.controllerManager.extraEnvs.[].valueFrom.fileKeyRef.volumeName
 keep clusterConfiguration.controllerManager.extraEnvs.[].valueFrom.resourceFieldRef
-opaque clusterConfiguration.controllerManager.extraEnvs.[].valueFrom.resourceFieldRef.divisor
 keep clusterConfiguration.controllerManager.extraEnvs.[].valueFrom.resourceFieldRef.resource
 keep clusterConfiguration.controllerManager.extraEnvs.[].valueFrom.secretKeyRef
 keep clusterConfiguration.controllerManager.extraEnvs.[].valueFrom.secretKeyRef.key
-keep clusterConfiguration.etcd.local.extraArgs.[].value
-keep clusterConfiguration.etcd.local.extraEnvs
-keep clusterConfiguration.etcd.local.extraEnvs.[].name
-keep clusterConfiguration.etcd.local.extraEnvs.[].valueFrom
+keep clusterConfiguration.etcd.local.extraArgs.[].value clusterConfiguration.etcd.local.extraEnvs
+keep clusterConfiguration.etcd.local.extraEnvs.[].name clusterConfiguration.etcd.local.extraEnvs.[].valueFrom
 keep clusterConfiguration.etcd.local.extraEnvs.[].valueFrom.configMapKeyRef
 keep clusterConfiguration.etcd.local.extraEnvs.[].valueFrom.configMapKeyRef.key
 keep clusterConfiguration.etcd.local.extraEnvs.[].valueFrom.fieldRef
@@ -210,15 +224,11 @@ keep clusterConfiguration.etcd.local.extraEnvs.[].valueFrom.fileKeyRef.key
 keep clusterConfiguration.etcd.local.extraEnvs.[].valueFrom.fileKeyRef.path
 keep clusterConfiguration.etcd.local.extraEnvs.[].valueFrom.fileKeyRef.volumeName
 keep clusterConfiguration.etcd.local.extraEnvs.[].valueFrom.resourceFieldRef
-opaque clusterConfiguration.etcd.local.extraEnvs.[].valueFrom.resourceFieldRef.divisor
 keep clusterConfiguration.etcd.local.extraEnvs.[].valueFrom.resourceFieldRef.resource
 keep clusterConfiguration.etcd.local.extraEnvs.[].valueFrom.secretKeyRef
 keep clusterConfiguration.etcd.local.extraEnvs.[].valueFrom.secretKeyRef.key
-map clusterConfiguration.featureGates
-keep clusterConfiguration.scheduler.extraArgs.[].value
-keep clusterConfiguration.scheduler.extraEnvs
-keep clusterConfiguration.scheduler.extraEnvs.[].name
-keep clusterConfiguration.scheduler.extraEnvs.[].valueFrom
+keep clusterConfiguration.scheduler.extraArgs.[].value clusterConfiguration.scheduler.extraEnvs
+keep clusterConfiguration.scheduler.extraEnvs.[].name clusterConfiguration.scheduler.extraEnvs.[].valueFrom
 keep clusterConfiguration.scheduler.extraEnvs.[].valueFrom.configMapKeyRef
 keep clusterConfiguration.scheduler.extraEnvs.[].valueFrom.configMapKeyRef.key
 keep clusterConfiguration.scheduler.extraEnvs.[].valueFrom.fieldRef
@@ -228,39 +238,35 @@ keep clusterConfiguration.scheduler.extraEnvs.[].valueFrom.fileKeyRef.key
 keep clusterConfiguration.scheduler.extraEnvs.[].valueFrom.fileKeyRef.path
 keep clusterConfiguration.scheduler.extraEnvs.[].valueFrom.fileKeyRef.volumeName
 keep clusterConfiguration.scheduler.extraEnvs.[].valueFrom.resourceFieldRef
-opaque clusterConfiguration.scheduler.extraEnvs.[].valueFrom.resourceFieldRef.divisor
 keep clusterConfiguration.scheduler.extraEnvs.[].valueFrom.resourceFieldRef.resource
 keep clusterConfiguration.scheduler.extraEnvs.[].valueFrom.secretKeyRef
 keep clusterConfiguration.scheduler.extraEnvs.[].valueFrom.secretKeyRef.key
-omitzero diskSetup.partitions.[].diskLayout.[].percentage
-omitzero initConfiguration.localAPIEndpoint.bindPort
-keep initConfiguration.nodeRegistration.kubeletExtraArgs.[].value
-keep initConfiguration.nodeRegistration.taints
-keep initConfiguration.nodeRegistration.taints.[].effect
-keep initConfiguration.nodeRegistration.taints.[].key
-keep initConfiguration.nodeRegistration.taints.[].timeAdded
-keep joinConfiguration.controlPlane
-omitzero joinConfiguration.controlPlane.localAPIEndpoint.bindPort
-map joinConfiguration.discovery.file.kubeConfig.user.authProvider.config
-keep joinConfiguration.nodeRegistration.kubeletExtraArgs.[].value
-keep joinConfiguration.nodeRegistration.taints
-keep joinConfiguration.nodeRegistration.taints.[].effect
-keep joinConfiguration.nodeRegistration.taints.[].key
+keep initConfiguration.nodeRegistration.kubeletExtraArgs.[].value initConfiguration.nodeRegistration.taints
+keep initConfiguration.nodeRegistration.taints.[].effect initConfiguration.nodeRegistration.taints.[].key
+keep initConfiguration.nodeRegistration.taints.[].timeAdded joinConfiguration.controlPlane
+keep joinConfiguration.nodeRegistration.kubeletExtraArgs.[].value joinConfiguration.nodeRegistration.taints
+keep joinConfiguration.nodeRegistration.taints.[].effect joinConfiguration.nodeRegistration.taints.[].key
 keep joinConfiguration.nodeRegistration.taints.[].timeAdded
+map clusterConfiguration.featureGates joinConfiguration.discovery.file.kubeConfig.user.authProvider.config
+omitzero clusterConfiguration.apiServer.extraVolumes.[].readOnly clusterConfiguration.caCertificateValidityPeriodDays
+omitzero clusterConfiguration.certificateValidityPeriodDays
+omitzero clusterConfiguration.controllerManager.extraVolumes.[].readOnly
+omitzero clusterConfiguration.scheduler.extraVolumes.[].readOnly diskSetup.partitions.[].diskLayout.[].percentage
+omitzero files.[].append ignition.containerLinuxConfig.strict initConfiguration.localAPIEndpoint.bindPort
+omitzero joinConfiguration.controlPlane.localAPIEndpoint.bindPort
+omitzero joinConfiguration.discovery.bootstrapToken.unsafeSkipCAVerification
+omitzero joinConfiguration.discovery.file.kubeConfig.cluster.insecureSkipTLSVerify
+omitzero joinConfiguration.discovery.file.kubeConfig.user.exec.provideClusterInfo
+opaque clusterConfiguration.apiServer.extraEnvs.[].valueFrom.resourceFieldRef.divisor
+opaque clusterConfiguration.controllerManager.extraEnvs.[].valueFrom.resourceFieldRef.divisor
+opaque clusterConfiguration.etcd.local.extraEnvs.[].valueFrom.resourceFieldRef.divisor
+opaque clusterConfiguration.scheduler.extraEnvs.[].valueFrom.resourceFieldRef.divisor
 tidy
 `) }}
 {{- end }}
 
-{{- define "fleet.v1beta2.KubeadmControlPlane.spec.kubeadmConfigSpec.clusterConfiguration.scheduler:extraArgs" }}
-{{- include "fleet.v1beta2" (list . `
-arguments extraArgs extraArgs
-keep extraArgs.[].value
-tidy
-`) }}
-{{- end }}
-
-{{- define "fleet.v1beta2.MachineDeployment.spec:strategy" }}
-{{- include "fleet.v1beta2" (list . `
+{{- define "fleet.v1beta2.strategy" }}
+{{- include "fleet.v1beta2.convert" (list . `
 move strategy.rollingUpdate.deletePolicy deletion.order
 move strategy.remediation remediation
 move strategy rollout.strategy

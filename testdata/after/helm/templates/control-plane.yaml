@@ -37,8 +37,16 @@ spec:
         # Too chatty above 2.
         - name: v
           value: "2"
+      {{- if .Values.controlPlane.schedulerArgs }}
       scheduler:
-        {{- dict "extraArgs" .Values.controlPlane.schedulerArgs | include "fleet.v1beta2.KubeadmControlPlane.spec.kubeadmConfigSpec.clusterConfiguration.scheduler:extraArgs" | nindent 8 }}
+        extraArgs:
+        {{- range $name, $value := .Values.controlPlane.schedulerArgs }}
+        {{- if $value | quote }}
+        - name: {{ $name | quote }}
+          value: {{ $value | quote }}
+        {{- end }}
+        {{- end }}
+      {{- end }}
     {{- if .Values.controlPlane.commands }}
     preKubeadmCommands:
       {{- toYaml .Values.controlPlane.commands | nindent 6 }}

@@ -6,7 +6,7 @@ metadata:
   name: {{ $name }}-{{ include "fleet.pool.hash" $pool }}
 spec:
   template:
-    spec: {{ include "fleet.pool.spec" $pool | include "fleet.v1beta2.KubeadmConfigTemplate.spec.template.spec" | nindent 6 }}
+    spec: {{ include "fleet.pool.spec" $pool | include "fleet.v1beta2.KubeadmConfigTemplate" | nindent 6 }}
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: MachineDeployment
@@ -16,7 +16,7 @@ spec:
   clusterName: {{ $.Release.Name }}
   replicas: {{ $pool.replicas }}
   selector: {}
-  {{- dict "strategy" $pool.strategy | include "fleet.v1beta2.MachineDeployment.spec:strategy" | nindent 2 }}
+  {{- dict "strategy" $pool.strategy | include "fleet.v1beta2.strategy" | nindent 2 }}
   template:
     spec:
       clusterName: {{ $.Release.Name }}

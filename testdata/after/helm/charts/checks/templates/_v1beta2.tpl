@@ -1,95 +1,66 @@
-{{/*
-Written by capi-migrate, format 1.
+{{/* Written by capi-migrate. These templates give the v1beta2 form of v1beta1 values. */}}
 
-These templates give the v1beta2 form of fields that arrive in their v1beta1 form, from values
-or from other templates. Each one that is named after a field takes that field's content, as a
-value or as YAML, and lists its changes in the order that they are made:
-
-  CHANGE FROM TO
-
-[] stands for each item of a list, and TO begins at the innermost such item. Delete a template
-once nothing includes it.
-*/}}
-
-{{/* A duration such as 5m as a number of seconds. */}}
-{{- define "health.v1beta2.seconds" }}
-{{- if or . (eq (toString .) "0") }}
-{{- $end := toDate "2006-01-02Z07:00" "1970-01-01Z" | mustDateModify (toString . | trim | trimAll "\"'") }}
-{{- min (unixEpoch $end) 2147483647 }}
+{{/* Takes v1beta1 fields, as a value or as YAML, and lines of the form CHANGE FROM TO. In a path,
+[] stands for each item of a list, and TO begins at the innermost such item. */}}
+{{- define "health.v1beta2.convert" }}
+{{- $text := first . }}{{ $marks := dict }}
+{{- if not (kindIs "string" $text) }}{{ $text = toYaml $text }}{{ end }}
+{{- /* Under a key, text that leaves the mapping or the document is an error. Alone, it would be cut off. */}}
+{{- $read := printf "fields:%s\n" (replace "<no value>" "" $text | nindent 2) | fromYaml }}
+{{- if or $read.Error (not (has (kindOf $read.fields) (list "map" "slice" "invalid"))) }}
+  {{- fail (printf "cannot convert to v1beta2: this is not one mapping or list:\n%s" $text) }}
 {{- end }}
-{{- end }}
-
-{{/* Takes a list of the fields and their changes. */}}
-{{- define "health.v1beta2" }}
-{{- $fields := first . }}
-{{- if not (kindIs "string" $fields) }}{{ $fields = toYaml $fields }}{{ end }}
-{{- $fields = printf "%s\n" $fields | replace "<no value>" "" }}
-{{- $error := "" }}
-{{- if last . | trim | hasPrefix "list" }}
-  {{- $fields = fromYamlArray $fields }}
-  {{- range $fields }}{{ if kindIs "string" . }}{{ $error = . }}{{ end }}{{ end }}
-{{- else }}
-  {{- $fields = fromYaml $fields }}
-  {{- $error = get $fields "Error" }}
-{{- end }}
-{{- if $error }}{{ fail (printf "cannot convert to v1beta2: %s" $error) }}{{ end }}
-{{- $marks := dict }}
 {{- range last . | trim | splitList "\n" }}
   {{- $words := trim . | splitList " " }}
   {{- if has (first $words) (list "keep" "map" "opaque") }}
-    {{- $_ := set $marks (print "." (last $words)) (first $words) }}
+    {{- range rest $words }}{{ $_ := set $marks (print "." .) (first $words) }}{{ end }}
   {{- else if eq (first $words) "tidy" }}
-    {{- include "health.v1beta2.tidy" (list $fields "" $marks) }}
-  {{- else if rest $words }}
-    {{- include "health.v1beta2.change" (list $fields $fields (index $words 1 | splitList ".") $words) }}
+    {{- include "health.v1beta2.tidy" (list $read.fields "" $marks) }}
+  {{- else if has (first $words) (list "remove" "omitzero") }}
+    {{- range rest $words }}{{ include "health.v1beta2.edit" (list dict $read.fields (splitList "." .) (slice $words 0 1)) }}{{ end }}
+  {{- else }}
+    {{- include "health.v1beta2.edit" (list $read.fields $read.fields (index $words 1 | splitList ".") $words) }}
   {{- end }}
 {{- end }}
-{{- with $fields }}
-  {{- $text := toYaml . }}
-  {{- $text }}
-  {{- if contains "|+" $text }}{{ "\n# Later blank lines are no part of the text above." }}{{ end }}
+{{- with $read.fields }}
+  {{- toYaml . }}{{ if contains "|+" (toYaml .) }}{{ "\n# Later blank lines are no part of the text above." }}{{ end }}
+{{- end }}
+{{- end }}
+
+{{/* Drops the empty values that v1beta2 refuses. A field marked "keep" means something even when it
+is empty, the entries of a "map" stay as they are, and both hold for an "opaque" field. */}}
+{{- define "health.v1beta2.tidy" }}
+{{- $node := index . 0 }}{{ $path := index . 1 }}{{ $marks := index . 2 }}
+{{- if kindIs "slice" $node }}
+  {{- range $node }}{{ include "health.v1beta2.tidy" (list . (print $path ".[]") $marks) }}{{ end }}
+{{- else if kindIs "map" $node }}
+  {{- range $key, $value := $node }}
+    {{- $mark := get $marks (print $path "." $key) }}
+    {{- if has $mark (list "" "keep") }}{{ include "health.v1beta2.tidy" (list $value (print $path "." $key) $marks) }}{{ end }}
+    {{- $isEmpty := and (not $value) (has (kindOf $value) (list "string" "map" "slice")) (has $mark (list "" "map")) }}
+    {{- if or $isEmpty (kindIs "invalid" $value) }}{{ $_ := unset $node $key }}{{ end }}
+  {{- end }}
 {{- end }}
 {{- end }}
 
 {{/* Follows a path from a node, and makes one change at its end. */}}
-{{- define "health.v1beta2.change" }}
+{{- define "health.v1beta2.edit" }}
 {{- $item := index . 0 }}{{ $node := index . 1 }}{{ $path := index . 2 }}{{ $words := index . 3 }}
 {{- $key := first $path }}{{ $change := first $words }}
 {{- if and (eq $key "[]") (kindIs "slice" $node) }}
-  {{- range $node }}{{ include "health.v1beta2.change" (list . . (rest $path) $words) }}{{ end }}
+  {{- range $node }}{{ include "health.v1beta2.edit" (list . . (rest $path) $words) }}{{ end }}
 {{- else if not (kindIs "map" $node) }}
 {{- else if rest $path }}
-  {{- include "health.v1beta2.change" (list $item (index $node $key) (rest $path) $words) }}
+  {{- include "health.v1beta2.edit" (list $item (index $node $key) (rest $path) $words) }}
 {{- else if eq $change "default" }}
-  {{- if and $node (not (hasKey $node $key)) }}
-    {{- $_ := set $node $key (print "value: " (last $words) | fromYaml).value }}
-  {{- end }}
+  {{- if and $node (not (hasKey $node $key)) }}{{ $_ := set $node $key (print "v: " (last $words) | fromYaml).v }}{{ end }}
 {{- else if eq $change "omitzero" }}
   {{- if not (index $node $key) }}{{ $_ := unset $node $key }}{{ end }}
-{{- else if hasKey $node $key }}
-  {{- $value := index $node $key }}
-  {{- $_ := unset $node $key }}
-  {{- if not (kindIs "invalid" $value) }}
-    {{- if eq $change "seconds" }}
-      {{- $value = include "health.v1beta2.seconds" $value }}
-      {{- if $value }}{{ $value = int64 $value }}{{ end }}
-    {{- else if eq $change "group" }}
-      {{- $value = splitList "/" $value | first }}
-    {{- else if has $change (list "arguments" "namedlist") }}
-      {{- if not (kindIs "map" $value) }}{{ fail (printf "%s must be a map, as in v1beta1" $key) }}{{ end }}
-      {{- $items := list }}
-      {{- range $name, $entry := $value }}
-        {{- if eq $change "namedlist" }}
-          {{- $items = append $items (set (default dict $entry) "name" $name) }}
-        {{- else if not (kindIs "invalid" $entry) }}
-          {{- $items = append $items (dict "name" $name "value" (kindIs "string" $entry | ternary $entry (toJson $entry))) }}
-        {{- end }}
-      {{- end }}
-      {{- $value = $items }}
-    {{- end }}
-    {{- range slice $words 2 }}
-      {{- include "health.v1beta2.put" (list $item (splitList "." . | compact) $value) }}
-    {{- end }}
+{{- else }}
+  {{- $field := dict "key" $key "value" (index $node $key) "node" $node "words" $words }}{{ $_ := unset $node $key }}
+  {{- if and (ne $change "remove") (not (kindIs "invalid" $field.value)) }}
+    {{- if ne $change "move" }}{{ include (print "health.v1beta2.to." $change) $field }}{{ end }}
+    {{- range slice $field.words 2 }}{{ include "health.v1beta2.put" (list $item (splitList "." . | compact) $field.value) }}{{ end }}
   {{- end }}
 {{- end }}
 {{- end }}
@@ -107,34 +78,21 @@ once nothing includes it.
 {{- end }}
 {{- end }}
 
-{{/*
-Drops the empty values that v1beta2 refuses. A field marked "keep" means something even when it
-is empty, the entries of a "map" stay as they are, and both hold for an "opaque" field.
-*/}}
-{{- define "health.v1beta2.tidy" }}
-{{- $node := index . 0 }}{{ $path := index . 1 }}{{ $marks := index . 2 }}
-{{- if kindIs "slice" $node }}
-  {{- range $node }}{{ include "health.v1beta2.tidy" (list . (print $path ".[]") $marks) }}{{ end }}
-{{- else if kindIs "map" $node }}
-  {{- range $key, $value := $node }}
-    {{- $mark := get $marks (print $path "." $key) }}
-    {{- if has $mark (list "" "keep") }}{{ include "health.v1beta2.tidy" (list $value (print $path "." $key) $marks) }}{{ end }}
-    {{- $isEmpty := and (not $value) (has (kindOf $value) (list "string" "map" "slice")) (has $mark (list "" "map")) }}
-    {{- if or $isEmpty (kindIs "invalid" $value) }}{{ $_ := unset $node $key }}{{ end }}
-  {{- end }}
+{{/* A duration such as 5m as a number of seconds. */}}
+{{- define "health.v1beta2.seconds" }}
+{{- if or . (eq (toString .) "0") }}
+{{- $end := toDate "2006-01-02Z07:00" "1970-01-01Z" | mustDateModify (toString . | trim | trimAll "\"'") }}
+{{- min (unixEpoch $end) 2147483647 }}
 {{- end }}
 {{- end }}
 
-{{- define "health.v1beta2.MachineHealthCheck.spec:maxUnhealthy,unhealthyRange" }}
-{{- include "health.v1beta2" (list . `
-move unhealthyRange remediation.triggerIf.unhealthyInRange
-move maxUnhealthy remediation.triggerIf.unhealthyLessThanOrEqualTo
-tidy
-`) }}
-{{- end }}
+{{- define "health.v1beta2.to.seconds" }}{{ $value := .value }}
+{{- $value = include "health.v1beta2.seconds" $value }}
+{{- if $value }}{{ $value = int64 $value }}{{ end }}
+{{- $_ := set . "value" $value }}{{ end }}
 
-{{- define "health.v1beta2.MachineHealthCheck.spec:unhealthyConditions" }}
-{{- include "health.v1beta2" (list . `
+{{- define "health.v1beta2.unhealthyConditions" }}
+{{- include "health.v1beta2.convert" (list . `
 seconds unhealthyConditions.[].timeout timeoutSeconds
 move unhealthyConditions checks.unhealthyNodeConditions
 tidy
