@@ -1,5 +1,23 @@
 {{/* Written by capi-migrate. These templates give the v1beta2 form of v1beta1 values. */}}
 
+{{/* A mapping as YAML, without the empty values that v1beta2 refuses. */}}
+{{- define "fleet.v1beta2.prune" }}
+{{- $kept := dict }}
+{{- range $key, $value := . }}
+  {{- if kindIs "map" $value }}{{ $value = include "fleet.v1beta2.prune" $value | fromYaml }}{{ end }}
+  {{- if $value }}{{ $_ := set $kept $key $value }}{{ end }}
+{{- end }}
+{{- with $kept }}{{ toYaml . }}{{ end }}
+{{- end }}
+
+{{/* A duration such as 5m as a number of seconds. */}}
+{{- define "fleet.v1beta2.seconds" }}
+{{- if or . (eq (toString .) "0") }}
+{{- $end := toDate "2006-01-02Z07:00" "1970-01-01Z" | mustDateModify (toString . | trim | trimAll "\"'") }}
+{{- min (unixEpoch $end) 2147483647 }}
+{{- end }}
+{{- end }}
+
 {{/* Takes v1beta1 fields, as a value or as YAML, and lines of the form CHANGE FROM TO. In a path,
 [] stands for each item of a list, and TO begins at the innermost such item. */}}
 {{- define "fleet.v1beta2.convert" }}
@@ -78,89 +96,6 @@ is empty, the entries of a "map" stay as they are, and both hold for an "opaque"
 {{- end }}
 {{- end }}
 
-{{/* A duration such as 5m as a number of seconds. */}}
-{{- define "fleet.v1beta2.seconds" }}
-{{- if or . (eq (toString .) "0") }}
-{{- $end := toDate "2006-01-02Z07:00" "1970-01-01Z" | mustDateModify (toString . | trim | trimAll "\"'") }}
-{{- min (unixEpoch $end) 2147483647 }}
-{{- end }}
-{{- end }}
-
-{{- define "fleet.v1beta2.to.seconds" }}{{ $value := .value }}
-{{- $value = include "fleet.v1beta2.seconds" $value }}
-{{- if $value }}{{ $value = int64 $value }}{{ end }}
-{{- $_ := set . "value" $value }}{{ end }}
-
-{{- define "fleet.v1beta2.to.group" }}{{ $value := .value }}
-{{- $value = splitList "/" $value | first }}
-{{- $_ := set . "value" $value }}{{ end }}
-
-{{- define "fleet.v1beta2.Cluster" }}
-{{- include "fleet.v1beta2.convert" (list . `
-remove spec.controlPlaneRef.fieldPath spec.controlPlaneRef.namespace spec.controlPlaneRef.resourceVersion
-remove spec.controlPlaneRef.uid spec.infrastructureRef.fieldPath spec.infrastructureRef.namespace
-remove spec.infrastructureRef.resourceVersion spec.infrastructureRef.uid
-remove spec.topology.controlPlane.machineHealthCheck.remediationTemplate.fieldPath
-remove spec.topology.controlPlane.machineHealthCheck.remediationTemplate.namespace
-remove spec.topology.controlPlane.machineHealthCheck.remediationTemplate.resourceVersion
-remove spec.topology.controlPlane.machineHealthCheck.remediationTemplate.uid
-remove spec.topology.controlPlane.variables.overrides.[].definitionFrom spec.topology.rolloutAfter
-remove spec.topology.variables.[].definitionFrom
-remove spec.topology.workers.machineDeployments.[].machineHealthCheck.remediationTemplate.fieldPath
-remove spec.topology.workers.machineDeployments.[].machineHealthCheck.remediationTemplate.namespace
-remove spec.topology.workers.machineDeployments.[].machineHealthCheck.remediationTemplate.resourceVersion
-remove spec.topology.workers.machineDeployments.[].machineHealthCheck.remediationTemplate.uid
-remove spec.topology.workers.machineDeployments.[].variables.overrides.[].definitionFrom
-remove spec.topology.workers.machinePools.[].variables.overrides.[].definitionFrom
-seconds spec.topology.workers.machinePools.[].nodeVolumeDetachTimeout deletion.nodeVolumeDetachTimeoutSeconds
-seconds spec.topology.workers.machinePools.[].nodeDrainTimeout deletion.nodeDrainTimeoutSeconds
-seconds spec.topology.workers.machinePools.[].nodeDeletionTimeout deletion.nodeDeletionTimeoutSeconds
-move spec.topology.workers.machineDeployments.[].strategy.rollingUpdate.deletePolicy deletion.order
-move spec.topology.workers.machineDeployments.[].strategy.remediation healthCheck.remediation
-move spec.topology.workers.machineDeployments.[].strategy rollout.strategy
-seconds spec.topology.workers.machineDeployments.[].nodeVolumeDetachTimeout deletion.nodeVolumeDetachTimeoutSeconds
-seconds spec.topology.workers.machineDeployments.[].nodeDrainTimeout deletion.nodeDrainTimeoutSeconds
-seconds spec.topology.workers.machineDeployments.[].nodeDeletionTimeout deletion.nodeDeletionTimeoutSeconds
-move spec.topology.workers.machineDeployments.[].machineHealthCheck.unhealthyRange healthCheck.remediation.triggerIf.unhealthyInRange
-seconds spec.topology.workers.machineDeployments.[].machineHealthCheck.unhealthyMachineConditions.[].timeout timeoutSeconds
-move spec.topology.workers.machineDeployments.[].machineHealthCheck.unhealthyMachineConditions healthCheck.checks.unhealthyMachineConditions
-seconds spec.topology.workers.machineDeployments.[].machineHealthCheck.unhealthyConditions.[].timeout timeoutSeconds
-move spec.topology.workers.machineDeployments.[].machineHealthCheck.unhealthyConditions healthCheck.checks.unhealthyNodeConditions
-move spec.topology.workers.machineDeployments.[].machineHealthCheck.remediationTemplate healthCheck.remediation.templateRef
-seconds spec.topology.workers.machineDeployments.[].machineHealthCheck.nodeStartupTimeout healthCheck.checks.nodeStartupTimeoutSeconds
-move spec.topology.workers.machineDeployments.[].machineHealthCheck.maxUnhealthy healthCheck.remediation.triggerIf.unhealthyLessThanOrEqualTo
-move spec.topology.workers.machineDeployments.[].machineHealthCheck.enable healthCheck.enabled
-move spec.topology.workers.machineDeployments.[].machineHealthCheck healthCheck
-seconds spec.topology.controlPlane.nodeVolumeDetachTimeout spec.topology.controlPlane.deletion.nodeVolumeDetachTimeoutSeconds
-seconds spec.topology.controlPlane.nodeDrainTimeout spec.topology.controlPlane.deletion.nodeDrainTimeoutSeconds
-seconds spec.topology.controlPlane.nodeDeletionTimeout spec.topology.controlPlane.deletion.nodeDeletionTimeoutSeconds
-move spec.topology.controlPlane.machineHealthCheck.unhealthyRange spec.topology.controlPlane.healthCheck.remediation.triggerIf.unhealthyInRange
-seconds spec.topology.controlPlane.machineHealthCheck.unhealthyMachineConditions.[].timeout timeoutSeconds
-move spec.topology.controlPlane.machineHealthCheck.unhealthyMachineConditions spec.topology.controlPlane.healthCheck.checks.unhealthyMachineConditions
-seconds spec.topology.controlPlane.machineHealthCheck.unhealthyConditions.[].timeout timeoutSeconds
-move spec.topology.controlPlane.machineHealthCheck.unhealthyConditions spec.topology.controlPlane.healthCheck.checks.unhealthyNodeConditions
-move spec.topology.controlPlane.machineHealthCheck.remediationTemplate spec.topology.controlPlane.healthCheck.remediation.templateRef
-seconds spec.topology.controlPlane.machineHealthCheck.nodeStartupTimeout spec.topology.controlPlane.healthCheck.checks.nodeStartupTimeoutSeconds
-move spec.topology.controlPlane.machineHealthCheck.maxUnhealthy spec.topology.controlPlane.healthCheck.remediation.triggerIf.unhealthyLessThanOrEqualTo
-move spec.topology.controlPlane.machineHealthCheck.enable spec.topology.controlPlane.healthCheck.enabled
-move spec.topology.controlPlane.machineHealthCheck spec.topology.controlPlane.healthCheck
-move spec.topology.classNamespace spec.topology.classRef.namespace
-move spec.topology.class spec.topology.classRef.name
-group spec.infrastructureRef.apiVersion spec.infrastructureRef.apiGroup
-group spec.controlPlaneRef.apiVersion spec.controlPlaneRef.apiGroup
-map spec.topology.controlPlane.metadata.annotations spec.topology.controlPlane.metadata.labels
-map spec.topology.workers.machineDeployments.[].metadata.annotations
-map spec.topology.workers.machineDeployments.[].metadata.labels
-map spec.topology.workers.machinePools.[].metadata.annotations spec.topology.workers.machinePools.[].metadata.labels
-omitzero spec.clusterNetwork.apiServerPort spec.controlPlaneEndpoint.port
-opaque spec.topology.controlPlane.variables.overrides.[].value spec.topology.variables.[].value
-opaque spec.topology.workers.machineDeployments.[].variables.overrides.[].value
-opaque spec.topology.workers.machinePools.[].variables.overrides.[].value
-tidy
-default spec.topology.workers.machineDeployments.[].rollout.strategy.type RollingUpdate
-`) }}
-{{- end }}
-
 {{- define "fleet.v1beta2.to.arguments" }}{{ $value := .value }}{{ $key := .key }}
 {{- if not (kindIs "map" $value) }}{{ fail (printf "cannot convert to v1beta2: %s must be a map" $key) }}{{ end }}
 {{- $items := list }}
@@ -168,6 +103,11 @@ default spec.topology.workers.machineDeployments.[].rollout.strategy.type Rollin
   {{- $items = append $items (dict "name" $name "value" (kindIs "string" $entry | ternary $entry (toJson $entry))) }}
 {{- end }}{{ end }}
 {{- $value = $items }}
+{{- $_ := set . "value" $value }}{{ end }}
+
+{{- define "fleet.v1beta2.to.seconds" }}{{ $value := .value }}
+{{- $value = include "fleet.v1beta2.seconds" $value }}
+{{- if $value }}{{ $value = int64 $value }}{{ end }}
 {{- $_ := set . "value" $value }}{{ end }}
 
 {{- define "fleet.v1beta2.KubeadmConfigTemplate" }}

@@ -4,25 +4,17 @@ apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
   name: {{ .Release.Name }}
-{{- include "fleet.v1beta1.Cluster" (list $live .) | include "fleet.v1beta2.Cluster" | nindent 0 }}
-{{- end }}
-{{/* Fields in their v1beta1 form. They are converted where they are included. */ -}}
-{{- define "fleet.v1beta1.Cluster" }}
-{{- $live := index . 0 }}
-{{- range list (last .) }}
 spec:
   {{- if and $live $live.spec.paused }}
   paused: true
   {{- end }}
-  clusterNetwork: {{- toYaml .Values.network | nindent 4 }}
+  {{- dict "clusterNetwork" .Values.network | include "fleet.v1beta2.prune" | nindent 2 }}
   controlPlaneRef:
-    apiVersion: controlplane.cluster.x-k8s.io/v1beta1
+    apiGroup: controlplane.cluster.x-k8s.io
     kind: KubeadmControlPlane
     name: {{ .Release.Name }}
-    namespace: {{ .Release.Namespace }}
   infrastructureRef:
-    apiVersion: {{ .Values.infrastructureVersion }}
+    apiGroup: {{ .Values.infrastructureVersion | splitList "/" | first }}
     kind: ExampleCluster
     name: {{ .Release.Name }}
 {{- end }}
-{{- end -}}
