@@ -87,10 +87,8 @@ func (e *effect) isRequiredList(parent field, n *node) bool {
 
 // isNeverLeftOut reports whether the new version refuses an object without an entry, as it does with an empty one.
 func isNeverLeftOut(parent field, n *node) bool {
-	if len(parent.from) <= 1 && (n.key == "spec" || n.key == "template") {
-		return n.key == "spec" // An empty template is valid if its object has no spec at all.
-	}
-	return !n.at.is(crd.List) && slices.Contains(parent.shape().Limits().Required, n.key)
+	mayGoWithSpec := len(parent.from) == 1 && n.key == "template" // A template is valid without any spec.
+	return !mayGoWithSpec && !n.at.is(crd.List) && slices.Contains(parent.shape().Limits().Required, n.key)
 }
 
 func anyGuessed(nodes []*node) bool {
