@@ -94,7 +94,7 @@ func (b *bench) memory() {
 	in := dump(35_000)
 	in.write(filepath.Join(b.dir, "work"))
 	size := must(os.Stat(filepath.Join(b.dir, "work", "list.yaml"))).Size()
-	audit := once.measure(input{status: 1}, b.binary, "audit", "-f", "list.yaml")
+	audit := once.measure(input{}, b.binary, "audit", "-f", "list.yaml")
 	b.row("%s, %d MB\taudit -f\t%s\t%.1fx", in.name, size>>20, audit, float64(audit.memory)/float64(size))
 	convert := once.convert(in)
 	b.row("\tconvert\t%s\t%.1fx", convert, float64(convert.memory)/float64(size))
