@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
@@ -44,7 +46,9 @@ func providerObjects(p *plan.Plan) []plan.ProviderObjects {
 		return cmp.Or(cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind))
 	})
 	for i, kind := range kinds {
+		offer, _ := p.Migrations.Offer(schema.FromAPIVersionAndKind(kind.APIVersion, kind.Kind))
 		kinds[i].Count = counts[kind]
+		kinds[i].MovesTo, kinds[i].Since, kinds[i].Converter = offer.To, offer.Since, offer.Tool
 	}
 	return kinds
 }

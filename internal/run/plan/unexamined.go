@@ -81,9 +81,9 @@ func providerLine(kinds []ProviderObjects) string {
 	line := first.APIVersion + ": " + strings.Join(counts, ", ")
 	switch {
 	case first.Converter != "":
-		line += fmt.Sprintf(" (%s converts to %s)", first.Converter, first.MovesTo)
+		line += fmt.Sprintf(" (%s has %s; convert with %s)", first.Since, first.MovesTo, first.Converter)
 	case first.MovesTo != "":
-		line += fmt.Sprintf(" (--crds converts to %s, from the provider's %s)", first.MovesTo, first.Since)
+		line += fmt.Sprintf(" (%s has %s; give its CRDs to --crds)", first.Since, first.MovesTo)
 	}
 	return line
 }
