@@ -94,6 +94,7 @@ func cloneRepository(t *testing.T) (dir string) {
 // exampleStatus holds the exit status of each example that is meant to fail.
 var exampleStatus = map[string]int{
 	"capi-migrate audit --from-file examples/audit/dump.yaml": exitFindings,
+	"capi-migrate check examples/convert":                     exitFindings,
 }
 
 // runExample checks a command's exit status, and returns what it prints.
