@@ -57,7 +57,8 @@ func TestAKindWithoutAConverterIsFoundAndCountedAsValidated(t *testing.T) {
 	must(0, os.WriteFile("cluster.yaml", []byte(cluster), 0o644))
 
 	p := planWith(t, withPoolMigration(), ".")
-	want := []string{"Converted 2 objects in 2 files.", "1 proved against a converter, 1 validated against schemas only."}
+	want := []string{"Converted 2 objects in 2 files.", "1 proved against a converter, 1 validated against schemas only. " +
+		"`capi-migrate preview` asks the providers' own webhooks."}
 	if got := p.Summarize(p.Findings()).Lines(); !slices.Equal(got, want) {
 		t.Errorf("the summary is %q, with %v", got, p.Findings())
 	}
