@@ -36,7 +36,7 @@ func MayBeIn(migrations *rules.Set, text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	return slices.ContainsFunc(migrations.Domains(), has) || slices.ContainsFunc(hints, has) ||
 		has("v1") && slices.ContainsFunc(hintsWithVersion, has) ||
-		slices.ContainsFunc(queryKeys, has) || mayHoldPatch(migrations, text)
+		slices.ContainsFunc(queryKeys, has) || mayHoldPatch(migrations, string(text))
 }
 
 // wants is the same test for a document or a string, once the metrics are known.

@@ -23,12 +23,12 @@ import (
 
 // mayHoldPatch is a cheap test of whether a text holds a kustomize patch for one of a set's kinds.
 // Its target needs no group, so the text may not mention any.
-func mayHoldPatch(migrations *rules.Set, text []byte) bool {
-	if !targetKey.Match(text) || !patchKey.Match(text) {
+func mayHoldPatch(migrations *rules.Set, text string) bool {
+	if !targetKey.MatchString(text) || !patchKey.MatchString(text) {
 		return false
 	}
-	return slices.ContainsFunc(kindValue.FindAllSubmatch(text, -1), func(match [][]byte) bool {
-		return len(targetedKinds(migrations, string(match[1]))) > 0
+	return slices.ContainsFunc(kindValue.FindAllStringSubmatch(text, -1), func(match []string) bool {
+		return len(targetedKinds(migrations, match[1])) > 0
 	})
 }
 
@@ -66,7 +66,7 @@ func (r *run) findPatches(ctx context.Context) {
 	}
 	for _, f := range p.Searched() {
 		isSkipped := isRefused[f.Name] || isKustomization(f) || sourcecode.TypeOf(f.Name, f.Text) == sourcecode.Prose
-		if ctx.Err() != nil || isSkipped || !mayHoldPatch(p.Migrations, []byte(f.Text)) {
+		if ctx.Err() != nil || isSkipped || !mayHoldPatch(p.Migrations, f.Text) {
 			continue
 		}
 		s := r.search(f)

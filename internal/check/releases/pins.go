@@ -64,10 +64,22 @@ var variable = regexp.MustCompile(
 // reach is how far from its anchor a pattern may end.
 const reach = 300
 
+// pinsInText takes whole lines in blocks, so that a large dump is not copied at once.
 func pinsInText(text string) (pins []pin) {
-	text = strings.ToLower(text)
+	const blockSize = 1 << 20
+	for line := 1; text != ""; {
+		end := min(blockSize, len(text))
+		restOfLine, _, _ := strings.Cut(text[end:], "\n")
+		block := text[:end+len(restOfLine)]
+		pins = append(pins, pinsInBlock(strings.ToLower(block), line)...)
+		line, text = line+strings.Count(block, "\n"), text[len(block):]
+	}
+	return pins
+}
+
+func pinsInBlock(text string, firstLine int) (pins []pin) {
 	for _, s := range spellings {
-		line, rest := 1, text
+		line, rest := firstLine, text
 		for at := strings.Index(rest, s.anchor); at >= 0; at = strings.Index(rest, s.anchor) {
 			line += strings.Count(rest[:at], "\n")
 			// In my-cluster-api:v1.0.0 and grpcapi_version, the anchor is the end of another name.
