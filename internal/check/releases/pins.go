@@ -101,7 +101,8 @@ const wordEnds = "abcdefghijklmnopqrstuvwxyz-"
 // pinsInObjects reads the objects of the Cluster API Operator and of Rancher Turtles, and the operator's chart values.
 func pinsInObjects(text string) (pins []pin) {
 	for _, part := range yamledit.Split(text) {
-		mayPin := strings.Contains(part.Text, "Provider") || strings.Contains(part.Text, coreName+":")
+		has := func(word string) bool { return strings.Contains(part.Text, word) }
+		mayPin := has(coreProvider) || slices.ContainsFunc(otherProviders, has) || has(coreName+":")
 		if !mayPin || strings.Contains(part.Text, "\nkind: "+capi.CRDKind) {
 			continue
 		}
@@ -116,16 +117,17 @@ func pinsInObjects(text string) (pins []pin) {
 	return pins
 }
 
+// The kinds with which the Cluster API Operator and Rancher Turtles install a release.
+const coreProvider = "CoreProvider"
+
+var otherProviders = []string{"BootstrapProvider", "ControlPlaneProvider", "CAPIProvider"}
+
 func pinnedBy(n *yaml.Node) *yaml.Node {
 	name := cmp.Or(yamledit.Text(n, "spec", "name"), yamledit.Text(n, "metadata", "name"))
 	isReleasedTogether := name == coreName || name == kubeadmName
-	switch yamledit.Text(n, "kind") {
-	case "CoreProvider":
+	kind := yamledit.Text(n, "kind")
+	if kind == coreProvider || isReleasedTogether && slices.Contains(otherProviders, kind) {
 		return yamledit.Get(n, "spec", "version")
-	case "BootstrapProvider", "ControlPlaneProvider", "CAPIProvider":
-		if isReleasedTogether {
-			return yamledit.Get(n, "spec", "version")
-		}
 	}
 	return yamledit.Get(n, "core", coreName, "version")
 }
