@@ -45,7 +45,7 @@
 {{- else if rest $path }}
   {{- include "PREFIX.edit" (list $item (index $node $key) (rest $path) $words) }}
 {{- else if eq $change "default" }}
-  {{- if and $node (not (hasKey $node $key)) }}{{ $_ := set $node $key (print "v: " (last $words) | fromYaml).v }}{{ end }}
+  {{- if and (or $node (has "even-if-empty" $words)) (not (hasKey $node $key)) }}{{ $_ := set $node $key (print "v: " (last $words) | fromYaml).v }}{{ end }}
 {{- else if eq $change "omitzero" }}
   {{- if not (index $node $key) }}{{ $_ := unset $node $key }}{{ end }}
 {{- else }}

@@ -99,7 +99,7 @@ func (s Site) instructions() []string {
 	removals := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !isRemoval(line) })
 	return slices.Concat(joinPaths(removals), slices.DeleteFunc(lines, isRemoval),
 		joinPaths(slices.Concat(s.newFieldInstructions(changes.OmitZero, to, covers),
-			marks(s.Migration.NewShape().At(to), nil, covers))),
+			marks(s.Migration.NewShape().At(to), nil, covers), s.keptForDefaults(to, covers))),
 		[]string{"tidy"},
 		s.newFieldInstructions(changes.Default, to, covers))
 }
@@ -163,7 +163,20 @@ func (s Site) newFieldInstructions(change *changes.Change, to fieldpath.Path, co
 		isInside := len(rule.To) > len(to) && rule.To.HasPrefix(to) && covers(rule.To[len(to):])
 		if rule.Change == change && rule.To[0] != "status" && isInside {
 			path := strings.Join(rule.To[len(to):], ".")
+			if rule.InEmpty {
+				path += " even-if-empty"
+			}
 			lines = append(lines, strings.TrimSpace(change.Name+" "+path+" "+rule.Value))
+		}
+	}
+	return lines
+}
+
+// keptForDefaults marks the mappings that get a default even if they are empty, which "tidy" would drop first.
+func (s Site) keptForDefaults(to fieldpath.Path, covers covers) (lines []string) {
+	for _, rule := range s.Migration.Current().Below() {
+		if rule.InEmpty && len(rule.To) > len(to)+1 && rule.To.HasPrefix(to) && covers(rule.To[len(to):]) {
+			lines = append(lines, "keep "+strings.Join(rule.To[len(to):len(rule.To)-1], "."))
 		}
 	}
 	return lines

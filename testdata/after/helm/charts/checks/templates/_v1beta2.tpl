@@ -53,7 +53,7 @@ is empty, the entries of a "map" stay as they are, and both hold for an "opaque"
 {{- else if rest $path }}
   {{- include "health.v1beta2.edit" (list $item (index $node $key) (rest $path) $words) }}
 {{- else if eq $change "default" }}
-  {{- if and $node (not (hasKey $node $key)) }}{{ $_ := set $node $key (print "v: " (last $words) | fromYaml).v }}{{ end }}
+  {{- if and (or $node (has "even-if-empty" $words)) (not (hasKey $node $key)) }}{{ $_ := set $node $key (print "v: " (last $words) | fromYaml).v }}{{ end }}
 {{- else if eq $change "omitzero" }}
   {{- if not (index $node $key) }}{{ $_ := unset $node $key }}{{ end }}
 {{- else }}
