@@ -8,13 +8,18 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
+	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
 // ignoreComment is the reason for a file in which a comment turns off every rule, or the conversion.
@@ -33,7 +38,7 @@ func Unexamined(p *plan.Plan) plan.Unexamined {
 // providerObjects counts the objects in Cluster API's domain that the run has no migration for.
 func providerObjects(p *plan.Plan) []plan.ProviderObjects {
 	found := make([][]manifest.Outcome, len(p.Files))
-	parallel.Each(len(found), func(i int) { found[i] = manifest.Scan(p.Migrations, p.Files[i].Original) })
+	parallel.Each(len(found), func(i int) { found[i] = objectsIn(p, p.Files[i].Original, 0) })
 	counts := map[plan.ProviderObjects]int{}
 	for _, o := range slices.Concat(found...) {
 		group, _, _ := strings.Cut(o.APIVersion, "/")
@@ -51,6 +56,44 @@ func providerObjects(p *plan.Plan) []plan.ProviderObjects {
 		kinds[i].MovesTo, kinds[i].Since, kinds[i].Converter = offer.To, offer.Since, offer.Tool
 	}
 	return kinds
+}
+
+// deepestString is how many strings inside strings are read as YAML.
+const deepestString = 2
+
+// objectsIn also returns the objects that other tools' documents hold, as nodes or in strings.
+func objectsIn(p *plan.Plan, text string, depth int) (all []manifest.Outcome) {
+	for _, part := range yamledit.Split(text) {
+		if !p.Migrations.Mentions(part.Text) || manifest.Ignored(part.Text) {
+			continue
+		}
+		found := manifest.Scan(p.Migrations, part.Text)
+		isPlain := len(found) > 1 || len(found) == 1 && found[0].Column == 1 &&
+			(p.Migrations.Mentions(found[0].APIVersion) || found[0].Kind == capi.CRDKind)
+		if !isPlain {
+			if held := heldObjects(p, part.Text, depth); len(held) > 0 {
+				found = held
+			}
+		}
+		all = append(all, found...)
+	}
+	return all
+}
+
+func heldObjects(p *plan.Plan, document string, depth int) (held []manifest.Outcome) {
+	root := skim.ReadCached(p.Cache, document)
+	if root == nil || root.Kind == yaml.ScalarNode {
+		return nil
+	}
+	yamledit.Walk(root, func(n *yaml.Node) {
+		if depth < deepestString && strings.Contains(n.Value, "\nkind: ") {
+			held = append(held, objectsIn(p, skim.Text(n), depth+1)...)
+		}
+		if kind := yamledit.Text(n, "kind"); kind != "" && yamledit.Get(n, "metadata") != nil {
+			held = append(held, manifest.Outcome{Object: report.Object{APIVersion: yamledit.Text(n, "apiVersion"), Kind: kind}})
+		}
+	})
+	return held
 }
 
 func skippedPaths(p *plan.Plan) []workspace.Skipped {

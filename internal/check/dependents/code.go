@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
@@ -27,13 +28,16 @@ func (s *search) code() {
 		s.goImports()
 	}
 	code := sourcecode.Scan(name, text)
+	if workspace.HasExtension(name, ".ps1") {
+		text = strings.NewReplacer("`\n", "\\\n", "`\r\n", "\\\n").Replace(text)
+	}
 	if kind == sourcecode.Shell {
 		s.commands(kubectl.InScript(text), sameLine)
 	} else {
 		s.commands(kubectl.InProgram(code), sameLine)
 	}
 	s.queriesInCode(code.Text, sameLine)
-	s.versions(code, s.lines(code.Text, sameLine, true))
+	s.versions(code, s.lines(code.Text, sameLine, true), sameLine)
 }
 
 var (
@@ -47,7 +51,14 @@ var (
 	groupWord      = regexp.MustCompile(
 		`(?:^|["'=\s\x60])((?:[a-z][a-z0-9-]*\.)+(?:io|com|org|dev|net|sh))["'\x60]?(?:[\s,;)\]}]|$)`)
 	assignedName = regexp.MustCompile(`([\w.-]+)["']?(?:: *&?\w+)? *[:?]?[=:-] *["']?$`)
-	versionName  = regexp.MustCompile(`(?i)(?:\b|_)(?:capi|cluster_?api)_?(?:core_?|api_?)?version\b`)
+	// groupConstant gives a group a name, and groupPrefix puts a name before a version.
+	groupConstant = regexp.MustCompile(`\b(\w*[A-Z]\w*)(?:: *&?\w+)? *:?= *["']` + groupPattern + `["']`)
+	groupPrefix   = regexp.MustCompile(`(\w+)[}+ "']*/$`)
+	identifier    = regexp.MustCompile(`\w+`)
+	// providersName is that of a variable such as INFRA_VERSION or CAPZ_API_VERSION.
+	providersName = regexp.MustCompile(`(?i)infra|provider|^cap[a-hj-z][a-z0-9]{0,2}_`)
+	objectKey     = regexp.MustCompile(`\b(?:metadata|spec)["']? *[:=]`)
+	versionName   = regexp.MustCompile(`(?i)(?:\b|_)(?:capi|cluster_?api)_?(?:core_?|api_?)?version\b`)
 )
 
 // nearby is how many lines from a version its group and its kind are looked for, and nearbyBytes how far on a line.
@@ -58,8 +69,10 @@ const (
 
 // versions reports the old versions on the lines that are not judged yet. Code gives a group, a
 // version and a kind in any order and under any names, so each version goes with the nearest of the others.
-func (s *search) versions(code sourcecode.Code, isJudged map[int]bool) {
+func (s *search) versions(code sourcecode.Code, isJudged map[int]bool, lineOf func(int) int) {
 	lines, offset := strings.Split(code.Text, "\n"), 0
+	constants := sync.OnceValue(func() map[string]string { return groupConstants(code.Text) })
+	isProgram := s.editsOf != nil
 	for i, line := range lines {
 		start := offset
 		offset += len(line) + 1
@@ -76,16 +89,35 @@ func (s *search) versions(code sourcecode.Code, isJudged map[int]bool) {
 			if isProse || isComment || contractLabel.MatchString(after) {
 				break
 			}
+			// A string in YAML may be anything, so it must look like code, and not be written for both versions.
+			if !isProgram && (!isWholeValue(before, after) || strings.HasSuffix(before, "`") ||
+				strings.Contains(line, capi.V1Beta2)) {
+				continue
+			}
 			version, around := line[match[4]:match[5]], surroundings(lines, i, before, after)
-			switch name := assignedName.FindStringSubmatch(before); {
+			switch name, prefix := assignedName.FindStringSubmatch(before), groupPrefix.FindStringSubmatch(before); {
 			case match[2] >= 0:
-				s.groupVersion(line[match[2]:match[3]], version, around, i+1)
-			case name != nil && s.versionVariable(name[1], version, i+1):
+				s.groupVersion(line[match[2]:match[3]], version, around, lineOf(i+1))
+			case prefix != nil:
+				s.groupVersion(constants()[prefix[1]], version, around, lineOf(i+1))
+			case name != nil && (s.versionVariable(name[1], version, lineOf(i+1)) || providersName.MatchString(name[1])):
 			case isWholeValue(before, after):
-				s.groupVersion(nearestGroup(around), version, around, i+1)
+				s.groupVersion(nearestGroup(around, constants()), version, around, lineOf(i+1))
 			}
 		}
 	}
+}
+
+// groupConstants returns the group that each name stands for, or "" for a name that is given several.
+func groupConstants(code string) map[string]string {
+	groups := map[string]string{}
+	for _, match := range groupConstant.FindAllStringSubmatch(code, -1) {
+		if earlier, isSet := groups[match[1]]; isSet && earlier != match[2] {
+			match[2] = ""
+		}
+		groups[match[1]] = match[2]
+	}
+	return groups
 }
 
 // isWholeValue is false of a version in a path, or in the name of a package.
@@ -107,14 +139,22 @@ func surroundings(lines []string, at int, before, after string) []string {
 	return around
 }
 
-// nearestGroup prefers what comes before the version, as a group mostly does.
-func nearestGroup(around []string) string {
+// nearestGroup prefers what comes before the version, as a group mostly does. A constant counts on the version's
+// own line, and a group on another line unless it has a version there.
+func nearestGroup(around []string, constants map[string]string) string {
+	isOwnLine := true
 	for pair := range slices.Chunk(around, 2) {
 		for _, text := range slices.Backward(pair) {
-			if all := groupWord.FindAllStringSubmatch(text, -1); all != nil {
+			if all := groupWord.FindAllStringSubmatch(text, -1); all != nil && (isOwnLine || !versionWord.MatchString(text)) {
 				return all[len(all)-1][1]
 			}
+			for _, name := range slices.Backward(identifier.FindAllString(text, -1)) {
+				if isOwnLine && constants[name] != "" {
+					return constants[name]
+				}
+			}
 		}
+		isOwnLine = false
 	}
 	return ""
 }
@@ -128,7 +168,11 @@ func (s *search) groupVersion(group, version string, around []string, line int) 
 		// In a group that providers share, only a kind tells whose version it is.
 		about, ok = s.subjectOf(group, version, "")
 	}
-	if ok && about.isOld() {
+	switch after, before := around[0], around[1]; {
+	case !ok || !about.isOld():
+	case about.migration != nil && strings.Contains(before, "apiVersion") && objectKey.MatchString(after):
+		s.embedded(about, line)
+	default:
 		s.reference("the code names", about, line)
 	}
 }

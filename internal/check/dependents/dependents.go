@@ -32,7 +32,7 @@ func Find(ctx context.Context, p *plan.Plan) {
 	var data, code []*workspace.File
 	for _, f := range p.Searched() {
 		switch kind := sourcecode.TypeOf(f.Name, f.Text); {
-		case kind == sourcecode.Prose:
+		case kind == sourcecode.Prose || sourcecode.IsReleaseNote(f.Name):
 		case kind == sourcecode.Diff || sourcecode.IsCode(f.Name, f.Text):
 			code = append(code, f)
 		default:
@@ -62,6 +62,8 @@ type run struct {
 	metrics map[string][]metrics.Metric
 	// namesakes is read when a command first names a kind without its group.
 	namesakes func() namesakes
+	// settings is read when a version is first given as a variable.
+	settings func() map[string][]setting
 	// byPath holds the files that may have objects.
 	byPath func() map[string]*workspace.File
 }
@@ -69,6 +71,7 @@ type run struct {
 func newRun(p *plan.Plan) *run {
 	r := &run{plan: p, migrations: p.Migrations, metrics: configuredMetrics(p)}
 	r.namesakes = sync.OnceValue(func() namesakes { return findNamesakes(p) })
+	r.settings = sync.OnceValue(func() map[string][]setting { return findSettings(p) })
 	r.byPath = sync.OnceValue(func() map[string]*workspace.File {
 		files := map[string]*workspace.File{}
 		for _, f := range p.Files {
@@ -135,6 +138,9 @@ func (s *search) document(d plan.Document) {
 			s.owners(o.Node)
 		}
 		if !isKustomization(s.file) && !belongsToOtherStage(o) {
+			if yamledit.Get(o.Node, ansibleVersion) != nil {
+				s.named("", o.Node, nil) // A role's variables.
+			}
 			s.inside(o.Node, nil)
 		}
 	}
@@ -182,6 +188,7 @@ func (s *search) visit(key string, n *yaml.Node, subjects []subject) {
 		}
 		s.list = nil
 	case yaml.MappingNode:
+		s.ansibleVariable(key, n)
 		if !s.typed(key, n) {
 			s.owners(n)
 			s.inside(n, s.named(key, n, subjects))
@@ -202,6 +209,7 @@ func (s *search) inside(n *yaml.Node, subjects []subject) {
 	s.crossplane(n)
 	s.container(n)
 	s.ansibleWait(n)
+	s.ansibleUntil(n)
 	s.autoscaler(n)
 	for _, item := range yamledit.Items(n) {
 		s.visit("", item, subjects)

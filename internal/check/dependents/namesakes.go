@@ -49,7 +49,10 @@ func findNamesakes(p *plan.Plan) namesakes {
 }
 
 // otherProject matches the projects whose Clusters scripts often wait for without a group.
-var otherProject = regexp.MustCompile(`(?i)\bcnpg\b|cloudnative-?pg|kubeblocks`)
+var otherProject = regexp.MustCompile(`(?i)\bcnpg\b|cloudnative-?pg|kubeblocks|karmada`)
+
+// database matches the name or the namespace of a Cluster that is likely to be one.
+var database = regexp.MustCompile(`postgres|\bpg\b|cnpg`)
 
 // qualified is a resource with its group, which says nothing of one without.
 var qualified = regexp.MustCompile(`\bclusters?\.(?:postgresql|apps)\.[\w.]+`)
@@ -92,9 +95,12 @@ func (s *search) ifOurs(findings []report.Finding, c kubectl.Command, about subj
 		return findings
 	case isTheirs:
 		return nil
-	case !file.toTheirs && (file.toOurs || len(known.theirs) == 0):
+	case !file.toTheirs && (file.toOurs || len(known.theirs) == 0) && !database.MatchString(name+" "+c.Namespace):
 		return findings
-	case !file.toOurs && (file.toTheirs || len(s.plan.Files) == 0):
+	case file.toOurs:
+	case len(known.ours) > 0 && !otherProject.MatchString(s.file.Name):
+		// A script may wait for one of the repository's Clusters, and then install a database.
+	case file.toTheirs || len(s.plan.Files) == 0:
 		return nil
 	}
 	for i := range findings {

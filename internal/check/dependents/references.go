@@ -169,18 +169,3 @@ func (s *search) oldOwner(about subject, line int) {
 	fix := "Write " + about.newVersion + ". The garbage collector cannot find an owner at a version that is not served."
 	s.add(catalog.OldReference.Findingf("an ownerReference names %s", about), line, fix)
 }
-
-// ansibleWait reads the wait_condition of a task of the kubernetes.core collection.
-func (s *search) ansibleWait(task *yaml.Node) {
-	condition := yamledit.Get(task, "wait_condition", "type")
-	if condition == nil {
-		return
-	}
-	about, ok := s.typeOf(task)
-	if !ok {
-		about, ok = s.typeOf(cmp.Or(yamledit.Get(task, "definition"), yamledit.Get(task, "resource_definition")))
-	}
-	if ok && about.migration != nil {
-		s.wait(condition.Value, about, condition.Line)
-	}
-}

@@ -50,3 +50,20 @@ func TestTheAdviceToWaitForAvailableWarnsOfTheCNI(t *testing.T) {
 		t.Errorf("got %v", findings)
 	}
 }
+
+func TestHeldObjectsAreCounted(t *testing.T) {
+	const old = `apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: a}\n---\n`
+	const box = `apiVersion: infrastructure.cluster.x-k8s.io/v1\nkind: BoxCluster\nmetadata: {name: a}\n`
+	const task = "- k8s:\n    definition:\n      apiVersion: infrastructure.cluster.x-k8s.io/v1\n" +
+		"      kind: BoxCluster\n      metadata: {name: a}\n"
+	p := testarrows.Plan(t, map[string]string{
+		"map.yaml":  "apiVersion: v1\nkind: ConfigMap\ndata:\n  a: \"" + old + old + box + "\"\n",
+		"tasks.yml": task + task,
+		"a.jsonnet": "{ apiVersion: 'cluster.x-k8s.io/v1beta1', kind: 'Cluster', spec: {} }\n",
+	}, ".")
+	summary := p.SummarizeCheck(p.Check())
+	if providers := summary.Unexamined.Providers; summary.NotConverted != 3 || len(providers) != 1 ||
+		providers[0].Count != 3 {
+		t.Errorf("got %+v", summary)
+	}
+}

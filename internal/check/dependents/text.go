@@ -2,16 +2,20 @@ package dependents
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/lib/kubectl"
 	"github.com/capi-migrate/capi-migrate/internal/lib/skim"
+	"github.com/capi-migrate/capi-migrate/internal/lib/sourcecode"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/source/metrics"
 )
 
 const (
@@ -82,7 +86,10 @@ func (s *search) text(key string, n *yaml.Node, subjects []subject) {
 	if key != "series" && key != "labels" {
 		s.query(text, lineOf)
 	}
-	s.lines(text, lineOf, true)
+	isJudged := s.lines(text, lineOf, true)
+	if !s.inOwn && s.migrations.Mentions(text) && !strings.Contains(text, metrics.VersionLabel) {
+		s.versions(sourcecode.Scan("", text), isJudged, lineOf)
+	}
 }
 
 // unparsed searches YAML that does not parse, such as a template.
@@ -135,7 +142,12 @@ func (s *search) nested() *search {
 // takeOver adds the findings of a nested search of one part of a string.
 func (s *search) takeOver(inner *search, part yamledit.Part, lineOf func(int) int) {
 	for _, finding := range inner.findings {
-		finding.Line, finding.Column = lineOf(part.Line+finding.Line-1), 0
+		inString := part.Line + finding.Line - 1
+		// All of a quoted string is on one line, and each of its objects counts.
+		if finding.Rule == catalog.EmbeddedObject.Name && part.Line > 1 && lineOf(inString) == lineOf(1) {
+			finding.Message += fmt.Sprintf(", on line %d of the string", inString)
+		}
+		finding.Line, finding.Column = lineOf(inString), 0
 		s.findings = append(s.findings, finding)
 	}
 }

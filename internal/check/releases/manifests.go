@@ -40,7 +40,7 @@ func foldManifests(p *plan.Plan) {
 	for _, f := range p.Files {
 		for _, c := range components(p, f) {
 			// Whoever names a provider's file, or pipes it in, may be its author.
-			if c.project == coreProject || f.Path != "" && !slices.Contains(p.Roots, f.Path) {
+			if c.project == coreProject || f.Path != "" && !slices.Contains(p.Roots, f.Path) && !isAuthors(f, c.project) {
 				byFile[f.Name] = append(byFile[f.Name], c)
 				isCopied[c.project] = isCopied[c.project] || c.isDefinition
 			}

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+	gomodule "golang.org/x/mod/module"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
+	"github.com/capi-migrate/capi-migrate/internal/lib/gitrepo"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 	"github.com/capi-migrate/capi-migrate/report"
 )
@@ -33,32 +35,49 @@ func IsCopy(dir string, entries []fs.DirEntry) bool {
 
 // IsOwnCode reports whether a file is part of Cluster API's Go code, which implements the old version.
 func IsOwnCode(f *workspace.File) bool {
-	if !workspace.HasExtension(f.Name, ".go") {
-		return false
-	}
+	return workspace.HasExtension(f.Name, ".go") && strings.HasPrefix(moduleOf(f)+"/", Module+"/")
+}
+
+// moduleOf returns the path of the Go module that a file is in, or "".
+func moduleOf(f *workspace.File) string {
 	for dir := filepath.Dir(f.Path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if module := moduleIn(dir); module != "" {
-			return strings.HasPrefix(module+"/", Module+"/")
+			return module
 		}
 	}
-	return false
+	return ""
+}
+
+// providerName returns the name of a module's repository if it is a provider's, or "".
+func providerName(module string) string {
+	module, _, _ = gomodule.SplitPathVersion(module)
+	if name := path.Base(module); strings.HasPrefix(name, providerPrefix) && strings.Contains(name, "provider") {
+		return name
+	}
+	return ""
+}
+
+// isAuthors reports whether a file is in the source of a provider, whose label ends like its repository's name.
+func isAuthors(f *workspace.File, project string) bool {
+	return strings.HasSuffix(providerName(moduleOf(f)), "-"+project[strings.LastIndexAny(project, "- ")+1:])
+}
+
+// isInVendorFolder goes by the folders just above only: the repository itself may be anywhere.
+func isInVendorFolder(dir string) bool {
+	return strings.Contains(filepath.ToSlash(dir), "/vendor/"+moduleIn(dir)) ||
+		slices.Contains(vendorFolders, filepath.Base(filepath.Dir(dir)))
 }
 
 // copiedProject names the project in a folder, or returns "".
 func copiedProject(dir string) string {
 	module := moduleIn(dir)
-	name := path.Base(module)
-	if strings.HasPrefix(name, "v") {
-		name = path.Base(path.Dir(module))
-	}
-	// Only the folders just above count: the repository itself may be anywhere.
-	isVendored := strings.Contains(filepath.ToSlash(dir), "/vendor/"+module) ||
-		slices.Contains(vendorFolders, filepath.Base(filepath.Dir(dir)))
-	switch {
+	switch name := providerName(module); {
 	case module == Module:
 		return coreProject
-	case strings.HasPrefix(name, providerPrefix) && strings.Contains(name, "provider") &&
-		(isVendored || strings.HasPrefix(module, Module)):
+	case name == "":
+	case exists(dir, ".git") && gitrepo.Root(filepath.Dir(dir)) == "":
+		// A checkout that is in no other is a repository to work on.
+	case isInVendorFolder(dir) || strings.HasPrefix(module, Module):
 		return "the provider " + name
 	}
 	return ""
@@ -91,6 +110,10 @@ func sourceFinding(folder workspace.Folder) report.Finding {
 	case err == nil && strings.Contains(metadata.Text, capi.V1Beta2), exists(folder.Path, "api", "core", capi.V1Beta2):
 		finding.Severity, finding.Fix = report.Info, ""
 		finding.Message = "this is a copy of " + project + " for " + capi.V1Beta2 + ", and is not searched"
+		if project != coreProject && !isInVendorFolder(folder.Path) {
+			finding.Severity = report.Warning
+			finding.Fix = "If it is your own project, name the folder on the command line."
+		}
 	case err != nil && project != coreProject:
 		finding.Severity = report.Warning
 		finding.Message = "this is a copy of " + project + ", which may be made for " + capi.V1Beta1

@@ -109,21 +109,33 @@ func (r *reader) whole(text string, line int) error {
 		return err
 	}
 	lineOf := func(n syntax.Node) int { return line + int(n.Pos().Line()) - 1 }
-	filters := map[*syntax.CallExpr][]string{}
+	pipes := map[*syntax.CallExpr]pipeline{}
+	isCaptured, isMessage := map[*syntax.Stmt]bool{}, map[*syntax.Word]bool{}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.BinaryCmd:
-			r.notePipe(n, filters)
+			isCaptured[n.X] = n.Op == syntax.Pipe
+			r.notePipe(n, pipes)
+		case *syntax.CmdSubst:
+			for _, statement := range n.Stmts {
+				isCaptured[statement] = true
+			}
+		case *syntax.Stmt:
+			if !isCaptured[n] {
+				isMessage[shownText(n)] = true
+			}
 		case *syntax.Assign:
 			if n.Name != nil && n.Value != nil {
 				r.assign(n.Name.Value, r.expand(n.Value), lineOf(n))
+			} else if n.Name != nil && n.Array != nil {
+				r.assignArray(n, lineOf(n))
 			}
 		case *syntax.CallExpr:
 			if len(n.Args) > 0 {
-				r.call(n, filters[n], lineOf)
+				r.call(n, pipes[n], lineOf)
 			}
 		case *syntax.Redirect:
-			if n.Hdoc != nil {
+			if n.Hdoc != nil && !isMessage[n.Hdoc] {
 				r.script(r.expand(n.Hdoc), lineOf(n.Hdoc))
 			}
 		}
@@ -145,26 +157,63 @@ func (r *reader) assign(name, value string, line int) {
 	}
 }
 
-// notePipe gives the call that begins a pipeline the queries of a later jq or yq.
-func (r *reader) notePipe(pipe *syntax.BinaryCmd, filters map[*syntax.CallExpr][]string) {
+// assignArray keeps the items with spaces between them.
+func (r *reader) assignArray(n *syntax.Assign, line int) {
+	var items []string
+	if n.Append {
+		items = strings.Fields(r.variables[n.Name.Value])
+	}
+	for _, item := range n.Array.Elems {
+		if item.Value != nil {
+			items = append(items, r.expand(item.Value))
+		}
+	}
+	r.assign(n.Name.Value, strings.Join(items, " "), line)
+}
+
+// shownText returns the heredoc of a cat that writes it to no file.
+func shownText(statement *syntax.Stmt) (text *syntax.Word) {
+	if call, ok := statement.Cmd.(*syntax.CallExpr); !ok || len(call.Args) != 1 || call.Args[0].Lit() != "cat" {
+		return nil
+	}
+	for _, redirect := range statement.Redirs {
+		if redirect.Hdoc != nil {
+			text = redirect.Hdoc
+		} else if redirect.Op != syntax.DplOut {
+			return nil
+		}
+	}
+	return text
+}
+
+// pipeline is what a call gets from the others in its pipeline.
+type pipeline struct {
+	// queries are those of a later jq or yq.
+	queries []string
+	// resources are those that an earlier kubectl lists for xargs.
+	resources []Resource
+}
+
+func (r *reader) notePipe(pipe *syntax.BinaryCmd, pipes map[*syntax.CallExpr]pipeline) {
 	filter, ok := pipe.Y.Cmd.(*syntax.CallExpr)
 	if !ok || pipe.Op != syntax.Pipe || len(filter.Args) == 0 {
 		return
 	}
-	words := r.words(filter)
-	if name := strings.ToLower(placeholder.Restore(words[0])); !strings.Contains(name, "jq") &&
-		!strings.Contains(name, "yq") {
+	for before, ok := pipe.X.Cmd.(*syntax.BinaryCmd); ok; before, ok = pipe.X.Cmd.(*syntax.BinaryCmd) {
+		pipe = before
+	}
+	first, ok := pipe.X.Cmd.(*syntax.CallExpr)
+	if !ok {
 		return
 	}
-	for {
-		switch before := pipe.X.Cmd.(type) {
-		case *syntax.BinaryCmd:
-			pipe = before
-			continue
-		case *syntax.CallExpr:
-			filters[before] = append(filters[before], words[1:]...)
+	words := r.words(filter)
+	switch name := strings.ToLower(placeholder.Restore(words[0])); {
+	case strings.Contains(name, "jq") || strings.Contains(name, "yq"):
+		pipes[first] = pipeline{queries: append(pipes[first].queries, words[1:]...)}
+	case name == "xargs":
+		for _, c := range InArguments(r.words(first)) {
+			pipes[filter] = pipeline{resources: c.Resources}
 		}
-		return
 	}
 }
 
@@ -172,14 +221,26 @@ func (r *reader) notePipe(pipe *syntax.BinaryCmd, filters map[*syntax.CallExpr][
 var speaks = regexp.MustCompile(`^[@-]*(?:[A-Z][a-z]+:?|(?i:echo|printf?|log|info|warn|warning|error|die|fail|fatal|` +
 	`usage|debug|msg|say)(?:_\w+)?)$`)
 
-func (r *reader) call(call *syntax.CallExpr, filters []string, lineOf func(syntax.Node) int) {
+// execForms are the instructions of a Dockerfile that may take their words as a JSON list.
+var execForms = []string{"CMD", "ENTRYPOINT", "RUN"}
+
+func (r *reader) call(call *syntax.CallExpr, pipe pipeline, lineOf func(syntax.Node) int) {
 	words := r.words(call)
+	if len(words) > 1 && slices.Contains(execForms, words[0]) && strings.HasPrefix(words[1], "[") {
+		words = strings.FieldsFunc(strings.Join(words[1:], ","), func(c rune) bool { return c == ',' })
+		for i := range words {
+			words[i] = strings.Trim(words[i], "[]")
+		}
+	}
 	if len(words) == 0 || speaks.MatchString(path.Base(words[0])) {
 		return
 	}
 	commands := InArguments(words)
 	for i := range commands {
-		commands[i].Queries = append(commands[i].Queries, filters...)
+		commands[i].Queries = append(commands[i].Queries, pipe.queries...)
+		if named := commands[i].Resources; len(named) == 0 || named[0].Type == "{}" {
+			commands[i].Resources = pipe.resources
+		}
 	}
 	r.add(commands, lineOf(call))
 	if len(commands) > 0 {
@@ -200,17 +261,35 @@ func (r *reader) add(commands []Command, line int) {
 	}
 }
 
-// words splits a variable that is not quoted, as in $K get, where K="kubectl -n fleet".
+// words splits a variable that is not quoted, as in $K get, where K="kubectl -n fleet", and an array.
 func (r *reader) words(call *syntax.CallExpr) (words []string) {
 	for _, word := range call.Args {
 		text := r.expand(word)
-		if _, isVariable := word.Parts[0].(*syntax.ParamExp); isVariable && len(word.Parts) == 1 && text != "" {
+		if isSplit(word) && text != "" {
 			words = slices.AppendSeq(words, strings.SplitSeq(text, " "))
 		} else {
 			words = append(words, text)
 		}
 	}
 	return words
+}
+
+func isSplit(word *syntax.Word) bool {
+	parts := word.Parts
+	quoted, isQuoted := parts[0].(*syntax.DblQuoted)
+	if isQuoted && len(parts) == 1 {
+		parts = quoted.Parts
+	}
+	if len(parts) != 1 {
+		return false
+	}
+	variable, ok := parts[0].(*syntax.ParamExp)
+	return ok && (!isQuoted || isWholeArray(variable))
+}
+
+func isWholeArray(p *syntax.ParamExp) bool {
+	index, ok := p.Index.(*syntax.Word)
+	return ok && index.Lit() == "@"
 }
 
 var (
@@ -234,7 +313,7 @@ func (r *reader) expandParts(parts []syntax.WordPart, escapes *regexp.Regexp) st
 		case *syntax.ParamExp:
 			b.WriteString(r.variable(p))
 		case *syntax.CmdSubst:
-			b.WriteString(placeholder.Token("$(" + firstWord(p) + ")"))
+			b.WriteString(r.substitution(p))
 		default:
 			b.WriteString(placeholder.Token("$"))
 		}
@@ -247,12 +326,31 @@ func (r *reader) variable(p *syntax.ParamExp) string {
 		return placeholder.Token("$")
 	}
 	value, isKnown := r.variables[p.Param.Value]
-	// $KUBECTL says more by its name than by a path that it holds.
-	if token := placeholder.Token("${" + p.Param.Value + "}"); !isKnown || p.Exp != nil || p.Repl != nil ||
-		isProgram(token) {
+	token := placeholder.Token("${" + p.Param.Value + "}")
+	hasDefault := p.Exp != nil && p.Exp.Word != nil && slices.Contains(defaults, p.Exp.Op)
+	switch {
+	case isProgram(token): // $KUBECTL says more by its name than by a path that it holds.
+		return token
+	case hasDefault && !isKnown:
+		return r.expand(p.Exp.Word)
+	case !isKnown || p.Exp != nil && !hasDefault || p.Repl != nil || p.Index != nil && !isWholeArray(p):
 		return token
 	}
 	return value
+}
+
+var defaults = []syntax.ParExpOperator{
+	syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull,
+}
+
+// substitution knows the output of $(cat <<END). A script in such a heredoc is read where it stands instead.
+func (r *reader) substitution(p *syntax.CmdSubst) string {
+	if len(p.Stmts) == 1 && shownText(p.Stmts[0]) != nil {
+		if text := r.expandParts(shownText(p.Stmts[0]).Parts, escapedQuoted); !MayBeIn(text) {
+			return text
+		}
+	}
+	return placeholder.Token("$(" + firstWord(p) + ")")
 }
 
 // firstWord returns the name in Make's $(NAME), which the shell reads as a command.

@@ -44,7 +44,7 @@ var languages = []language{
 	{Data, strings.Fields(".yaml .yml .json"), []string{"#"}},
 	{Prose, strings.Fields(`.md .markdown .mdx .txt .rst .adoc .asciidoc .org .tex .html .htm .svg .drawio .puml
 		.plantuml .excalidraw .mmd .cast .log .out .csv .tsv .sum .lock .map .tfstate .sarif
-		readme changelog license notice notes todo`), nil},
+		.mdc .gitignore .gitattributes readme changelog changes history news license notice notes todo`), nil},
 	{Diff, strings.Fields(".diff .patch"), nil},
 	{Shell, strings.Fields(`.sh .bash .zsh .ksh .fish .bats .ps1 .mk .make .just .env .envrc .dockerfile
 		makefile gnumakefile justfile dockerfile containerfile earthfile`), []string{"#"}},
@@ -70,7 +70,8 @@ func languageOf(name, text string) language {
 		unknown.Type = Data
 	}
 	found, ok := named(path.Ext(name))
-	if !ok {
+	// A name such as notes.yaml.bak is not that of prose.
+	if inner, _ := named(path.Ext(strings.TrimSuffix(name, path.Ext(name)))); !ok && inner.Type != Data {
 		stem, _, _ := strings.Cut(name, ".") // Dockerfile.dev
 		found, ok = named(stem)
 	}
@@ -81,6 +82,8 @@ func languageOf(name, text string) language {
 		return language{Type: Shell, comments: []string{"#"}}
 	case strings.HasPrefix(firstLine, "#!/"):
 		return language{Type: Program, comments: unknown.comments}
+	case found.Type == Diff && !strings.Contains(text, "\n@@") && !strings.Contains(text, "\n+"):
+		// A patch for kustomize or kubectl may have the same extension.
 	case ok:
 		return found
 	}
@@ -100,6 +103,16 @@ func named(name string) (language, bool) {
 
 // TypeOf goes by a file's name, and by its #! line.
 func TypeOf(name, text string) Type { return languageOf(name, text).Type }
+
+// noteFolders hold the release notes that reno, Ansible, changie and others keep as YAML.
+var noteFolders = strings.Fields("releasenotes release-notes changelogs changelog.d .changes .chloggen")
+
+// IsReleaseNote reports whether a file is data in such a folder, or in one just below it.
+func IsReleaseNote(name string) bool {
+	dir := path.Dir(name)
+	return TypeOf(name, "") == Data &&
+		(slices.Contains(noteFolders, path.Base(dir)) || slices.Contains(noteFolders, path.Base(path.Dir(dir))))
+}
 
 // IsCode also takes a file whose name tells nothing for code, unless it opens as YAML.
 func IsCode(name, text string) bool {
