@@ -54,7 +54,7 @@ type setting struct{ file, version string }
 
 var (
 	settingLine   = regexp.MustCompile(`(?m)^[ \t]*(\w+): +["']?` + versionPattern + `["']?[ \t]*(?:#.*)?\r?$`)
-	jinjaVariable = regexp.MustCompile(`^\{\{-? *(?:\w+\.)*(\w+)`)
+	jinjaVariable = regexp.MustCompile(`^\{\{-? *([\w.]+)`)
 	quotedVersion = regexp.MustCompile(`["']` + versionPattern + `["']`)
 )
 
@@ -90,8 +90,8 @@ func (s *search) ansibleVariable(key string, n *yaml.Node) {
 	}
 	name := variable[1]
 	var settings []setting
-	// A variable such as CAPI_VERSION is reported where it is set.
-	if !versionName.MatchString(name) {
+	// A variable such as CAPI_VERSION is reported where it is set. Any file may have a key named "version".
+	if !versionName.MatchString(name) && name != "version" {
 		settings = append(settings, s.settings()[name]...)
 	}
 	for _, match := range quotedVersion.FindAllStringSubmatch(expression, -1) {
