@@ -58,13 +58,17 @@ func CheckObject(migrations *rules.Set, o manifest.Object) []report.Finding {
 // CheckPatch reports the old fields and paths in a JSON patch or a merge patch, which is never edited.
 func CheckPatch(migration *rules.Migration, patch *yaml.Node) []report.Finding {
 	e := &examination{inTemplate: true}
+	e.patch(patch, migration)
+	return e.faults
+}
+
+func (e *examination) patch(patch *yaml.Node, migration *rules.Migration) {
 	for _, op := range yamledit.Items(patch) {
 		e.operation(op, migration)
 	}
 	if yamledit.IsMapping(patch) {
 		e.fields(patch, migration)
 	}
-	return e.faults
 }
 
 func finishDocument(migrations *rules.Set, d plan.Document, trees *overlays) plan.Revision {

@@ -3,14 +3,12 @@ package halfmigrated
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/utils"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/capi"
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
-	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/files"
@@ -27,6 +25,7 @@ type overlayCheck struct {
 	isComplete bool
 	// hasStalePatch holds the files in which the kustomize stage has reported a selector that matches nothing.
 	hasStalePatch map[string]bool
+	held          []held
 }
 
 // check examines the edits of every overlay. None is fixed: a merge patch that replaces a list
@@ -37,7 +36,7 @@ func (t *overlays) check() (findings []report.Finding) {
 		hasStalePatch[f.File] = hasStalePatch[f.File] || f.Rule == catalog.StalePatch.Name
 	}
 	for _, o := range t.editing {
-		c := overlayCheck{t.Plan, t.versionsIn(o.resources), o.isComplete, hasStalePatch}
+		c := overlayCheck{t.Plan, t.versionsIn(o.resources), o.isComplete, hasStalePatch, t.heldIn(o.resources)}
 		for _, entry := range o.Entries() {
 			// Transformers often remove what a replacement has copied in, which no schema has.
 			if entry.Form != tree.Configured {
@@ -101,17 +100,18 @@ func (c overlayCheck) entry(entry *tree.Entry) []report.Finding {
 		} else if entry.Target.Kind.Text == "" {
 			migration = c.plan.Migrations.ForCurrent(e.subject.APIVersion, e.subject.Kind)
 		}
-		if migration == nil {
+		holders := c.heldBy(entry.TargetOf(patch))
+		if migration == nil && len(holders) == 0 {
 			continue
 		}
-		for _, op := range yamledit.Items(root) {
-			e.operation(op, migration)
+		for _, h := range holders {
+			h.patch(e, root)
 		}
-		if yamledit.IsMapping(root) {
-			e.fields(root, migration)
-		}
-		if migration.Kind == capi.ClassKind {
-			e.classPatches(root, c.plan.Migrations)
+		if migration != nil {
+			e.patch(root, migration)
+			if migration.Kind == capi.ClassKind {
+				e.classPatches(root, c.plan.Migrations)
+			}
 		}
 		for _, finding := range c.locate(patch.Doc, e) {
 			finding.Column = 0 // In a string, it does not count from the file's margin.
@@ -158,6 +158,11 @@ func (c overlayCheck) selected(e *examination, s *tree.Selector) *rules.Migratio
 func (c overlayCheck) replacement(reference *tree.Reference) []report.Finding {
 	e := &examination{}
 	for _, selection := range reference.Selections() {
+		for _, h := range c.heldBy(selection.Selector) {
+			for _, field := range selection.Paths {
+				h.replacement(e, field)
+			}
+		}
 		migration := c.selected(e, selection.Selector)
 		if migration == nil {
 			continue
@@ -167,10 +172,7 @@ func (c overlayCheck) replacement(reference *tree.Reference) []report.Finding {
 			if target.Rule == nil {
 				continue
 			}
-			fix := "Use " + strings.Join(target.Path, ".") + "."
-			if target.Path == nil {
-				fix = PointerAdvice(target)
-			}
+			fix := replacementAdvice(target)
 			e.refuse(field.Node, fix, "a %s %s has no %s", migration.To, migration.Kind, field.Text())
 		}
 	}

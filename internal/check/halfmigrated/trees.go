@@ -30,6 +30,8 @@ type overlays struct {
 	over map[*file]map[string]bool
 	// classes are the texts that hold ClusterClass patches.
 	classes []string
+	// held remembers [overlays.heldIn] for each file.
+	held map[*files.File][]held
 }
 
 // overlay is a kustomization with edits, and what they apply to.
@@ -45,6 +47,7 @@ var word = regexp.MustCompile(`\w+`)
 
 func readOverlays(p *plan.Plan) *overlays {
 	t := &overlays{Tree: tree.Load(p), patchFiles: map[string]bool{}, over: map[*file]map[string]bool{}}
+	t.held = map[*files.File][]held{}
 	for _, f := range p.Files {
 		if strings.Contains(f.Original, "jsonPatches") {
 			t.classes = append(t.classes, f.Original)

@@ -93,6 +93,7 @@ func Plan(ctx context.Context, migrations *rules.Set, tree *workspace.Tree, opts
 	if !opts.SkipContract {
 		contract.CheckFiles(ctx, p)
 	}
+	embedded.CheckReferences(ctx, p)
 	dependents.Find(ctx, p)
 	releases.Find(ctx, p)
 	p.Unexamined = coverage.Unexamined(p)

@@ -13,6 +13,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/check/releases"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
+	"github.com/capi-migrate/capi-migrate/internal/source/embedded"
 	"github.com/capi-migrate/capi-migrate/internal/source/kustomize"
 	"github.com/capi-migrate/capi-migrate/internal/source/kustomize/gitops"
 )
@@ -20,13 +21,16 @@ import (
 // Load reads the files below some paths that a run may have to change, or to report on.
 func Load(ctx context.Context, migrations *rules.Set, paths, exclude []string) (*workspace.Tree, error) {
 	dataExtensions := []string{".yaml", ".yml", ".json"}
+	search := func(text []byte) bool {
+		return dependents.MayBeIn(migrations, text) || releases.MayBeIn(text) || embedded.MayRefer(text)
+	}
 	return workspace.Load(ctx, paths, workspace.Options{
 		Exclude:       exclude,
 		Extensions:    slices.Concat(dataExtensions, manifest.TemplateExtensions(), manifest.ScriptExtensions()),
 		Domains:       migrations.Domains(),
 		Note:          func(text []byte) bool { return kustomize.HasController(text) || coverage.MayNameRemote(text) },
-		Search:        func(text []byte) bool { return dependents.MayBeIn(migrations, text) || releases.MayBeIn(text) },
-		Hints:         slices.Concat(gitops.Hints, coverage.Hints, dependents.Hints, releases.Hints),
+		Search:        search,
+		Hints:         slices.Concat(gitops.Hints, coverage.Hints, dependents.Hints, releases.Hints, embedded.Hints),
 		IsCopy:        releases.IsCopy,
 		HasOldObjects: func(text string) bool { return len(manifest.ScanOld(migrations, text)) > 0 },
 	})

@@ -68,6 +68,9 @@ func (h held) checkHolder() error {
 	if h.obstacle != "" {
 		return errors.New(h.obstacle)
 	}
+	if name := h.omittedArgument(); h.isAnsible && name != "" {
+		return fmt.Errorf("the argument %s may be omitted, which in a list would leave its name behind", name)
+	}
 	for _, c := range h.Migration.RemovedConditions {
 		if strings.Contains(h.query, `"`+c.Type+`"`) || strings.Contains(h.query, "'"+c.Type+"'") {
 			return fmt.Errorf("the celQuery reads the condition %s, which %s does not have", c.Type, h.Migration.To)

@@ -58,8 +58,7 @@ func inObject(object *yaml.Node, paths []path) held {
 	h.query = yamledit.Text(readiness, "celQuery")
 	for _, p := range paths {
 		switch {
-		case p.steps.HasPrefix(desired) || p.steps.HasPrefix(observed):
-			p.prefix, p.steps = p.steps[:len(desired)], p.steps[len(desired):]
+		case p.enterManifest():
 			h.paths = append(h.paths, p)
 		case p.writes && desired.HasPrefix(p.steps):
 			h.obstacle = "a patch writes all of " + p.node.Value
@@ -71,6 +70,15 @@ func inObject(object *yaml.Node, paths []path) held {
 		}
 	}
 	return h
+}
+
+// enterManifest reports whether a path from an Object leads into its manifest, and then makes it begin there.
+func (p *path) enterManifest() bool {
+	if !p.steps.HasPrefix(desired) && !p.steps.HasPrefix(observed) {
+		return false
+	}
+	p.prefix, p.steps = p.steps[:len(desired)], p.steps[len(desired):]
+	return true
 }
 
 func pathsOfResource(resource, patchSets *yaml.Node) (paths []path) {

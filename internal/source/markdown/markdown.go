@@ -83,24 +83,50 @@ func convertPage(p *plan.Plan, f *workspace.File, blocks []block) manifest.Resul
 func blocksOf(p *plan.Plan, page string) (blocks []block) {
 	source := []byte(page)
 	line, counted := 1, 0
-	visit := func(node ast.Node, isEntering bool) (ast.WalkStatus, error) {
-		code, isCode := node.(*ast.FencedCodeBlock)
-		if !isCode || !isEntering || code.Lines().Len() == 0 {
-			return ast.WalkContinue, nil
+	add := func(lines *text.Segments, info string) {
+		if lines.Len() == 0 {
+			return
 		}
-		b := block{Excerpt: excerptOf(page, code.Lines())}
+		b := block{Excerpt: excerptOf(page, lines)}
 		content, isRegular := b.Excerpt.Text(page)
 		if p.Migrations.Mentions(content) {
 			line, counted = line+strings.Count(page[counted:b.Start], "\n"), b.Start
-			language := strings.ToLower(string(code.Language(source)))
+			language, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(info)), " ")
 			b.isYAML = isRegular && slices.Contains([]string{"", "yaml", "yml", "json"}, language)
 			b.View = view.Of(content, line)
 			blocks = append(blocks, b)
+		}
+	}
+	visit := func(node ast.Node, isEntering bool) (ast.WalkStatus, error) {
+		if code, isFenced := node.(*ast.FencedCodeBlock); isFenced && isEntering {
+			add(code.Lines(), string(code.Language(source)))
+		} else if node.Kind() == ast.KindCodeBlock && isEntering {
+			findFences(page, node.Lines(), add)
 		}
 		return ast.WalkContinue, nil
 	}
 	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), visit) // visit has no error to return.
 	return blocks
+}
+
+// findFences searches indented lines. To CommonMark they are code, and to MkDocs the content of a tab or a note.
+func findFences(page string, lines *text.Segments, add func(lines *text.Segments, info string)) {
+	var inside *text.Segments
+	info, indent := "", 0
+	for _, line := range lines.Sliced(0, lines.Len()) {
+		written := page[line.Start:line.Stop]
+		content := strings.TrimLeft(written, " ")
+		rest, isFence := strings.CutPrefix(content, "```")
+		switch {
+		case isFence && inside == nil:
+			inside, info, indent = text.NewSegments(), strings.TrimLeft(rest, "`"), len(written)-len(content)
+		case isFence:
+			add(inside, info)
+			inside = nil
+		case inside != nil:
+			inside.Append(line.WithStart(line.Start + min(indent, len(written)-len(content))))
+		}
+	}
 }
 
 // excerptOf takes the margin of a list or a quotation from the first line that is not blank.

@@ -25,6 +25,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 	"github.com/capi-migrate/capi-migrate/internal/source/view"
+	"github.com/capi-migrate/capi-migrate/report"
 )
 
 // Language is a template language.
@@ -121,6 +122,10 @@ func (t *Template) convert(p *plan.Plan, f *workspace.File) (manifest.Result, er
 	}
 	for i, finding := range result.Findings {
 		result.Findings[i].Fix = t.language.wording.Replace(finding.Fix)
+		if t.isSetInEachBranch(finding) {
+			result.Findings[i].Fix = "If a block chooses between two values, write the field once, " +
+				"with the choice as its value. Otherwise: " + result.Findings[i].Fix
+		}
 	}
 	if result.Text == t.Text {
 		result.Text = t.source
@@ -136,6 +141,12 @@ func (t *Template) convert(p *plan.Plan, f *workspace.File) (manifest.Result, er
 	}
 	result.Text = converted.print()
 	return result, nil
+}
+
+// isSetInEachBranch reports whether a finding may be about a field that the view has once for each branch.
+func (t *Template) isSetInEachBranch(f report.Finding) bool {
+	return (f.Rule == catalog.DuplicateArgument.Name || f.Rule == catalog.InvalidValue.Name) &&
+		slices.ContainsFunc(t.tags, func(tag tag) bool { return tag.role == opensBranch || tag.role == opensElse })
 }
 
 // leave keeps a template as it is, with the hand edits for its old objects.

@@ -59,9 +59,13 @@ func TestJinja(t *testing.T) {
 		},
 		"computed duration": {before: "  nodeStartupTimeout: {{ a }}\n", reason: "{{ seconds }}s"},
 		"include":           {before: "{% include 'more' %}\n", reason: "what {% include 'more' %} prints is not known"},
-		"unclosed":          {before: "{% if a %}\n", reason: "not closed"},
-		"stray tag":         {before: "{% endif %}\n", reason: "in no block"},
-		"half a line":       {before: "  a: {% if b %}\n    c{% endif %}\n", reason: "ends on another"},
+		"one field in two branches": {
+			before: "{% if a %}\n  maxUnhealthy: 1\n{% else %}\n  maxUnhealthy: 2\n{% endif %}\n",
+			reason: "write the field once",
+		},
+		"unclosed":    {before: "{% if a %}\n", reason: "not closed"},
+		"stray tag":   {before: "{% endif %}\n", reason: "in no block"},
+		"half a line": {before: "  a: {% if b %}\n    c{% endif %}\n", reason: "ends on another"},
 		"shared parent": {
 			before: "{% if a %}\n  maxUnhealthy: 1\n{% endif %}\n  unhealthyRange: '[1-2]'\n",
 			reason: "decides on something that moves",

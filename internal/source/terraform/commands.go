@@ -20,7 +20,10 @@ type move struct {
 }
 
 func (u use) move(o report.Object, current string) move {
-	namespace := u.render(o.Namespace)
+	name, namespace := u.render(o.Name), u.render(o.Namespace)
+	if u.share == altered {
+		name, namespace = wildcard, wildcard // To import another object would make the next plan destroy it.
+	}
 	if u.namespaceOverride != nil {
 		namespace = u.namespaceOverride.single()
 	}
@@ -32,7 +35,7 @@ func (u use) move(o report.Object, current string) move {
 	fill := func(text, apiVersion string) string {
 		return strings.NewReplacer(
 			wildcard, wildcard+"KEY", objectAPIVersion, apiVersion, objectGroup, group, objectKind, o.Kind,
-			objectResource, resource, objectName, orPlaceholder(u.render(o.Name), "NAME"),
+			objectResource, resource, objectName, orPlaceholder(name, "NAME"),
 			objectNamespace, orPlaceholder(namespace, "NAMESPACE"),
 		).Replace(text)
 	}

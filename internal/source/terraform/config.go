@@ -139,7 +139,14 @@ func addArguments(arguments map[string][]hcl.Expression, prefix string, body hcl
 	}
 	if native, ok := body.(*hclsyntax.Body); ok {
 		for _, nested := range native.Blocks {
-			addArguments(arguments, prefix+nested.Type+".", nested.Body)
+			switch {
+			case nested.Type == "dynamic" && len(nested.Labels) == 1:
+				addArguments(arguments, prefix+nested.Labels[0]+".", nested.Body)
+			case nested.Type == "content" && prefix != "":
+				addArguments(arguments, prefix, nested.Body)
+			default:
+				addArguments(arguments, prefix+nested.Type+".", nested.Body)
+			}
 		}
 	}
 }

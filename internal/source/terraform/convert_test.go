@@ -108,6 +108,85 @@ func TestAResourceThatMayHoldEitherObjectIsPointedOut(t *testing.T) {
 	}
 }
 
+func TestTheCommandsNameEachResource(t *testing.T) {
+	each := func(constraint, value, collection string) string {
+		named := strings.Replace(clusterInHCL, `"heron"`, "each.key", 1)
+		return "variable \"v\" {\n  type = " + constraint + "\n  default = " + value + "\n}\n" +
+			appliesEach(collection, "yamlencode("+named+")")
+	}
+	local := "locals {\n  c = " + clusterInHCL + "\n}\n"
+	const copied = `{apiVersion = local.c.apiVersion, kind = local.c.kind, metadata = {name = "b"}, spec = local.c.spec}`
+	for name, c := range map[string]struct {
+		config, want string
+		isHeld       bool
+	}{
+		"set":        {config: each("set(string)", `["a"]`, "var.v"), want: `x["a"]' cluster.x-k8s.io/v1beta2//Cluster//a//fleet`},
+		"nested set": {config: each("map(object({s = set(string)}))", `{k = {s = ["a"]}}`, "var.v.k.s"), want: `x["a"]`},
+		"default":    {config: each(`object({n = string, s = optional(set(string), ["a"])})`, `{n = "n"}`, "var.v.s"), want: `x["a"]`},
+		"given": {
+			config: each(`object({s = optional(set(string), ["a"])})`, `{s = ["b"]}`, "var.v.s"),
+			want:   ":\nterraform state rm 'kubectl_manifest.x[\"b\"]'\nterraform import 'kubectl_manifest.x[\"b\"]' cluster.x-k8s.io/v1beta2//Cluster//b//fleet\x00",
+		},
+		"version in the key": {
+			config: local + appliesEach(`{for o in [local.c] : o.apiVersion => o}`, "yamlencode(each.value)"),
+			want:   "v1beta1\"]'\nterraform import 'kubectl_manifest.x[\"cluster.x-k8s.io/v1beta2\"]'",
+		},
+		"version in another manifest": {
+			config: local + applies("local.c") + appliesEach(`{b = 1}`, "yamlencode("+copied+")"),
+			want:   `x["b"]' cluster.x-k8s.io/v1beta2//Cluster//NAME//NAMESPACE`, isHeld: true,
+		},
+		"also a remote module": {config: local + applies("local.c") + remote("m = local.c"), want: "also reach module.m"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := converted(t, files{"main.tf": c.config}, withFlag)
+			findings := p.Findings()
+			if len(findings) != 1 || !strings.Contains(findings[0].Fix+"\x00", c.want) || len(p.Changed()) == 0 != c.isHeld {
+				t.Errorf("%d files change, with %v", len(p.Changed()), findings)
+			}
+		})
+	}
+}
+
+func TestAFileThatAnOptionalAttributeNamesIsHeld(t *testing.T) {
+	p := converted(t, files{
+		"c.yaml":  cluster("a"),
+		"main.tf": "module \"m\" {\n  source = \"./m\"\n  v = {}\n}\n",
+		"m/main.tf": `variable "v" { type = object({files = optional(set(string), ["c.yaml"])}) }` + "\n" +
+			appliesEach("var.v.files", "file(each.value)"),
+	}, convert.Options{})
+	if findings := p.Findings(); len(p.Changed()) > 0 || rulesOf(findings) != catalog.TerraformManaged.Name {
+		t.Errorf("%d files change, with %v", len(p.Changed()), findings)
+	}
+}
+
+func TestWhatReadsAnOldFieldIsAnError(t *testing.T) {
+	const resource = "resource \"kubernetes_manifest\" \"x\" {\n  manifest = yamldecode(file(\"c.yaml\"))\n%s\n}\n"
+	value := func(expression string) string {
+		return fmt.Sprintf(resource, "") + "locals {\n  a = " + expression + "\n}\n"
+	}
+	for config, want := range map[string]int{
+		value(`kubernetes_manifest.x.object.status.controlPlaneReady ? 1 : 0`):                                   1,
+		value(`try(kubernetes_manifest.x.manifest["spec"].topology.class, "")`):                                  1,
+		value(`lookup(yamldecode(file("c.yaml")).spec.topology, "class", "")`):                                   1,
+		value(`[for c in [kubernetes_manifest.x] : c.object.spec.topology.class]`):                               1,
+		value(`kubernetes_manifest.x.object.spec.topology.workers.machineDeployments[var.i].machineHealthCheck`): 1,
+		value(`kubernetes_manifest.x.object.spec.topology.classRef.name`):                                        0,
+		value(`kubernetes_manifest.x.object.spec.controlPlaneEndpoint.host`):                                     0,
+		value(`var.other.spec.topology.class`):                                                                   0,
+		fmt.Sprintf(resource, `computed_fields = concat(var.more, ["spec.topology.class"])`):                     1,
+		fmt.Sprintf(resource, `lifecycle { ignore_changes = [manifest.spec.topology.class] }`):                   1,
+		fmt.Sprintf(resource, "dynamic \"wait\" {\ncontent { fields = {\"status.controlPlaneReady\" = 1} }\n}"):  1,
+	} {
+		t.Run("", func(t *testing.T) {
+			findings := converted(t, files{"main.tf": config, "c.yaml": cluster("a")}, withFlag).Findings()
+			findings = slices.DeleteFunc(findings, func(f report.Finding) bool { return f.Rule != catalog.OldFieldPath.Name })
+			if len(findings) != want {
+				t.Errorf("%s\ngot %v", config, findings)
+			}
+		})
+	}
+}
+
 func TestTheHolderOfAnEmbeddedObjectIsNotImported(t *testing.T) {
 	holder := "apiVersion: kubernetes.crossplane.io/v1alpha2\nkind: Object\nspec:\n  forProvider:\n    manifest:\n      " +
 		strings.ReplaceAll(strings.TrimSpace(cluster("a")), "\n", "\n      ") + "\n"
@@ -189,6 +268,7 @@ const controlPlaneInHCL = `{
         clusterConfiguration = {
           apiServer = { certSANs = ["a"], extraArgs = var.arguments }
           scheduler = { extraArgs = merge(var.arguments, { m = "1" }) }
+          etcd      = { local = { dataDir = "/etcd", extraArgs = var.on ? { a = "b" } : null } }
           controllerManager = {
             extraArgs = {
               z             = "last"

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,10 +13,23 @@ import (
 func (s scope) eval(expr hcl.Expression) *value {
 	v := s.evalBare(expr)
 	if n, isNative := expr.(hclsyntax.Node); isNative && isManifest(n) {
-		own := &read{kind: inline, at: expr.Range(), writtenIn: &s}
-		return &value{texts: v.texts, items: v.items, reads: append(allAs(enclosed, v.reads), own), isObject: true}
+		return asManifest(v, &read{kind: inline, at: expr.Range(), writtenIn: &s})
 	}
 	return v
+}
+
+// asManifest also follows the apiVersion, since the conversion changes it wherever it is copied to: in
+// another manifest, or in the key of a resource.
+func asManifest(v *value, own *read) *value {
+	m := &value{texts: v.texts, items: slices.Clone(v.items), reads: allAs(enclosed, v.reads), isObject: true}
+	for i, it := range m.items {
+		if it.key == "apiVersion" {
+			m.reads = append(m.reads, allAs(altered, it.value().everyRead())...)
+			m.items[i].value = known(&value{texts: []string{objectAPIVersion}, reads: []*read{own.as(altered)}})
+		}
+	}
+	m.reads = append(m.reads, own)
+	return m
 }
 
 func (s scope) evalBare(expr hcl.Expression) *value {
@@ -128,11 +142,7 @@ func literal(v cty.Value) *value {
 }
 
 func (s scope) reference(traversal hcl.Traversal) *value {
-	names := []string{traversal.RootName()}
-	for _, step := range traversal[1:] {
-		names = append(names, keyOf(step))
-	}
-	v, used := s.resolve(names)
+	v, used := s.resolve(append([]string{traversal.RootName()}, keysOf(traversal[1:])...))
 	return traverse(v, traversal[used:])
 }
 
@@ -141,6 +151,13 @@ func traverse(v *value, traversal hcl.Traversal) *value {
 		v = v.index(keyOf(step))
 	}
 	return v
+}
+
+func keysOf(traversal hcl.Traversal) (keys []string) {
+	for _, step := range traversal {
+		keys = append(keys, keyOf(step))
+	}
+	return keys
 }
 
 func keyOf(step hcl.Traverser) string {

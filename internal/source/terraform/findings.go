@@ -21,6 +21,8 @@ type managed struct {
 	inline string
 	// uses are either all doubtful, or none is.
 	uses []use
+	// doubts are the doubtful uses that were dropped for surer ones, and readers those of single fields.
+	doubts, readers []use
 	// objects and isChanged tell what the conversion gives, and isWritten whether that is kept.
 	objects              []manifest.Outcome
 	isChanged, isWritten bool
@@ -31,6 +33,25 @@ func (m managed) isDoubtful() bool { return m.uses[0].isDoubtful() }
 // canBeWritten reports whether the commands name the right resources, and these get the manifest as it is.
 func (m managed) canBeWritten() bool {
 	return !m.isDoubtful() && !slices.ContainsFunc(m.uses, func(u use) bool { return u.share != whole })
+}
+
+// newManaged sorts the uses of a manifest.
+func newManaged(f *workspace.File, all []use) managed {
+	m := managed{File: f}
+	for _, u := range all {
+		if u.field == nil {
+			m.uses = append(m.uses, u)
+		} else if u.kind == inline || !u.mayBeAnyPath() {
+			m.readers = append(m.readers, u)
+		}
+	}
+	m.doubts = slices.DeleteFunc(slices.Clone(m.uses), func(u use) bool {
+		return !u.isDoubtful() || u.share == enclosed || u.kind == mentioned && !isExact(u.pattern)
+	})
+	if m.uses = surest(m.uses); len(m.uses) == 0 || m.isDoubtful() {
+		m.doubts = nil
+	}
+	return m
 }
 
 // surest drops the uses that say less than another does.
@@ -105,6 +126,9 @@ func (a advisor) findings() (findings []report.Finding) {
 
 // findingsOf has one for each old object, or else one for a file that changes.
 func (a advisor) findingsOf(m managed) (findings []report.Finding) {
+	if len(m.uses) == 0 {
+		return nil
+	}
 	first := mostExact(m.uses)
 	rule, verb, what := catalog.TerraformManaged, "may apply", "this file"
 	if m.isDoubtful() {
@@ -189,6 +213,14 @@ func (a advisor) howToMove(m managed, o report.Object) string {
 	if len(m.uses[0].root.units) > 0 {
 		instruction += ". With Terragrunt, run `terragrunt` in the unit's folder in the place of `terraform`"
 	}
+	var others []string
+	for _, u := range m.doubts {
+		others = append(others, u.where())
+	}
+	if others = distinct(others); len(others) > 0 {
+		instruction += ". It may also reach " + strings.Join(others, " and ") +
+			", where any resource that has it needs the same"
+	}
 	lines := []string{instruction + ":"}
 	for _, move := range moves {
 		lines = append(lines, move.remove, move.add)
@@ -208,15 +240,23 @@ func (a advisor) oldPaths(m managed) (findings []report.Finding) {
 				findings = append(findings, u.resource.oldPaths(migration, a.nameOf)...)
 			}
 		}
+		for _, u := range m.readers {
+			findings = append(findings, oldPath(migration, "the expression reads", u.field, u.place, a.nameOf)...)
+		}
 	}
 	return findings
 }
 
-func (u use) describe() string {
-	description := fromHere(u.place.Filename)
-	if u.address != "" {
-		description = fmt.Sprintf("%s at %s:%d", u.address, description, u.place.Start.Line)
+func (u use) where() string {
+	if u.address == "" {
+		return fromHere(u.place.Filename)
 	}
+	address := unknownRun.ReplaceAllString(u.address, "*")
+	return fmt.Sprintf("%s at %s:%d", address, fromHere(u.place.Filename), u.place.Start.Line)
+}
+
+func (u use) describe() string {
+	description := u.where()
 	switch {
 	case u.problem != "":
 		description += " " + u.problem

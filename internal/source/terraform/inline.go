@@ -96,7 +96,7 @@ func (r *Run) convertConfig(f *workspace.File) manifest.Result {
 			continue
 		}
 		original := f.Text[start:end]
-		result = r.decide(f, r.usesOfInline(f, n.Range(), isAltered[n]), result, original)
+		result = r.decide(r.managedInline(f, n.Range(), isAltered[n]), result, original)
 		lines := strings.Count(result.Text, "\n")
 		if objects[n] != nil && result.Text != original {
 			first := n.Range().Start.Line + addedLines
@@ -156,22 +156,23 @@ func marginOf(text string) string {
 	return margin
 }
 
-// usesOfInline returns one at least.
-func (r *Run) usesOfInline(f *workspace.File, at hcl.Range, isAltered bool) []use {
-	uses := surest(r.evaluation().ofInline[inlinePlace{f.Path, at.Start.Byte}])
-	if len(uses) > 0 && (!uses[0].isDoubtful() || !r.plan.Silences(catalog.TerraformMayApply, f.Text)) {
-		return uses
+// managedInline has one use at least.
+func (r *Run) managedInline(f *workspace.File, at hcl.Range, isAltered bool) managed {
+	m := newManaged(f, r.evaluation().ofInline[inlinePlace{f.Path, at.Start.Byte}])
+	if len(m.uses) > 0 && (!m.isDoubtful() || !r.plan.Silences(catalog.TerraformMayApply, f.Text)) {
+		return m
 	}
 	u := unknownUse(f.Path, at)
-	if isAltered || len(uses) > 0 && uses[0].share == altered {
+	if isAltered || len(m.uses) > 0 && m.uses[0].share == altered {
 		u.share = altered
 	}
-	return []use{u}
+	m.uses = []use{u}
+	return m
 }
 
 // decide keeps a manifest's conversion if the user has asked for it, and if its resources are known.
-func (r *Run) decide(f *workspace.File, uses []use, result manifest.Result, original string) manifest.Result {
-	m := managed{File: f, uses: uses, objects: result.Objects, isChanged: result.Text != original, inline: original}
+func (r *Run) decide(m managed, result manifest.Result, original string) manifest.Result {
+	m.objects, m.isChanged, m.inline = result.Objects, result.Text != original, original
 	m.isWritten = r.Convert && m.canBeWritten()
 	r.managed = append(r.managed, m)
 	if !m.isWritten {

@@ -198,6 +198,11 @@ func (in *instance) variable(b *block) *value {
 	case fallback != nil && (in.parent == nil || !isSet):
 		values = append(values, fallback)
 	}
+	for _, constraint := range b.arguments["type"] {
+		for i, v := range values {
+			values[i] = scope{instance: in}.typed(v, constraint)
+		}
+	}
 	return either(values...)
 }
 

@@ -81,7 +81,7 @@ func evaluate(ctx context.Context, p *project) *evaluation {
 		if ctx.Err() != nil {
 			break
 		}
-		for _, u := range r.uses() {
+		for _, u := range append(r.uses(), r.fieldUses()...) {
 			if u.kind != inline {
 				e.ofFiles = append(e.ofFiles, u)
 			} else if path, err := filepath.EvalSymlinks(u.at.Filename); err == nil {
@@ -162,13 +162,17 @@ func (r *Run) Hold() {
 	})
 	usesOf, held := r.usesOf(files), map[*workspace.File]bool{}
 	for _, f := range files {
-		m := managed{File: f, uses: surest(usesOf[f.Path]), isChanged: f.Changed()}
+		m := newManaged(f, usesOf[f.Path])
+		m.isChanged = f.Changed()
 		// Terraform has the holder of an embedded object, whose version stays.
 		m.objects = slices.DeleteFunc(slices.Clone(p.Objects(f)), func(o manifest.Outcome) bool { return o.IsEmbedded })
 		if len(m.uses) == 0 || m.isDoubtful() && p.Silences(catalog.TerraformMayApply, f.Original) {
+			m.uses = nil
+		}
+		if len(m.uses)+len(m.readers) == 0 {
 			continue
 		}
-		m.isWritten = r.Convert && m.canBeWritten()
+		m.isWritten = len(m.uses) == 0 || r.Convert && m.canBeWritten()
 		held[f] = !m.isWritten
 		r.managed = append(r.managed, m)
 	}

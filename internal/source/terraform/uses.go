@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/run/workspace"
 )
 
@@ -28,6 +29,8 @@ type use struct {
 	namespaceOverride *value
 	// problem says why the configuration could not be evaluated.
 	problem string
+	// field is set if this is no block, but an expression that reads that field of the manifest.
+	field fieldpath.Path
 }
 
 // isDoubtful reports whether a person may know that the use applies no file that it matches.

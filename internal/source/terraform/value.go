@@ -27,6 +27,8 @@ type value struct {
 	hasFields bool
 	// isObject is set for a Kubernetes object, which encloses what its items have read.
 	isObject bool
+	// isChoice is set if the items are those of several values.
+	isChoice bool
 
 	// allReads remembers the answer of [value.everyRead].
 	allReads     []*read
@@ -139,7 +141,7 @@ func either(values ...*value) *value {
 	if len(values) == 1 {
 		return values[0]
 	}
-	result := &value{}
+	result := &value{isChoice: true}
 	for _, v := range values {
 		result.texts = append(result.texts, v.texts...)
 		result.items = append(result.items, v.items...)

@@ -89,20 +89,42 @@ func hasFixedEntries(expr hclsyntax.Expression) bool {
 
 func choosesNull(expr hclsyntax.Expression) (found bool) {
 	_ = hclsyntax.VisitAll(expr, func(n hclsyntax.Node) hcl.Diagnostics { // The function has none to return.
-		literal, ok := n.(*hclsyntax.LiteralValueExpr)
-		found = found || ok && literal.Val.IsNull() && n != expr
+		inner, ok := n.(hclsyntax.Expression)
+		found = found || ok && isNull(inner) && n != expr
 		return nil
 	})
 	return found
 }
 
+func isNull(expr hclsyntax.Expression) bool {
+	literal, ok := expr.(*hclsyntax.LiteralValueExpr)
+	return ok && literal.Val.IsNull()
+}
+
+// isNothing is true of null and of {}.
+func isNothing(expr hclsyntax.Expression) bool {
+	object, ok := expr.(*hclsyntax.ObjectConsExpr)
+	return ok && len(object.Items) == 0 || isNull(expr)
+}
+
 // arguments relies on a for expression going through a map in the order of its keys, as the webhook does.
 func (r *reader) arguments(expr hclsyntax.Expression, path fieldpath.Path) string {
+	if isNothing(expr) {
+		return "null"
+	}
+	// A loop fails on null, and v1beta2 refuses an empty list.
+	if e, ok := expr.(*hclsyntax.ConditionalExpr); ok && isNothing(e.TrueResult) != isNothing(e.FalseResult) {
+		return fmt.Sprintf("%s ? %s : %s",
+			r.source(e.Condition.Range()), r.arguments(e.TrueResult, path), r.arguments(e.FalseResult, path))
+	}
 	source := r.source(expr.Range())
 	list := fmt.Sprintf("[for name, value in %s : { %s = name, %s = tostring(value) } if value != null]",
 		source, changes.NameKey, changes.ValueKey)
 	if _, isName := expr.(*hclsyntax.ScopeTraversalExpr); !isName {
 		r.warn(expr, "%s may no longer be empty: %s would refuse it", path, r.migration.To)
+		if call, ok := expr.(*hclsyntax.FunctionCallExpr); ok && slices.ContainsFunc(call.Args, isNull) {
+			return source + " == null ? null : " + list
+		}
 		return list
 	}
 	r.warn(expr, "%s may no longer be null, nor empty if %s has no other field", source, path[:len(path)-1])
