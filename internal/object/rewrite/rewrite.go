@@ -142,6 +142,9 @@ func (r *rewriter) walk(n *yaml.Node, step *rules.Step, above []frame) {
 			r.descend(key, value, next, frames)
 		case rule.Change == changes.Remove, slices.Contains(superseded, key):
 			r.drop(n, key, value, rule)
+		case rule.Wraps() && yamledit.IsMapping(value):
+			r.refuse(catalog.InvalidValue, key, "Write a single value, or change the apiVersion by hand. Then convert again.",
+				"%s is a mapping, as in %s, but the object is at %s", rule.From, r.migration.To, r.migration.From)
 		default:
 			r.changeValue(next, key, value)
 			r.detach(rule, key, value, frames)

@@ -106,6 +106,10 @@ func (c *opChange) findMovedFields(migration *rules.Migration, old fieldpath.Pat
 		c.movedOut = append(c.movedOut, write{path: target.Also})
 	}
 	for _, rule := range migration.Rules {
+		if rule.Wraps() && slices.Equal(rule.Unless, old) && c.Op != patching.Remove {
+			// The old version ignored the fallback from here on. The new one refuses the two together.
+			c.movedOut = append(c.movedOut, write{path: rule.To})
+		}
 		for _, to := range []fieldpath.Path{rule.To, rule.Also} {
 			if rule.From == nil || to == nil || slices.Contains(to, fieldpath.Item) {
 				continue
@@ -114,11 +118,21 @@ func (c *opChange) findMovedFields(migration *rules.Migration, old fieldpath.Pat
 			switch {
 			case wasInside && !isInside && len(rule.From) > len(old):
 				c.movedOut = append(c.movedOut, write{path: to})
-			case isInside && !wasInside && !old.HasPrefix(rule.From):
+			case isInside && !wasInside && !old.HasPrefix(rule.From) && !c.isTwin(migration, rule):
 				c.movedIn = append(c.movedIn, to)
 			}
 		}
 	}
+}
+
+// isTwin reports whether a rule is about another old name for the operation's field, or a field inside that.
+// The operation is meant to overwrite what came from there.
+func (c *opChange) isTwin(migration *rules.Migration, rule *rules.Rule) bool {
+	isTarget := func(r *rules.Rule) bool { return slices.Equal(r.To, c.path) }
+	return slices.ContainsFunc(migration.Rules, func(r *rules.Rule) bool { return isTarget(r) && r.Unless != nil }) &&
+		slices.ContainsFunc(migration.Rules, func(r *rules.Rule) bool {
+			return isTarget(r) && r.From != nil && rule.From.HasPrefix(r.From)
+		})
 }
 
 func (m *translation) dropped(op *patching.Operation, d rewrite.Dropped) {

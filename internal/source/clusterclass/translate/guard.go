@@ -78,7 +78,7 @@ func (m *translation) guard(op *patching.Operation, w *write) {
 		return // It does not run at either version.
 	}
 	whole := g.examineWhole(to, isYAML)
-	if wasObject {
+	if wasObject || m.Migration.Provider != "" && op.Variable != "" && g.edited && to.keepsEmptyStruct() {
 		whole.written, whole.wasObject = logic.True, true
 	}
 	isPlainVariable := w.value.variable != "" && len(whole.entries) == 0
