@@ -159,6 +159,16 @@ func TestAChartConvertsAProvidersFieldsForValuesThatItNeverSaw(t *testing.T) {
 			"spec.noCloudProvider=false":     "{cloudProviderEnabled: true}",
 			"spec.cloudProviderEnabled=true": "{cloudProviderEnabled: true}",
 		}},
+		"a deprecated field in a branch": {"metal3", "Metal3Cluster", "bare: true", `
+  controlPlaneEndpoint: {host: a}
+  {{- if .Values.bare }}
+  noCloudProvider: true
+  {{- end }}`, map[string]string{
+			"":           "{controlPlaneEndpoint: {host: a}, cloudProviderEnabled: false}",
+			"bare=false": "{controlPlaneEndpoint: {host: a}, cloudProviderEnabled: true}",
+		}},
+		"a whole cluster": {"openstack", "OpenStackCluster", "spec: {networkMTU: 1400, externalRouterIPs: []}", `
+  {{- toYaml .Values.spec | nindent 2 }}`, map[string]string{"": "{managedNetwork: {mtu: 1400}}"}},
 		"an optional deprecated field": {"metal3", "Metal3Cluster", "bare: true", `
   controlPlaneEndpoint: {host: a}
   {{- if .Values.bare }}

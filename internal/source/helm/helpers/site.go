@@ -97,9 +97,14 @@ func (s Site) instructions() []string {
 	covers := func(path fieldpath.Path) bool { return anyKey || newKeys[path[0]] }
 	isRemoval := func(line string) bool { return strings.HasPrefix(line, changes.Remove.Name+" ") }
 	removals := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !isRemoval(line) })
+	zeros := s.newFieldInstructions(changes.OmitZero, to, covers)
+	// A mapping that is dropped when it is empty must also go if "tidy" empties it.
+	marked := slices.DeleteFunc(marks(s.Migration.NewShape().At(to), nil, covers), func(line string) bool {
+		path, isKept := strings.CutPrefix(line, "keep ")
+		return isKept && slices.Contains(zeros, changes.OmitZero.Name+" "+path)
+	})
 	return slices.Concat(joinPaths(removals), slices.DeleteFunc(lines, isRemoval),
-		joinPaths(slices.Concat(s.newFieldInstructions(changes.OmitZero, to, covers),
-			marks(s.Migration.NewShape().At(to), nil, covers), s.keptForDefaults(to, covers))),
+		joinPaths(slices.Concat(zeros, marked, s.keptForDefaults(to, covers))),
 		[]string{"tidy"},
 		s.newFieldInstructions(changes.Default, to, covers))
 }

@@ -76,7 +76,7 @@ func (e *effect) fitInto(parent field, n *node) {
 	}
 	e.needsGuard = false
 	isStatus := n.key == "status" && len(parent.from) == 0
-	e.needsParent = e.renderTime && (isStatus || slices.Contains(parent.defaults(), n.key))
+	e.needsParent = e.renderTime && (isStatus || parent.replacesDefault(n.key))
 }
 
 // isRequiredList reports whether an entry that may come out empty is a list that the old version requires.

@@ -98,6 +98,12 @@ func (f field) defaults() []string {
 	return keys
 }
 
+// replacesDefault reports whether an old key gives one of the [field.defaults], under its own name or a new one.
+func (f field) replacesDefault(key string) bool {
+	to := f.next(key).to
+	return slices.ContainsFunc(f.defaults(), func(name string) bool { return slices.Equal(to, f.to.Child(name)) })
+}
+
 // dropsEmpty reports whether the webhook dropped {} or [] here, which the new version would refuse or store.
 func (f field) dropsEmpty() bool { return isDroppedIfEmpty(f.shape()) || f.omitsZero() }
 

@@ -165,7 +165,7 @@ func operandMayPrintNothing(operand parse.Node, onlyNil bool) bool {
 // putUnderGuard guards an entry with the condition of its value, and reports whether it could.
 func (e *effect) putUnderGuard(parent field, n *node) bool {
 	isInside := len(n.at.to) > len(parent.to) && n.at.to.HasPrefix(parent.to)
-	if e.condition() == "" || n.sharesLine || !isInside || slices.Contains(parent.defaults(), n.key) {
+	if e.condition() == "" || n.sharesLine || !isInside || parent.replacesDefault(n.key) {
 		return false
 	}
 	n.guard = e.condition()

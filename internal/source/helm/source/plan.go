@@ -263,7 +263,7 @@ func planBlock(n *node, at field) effect {
 		} else {
 			always = false
 		}
-		if slices.ContainsFunc(at.defaults(), func(key string) bool { return child(b.nodes, key) != nil }) {
+		if slices.ContainsFunc(b.nodes, func(n *node) bool { return n.kind == entry && at.replacesDefault(n.key) }) {
 			inner.needsParent = true // Whether the default is needed depends on the branch.
 		}
 		e.add(inner)
