@@ -4,6 +4,7 @@ package dependents
 
 import (
 	"context"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -175,6 +176,11 @@ func isSkipped(key string) bool {
 		slices.ContainsFunc(skippedEndings, func(end string) bool { return strings.HasSuffix(key, end) })
 }
 
+// isSchemaAnnotation is true of the values that a chart's schema only shows. Helm does not apply its defaults.
+func (s *search) isSchemaAnnotation(key string) bool {
+	return (key == "default" || key == "examples") && path.Base(s.file.Name) == "values.schema.json"
+}
+
 // visit looks at a node that is the value of a key. The subjects are the kinds that the
 // expressions around it are about.
 func (s *search) visit(key string, n *yaml.Node, subjects []subject) {
@@ -215,7 +221,8 @@ func (s *search) inside(n *yaml.Node, subjects []subject) {
 		s.visit("", item, subjects)
 	}
 	for key, value := range yamledit.Entries(n) {
-		if key.Value == "apiVersion" && yamledit.Get(n, "kind") != nil || isSkipped(key.Value) {
+		if key.Value == "apiVersion" && yamledit.Get(n, "kind") != nil || isSkipped(key.Value) ||
+			s.isSchemaAnnotation(key.Value) {
 			continue
 		}
 		if about := s.argoSubject(key.Value); about != nil {

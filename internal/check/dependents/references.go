@@ -115,7 +115,7 @@ func (s *search) named(key string, n *yaml.Node, outer []subject) []subject {
 		about, ok = s.groupedType(n)
 		at = cmp.Or(yamledit.Get(n, "version"), at)
 	}
-	if ok && about.isOld() {
+	if ok && about.isOld() && !s.plan.IsExcused(s.file, at.Line) {
 		s.reference(strings.TrimSuffix("the entry under "+key, " under ")+" names", about, at.Line)
 	}
 	if ok {

@@ -36,6 +36,7 @@ type Plan struct {
 	mu       sync.Mutex
 	claimed  map[*workspace.File]bool
 	objects  map[*workspace.File][]manifest.Outcome
+	excused  map[*workspace.File][]int
 	findings []report.Finding
 	// others, done and pending collect the fields of the same names in each [Revision].
 	others, done, pending []report.Finding
@@ -49,6 +50,7 @@ func New(migrations *rules.Set, tree *workspace.Tree) *Plan {
 		Cache:      yamledit.NewCache(),
 		claimed:    map[*workspace.File]bool{},
 		objects:    map[*workspace.File][]manifest.Outcome{},
+		excused:    map[*workspace.File][]int{},
 		findings:   slices.Clone(tree.Findings),
 	}
 }
@@ -85,6 +87,21 @@ func (p *Plan) Report(findings ...report.Finding) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.findings = append(p.findings, findings...)
+}
+
+// Excuse records that nothing reads the old version on a line of a file that has one document. The line
+// counts from the start of that document.
+func (p *Plan) Excuse(f *workspace.File, line int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.excused[f] = append(p.excused[f], line)
+}
+
+// IsExcused reports whether [Plan.Excuse] was called for a line.
+func (p *Plan) IsExcused(f *workspace.File, line int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Contains(p.excused[f], line)
 }
 
 // Objects returns what was recorded for a file.

@@ -122,6 +122,7 @@ func (c *chart) convert(ctx context.Context, given []Values) {
 		c.convertUntilProved(ctx)
 		c.moveClasses(ctx)
 		c.raiseUnusedVersions(ctx)
+		c.excuseReferences(ctx)
 		c.reportConverted()
 	}
 	c.reportUnrendered()

@@ -17,6 +17,7 @@ import (
 const (
 	chartFile    = "Chart.yaml"
 	valuesFile   = "values.yaml"
+	schemaFile   = "values.schema.json"
 	templatesDir = "templates"
 	subchartsDir = "charts"
 )

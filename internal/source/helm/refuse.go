@@ -21,11 +21,13 @@ var hashing = regexp.MustCompile(`\b(?:sha\d+sum|adler32sum)\b`)
 // skipUnsafe skips the objects whose conversion could be wrong in ways that the values at hand do not show.
 func (c *chart) skipUnsafe() {
 	index := c.indexUses()
-	for _, o := range c.activeDocuments() {
-		d := o.document
-		name := cmp.Or(d.Define, "/"+path.Base(o.name))
+	for _, o := range c.active() {
+		d, name := o.document, "/"+path.Base(o.name)
+		if d != nil {
+			name = cmp.Or(d.Define, name)
+		}
 		switch processed := index.processing(name, map[string]bool{}); {
-		case c.isFallback(o):
+		case d != nil && c.isFallback(o):
 			finding := newFinding(catalog.TemplateTangled, "Remove the old branch once no release needs it.",
 				"the chart chooses between this version and %s", d.Migration.To)
 			o.exempt = strings.Contains(o.Text, ".Capabilities") && !c.isReached(o)
@@ -38,6 +40,7 @@ func (c *chart) skipUnsafe() {
 		case processed != "":
 			o.skip(newFinding(catalog.TemplateTangled, byHandFix,
 				"other code works on the object's text, and expects the old fields: %s", processed))
+		case d == nil:
 		case d.Define != "" && d.Sequel == source.Nothing && index.isContinued(c.named, name, map[string]bool{}):
 			o.skip(newFinding(catalog.TemplateTangled,
 				"Put a --- line after each call, or move those fields into the named template, and convert again.",
@@ -96,6 +99,8 @@ type use struct {
 	action *gotemplate.Action
 	// caller is the named template that holds it, or "".
 	caller string
+	// at is the offset of the name.
+	at parse.Pos
 }
 
 // uses holds the uses of each named template, and those of each file under a slash and its base name.
@@ -116,7 +121,7 @@ func (c *chart) indexUses() uses {
 				}
 				for _, name := range slices.Compact(names) {
 					if a := parsed.At(int(n.Position())); a != nil {
-						index[name] = append(index[name], use{parsed, a, caller})
+						index[name] = append(index[name], use{parsed, a, caller, n.Position()})
 					}
 				}
 			})
@@ -130,7 +135,7 @@ func (c *chart) indexUses() uses {
 func (index uses) processing(name string, seen map[string]bool) string {
 	seen[name] = true
 	for _, u := range index[name] {
-		if !onlyPrints(u.action) {
+		if !u.onlyPrints() {
 			return u.file.Source(u.action)
 		}
 		if u.caller == "" || seen[u.caller] {
@@ -153,15 +158,29 @@ func (index uses) isContinued(named source.Named, name string, seen map[string]b
 	})
 }
 
-// onlyPrints reports whether an action prints a named template, and at most indents it.
-func onlyPrints(a *gotemplate.Action) bool {
+// onlyPrints reports whether the action prints what it names, and at most indents it. A template that is given
+// a name or a text as its argument may do anything with it.
+func (u use) onlyPrints() bool {
+	a := u.action
 	if a.Keyword == "template" {
-		return true
+		return int(u.at) <= a.Start+strings.IndexAny(u.file.Source(a), "\"`")
 	}
-	if a.Role != gotemplate.Output || gotemplate.Function(a.Pipe.Cmds[0]) != "include" {
+	if a.Role != gotemplate.Output {
 		return false
 	}
-	return !slices.ContainsFunc(a.Pipe.Cmds[1:], func(command *parse.CommandNode) bool {
+	commands := a.Pipe.Cmds
+	if first := commands[0]; gotemplate.Function(first) == "tpl" && len(first.Args) > 1 {
+		if inner, ok := first.Args[1].(*parse.PipeNode); ok && readsFile(inner.Cmds[0]) {
+			commands = slices.Concat(inner.Cmds, commands[1:])
+		}
+	}
+	first := commands[0]
+	isName := gotemplate.Function(first) == "include" && len(first.Args) == 3 && u.at < first.Args[2].Position()
+	return (isName || readsFile(first)) && !slices.ContainsFunc(commands[1:], func(command *parse.CommandNode) bool {
 		return !slices.Contains([]string{"indent", "nindent", "trim"}, gotemplate.Function(command))
 	})
+}
+
+func readsFile(command *parse.CommandNode) bool {
+	return strings.HasSuffix(command.Args[0].String(), ".Files.Get")
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"text/template/parse"
 
-	"github.com/capi-migrate/capi-migrate/internal/api/crd"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/render"
 	"github.com/capi-migrate/capi-migrate/internal/source/helm/source"
@@ -75,7 +74,7 @@ func (c *chart) makeUpValues(ctx context.Context) {
 		return
 	}
 	start := slices.MaxFunc(c.trials, func(a, b *trial) int { return len(a.reached) - len(b.reached) })
-	search := variant.Search{Reads: reads, Defaults: c.loaded.Defaults(), Schema: c.files["values.schema.json"]}
+	search := variant.Search{Reads: reads, Defaults: c.loaded.Defaults(), Schema: c.files[schemaFile]}
 	omitted := c.bystanders()
 	for name, parsed := range c.parsed {
 		if _, isOmitted := omitted[name]; !isOmitted {
@@ -134,14 +133,15 @@ func (c *chart) bystanders() map[string]string {
 // reads returns what the templates of objects that may be old read of the values, or nil if there are none.
 func (c *chart) reads() *variant.Reads {
 	matters := func(d *source.Document) bool { return d.Migration != nil || c.mayBeOld(d) || isClass(d) }
-	shapes, files, isNamed := map[*parse.PipeNode]*crd.Shape{}, map[*templateFile]bool{}, false
+	shapes, files, isNamed := map[*parse.PipeNode]variant.Field{}, map[*templateFile]bool{}, false
 	for _, t := range c.templates {
 		for _, d := range t.parsed.Documents {
 			if matters(d) {
 				files[t], isNamed = true, isNamed || d.Define != ""
 			}
-			for action, shape := range d.Shapes() {
-				shapes[action.Pipe] = shape
+			printed, around := d.Shapes()
+			for action, shape := range printed {
+				shapes[action.Pipe] = variant.Field{Shape: shape, Around: around[action]}
 			}
 		}
 	}

@@ -84,45 +84,106 @@ func (c *chart) raiseUnusedVersions(ctx context.Context) {
 	}
 	root, _ := yamledit.Read(f.Text) // Helm has read it.
 	lines := slices.Collect(strings.Lines(f.Text))
-	var walk func(n *yaml.Node, nest func(any) render.Values)
-	walk = func(n *yaml.Node, nest func(any) render.Values) {
-		for key, value := range yamledit.Entries(n) {
-			inner := func(v any) render.Values { return nest(map[string]any{key.Value: v}) }
-			walk(value, inner)
-			i := slices.IndexFunc(adopted, func(o *chartObject) bool {
-				m, written := o.document.Migration, o.document.ComputedVersion
-				return (value.Value == m.From || value.Value == m.OldAPIVersion()) &&
-					(strings.Contains(written, "."+key.Value) || !strings.Contains(written, ".Values."))
-			})
-			if i < 0 {
-				continue
-			}
-			m, line := adopted[i].document.Migration, &lines[value.Line-1]
-			raised := strings.TrimSuffix(value.Value, m.From) + m.To
-			if strings.Count(*line, value.Value) == 1 && c.isUnused(ctx, inner(value.Value), inner(raised)) {
-				*line = strings.Replace(*line, value.Value, raised, 1)
-				c.newValues = strings.Join(lines, "")
-			}
+	walkValues(root, nil, func(path []string, value *yaml.Node) {
+		i := slices.IndexFunc(adopted, func(o *chartObject) bool {
+			m, written := o.document.Migration, o.document.ComputedVersion
+			return (value.Value == m.From || value.Value == m.OldAPIVersion()) &&
+				(strings.Contains(written, "."+path[len(path)-1]) || !strings.Contains(written, ".Values."))
+		})
+		if i < 0 {
+			return
 		}
-	}
-	walk(root, func(v any) render.Values { return v.(map[string]any) })
+		m, line := adopted[i].document.Migration, &lines[value.Line-1]
+		raised := raise(value.Value, m)
+		// Helm validates values against the schema, which may allow only the versions that it names.
+		if !strings.Contains(c.files[schemaFile], m.From) && strings.Count(*line, value.Value) == 1 &&
+			c.isUnused(ctx, valuesWith(path, value.Value), valuesWith(path, raised)) {
+			*line = strings.Replace(*line, value.Value, raised, 1)
+			c.newValues = strings.Join(lines, "")
+		}
+	})
 }
 
 // isUnused reports whether a change of values alters the original's output, and never that of the converted chart.
-func (c *chart) isUnused(ctx context.Context, old, raised render.Values) (wasUsed bool) {
-	differs := func(t *trial, changed map[string]string) bool {
-		a, _, errA := c.render(ctx, &trial{Values: Values{content: t.content.With(old)}}, changed)
-		b, _, errB := c.render(ctx, &trial{Values: Values{content: t.content.With(raised)}}, changed)
-		return errA != nil || errB != nil || !slices.EqualFunc(a, b, func(a, b output) bool { return a.File == b.File })
-	}
-	changed := c.changedFiles(c.active())
-	for _, t := range c.trials {
-		if differs(t, changed) {
-			return false
+func (c *chart) isUnused(ctx context.Context, old, raised render.Values) bool {
+	return c.matters(ctx, nil, old, raised) && !c.matters(ctx, c.changedFiles(c.active()), old, raised)
+}
+
+// matters reports whether the choice between two sets of values alters some trial's output, with some files changed.
+func (c *chart) matters(ctx context.Context, changed map[string]string, one, other render.Values) bool {
+	return slices.ContainsFunc(c.trials, func(t *trial) bool {
+		a, _, errA := c.render(ctx, &trial{Values: Values{content: t.content.With(one)}}, changed)
+		b, _, errB := c.render(ctx, &trial{Values: Values{content: t.content.With(other)}}, changed)
+		return (errA == nil) != (errB == nil) ||
+			!slices.EqualFunc(a, b, func(a, b output) bool { return a.File == b.File })
+	})
+}
+
+// excuseReferences finds the references in the chart's values files whose kind the converted chart prints, and
+// whose old version it does not. They keep working when that version goes.
+func (c *chart) excuseReferences(ctx context.Context) {
+	for _, f := range c.others {
+		if name := c.newFile(f).name; name != valuesFile && !ciValues.MatchString(name) {
+			continue
 		}
-		wasUsed = wasUsed || differs(t, nil)
+		var roots []*yaml.Node
+		for _, part := range yamledit.Split(f.Text) {
+			if root, _ := yamledit.Read(part.Text); root != nil && yamledit.IsMapping(root) { // Helm reports errors.
+				roots = append(roots, root)
+			}
+		}
+		if len(roots) != 1 {
+			continue
+		}
+		walkValues(roots[0], nil, func(path []string, value *yaml.Node) {
+			if version := c.unprintedVersion(ctx, path, value); version != nil {
+				c.plan.Excuse(f, version.Line)
+			}
+		})
 	}
-	return wasUsed
+}
+
+// unprintedVersion returns the old version of such a reference, or nil.
+func (c *chart) unprintedVersion(ctx context.Context, path []string, reference *yaml.Node) *yaml.Node {
+	kind, key := yamledit.Text(reference, "kind"), "version"
+	if yamledit.Get(reference, key) == nil {
+		key = "apiVersion"
+	}
+	version := yamledit.Text(reference, key)
+	matters := func(key, one, other string) bool {
+		at := append(slices.Clip(path), key)
+		return c.matters(ctx, c.changedFiles(c.active()), valuesWith(at, one), valuesWith(at, other))
+	}
+	for _, m := range c.migrations.All() {
+		isOld := m.Kind == kind && (version == m.From || version == m.OldAPIVersion())
+		if isOld && matters("kind", kind, "Other") && !matters(key, version, raise(version, m)) {
+			return yamledit.Get(reference, key)
+		}
+	}
+	return nil
+}
+
+// raise gives a migration's old version, with or without its group, as the new one.
+func raise(version string, m *rules.Migration) string {
+	return strings.TrimSuffix(version, m.From) + m.To
+}
+
+// walkValues visits each value in a mapping, and in the mappings inside it.
+func walkValues(n *yaml.Node, path []string, visit func(path []string, value *yaml.Node)) {
+	for key, value := range yamledit.Entries(n) {
+		inner := append(slices.Clip(path), key.Value)
+		visit(inner, value)
+		walkValues(value, inner, visit)
+	}
+}
+
+// valuesWith returns values that set one path.
+func valuesWith(path []string, value string) render.Values {
+	values := map[string]any{path[len(path)-1]: value}
+	for _, key := range slices.Backward(path[:len(path)-1]) {
+		values = map[string]any{key: values}
+	}
+	return values
 }
 
 // hasWorkingVersion is false for an object that no API server takes as it is: its version is malformed or not

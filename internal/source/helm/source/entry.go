@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"text/template/parse"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/changes"
 	"github.com/capi-migrate/capi-migrate/internal/api/crd"
@@ -215,7 +216,7 @@ func planScalar(n *node, at field) effect {
 	case at.nodeSuffices(n.value):
 	case at.chart().Pipe == "", slices.ContainsFunc(n.first.actions, isControl):
 		e.renderTime = true
-	case at.chart().PipeKeepsEmpty && mayBeEmpty(strings.Trim(n.value, `"'`), at):
+	case at.chart().PipeKeepsEmpty && mayBeEmpty(n):
 		e.presence, e.when = nullable, []string{valueCondition(n, at)}
 		e.isVague = e.when[0] == ""
 	}
@@ -230,9 +231,24 @@ func inlineValue(n *node) string {
 	return captured(toJSONCall, pipelineOf(n.value))
 }
 
-// mayBeEmpty reports whether a masked scalar is one action, whose value no branch has tested.
-func mayBeEmpty(value string, at field) bool {
-	return placeholder.Is(value) && !at.isTested(pipelineOf(value))
+// mayBeEmpty reports whether an entry's scalar is one action, whose value has no default and no branch has tested.
+func mayBeEmpty(n *node) bool {
+	value := strings.Trim(n.value, `"'`)
+	return placeholder.Is(value) && !n.at.isTested(pipelineOf(value)) && !hasDefault(valueAction(n))
+}
+
+// hasDefault reports whether an action ends in a default that is not empty, and at most quotes the result.
+func hasDefault(a *gotemplate.Action) bool {
+	if a == nil {
+		return false
+	}
+	commands := a.Pipe.Cmds
+	if len(commands) > 1 && commands[len(commands)-1].String() == "quote" {
+		commands = commands[:len(commands)-1]
+	}
+	last := commands[len(commands)-1]
+	return gotemplate.Function(last) == "default" && len(last.Args) > 1 &&
+		last.Args[1].Type() == parse.NodeString && !operandMayPrintNothing(last.Args[1], false)
 }
 
 func bodyOf(token string) string {

@@ -178,11 +178,11 @@ func (d *Document) AssumeVersion(m *rules.Migration) {
 }
 
 // Shapes returns the old field that each action in an old object prints, and that of each action which prints
-// lines into a field.
-func (d *Document) Shapes() map[*gotemplate.Action]*crd.Shape {
-	shapes := map[*gotemplate.Action]*crd.Shape{}
-	var walk func(nodes []*node, shape *crd.Shape)
-	walk = func(nodes []*node, shape *crd.Shape) {
+// lines into a field. Lines in the column of a list's key may instead be fields of the mapping around the list.
+func (d *Document) Shapes() (shapes, around map[*gotemplate.Action]*crd.Shape) {
+	shapes, around = map[*gotemplate.Action]*crd.Shape{}, map[*gotemplate.Action]*crd.Shape{}
+	var walk func(nodes []*node, shape, outer *crd.Shape)
+	walk = func(nodes []*node, shape, outer *crd.Shape) {
 		for _, n := range nodes {
 			inner := shape
 			if n.kind == entry || n.kind == item {
@@ -190,15 +190,18 @@ func (d *Document) Shapes() map[*gotemplate.Action]*crd.Shape {
 			}
 			if a := cmp.Or(n.action, valueAction(n)); a != nil && inner != nil {
 				shapes[a] = inner
+				if n.levelGuessed && inner.Form == crd.List {
+					around[a] = outer
+				}
 			}
-			walk(n.inBranches(), shape)
-			walk(n.children, inner)
+			walk(n.inBranches(), shape, outer)
+			walk(n.children, inner, shape)
 		}
 	}
 	if d.Migration != nil {
-		walk(d.nodes, d.Migration.OldShape())
+		walk(d.nodes, d.Migration.OldShape(), nil)
 	}
-	return shapes
+	return shapes, around
 }
 
 // Extent returns the offsets between which the document lies.

@@ -36,7 +36,7 @@ func (c *converter) pipeValue(step *rules.Step, key, value *yaml.Node) bool {
 	converted := placeholder.Token("{{ " + pipeline + " | " + pipe + " }}")
 	mayBeNull := part.PipeKeepsEmpty && slices.ContainsFunc(c.written, func(n *node) bool {
 		return n.at.step != nil && n.at.step.Rule == step.Rule && strings.Trim(n.value, `"'`) == value.Value &&
-			mayBeEmpty(value.Value, n.at)
+			mayBeEmpty(n)
 	})
 	switch {
 	case !mayBeNull:

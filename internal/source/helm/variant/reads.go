@@ -23,14 +23,20 @@ const (
 // use is what the templates do with a value.
 type use struct {
 	fields map[string]*use
-	// shape is that of a field of an object that the value is printed into.
-	shape *crd.Shape
+	// shape and around are those of a [Field] that the value is printed into.
+	shape, around *crd.Shape
 	// isGate is set if it decides whether there is an object at all, and hasKeys if a range reads its keys.
 	isPrinted, isTested, isRequired, isGate, hasKeys bool
 }
 
 func (u *use) readsFields() bool {
 	return len(u.fields) > 1 || len(u.fields) == 1 && u.fields[anyKey] == nil
+}
+
+// Field is the place in an object that a pipeline is printed into.
+type Field struct {
+	// Around is set for a list where a mapping would end the list, and add to the mapping around it.
+	Shape, Around *crd.Shape
 }
 
 // Branch is the body of an if, with, range or else, by the pipeline of the action that began the chain.
@@ -55,7 +61,7 @@ type Reads struct {
 	goals []goal
 
 	named  map[string]*parse.Tree
-	shapes map[*parse.PipeNode]*crd.Shape
+	shapes map[*parse.PipeNode]Field
 	// calls holds, for each named template and argument that was read, whether it writes an object.
 	calls map[string]map[string]bool
 	// objects counts the objects that were passed.
@@ -63,7 +69,7 @@ type Reads struct {
 }
 
 // Read starts with nothing read. shapes holds the field that each pipeline is printed into.
-func Read(named map[string]*parse.Tree, shapes map[*parse.PipeNode]*crd.Shape) *Reads {
+func Read(named map[string]*parse.Tree, shapes map[*parse.PipeNode]Field) *Reads {
 	return &Reads{
 		values: &use{}, names: map[string]bool{}, named: named, shapes: shapes, calls: map[string]map[string]bool{},
 	}
@@ -129,7 +135,8 @@ func (r *Reads) list(list *parse.ListNode, s scope) {
 		case *parse.ActionNode:
 			result := r.pipe(n.Pipe, s)
 			if u := r.use(result); len(n.Pipe.Decl) == 0 {
-				u.isPrinted, u.shape = true, cmp.Or(u.shape, r.shapes[n.Pipe])
+				field := r.shapes[n.Pipe]
+				u.isPrinted, u.shape, u.around = true, cmp.Or(u.shape, field.Shape), cmp.Or(u.around, field.Around)
 			} else {
 				s.variables[n.Pipe.Decl[0].Ident[0]] = result
 			}

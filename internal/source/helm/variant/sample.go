@@ -36,6 +36,8 @@ func (s *Search) sample(p place, depth int) any {
 			}
 		}
 		return fields
+	case p.use.around != nil && (isMap || form == "object"):
+		return sparseSampleOf(p.use.around)
 	case p.use.shape != nil && p.use.fields[anyKey] == nil && form != "boolean" && form != "integer":
 		return sampleOf(p.use.shape, 0)
 	case depth >= 2*maxDepth:
@@ -94,6 +96,22 @@ func sampleOf(shape *crd.Shape, depth int) any {
 		return []any{sampleOf(shape.Elem, depth+1), sampleOf(shape.Elem, depth+1)}
 	}
 	return scalarOfForm[shape.Form]
+}
+
+// sparseSampleOf returns only the durations and maps in a mapping that need no other field, and so is likely valid.
+func sparseSampleOf(shape *crd.Shape) map[string]any {
+	fields := map[string]any{}
+	for key, field := range shape.Fields {
+		switch {
+		case field.Form == crd.Duration, field.Form == crd.Map:
+			fields[key] = sampleOf(field, 0)
+		case field.Form == crd.Struct && len(field.Limits().Required) == 0:
+			if inner := sparseSampleOf(field); len(inner) > 0 {
+				fields[key] = inner
+			}
+		}
+	}
+	return fields
 }
 
 var scalarOfForm = map[crd.Form]any{
