@@ -268,7 +268,8 @@ func wantRendered(t *testing.T, want, program string, args ...string) {
 	if err != nil {
 		t.Fatalf("%s %v: %v\n%s", program, args, err, got)
 	}
-	if diff := cmp.Diff(string(must(yaml.YAMLToJSON([]byte(want)))), string(must(yaml.YAMLToJSONStrict(got)))); diff != "" {
+	rendered := must(yaml.YAMLToJSONStrict(got)) // A key that is written twice is an error.
+	if diff := cmp.Diff(string(must(yaml.YAMLToJSON([]byte(want)))), string(rendered)); diff != "" {
 		t.Errorf("%s %v (-want +got):\n%s", program, args, diff)
 	}
 }
