@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/fieldpath"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
+	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/rewrite"
 	"github.com/capi-migrate/capi-migrate/internal/object/verify"
 	"github.com/capi-migrate/capi-migrate/internal/source/clusterclass/patching"
@@ -46,6 +48,9 @@ func (c *chart) compare(t *trial, objects []*chartObject) []problem {
 				continue
 			}
 			found := cached(&c.compared, pair{before.texts[j], after.texts[j], t.isMadeUp()}, func() []problem {
+				if repeatsKey(after.texts[j]) && !repeatsKey(before.texts[j]) {
+					return notProved(catalog.NotProved, "%s would have a field twice", old.Identity())
+				}
 				return c.compareObject(old, after.objects[j], t.isMadeUp())
 			})
 			for _, p := range found {
@@ -65,6 +70,22 @@ func (c *chart) compare(t *trial, objects []*chartObject) []problem {
 		}
 	}
 	return problems
+}
+
+// repeatsKey takes a document that has been decoded. Helm lets the last of two equal keys win, but kustomize, and
+// so Flux and Argo CD, refuse them.
+func repeatsKey(text string) bool {
+	root, _ := yamledit.Read(text)
+	isRepeated := false
+	if root != nil {
+		yamledit.Walk(root, func(n *yaml.Node) {
+			seen := map[string]bool{}
+			for key := range yamledit.Entries(n) {
+				isRepeated, seen[key.Value] = isRepeated || seen[key.Value], true
+			}
+		})
+	}
+	return isRepeated
 }
 
 // isAssumed reports whether a warning names the values that a problem may come from. That is so in a template
