@@ -83,7 +83,7 @@ func providerLine(kinds []ProviderObjects) string {
 	case first.Converter != "":
 		line += fmt.Sprintf(" (%s has %s; convert with %s)", first.Since, first.MovesTo, first.Converter)
 	case first.MovesTo != "":
-		line += fmt.Sprintf(" (%s has %s; give its CRDs to --crds)", first.Since, first.MovesTo)
+		line += fmt.Sprintf(" (%s has %s; --crds converts, given its CRDs)", first.Since, first.MovesTo)
 	}
 	return line
 }
