@@ -61,7 +61,7 @@ linters:
           deny:
             - {pkg: github.com/capi-migrate/capi-migrate/internal/command/, desc: it is in a later layer}
         migrations-are-passed-in:
-          files: ["**/internal/**", "!**/genpages/**", "!$test"]
+          files: ["**/internal/**", "!**/genpages/**", "!**/testutil/**", "!$test"]
           deny:
             - {pkg: github.com/capi-migrate/capi-migrate/internal/api/providers, desc: take a rules.Set instead}
         testutil-is-for-tests:

@@ -144,10 +144,10 @@ func find(migrations *rules.Set, root *yaml.Node) (found []held) {
 			}
 		}
 	}
-	switch group, _, _ := strings.Cut(yamledit.Text(root, "apiVersion"), "/"); {
-	case group == "template.openshift.io":
+	switch group, _, _ := strings.Cut(yamledit.Text(root, "apiVersion"), "/"); group {
+	case "template.openshift.io":
 		add(yamledit.Get(root, "objects"), held{})
-	case group == "":
+	case "":
 		findInTasks(root, add)
 	default:
 		findInCrossplane(root, add)

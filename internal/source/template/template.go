@@ -115,7 +115,7 @@ func (t *Template) convert(p *plan.Plan, f *workspace.File) (manifest.Result, er
 	if len(t.tags) == 0 {
 		peers = append(peers, t.View) // With blocks, the view is only one of the forms that it takes.
 	}
-	result := t.View.Convert(p, f, peers...)
+	result := t.Convert(p, f, peers...)
 	if view.IsUnreadable(result) {
 		cause := result.Findings[0]
 		return manifest.Result{}, refuse(cause.Line, "without its tags, %s", cause.Message)

@@ -79,8 +79,8 @@ func TestJinja(t *testing.T) {
 			reason: "indents the line below it",
 		},
 	} {
-		for ending, newline := range map[string]string{"": "\n", " with CRLF": "\r\n"} {
-			t.Run(name+ending, func(t *testing.T) {
+		for ending, newline := range map[string]string{"LF": "\n", "CRLF": "\r\n"} {
+			t.Run(name+" with "+ending, func(t *testing.T) {
 				before := strings.ReplaceAll(check+c.before, "\n", newline)
 				p, f := convert(t, "a.yaml.j2", before)
 				want, state, said := before, manifest.NotConverted, ""

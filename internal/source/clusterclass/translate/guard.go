@@ -64,7 +64,8 @@ func (m *translation) guard(op *patching.Operation, w *write) {
 	}
 	to := m.destinationAt(w.path)
 	// A variable that was written out field by field printed {} where the template prints nothing.
-	wasObject := m.Migration.Provider != "" && op.Variable != "" && w.value.template != "" && to.form() == crd.Struct
+	isProvidersVariable := m.Migration.Provider != "" && op.Variable != ""
+	wasObject := isProvidersVariable && w.value.template != "" && to.form() == crd.Struct
 	if !to.mustOmit && !to.holdsOmissions() && !wasObject {
 		return
 	}
@@ -78,7 +79,7 @@ func (m *translation) guard(op *patching.Operation, w *write) {
 		return // It does not run at either version.
 	}
 	whole := g.examineWhole(to, isYAML)
-	if wasObject || m.Migration.Provider != "" && op.Variable != "" && g.edited && to.keepsEmptyStruct() {
+	if wasObject || isProvidersVariable && g.edited && to.keepsEmptyStruct() {
 		whole.written, whole.wasObject = logic.True, true
 	}
 	isPlainVariable := w.value.variable != "" && len(whole.entries) == 0

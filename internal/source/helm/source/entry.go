@@ -196,11 +196,10 @@ func planScalar(n *node, at field) effect {
 	e := effect{presence: alwaysPresent}
 	computed := isComputed(n.value)
 	isEmpty := slices.Contains([]string{"{}", "[]", `""`, "''", "null", "~"}, n.value)
-	isControl := func(a *gotemplate.Action) bool { return a.Role != gotemplate.Output || a.Keyword != "" }
 	switch change := at.change(); {
 	case isEmpty && (at.shape() == nil || at.shape().OmitsEmpty):
 		return effect{}
-	case !computed && (at.omitsZero() || n.value == "0" && at.is(crd.Integer) && at.shape().OmitsEmpty):
+	case !computed && mayBeDroppedZero(n, at):
 		e.presence = optional
 	case !computed && !isDynamic(n):
 		e.targets = at.possibleTargets()
@@ -221,6 +220,13 @@ func planScalar(n *node, at field) effect {
 		e.isVague = e.when[0] == ""
 	}
 	return e
+}
+
+func isControl(a *gotemplate.Action) bool { return a.Role != gotemplate.Output || a.Keyword != "" }
+
+// mayBeDroppedZero reports whether the conversion may leave out a value that is written out.
+func mayBeDroppedZero(n *node, at field) bool {
+	return at.omitsZero() || n.value == "0" && at.is(crd.Integer) && at.shape().OmitsEmpty
 }
 
 // inlineValue returns the pipeline whose value an entry writes as JSON, or "".
