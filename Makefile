@@ -15,6 +15,8 @@ lint:
 	hack/tools.sh golangci-lint
 	go vet ./...
 	$(SHELL) -c 'golangci-lint run'
+	go -C hack/awstest vet ./...
+	cd hack/awstest && golangci-lint run
 
 bench: build
 	go run ./hack/bench
