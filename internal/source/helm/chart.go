@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-migrate/capi-migrate/internal/api/catalog"
 	"github.com/capi-migrate/capi-migrate/internal/api/rules"
 	"github.com/capi-migrate/capi-migrate/internal/lib/gotemplate"
+	"github.com/capi-migrate/capi-migrate/internal/lib/parallel"
 	"github.com/capi-migrate/capi-migrate/internal/lib/yamledit"
 	"github.com/capi-migrate/capi-migrate/internal/object/manifest"
 	"github.com/capi-migrate/capi-migrate/internal/run/plan"
@@ -64,7 +64,9 @@ type chart struct {
 	counted map[string][]manifest.Outcome
 
 	// These hold what was worked out for the texts of rendered objects.
-	decoded, broken, compared sync.Map
+	decoded  parallel.Memo[string, document]
+	broken   parallel.Memo[string, bool]
+	compared parallel.Memo[comparison, []problem]
 }
 
 func newChart(p *plan.Plan, dir string) *chart {

@@ -3,7 +3,6 @@ package helm
 import (
 	"reflect"
 	"slices"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -21,21 +20,14 @@ import (
 	"github.com/capi-migrate/capi-migrate/report"
 )
 
-// cached returns what an earlier call computed for a key. Most values leave most objects as they are.
-func cached[K comparable, V any](cache *sync.Map, key K, compute func() V) V {
-	known, ok := cache.Load(key)
-	if !ok {
-		known, _ = cache.LoadOrStore(key, compute())
-	}
-	return known.(V)
+// comparison is the key under which an object's problems are kept. Most values leave most objects as they are.
+type comparison struct {
+	before, after string
+	isMadeUp      bool
 }
 
 // compare checks each object of a trial's output against its original.
 func (c *chart) compare(t *trial, objects []*chartObject) []problem {
-	type pair struct {
-		before, after string
-		isMadeUp      bool
-	}
 	var problems []problem
 	for i, before := range t.before {
 		after := t.after[i]
@@ -47,11 +39,12 @@ func (c *chart) compare(t *trial, objects []*chartObject) []problem {
 			if before.texts[j] == after.texts[j] {
 				continue
 			}
-			found := cached(&c.compared, pair{before.texts[j], after.texts[j], t.isMadeUp()}, func() []problem {
+			key := comparison{before.texts[j], after.texts[j], t.isMadeUp()}
+			found, _ := c.compared.Get(key, func() ([]problem, error) {
 				if repeatsKey(after.texts[j]) && !repeatsKey(before.texts[j]) {
-					return notProved(catalog.NotProved, "%s would have a field twice", old.Identity())
+					return notProved(catalog.NotProved, "%s would have a field twice", old.Identity()), nil
 				}
-				return c.compareObject(old, after.objects[j], t.isMadeUp())
+				return c.compareObject(old, after.objects[j], t.isMadeUp()), nil
 			})
 			for _, p := range found {
 				if p.Rule == catalog.OutputHashed.Name {

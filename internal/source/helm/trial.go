@@ -157,7 +157,7 @@ func (c *chart) render(
 		}
 		rendered := output{File: f}
 		for _, text := range separatorLine.Split(f.Text, -1) {
-			d := cached(&c.decoded, text, func() document { return decode(strings.Clone(text)) })
+			d, _ := c.decoded.Get(text, func() (document, error) { return decode(strings.Clone(text)), nil })
 			if d.err != nil {
 				return nil, nil, fmt.Errorf("the output of %s is not YAML: %w", f.Source, d.err)
 			}

@@ -207,7 +207,10 @@ func (c *chart) countBroken(t *trial) (count int) {
 	for _, f := range t.before {
 		for i, old := range f.objects {
 			m := c.migrations.For(old.APIVersion(), old.Kind())
-			if m != nil && cached(&c.broken, f.texts[i], func() bool { return isBroken(m, old) }) {
+			if m == nil {
+				continue
+			}
+			if broken, _ := c.broken.Get(f.texts[i], func() (bool, error) { return isBroken(m, old), nil }); broken {
 				count++
 			}
 		}
