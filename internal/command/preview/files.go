@@ -17,6 +17,7 @@ import (
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/overlay"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/server"
 	"github.com/capi-migrate/capi-migrate/internal/command/preview/source"
+	"github.com/capi-migrate/capi-migrate/internal/run/output"
 )
 
 // identify makes an [Object] of each source that is Cluster API's or a provider's, and returns those
@@ -181,8 +182,5 @@ func (p *prediction) controllers() []string {
 // listed names the first few of some things.
 func listed(names []string) string {
 	const most = 6
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
+	return output.FirstOf(names, most)
 }

@@ -132,6 +132,14 @@ func Printable(text string) string {
 	return b.String()
 }
 
+// FirstOf lists some names, and counts the rest: "a, b and 3 more".
+func FirstOf(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
 // Plural counts a regular noun: "1 file", "2 files", "2 repositories".
 func Plural(n int, noun string) string {
 	if n == 1 {

@@ -89,14 +89,14 @@ func providerLine(kinds []ProviderObjects) string {
 }
 
 func listNames[T any](items []T, name func(T) string, verbose bool) string {
-	var names []string
+	names := make([]string, len(items))
 	for i, item := range items {
-		if i == namesShown && !verbose {
-			return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-i)
-		}
-		names = append(names, name(item))
+		names[i] = name(item)
 	}
-	return strings.Join(names, ", ")
+	if verbose {
+		return strings.Join(names, ", ")
+	}
+	return output.FirstOf(names, namesShown)
 }
 
 // groupBy keeps the order in which the keys first appear.

@@ -137,8 +137,5 @@ func severityAt(status fleet.VersionStatus) report.Severity {
 // firstOf lists a few of many things.
 func firstOf(things []string) string {
 	const shown = 5
-	if len(things) <= shown {
-		return strings.Join(things, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(things[:shown], ", "), len(things)-shown)
+	return output.FirstOf(things, shown)
 }
